@@ -1,0 +1,13 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    """The folder of real data sets."""
+    folder = os.environ.get("MLTOOLKIT_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("needs the real data sets: set MLTOOLKIT_DATA to their folder")
+    return Path(folder).resolve()
