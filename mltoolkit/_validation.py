@@ -1,0 +1,75 @@
+"""Checks that turn what users pass into the one form that the kernels take."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import validate_data
+
+from mltoolkit._types import Array, Matrix
+
+
+def check_features(estimator: BaseEstimator, X: Matrix, *, reset: bool) -> Matrix:
+    """Return X as finite float64, C-ordered or as canonical CSR. The caller's X is never changed."""
+    if sparse.issparse(X):
+        X = sparse.csr_array(X)
+    X = validate_data(estimator, X, reset=reset, accept_sparse="csr", dtype=np.float64, order="C")
+    if sparse.issparse(X) and not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+    return X
+
+
+def check_labels(Y: Matrix, name: str = "Y") -> Array:
+    """Return labels coded as 0/1, ±1 or booleans as an n×q boolean array. A vector is one label."""
+    if Y is None:
+        raise ValueError(f"{name} is missing: this requires y to be passed, but the target y is None")
+    Y = np.asarray(Y.toarray() if sparse.issparse(Y) else Y)
+    if Y.ndim == 1:
+        Y = Y[:, None]
+    if Y.ndim != 2 or 0 in Y.shape:
+        raise ValueError(f"{name} must have a row per sample and a column per label, got shape {Y.shape}")
+    return np.ascontiguousarray(Y if Y.dtype == bool else _positives(Y, name))
+
+
+def _positives(Y: Array, name: str) -> Array:
+    rule = f"{name} must be binary (0/1, ±1 or booleans)"
+    if Y.dtype.kind not in "iuf":
+        if not all(isinstance(value, Real | np.bool_) for value in Y.flat):
+            raise ValueError(f"{rule}, but it holds text or missing values")
+        Y = Y.astype(np.float64)
+    positive = Y == 1
+    negatives = Y.size - np.count_nonzero(positive)
+    if np.count_nonzero(Y == 0) != negatives and np.count_nonzero(Y == -1) != negatives:
+        raise ValueError(f"{rule}, but it holds {', '.join(f'{v:g}' for v in np.unique(Y)[:6])}")
+    return positive
+
+
+def check_training_data(estimator: BaseEstimator, X: Matrix, Y: Matrix) -> tuple[Matrix, Array]:
+    X, Y = check_features(estimator, X, reset=True), check_labels(Y)
+    if X.shape[0] != len(Y):
+        raise ValueError(f"X has {X.shape[0]} rows but Y has {len(Y)}; they must match")
+    return X, Y
+
+
+def check_count(name: str, value: Any, least: int = 1) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}, got {value!r}")
+
+
+def check_positive(name: str, value: Any, *, or_zero: bool = False) -> None:
+    if not isinstance(value, Real) or not (0 < float(value) < np.inf or (or_zero and value == 0)):
+        raise ValueError(f"{name} must be a finite number {'≥' if or_zero else '>'} 0, got {value!r}")
+
+
+def check_ratio(name: str, value: Any) -> None:
+    if not isinstance(value, Real) or not 0 < float(value) <= 1:
+        raise ValueError(f"{name} must lie in (0, 1], got {value!r}")
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}; got {value!r}")

@@ -1,0 +1,1 @@
+"""Splits and protocols. They are handed estimators and metrics, and name none."""

@@ -1,0 +1,1 @@
+"""Label-specific features: centres, the two mappings and sLDA. Private."""

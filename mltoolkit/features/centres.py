@@ -1,0 +1,66 @@
+"""The positive and negative centres of a label (Guo et al. 2019, Eq. 1 and 2)."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from mltoolkit._types import Array
+from mltoolkit.kernels.kmeans import direct_source, gram_source, kmeans
+from mltoolkit.kernels.rows import Rows
+
+
+def centres_per_class(beta: float, smaller_class: int, cap: int | None = None) -> int:
+    """m = ⌈β · min(n₊, n₋)⌉, free of rounding error: 0.07 · 100 gives 7, not 8."""
+    m = math.ceil(float(str(beta)) * smaller_class * (1 - 1e-12))
+    return m if cap is None else min(m, cap)
+
+
+@dataclass
+class Clustering:
+    """Each row's cluster, positive clusters first, and the centres' products with all rows (2m × n)."""
+
+    groups: Array
+    products: Array
+
+
+class Clusterer:
+    """Clusters the same rows for many labels, by the cheapest route that fits in `budget` bytes.
+
+    `runs` is about how many clusterings will be asked for.
+    """
+
+    def __init__(self, rows: Rows, runs: int, budget: float, n_jobs: int | None) -> None:
+        self.rows = rows.astype(np.float32 if _resolved_in_float32(rows) else np.float64)
+        gram_bytes = rows.n**2 * self.rows.dtype.itemsize
+        use_gram = gram_bytes <= budget and _gram_pays(rows, runs)
+        self.source = gram_source(self.rows, n_jobs) if use_gram else direct_source(self.rows)
+        self.nbytes = gram_bytes if use_gram else 0
+
+    def cluster(self, y: Array, draws: Array) -> Clustering:
+        """Run k-means on each class of `y`. `draws` (m × 2, uniform) decides the seeding."""
+        m, norms = len(draws), self.rows.norms
+        groups, products = np.empty(len(y), np.int32), np.empty((2 * m, len(y)), self.rows.dtype)
+        positives, negatives = y.nonzero()[0], (~y).nonzero()[0]
+        groups[positives] = kmeans(self.source, norms, positives, draws[:, 0].copy(), products[:m])
+        groups[negatives] = kmeans(self.source, norms, negatives, draws[:, 1].copy(), products[m:]) + m
+        return Clustering(groups, products)
+
+
+def _resolved_in_float32(rows: Rows) -> bool:
+    """Whether float32 keeps four digits of the distances between most rows and their nearest neighbours."""
+    if not 1e-12 < rows.norms.max() < 1e24:
+        return False
+    probes = np.arange(0, rows.n, max(1, rows.n // 16))
+    scale = rows.norms[probes, None] + rows.norms
+    gaps = scale - 2 * rows.products(rows.X[probes])
+    gaps[gaps <= 1e-14 * scale] = np.inf  # the row itself and its duplicates
+    return bool(np.mean(gaps.min(axis=1) > 1e-3 * rows.norms[probes]) >= 0.75)
+
+
+def _gram_pays(rows: Rows, runs: int) -> bool:
+    """Compare the cost per moved row, in streamed Gram entries; the factors are measured."""
+    if rows.parts:
+        frequencies = np.bincount(rows.X.indices).astype(np.float64)
+        return runs >= 8 and 4 * (frequencies @ frequencies) / rows.n > rows.n
+    return runs >= 4 and rows.n < 100 * rows.d

@@ -1,0 +1,1 @@
+"""Numba code with several users, and the control of threads. Private."""

@@ -1,0 +1,145 @@
+"""Rows of X, prepared for computing distances from inner products."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from mltoolkit._types import Array, Matrix
+from mltoolkit.kernels.jit import summing_kernel
+from mltoolkit.kernels.threads import blocks, parallel_map
+
+_SPARSE_BELOW = 0.25
+_MEDIAN_SAMPLE = 101
+
+
+def dense(X: Matrix) -> Array:
+    return X.toarray() if sparse.issparse(X) else X
+
+
+def is_mostly_zero(X: Matrix) -> bool:
+    filled = np.count_nonzero(X.data if sparse.issparse(X) else X != 0)
+    return filled < _SPARSE_BELOW * X.shape[0] * X.shape[1]
+
+
+def csr_parts(X: Matrix) -> tuple[Array, Array, Array]:
+    """The arrays of a compressed matrix. Unsigned indices spare the kernels a wrap-around test."""
+    return X.data, X.indices.astype(np.int32, copy=False).view(np.uint32), X.indptr.astype(np.int64)
+
+
+@dataclass
+class Frame:
+    """The origin and the storage in which a model sees rows.
+
+    ‖x‖² + ‖c‖² − 2x·c cancels when the rows lie far from the origin, so the origin moves to the column
+    medians. Unlike means, these keep whole numbers whole and sparse columns sparse. The storage follows
+    the density alone, so the same numbers give the same model however they were passed.
+    """
+
+    origin: Array
+    sparse: bool
+
+    @classmethod
+    def of(cls, X: Matrix) -> Self:
+        sample = X[:: max(1, X.shape[0] // _MEDIAN_SAMPLE)]
+        filled = np.flatnonzero(2 * (sample != 0).sum(axis=0) > sample.shape[0])
+        origin = np.zeros(X.shape[1])
+        origin[filled] = np.sort(dense(sample[:, filled]), axis=0)[sample.shape[0] // 2]
+        return cls(origin, is_mostly_zero(X))
+
+    def shift(self, X: Matrix) -> Matrix:
+        if not self.sparse:
+            return dense(X) - self.origin
+        X = sparse.csr_array(X)
+        if self.origin.any():
+            X = X - sparse.csr_array(np.ones((X.shape[0], 1))) @ sparse.csr_array(self.origin[None])
+            X.sort_indices()
+        return X
+
+    def rows(self, X: Matrix) -> "Rows":
+        return Rows(self.shift(X))
+
+
+class Rows:
+    """A dense or CSR matrix with its squared row norms."""
+
+    def __init__(self, X: Matrix) -> None:
+        self.X, self.dtype = X, X.dtype
+        self.n, self.d = X.shape
+        self.parts = csr_parts(X) if sparse.issparse(X) else None
+        self.norms = _csr_norms(*self.parts) if self.parts else np.einsum("ij,ij->i", X, X)
+        if not np.isfinite(4 * self.n * float(self.norms.max())):
+            raise ValueError("X has values so large that their squares overflow; scale the features")
+
+    def astype(self, dtype: Any) -> "Rows":
+        return self if dtype == self.dtype else Rows(self.X.astype(dtype))
+
+    def products(self, vectors: Matrix, out: Array | None = None) -> Array:
+        """The inner products of k vectors with all rows, k×n."""
+        if out is None:
+            out = np.empty((vectors.shape[0], self.n), self.dtype)
+        if self.parts:
+            _csr_products(*self.parts, np.ascontiguousarray(dense(vectors.T), self.dtype), out)
+        else:
+            np.matmul(dense(vectors).astype(self.dtype, copy=False), self.X.T, out=out)
+        return out
+
+    def gram(self, n_jobs: int | None) -> Array:
+        """XXᵀ."""
+        gram = np.empty((self.n, self.n), self.dtype)
+        size = 64 if self.parts else 256
+        parallel_map(lambda block: self.products(self.X[block], gram[block]), blocks(self.n, size), n_jobs)
+        return gram
+
+    def means(self, groups: Array, count: int) -> Array:
+        """The mean row of each group, count×d."""
+        sums = np.zeros((count, self.d))
+        if self.parts:
+            _csr_sums(*self.parts, groups, sums)
+        else:
+            _dense_sums(self.X, groups, sums)
+        sums /= np.bincount(groups, minlength=count)[:, None]
+        return sums
+
+
+@summing_kernel
+def _csr_norms(data: Array, indices: Array, indptr: Array) -> Array:
+    norms = np.zeros(len(indptr) - 1, data.dtype)
+    for i in range(len(norms)):
+        for value in data[indptr[i] : indptr[i + 1]]:
+            norms[i] += value * value
+    return norms
+
+
+@summing_kernel
+def _csr_products(data: Array, indices: Array, indptr: Array, columns: Array, out: Array) -> None:
+    k, n = out.shape
+    tile = np.empty((16, k), out.dtype)  # 16 rows at a time fill whole cache lines of `out`
+    for first in range(0, n, 16):
+        height = min(16, n - first)
+        tile[:] = 0
+        for i in range(height):
+            for p in range(indptr[first + i], indptr[first + i + 1]):
+                value, feature = data[p], indices[p]
+                for c in range(k):
+                    tile[i, c] += value * columns[feature, c]
+        for c in range(k):
+            for i in range(height):
+                out[c, first + i] = tile[i, c]
+
+
+@summing_kernel
+def _dense_sums(X: Array, groups: Array, sums: Array) -> None:
+    for i in range(len(X)):
+        total, row = sums[groups[i]], X[i]
+        for j in range(len(row)):
+            total[j] += row[j]
+
+
+@summing_kernel
+def _csr_sums(data: Array, indices: Array, indptr: Array, groups: Array, sums: Array) -> None:
+    for i in range(len(groups)):
+        total = sums[groups[i]]
+        for p in range(indptr[i], indptr[i + 1]):
+            total[indices[p]] += data[p]

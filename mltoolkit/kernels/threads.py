@@ -1,0 +1,84 @@
+"""The one owner of parallelism.
+
+Serial kernels run on a pool of Python threads while BLAS is held at one thread. The pieces of work never
+depend on the number of threads, so neither do the results. Numba's own `prange` is not used: none of its
+threading layers that users can be assumed to have survives both concurrent callers and `fork`.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from numbers import Integral
+from typing import TypeVar
+
+import joblib
+import scipy.linalg  # noqa: F401  (loads the BLAS that Numba calls, so that the controller sees it)
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_controller = cache(ThreadpoolController)
+_cores = cache(joblib.cpu_count)
+_lock = threading.Lock()
+_blas_limit = ExitStack()
+_blas_users = 0
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """Resolve `n_jobs` as scikit-learn does. In a joblib worker, -1 means that worker's share."""
+    if n_jobs is None:
+        return 1
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise ValueError(f"n_jobs must be a whole number other than 0, got {n_jobs!r}")
+    cores = int(os.environ.get("NUMBA_NUM_THREADS") or _cores())
+    return int(n_jobs) if n_jobs > 0 else max(1, cores + 1 + n_jobs)
+
+
+def threads_within(n_jobs: int | None, budget: float, bytes_each: float) -> int:
+    """As many of the `n_jobs` threads as fit in `budget` bytes, and at least one."""
+    return max(1, min(thread_count(n_jobs), int(budget // max(bytes_each, 1))))
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Hold BLAS at one thread. The setting is process-wide, so the last user to leave restores it."""
+    global _blas_users
+    with _lock:
+        if _blas_users == 0:
+            _blas_limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+        _blas_users += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _blas_users -= 1
+            if _blas_users == 0:
+                _blas_limit.close()
+
+
+def parallel_map(
+    function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None
+) -> list[Result]:
+    """`[function(item) for item in items]`, started in order on up to `n_jobs` threads."""
+    items = list(items)
+    threads = min(thread_count(n_jobs), len(items))
+    with serial_blas():
+        if threads <= 1:
+            return [function(item) for item in items]
+        pool = ThreadPoolExecutor(threads)
+        try:
+            futures = [pool.submit(function, item) for item in items]
+            # Waiting for the last one first spares this thread a wake-up, and the GIL, for every item.
+            return [future.result() for future in reversed(futures)][::-1]
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+def blocks(length: int, size: float) -> list[slice]:
+    """Cut `range(length)` into slices of at most `size`, and at least one, items."""
+    step = max(1, int(size))
+    return [slice(start, min(start + step, length)) for start in range(0, length, step)]

@@ -1,0 +1,155 @@
+"""LIBLINEAR's problem solved by Newton's method with a Cholesky factorisation, for narrow dense features.
+
+    minimise ½‖w‖² + C Σ max(0, 1 − yᵢ(w·xᵢ + b))²
+
+The loss is quadratic on the set of rows inside the margin, so the steps end at the optimum once that set
+stands still (Keerthi and DeCoste 2005).
+"""
+
+import numpy as np
+
+from mltoolkit._types import Array
+from mltoolkit.kernels.jit import kernel, summing_kernel
+
+_MAX_STEPS = 200
+
+
+def solve(columns: Array, y: Array, C: float, tol: float) -> Array | None:
+    """The weights, then the intercept, for features × samples. None if rounding defeats the method."""
+    try:
+        weights, converged = _solve(columns, y, float(C), float(tol))
+    except np.linalg.LinAlgError:
+        return None
+    return weights if converged else None
+
+
+@summing_kernel
+def _solve(columns: Array, y: Array, C: float, tol: float) -> tuple[Array, bool]:
+    design, means = _centre(columns)
+    p, n = design.shape
+    signs, slack, residuals, positives = np.empty(n), np.ones(n), np.empty(n), 0
+    for i in range(n):
+        signs[i] = 1.0 if y[i] else -1.0
+        positives += y[i]
+    weights, hessian, inside = np.zeros(p), np.zeros((p, p)), np.zeros(n, np.bool_)
+    for j in range(p):
+        hessian[j, j] = 0.5 / C if j < p - 1 else 1e-10  # the latter only keeps an empty margin solvable
+    goal, converged = 0.0, False
+    for step in range(_MAX_STEPS):
+        for i in range(n):
+            residuals[i] = signs[i] * max(slack[i], 0.0)
+        descent = np.dot(design, residuals)  # minus the gradient, over 2C
+        for j in range(p - 1):
+            descent[j] -= weights[j] * 0.5 / C
+        norm = np.sqrt(np.dot(descent, descent))
+        if step == 0:
+            goal = tol * min(positives, n - positives) / n * norm  # LIBLINEAR's stopping rule
+        if norm <= goal:
+            converged = True
+            break
+        _update_hessian(design, slack, inside, hessian)
+        direction = _solve_factored(np.linalg.cholesky(hessian), descent)
+        rates = np.dot(direction, design)
+        for i in range(n):
+            rates[i] *= signs[i]
+        free = direction[:-1]
+        length = _step_length(
+            slack, rates, np.dot(weights[:-1], free) * 0.5 / C, np.dot(free, free) * 0.5 / C
+        )
+        for j in range(p):
+            weights[j] += length * direction[j]
+        for i in range(n):
+            slack[i] -= length * rates[i]
+    weights[-1] -= np.dot(weights[:-1], means)
+    return weights, converged
+
+
+@summing_kernel
+def _centre(columns: Array) -> tuple[Array, Array]:
+    """Centred features, which condition the Hessian better, and a row of ones for the intercept."""
+    p, n = columns.shape
+    design, means = np.empty((p + 1, n)), np.empty(p)
+    for j in range(p):
+        total = 0.0
+        for i in range(n):
+            total += columns[j, i]
+        means[j] = mean = total / n
+        for i in range(n):
+            design[j, i] = columns[j, i] - mean
+    design[p] = 1
+    return design, means
+
+
+@summing_kernel
+def _update_hessian(design: Array, slack: Array, inside: Array, hessian: Array) -> None:
+    """Add the rows that entered the margin and subtract those that left it."""
+    rows = np.empty(len(slack), np.uint64)
+    for entering in (True, False):
+        size = 0
+        for i in range(len(slack)):
+            rows[size] = i
+            size += (inside[i] != entering) & ((slack[i] > 0) == entering)
+        if size == 0:
+            continue
+        part = design
+        if size < len(slack):
+            part = np.empty((len(design), size))
+            for j in range(len(design)):
+                for k in range(size):
+                    part[j, k] = design[j, rows[k]]
+        for k in range(size):
+            inside[rows[k]] = entering
+        _add_outer(part, 1.0 if entering else -1.0, hessian)
+
+
+@summing_kernel
+def _add_outer(part: Array, sign: float, hessian: Array) -> None:
+    """`hessian += sign · part @ part.T`, in strips that skip most of one triangle."""
+    for first in range(0, len(part), 96):
+        last = min(first + 96, len(part))
+        strip = np.dot(part[first:last], part[:last].T)
+        for a in range(first, last):
+            for b in range(a + 1):
+                hessian[a, b] += sign * strip[a - first, b]
+                hessian[b, a] = hessian[a, b]
+
+
+@summing_kernel
+def _solve_factored(lower: Array, right: Array) -> Array:
+    x = right.copy()
+    for a in range(len(x)):
+        total = x[a]
+        for b in range(a):
+            total -= lower[a, b] * x[b]
+        x[a] = total / lower[a, a]
+    for a in range(len(x) - 1, -1, -1):
+        x[a] = value = x[a] / lower[a, a]
+        for b in range(a):
+            x[b] -= lower[a, b] * value
+    return x
+
+
+@summing_kernel
+def _derivatives(slack: Array, rates: Array, length: float) -> tuple[float, float]:
+    first = second = 0.0
+    for i in range(len(slack)):
+        left = slack[i] - length * rates[i]
+        rate = rates[i] if left > 0 else 0.0
+        first -= rate * left
+        second += rate * rate
+    return first, second
+
+
+@kernel
+def _step_length(slack: Array, rates: Array, slope: float, curvature: float) -> float:
+    """The exact line search: the root of a rising, piecewise linear derivative."""
+    low, high, length = 0.0, np.inf, 1.0
+    for _ in range(50):
+        first, second = _derivatives(slack, rates, length)
+        first += slope + length * curvature
+        better = length - first / (second + curvature)
+        if not abs(better - length) > 1e-9 * length:
+            break
+        low, high = (length, high) if first < 0 else (low, length)
+        length = better if low < better < high else (low + high) / 2
+    return length

@@ -1,0 +1,53 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import joblib
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_info
+
+from mltoolkit import LSDM
+from mltoolkit.kernels.threads import parallel_map, thread_count, threads_within
+from tests.problems import make
+
+
+def scores(_=None):
+    X, Y = make(300)
+    return LSDM(random_state=0, n_jobs=2).fit(X, Y).decision_function(X)
+
+
+def test_fits_in_several_threads_agree_and_restore_blas():
+    before = [pool["num_threads"] for pool in threadpool_info()]
+    with ThreadPoolExecutor(4) as pool:
+        for result in pool.map(scores, range(8)):
+            np.testing.assert_array_equal(result, scores())
+    assert [pool["num_threads"] for pool in threadpool_info()] == before
+
+
+def test_fits_in_joblib_workers_agree():
+    for result in joblib.Parallel(2)(joblib.delayed(scores)() for _ in range(2)):
+        np.testing.assert_array_equal(result, scores())
+
+
+def test_an_error_in_a_thread_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        parallel_map(lambda x: 1 / x, [1, 0, 2], 2)
+
+
+def test_thread_counts(monkeypatch):
+    monkeypatch.setenv("NUMBA_NUM_THREADS", "6")
+    assert [thread_count(n) for n in (None, 3, -1, -2, -9)] == [1, 3, 6, 5, 1]
+    assert [threads_within(-1, 100, each) for each in (1, 40, 500)] == [6, 2, 1]
+    with pytest.raises(ValueError, match="n_jobs"):
+        thread_count(0)
+
+
+@pytest.mark.parametrize("start", [["-c", "import mltoolkit"], ["-m", "experiments.run", "--help"]])
+def test_starting_imports_neither_mlflow_nor_matplotlib(start):
+    run = subprocess.run(
+        [sys.executable, "-X", "importtime", *start], capture_output=True, text=True, check=True
+    )
+    imported = {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
+    assert "json" in imported
+    assert not {"mlflow", "matplotlib"} & imported
