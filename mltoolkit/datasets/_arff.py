@@ -1,0 +1,86 @@
+"""The ARFF reader, for Weka's, Mulan's and MEKA's files."""
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from mltoolkit.datasets import _limits
+from mltoolkit.datasets._arff_header import read_header
+from mltoolkit.datasets._arff_rows import Row, split_row
+from mltoolkit.datasets._arff_syntax import LineError, without_comment
+from mltoolkit.datasets._arff_values import Converter, complaint
+from mltoolkit.datasets._dataset import Matrix
+from mltoolkit.datasets._errors import file_error
+from mltoolkit.datasets._matrices import join
+from mltoolkit.datasets._streams import Lines, read_lines
+from mltoolkit.datasets._table import Column, Table
+
+# A value takes about ten times more memory as a Python string, so only this many are held as strings.
+_BLOCK_VALUES = 2**15
+
+
+def read_arff(path: Path) -> Table:
+    lines = ((number, code) for number, line in read_lines(path) if (code := without_comment(line)))
+    columns, label_count = read_header(path, lines)
+    convert = Converter(columns)
+    matrices, numbers, is_weighted = [], [], False
+    for block in _blocks(path, lines, len(columns)):
+        matrices.append(_matrix(path, block, columns, convert))
+        numbers.append(np.array(list(block)))
+        is_weighted |= any(row.is_weighted for row in block.values())
+    if not matrices:
+        raise file_error(path, "has no rows after @data. Check that it is not cut short.")
+    notices = ["its row weights are ignored."] if is_weighted else []
+    return Table(path, columns, join(matrices, axis=0), np.concatenate(numbers), label_count, notices=notices)
+
+
+def _blocks(path: Path, lines: Lines, width: int) -> Iterator[dict[int, Row]]:
+    """Runs of rows, each under its line number."""
+    block, size = {}, 0
+    for count, (number, line) in enumerate(lines, start=1):
+        _limits.check_limit(path, count, _limits.MAX_ROWS, "rows", number)
+        try:
+            block[number] = row = split_row(line, width)
+        except LineError as error:
+            raise file_error(path, str(error), number) from None
+        if (size := size + len(row.values) + 1) >= _BLOCK_VALUES:
+            yield block
+            block, size = {}, 0
+    if block:
+        yield block
+
+
+def _matrix(path: Path, block: dict[int, Row], columns: list[Column], convert: Converter) -> Matrix:
+    rows, shape = list(block.values()), (len(block), len(columns))
+    lengths = [len(row.values) for row in rows]
+    line_of = np.repeat(list(block), lengths)
+    is_dense = all(row.indices is None for row in rows)
+    if is_dense:
+        positions = np.tile(np.arange(len(columns)), len(rows))
+    else:
+        positions = _sparse_positions(path, rows, line_of, len(columns))
+    texts = list(chain.from_iterable(row.values for row in rows))
+    numbers = convert(texts, positions)
+    if (invalid := np.flatnonzero(np.isinf(numbers))).size:
+        first = invalid[0]
+        raise file_error(path, complaint(columns[positions[first]], texts[first]), line_of[first])
+    if is_dense:
+        return numbers.reshape(shape)
+    # An entry that is left out is 0, which for a nominal is the position of its first declared value.
+    return sparse.csr_array((numbers, positions, np.cumsum([0, *lengths], dtype=np.int32)), shape=shape)
+
+
+def _sparse_positions(path: Path, rows: list[Row], line_of: np.ndarray, width: int) -> np.ndarray:
+    indices = (map(str, range(width)) if row.indices is None else row.indices for row in rows)
+    positions = np.fromstring(" ".join(chain.from_iterable(indices)), dtype=np.int32, sep=" ")
+    if (beyond := np.flatnonzero(positions >= width)).size:
+        problem = f"the index {positions[beyond[0]]} is beyond the {width} attributes of the header"
+        raise file_error(path, f"{problem}. Count indices from 0.", line_of[beyond[0]])
+    cells = np.sort(line_of * width + positions, kind="stable")
+    if (repeated := cells[1:][np.diff(cells) == 0]).size:
+        line, index = divmod(int(repeated[0]), width)
+        raise file_error(path, f"the index {index} occurs twice in the row. Remove one.", line)
+    return positions

@@ -1,0 +1,71 @@
+"""The header of an ARFF file: the relation and the attributes."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+
+from mltoolkit.datasets import _arff_syntax as syntax
+from mltoolkit.datasets import _limits
+from mltoolkit.datasets._arff_syntax import LineError
+from mltoolkit.datasets._errors import file_error, shown
+from mltoolkit.datasets._streams import Lines
+from mltoolkit.datasets._table import Column
+
+_ATTRIBUTE = re.compile(rf"""@attribute\s++({syntax.QUOTED}|[^\s{{'"][^\s{{]*+)\s*+(.+)""", re.IGNORECASE)
+_NUMERIC = re.compile(r"(?:numeric|real|integer)(?:\s*[\[(].*[\])])?", re.IGNORECASE)  # Weka allows a range
+_TEXT = re.compile(r"string|date(?:\s.*)?", re.IGNORECASE)
+_LABEL_COUNT = re.compile(r"""(?<![^\s:'"])-[Cc]\s++([-+]?[0-9]{1,9})(?![0-9.])""")
+_MOVED_COLUMNS = re.compile(r"weka\.filters\.unsupervised\.attribute\.(?:Reorder|Remove)-")
+
+
+def read_header(path: Path, lines: Lines) -> tuple[list[Column], int | None]:
+    """Consume the lines up to @data. Gives the columns and MEKA's label count, if there is one."""
+    columns: dict[str, Column] = {}
+    label_count = None
+    for number, line in lines:
+        if line.lower() == "@data" and columns:
+            return list(columns.values()), label_count
+        if line[:9].lower() == "@relation":
+            label_count = _label_count(line)
+            continue
+        try:
+            _declare(columns, _column(line))
+        except LineError as error:
+            raise file_error(path, str(error), number) from None
+        _limits.check_limit(path, len(columns), _limits.MAX_COLUMNS, "columns", number)
+    raise file_error(path, "ends before its @data line. Check that it is a whole ARFF file.")
+
+
+def _label_count(relation: str) -> int | None:
+    # Weka appends each filter to the relation: a filter's own -C is no label count,
+    # and one that moved columns has made the count stale.
+    match = _LABEL_COUNT.search(relation.partition("weka.filters.")[0])
+    return int(match[1]) if match and not _MOVED_COLUMNS.search(relation) else None
+
+
+def _declare(columns: dict[str, Column], column: Column) -> None:
+    if column.name in columns:
+        raise LineError(f"the attribute {shown(column.name)} is declared twice. Rename one.")
+    columns[column.name] = column
+
+
+def _column(line: str) -> Column:
+    if not (match := _ATTRIBUTE.fullmatch(line)):
+        raise LineError(f"expected `@attribute NAME TYPE`, found {shown(line)}. Start a comment with %.")
+    name, kind = syntax.unquoted(match[1]), match[2]
+    if _NUMERIC.fullmatch(kind):
+        return Column(name)
+    if kind.startswith("{") and kind.endswith("}"):
+        return Column(name, "nominal", _levels(kind[1:-1]))
+    if _TEXT.fullmatch(kind):
+        return Column(name, "text")
+    remedy = "Use numeric, string, date or {a,b,...}, and quote a name that has spaces."
+    raise LineError(f"the attribute {shown(name)} has the unsupported type {shown(kind)}. {remedy}")
+
+
+@lru_cache(maxsize=16)
+def _levels(text: str) -> tuple[str, ...]:
+    levels = tuple(level.replace(syntax.LITERAL_MARK, "?") for level in syntax.values(text))
+    if not levels or len(set(levels)) < len(levels):
+        raise LineError(f"the nominal values {shown(text)} are empty or repeat. List each value once.")
+    return levels

@@ -1,0 +1,52 @@
+"""Splitting an ARFF row, dense or sparse, into its values."""
+
+import re
+from typing import NamedTuple
+
+from mltoolkit.datasets import _arff_syntax as syntax
+from mltoolkit.datasets._arff_syntax import LineError
+from mltoolkit.datasets._errors import shown
+
+_WEIGHT = re.compile(r"\{\s*[-+]?[0-9.]++(?:[eE][-+]?[0-9]++)?\s*\}")
+_ENTRY = re.compile(r"([0-9]{1,9})\s++(.+)")
+_PLAIN_ENTRY = r"[0-9]{1,9}+ [-+.?0-9A-Za-z]++"
+_PLAIN_SPARSE = re.compile(rf"\{{{_PLAIN_ENTRY}(?:, ?{_PLAIN_ENTRY})*+\}}")
+
+
+class Row(NamedTuple):
+    indices: list[str] | None  # None in a dense row
+    values: list[str]
+    is_weighted: bool = False
+
+
+def split_row(line: str, width: int) -> Row:
+    if _PLAIN_SPARSE.fullmatch(line):  # as programs write them: no need to look at each entry
+        words = line[1:-1].replace(",", " ").split()
+        return Row(words[::2], words[1::2])
+    line, is_weighted = _without_weight(line.rstrip(", \t"))
+    if line.startswith("{"):
+        return Row(*_sparse(line), is_weighted)
+    values = syntax.values(line)
+    if len(values) != width:
+        remedy = "Separate values with commas, use a decimal point, and write ? for a missing value."
+        raise LineError(f"the row has {len(values)} values, but the header declares {width}. {remedy}")
+    return Row(None, values, is_weighted)
+
+
+def _without_weight(line: str) -> tuple[str, bool]:
+    start = line.rfind("{")
+    if start > 0 and line[start - 1] in ", \t}" and _WEIGHT.fullmatch(line, start):
+        return line[:start].rstrip(", \t"), True
+    return line, False
+
+
+def _sparse(line: str) -> tuple[list[str], list[str]]:
+    if not line.endswith("}"):
+        raise LineError("the sparse row does not end with }. Check that the file is not cut short.")
+    indices, values = [], []
+    for entry in syntax.fields(line[1:-1]) if line[1:-1].strip() else []:
+        if not (match := _ENTRY.fullmatch(entry)):
+            raise LineError(f"{shown(entry)} is not a sparse entry. Write rows as {{index value, ...}}.")
+        indices.append(match[1])
+        values.append(syntax.value(match[2]))
+    return indices, values

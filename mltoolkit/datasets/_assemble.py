@@ -1,0 +1,71 @@
+"""From the tables of any format to a data set."""
+
+import numpy as np
+from scipy import sparse
+
+from mltoolkit.datasets._dataset import Dataset, Matrix
+from mltoolkit.datasets._errors import file_error, listed
+from mltoolkit.datasets._features import feature_matrix, feature_names, unusable_names
+from mltoolkit.datasets._labels import LabelChoice, label_matrix, label_names
+from mltoolkit.datasets._matrices import canonical, dense, join
+from mltoolkit.datasets._table import Column, Table
+
+
+def assemble(name: str, tables: list[Table], choice: LabelChoice) -> tuple[Dataset, list[str]]:
+    """The data set of a training table and perhaps a test table, with notices of what was left out.
+
+    The training table alone decides what the columns are, so a test file never changes its features.
+    """
+    train = tables[0]
+    n_train = _n_train(tables)
+    labels = label_names(train, choice)
+    features, left_out = _choose_features(train, labels)
+    Y = np.concatenate([label_matrix(table, table.locate(labels, str(train.path))) for table in tables])
+    X = canonical(join([_features_like(train, table, features) for table in tables], axis=0))
+    notices = [f"{table.path}: {notice}" for table in tables for notice in _notices(train, table, left_out)]
+    return Dataset(X, Y, feature_names(features), labels, name, n_train), notices
+
+
+def _n_train(tables: list[Table]) -> int | None:
+    if len(tables) == 1:
+        return tables[0].n_train
+    for table in tables:
+        if table.n_train is not None:
+            raise file_error(table.path, "holds both a training and a test part. Leave out `test_path`.")
+    _check_same_width(*tables)
+    return tables[0].values.shape[0]
+
+
+def _check_same_width(train: Table, test: Table) -> None:
+    """Made-up names match whatever the columns hold, so only their number can show a mismatch."""
+    if test.labels_fixed and len(train.columns) != len(test.columns):
+        problem = f"has {len(test.columns)} features and labels, but {train.path} has {len(train.columns)}"
+        raise file_error(test.path, f"{problem}. Give the test file that belongs to it.")
+
+
+def _choose_features(train: Table, labels: list[str]) -> tuple[list[Column], list[str]]:
+    candidates = _without(train.columns, labels)
+    left_out = unusable_names(train, candidates)
+    if not (features := _without(candidates, left_out)):
+        raise file_error(train.path, "has no numeric or nominal feature beside its labels. Check `labels`.")
+    return features, left_out
+
+
+def _without(columns: list[Column], names: list[str]) -> list[Column]:
+    unwanted = set(names)
+    return [column for column in columns if column.name not in unwanted]
+
+
+def _features_like(train: Table, table: Table, features: list[Column]) -> Matrix:
+    positions = table.locate([feature.name for feature in features], str(train.path))
+    X = feature_matrix(table, positions, features)
+    return sparse.csr_array(X) if sparse.issparse(train.values) else dense(X)
+
+
+def _notices(train: Table, table: Table, left_out: list[str]) -> list[str]:
+    if table is train:
+        reason = "identifiers, text and dates are not features"
+    else:
+        reason = "not in the training file"
+        left_out = [name for name in table.positions if name not in train.positions]
+    return [*table.notices, f"left out {listed(left_out)}: {reason}."] if left_out else table.notices

@@ -1,0 +1,252 @@
+"""The benchmark sets, each pinned to a commit and a checksum."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from mltoolkit.datasets._digits import make_digits
+from mltoolkit.datasets._entry import Entry, RemoteFile
+from mltoolkit.datasets._errors import DataError, suggestion
+
+_RAW = "https://raw.githubusercontent.com"
+_LFS = "https://media.githubusercontent.com/media"
+_MULAN = f"{_RAW}/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label"
+_LANGLOG = f"{_RAW}/mrapp-ke/MLRL-Boomer/9041bf230655848fc77f60b38a46596e08d9975a/python/tests/res/data"
+_IMAGE = f"{_RAW}/mrapp-ke/MLRL-Boomer/8c87eb359cce2378c0b39140a0d826c53fa521f3/data"
+_SLASHDOT = f"{_RAW}/lehneres/edu.uni-tuebingen/c3276a50e69e076dc9e1dd41632c898fe10987de/data"
+_RCV1 = f"{_RAW}/ZesenChen/multi-label-dataset/5f20611a8d70aa0de7eb6edf6cf568d271ed0043"
+_MLC_TOOLBOX = f"{_RAW}/KKimura360/MLC_toolbox/e7987792cc26a81028395a0761b65b2bc89364bd/dataset/matfile"
+_TMC2007 = (
+    f"{_RAW}/ruchi-9/Handling-Tail-Labels-with-Data-Augmentation-and-Self-Training"
+    "/dc04f81cbf0a2e9029144efbd33ea8952e1ac37b/Datasets"
+)
+_YAHOO = f"{_RAW}/chengyshaq/LE-TLLR/2573e608dffe072d32b44c944a98ce1b39cb426b/data"
+_LARGE = f"{_LFS}/mrapp-ke/Boomer-Datasets/f7e13d57a83f95c00098252641d69f78a8d0c204"
+
+
+def _files(folder: str, *files: tuple[str, str]) -> tuple[RemoteFile, ...]:
+    return tuple(RemoteFile(name, f"{folder}/{name}", sha256) for name, sha256 in files)
+
+
+_ENTRIES = {
+    "digits": Entry(
+        "Overlays of UCI's handwritten digits (Alpaydin & Kaynak 1998)", "images", make=make_digits
+    ),
+    "cal500": Entry(
+        "Turnbull, Barrington, Torres & Lanckriet 2008",
+        "music",
+        _files(
+            f"{_MULAN}/cal500",
+            ("cal500.arff", "cfe6097ba5fd6e8584e54911ab9783dcab34e898446b7c9370c71d477eae56d3"),
+            ("cal500.xml", "877e128531268d7661faa3e44f7bb43cbcda829c0895e49879168775b192728c"),
+        ),
+    ),
+    "emotions": Entry(
+        "Trohidis, Tsoumakas, Kalliris & Vlahavas 2008",
+        "music",
+        _files(
+            f"{_MULAN}/emotions",
+            ("emotions-train.arff", "bbe704106c79bb8fb99c1d1d2e9bde081d6a2daeb01f100862f11fd91a3c1f98"),
+            ("emotions-test.arff", "f13d4b746b7b5c8eb484bd751d6ac463d4560dff998a93516a5c1fe35daf6c8f"),
+            ("emotions.xml", "dbce8e6ccbbb2fcbfd9e9edbb230d7ed12692c6e13f59fdbc0161fa9b6cf2dc0"),
+        ),
+    ),
+    "genbase": Entry(
+        "Diplaris, Tsoumakas, Mitkas & Vlahavas 2005",
+        "biology",
+        _files(
+            f"{_MULAN}/genbase",
+            ("genbase-train.arff", "37670db2c2b308a1c163d05501819526f1d65d659638ddfb76812d4ce384b5c6"),
+            ("genbase-test.arff", "0e988520bedab39aa3f23f08f646c769bcdb6f9119ee298fd92b37127b226a36"),
+            ("genbase.xml", "198e8a1d7070e9603119e02e626cedc589db7577339b307b06f5192047b69eb9"),
+        ),
+    ),
+    "medical": Entry(
+        "Pestian et al. 2007",
+        "text",
+        _files(
+            f"{_MULAN}/medical",
+            ("medical-train.arff", "c764f45756ab1c553b8b4eaaf5605a5610a43bbbcf37492d0f1a12bf9c9e2244"),
+            ("medical-test.arff", "6be472e75a6c0b0916187f343a398011b1b26f8f0ddc682c575312ad3532f6c4"),
+            ("medical.xml", "51fa9d5c09e48caff3f0a0c75db1c9aa85944f8e35451f3ad8bd56fc422286ce"),
+        ),
+    ),
+    "langlog": Entry(
+        "Read 2010",
+        "text",
+        _files(
+            _LANGLOG,
+            ("langlog.arff", "c680833ef5163d67a6a13c06c277420abb125c164a30b0fcf874383324d3cf95"),
+            ("langlog.xml", "5110d363b6d047c96ca27769d7f033cd8c195e9701e7107e1071d4b7ae51195b"),
+        ),
+    ),
+    "enron": Entry(
+        "Klimt & Yang 2004; UC Berkeley Enron Email Analysis Project; Read, Pfahringer & Holmes 2008",
+        "text",
+        _files(
+            f"{_MULAN}/enron",
+            ("enron-train.arff", "2988cefc1cdf7a8004a20ef84615cc8fa1b5d7434c16687283b41454e2d9d194"),
+            ("enron-test.arff", "2f3aad54a8f54caaab4ab01246fe9dd385ba944a2633028f52747b57eac5474e"),
+            ("enron.xml", "ed40c92d7f613eed51714912cab10dddc4ce456262137d8fef230d44c7f4457b"),
+        ),
+    ),
+    "image": Entry(
+        "Zhang & Zhou 2007",
+        "images",
+        _files(
+            _IMAGE,
+            ("image-train.arff", "26bdac46f5eda9aa44adf8496787242a5a9d3cd2c5fa284d36b9d5221e0b92b6"),
+            ("image-test.arff", "7ae850e486b4490b2fa55a06c0b67f2b5bf5406fbf9f2b80fc78acffa2066a26"),
+            ("image.xml", "d1feb933924093f582052b20a1c1417ebcca5ca6267c5973fdc32a2f49014afc"),
+        ),
+    ),
+    "scene": Entry(
+        "Boutell, Luo, Shen & Brown 2004",
+        "images",
+        _files(
+            f"{_MULAN}/scene",
+            ("scene-train.arff", "b53ba93bdf412de922e3960389bcee24744fa3e872ce610511fc1d750888b64d"),
+            ("scene-test.arff", "ea38d20296b3ff7e220f477a3b802a9bcb2d768881fe6ee163efbc97ea527a42"),
+            ("scene.xml", "55d8b247b949ad5c52e5a73d8c6775ec6e5469ce9682465b45b333b68ee4bcc5"),
+        ),
+    ),
+    "yeast": Entry(
+        "Elisseeff & Weston 2001",
+        "biology",
+        _files(
+            f"{_MULAN}/yeast",
+            ("yeast-train.arff", "e759dc991ff54694a4ff9c4314f3be0d6fd2b1994a4b563f57e416394c6aebbd"),
+            ("yeast-test.arff", "4aaac102bff9669a765bf0b378602e5cc8c3b181048282e2f003117b496d552a"),
+            ("yeast.xml", "c3056cc26444b5158b1588d1b73bec9c45429e10f0957ad085903423cb81f247"),
+        ),
+    ),
+    "slashdot": Entry(
+        "Read 2010",
+        "text",
+        _files(
+            _SLASHDOT,
+            ("SLASHDOT-F.arff", "35c7b933211fc39c623252f2289de1460f588265a3df8be2c97f3090708476eb"),
+            ("SLASHDOT-F.xml", "bbcc6b7fcf22feb27c9810aec6f6db513bcdc021b1dfbfa2d22a3be025085028"),
+        ),
+    ),
+    "corel5k": Entry(
+        "Duygulu, Barnard, de Freitas & Forsyth 2002",
+        "images",
+        _files(
+            f"{_MULAN}/corel5k",
+            ("Corel5k-train-sparse.arff", "19eb253c447144bea74ffa86b4731a56022addae2ba7d0aab72ad07fdc02e9b3"),
+            ("Corel5k-test-sparse.arff", "e8f8e9cd052c43ba7bdfdf99d242f461fc8c2a03163466d921e576887b51d8a7"),
+            ("Corel5k.xml", "54ef6a6ccb7ca9b77524052b34b306d5d501661a5609b9d1cc7085b2b597679d"),
+        ),
+    ),
+    "rcv1s1": Entry(
+        "Lewis, Yang, Rose & Li 2004 (Reuters RCV1-v2)",
+        "text",
+        _files(
+            _RCV1,
+            ("rcv1subset1_top944.mat", "b2ee886a52fc33753a246afd5025e5e1bc91be8bc95533798e9abf87974f8495"),
+        ),
+    ),
+    "rcv1s2": Entry(
+        "Lewis, Yang, Rose & Li 2004 (Reuters RCV1-v2)",
+        "text",
+        _files(
+            _RCV1,
+            ("rcv1subset2_top944.mat", "dcf47e73085ddc9ecd845c7574fe7762559db66dcdd6dd47a2864424ddda28b6"),
+        ),
+    ),
+    "bibtex": Entry(
+        "Katakis, Tsoumakas & Vlahavas 2008",
+        "text",
+        _files(
+            f"{_MULAN}/bibtex",
+            ("bibtex-train.arff", "8dcc9de6e0b2cebaec8c1f4fac78431adeeb73cfd3ab879b530a66d366e59174"),
+            ("bibtex-test.arff", "9b03329cde64d3f994bdf7fbbac3f3b10fe185c311cb9ae725475f59c7f3f922"),
+            ("bibtex.xml", "08fe20013c1e75dcf1888c185f5187c95e76495b8518ce289b4d3afce38d1232"),
+        ),
+    ),
+    "corel16k1": Entry(
+        "Barnard, Duygulu, Forsyth, de Freitas, Blei & Jordan 2003",
+        "images",
+        _files(
+            _MLC_TOOLBOX,
+            ("corel16k1.mat", "2412babc3b217db8e00aaaa15942c4afdfb3f4e1a3da447d5cdaa893f6f32eb7"),
+        ),
+    ),
+    "corel16k2": Entry(
+        "Barnard, Duygulu, Forsyth, de Freitas, Blei & Jordan 2003",
+        "images",
+        _files(
+            _MLC_TOOLBOX,
+            ("corel16k2.mat", "eb7bfd435b5091eabb5f0f0a13d4ebff777f2995163842f3974ecd99c9d0e882"),
+        ),
+    ),
+    "tmc2007": Entry(
+        "Srivastava & Zane-Ulman 2005",
+        "text",
+        _files(_TMC2007, ("tmc2007.mat", "935b86d0bf176fb4720ecb09c27721f303311a92f7971c24f9eeca1e5b3a373e")),
+    ),
+    "reference": Entry(
+        "Ueda & Saito 2002, as reduced by Zhang & Zhou 2007",
+        "text",
+        _files(_YAHOO, ("Reference.mat", "10b07323fd29ff8322cf2c446112da114dc11f2ac3f2fff67a48eaf1af65d224")),
+    ),
+    "computers": Entry(
+        "Ueda & Saito 2002, as reduced by Zhang & Zhou 2007",
+        "text",
+        _files(_YAHOO, ("Computers.mat", "b12128c38fdae60fa8257bb86607a31f3181512caf5db1eb0d14eec9436d582b")),
+    ),
+    "birds": Entry(
+        "Briggs et al. 2013",
+        "audio",
+        _files(
+            f"{_MULAN}/birds",
+            ("birds-train.arff", "8f215db6ee163149901e753977f631ba8bea0e0e8e1abc42b234414822f8ae36"),
+            ("birds-test.arff", "51ba6326d65ccdd7c755b6461280eb6d2769c7f59d8e12fd4250f91e6ca28326"),
+            ("birds.xml", "0f4ea547b2b3d538c8402662daf689e0d4520cc8b4f5ba113c2e7c01700f010f"),
+        ),
+    ),
+    "flags": Entry(
+        "Gonçalves, Plastino & Freitas 2013, after UCI Flags",
+        "images",
+        _files(
+            f"{_MULAN}/flags",
+            ("flags-train.arff", "1861cdab7f8baf1aef6fb6198f304465ddfd99b7f9a435337c604119522df3c5"),
+            ("flags-test.arff", "09f6136fae47dcc2f0f491efd6401a11072cbfb0bfbb2666c63b35bb06aeeb16"),
+            ("flags.xml", "7c9ed21a91b716b91f811323e20ee5a260ea2da62a5edcfeb1b91ec855a48f17"),
+        ),
+    ),
+    # The XML files of the next three have no known checksum, so their labels are found by count.
+    # Their features are real-valued: a count from the wrong end is refused, not misread.
+    "eurlex_sm": Entry(
+        "Loza Mencía & Fürnkranz 2008",
+        "text",
+        _files(
+            _LARGE, ("eurlex-sm.arff", "2ce96d25c074cda68fd220fbde30141f2238170e8cfcba9ab3991ce998057ddc")
+        ),
+        label_count=-201,
+    ),
+    "eurlex_dc": Entry(
+        "Loza Mencía & Fürnkranz 2008",
+        "text",
+        _files(
+            _LARGE, ("eurlex-dc.arff", "351bc00056e5fddd34e6f00fe628d1f6952d0a71a89566fee1865edca74fd46e")
+        ),
+        label_count=-412,
+    ),
+    "mediamill": Entry(
+        "Snoek, Worring, van Gemert, Geusebroek & Smeulders 2006",
+        "video",
+        _files(
+            _LARGE, ("mediamill.arff", "ad7e629d599ac1c80dfabe32fb9f18be28accd8e902515a461497bc48760a72b")
+        ),
+        label_count=-101,
+    ),
+}
+CATALOGUE: Mapping[str, Entry] = MappingProxyType(_ENTRIES)
+
+
+def lookup(name: str) -> Entry:
+    if name not in CATALOGUE:
+        nearest = suggestion(str(name), CATALOGUE, cutoff=0)
+        raise DataError(f"No data set is called {name!r}.{nearest} Known: {', '.join(sorted(CATALOGUE))}.")
+    return CATALOGUE[name]

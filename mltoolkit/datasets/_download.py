@@ -1,0 +1,57 @@
+"""Finding a catalogue set's files, and downloading those that are absent."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from mltoolkit.datasets._catalogue import lookup
+from mltoolkit.datasets._entry import RemoteFile
+from mltoolkit.datasets._errors import file_error
+
+_TIMEOUT_SECONDS = 30
+
+
+def fetch(name: str, data_dir: str | os.PathLike[str] | None = None) -> list[Path]:
+    """Make sure that the files of a catalogue set are in `data_dir`/`name`, and give their paths.
+
+    `data_dir` defaults to $MLTOOLKIT_DATA, else the user's cache folder. A file that is there is checked
+    against its SHA-256 and never replaced; one that is not is downloaded, checked and stored atomically.
+    """
+    return [_ensure(remote, _root(data_dir) / name / remote.name) for remote in lookup(name).files]
+
+
+def _root(data_dir: str | os.PathLike[str] | None) -> Path:
+    if folder := data_dir or os.environ.get("MLTOOLKIT_DATA"):
+        return Path(folder).expanduser()
+    import pooch
+
+    return Path(pooch.os_cache("mltoolkit"))
+
+
+def _ensure(remote: RemoteFile, path: Path) -> Path:
+    if not os.path.lexists(path):
+        _download(remote, path)
+    elif (found := _sha256(path)) != remote.sha256:
+        problem = f"is not the catalogue's file: its SHA-256 is {found}, not {remote.sha256}"
+        raise file_error(path, f"{problem}. Move it away to download it again, or load it by its path.")
+    return path
+
+
+def _sha256(path: Path) -> str:
+    try:
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        raise file_error(path, f"cannot be read ({error.strerror}). Check `data_dir`.") from error
+
+
+def _download(remote: RemoteFile, path: Path) -> None:
+    import pooch
+
+    downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)  # pooch's own way races with other processes
+        pooch.retrieve(remote.url, f"sha256:{remote.sha256}", path.name, path.parent, downloader=downloader)
+    except (OSError, ValueError) as error:  # pooch reports a wrong checksum as a ValueError
+        remedy = f"Download {remote.url} (SHA-256 {remote.sha256}) and save it as {path}."
+        raise file_error(path, f"is not there, and the download failed. {remedy}\nCause: {error}") from error

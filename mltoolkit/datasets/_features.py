@@ -1,0 +1,115 @@
+"""Which columns are the features, and their matrix."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from mltoolkit.datasets import _limits
+from mltoolkit.datasets._dataset import Matrix
+from mltoolkit.datasets._errors import file_error, shown
+from mltoolkit.datasets._matrices import join
+from mltoolkit.datasets._nominals import translate, truth_values
+from mltoolkit.datasets._table import Column, Table
+
+_ID_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|identifier))|.*[a-z](?:Id|ID)")
+# In fewer rows, an ordinary feature may well have no value twice.
+_MIN_ROWS_NAMED_ID, _MIN_ROWS_NOMINAL_ID = 3, 20
+
+
+def unusable_names(table: Table, candidates: Sequence[Column]) -> list[str]:
+    """The columns of text, and those that only tell the rows apart."""
+    suspects = [column for column in candidates if _may_identify(column, table.values.shape[0])]
+    vectors = table.vectors(table.positions[column.name] for column in suspects)
+    identifiers = {
+        column.name for column, vector in zip(suspects, vectors, strict=True) if _numbers_rows(vector)
+    }
+    return [column.name for column in candidates if column.kind == "text" or column.name in identifiers]
+
+
+def feature_names(features: Sequence[Column]) -> list[str]:
+    return [name for feature in features for name in _coded_names(feature)]
+
+
+def feature_matrix(table: Table, positions: list[int], features: Sequence[Column]) -> Matrix:
+    """Code the columns at these positions the way that the training file declares them in `features`."""
+    is_ready = [_is_ready(table.columns[p], feature) for p, feature in zip(positions, features, strict=True)]
+    ready, others = np.flatnonzero(is_ready), np.flatnonzero(np.logical_not(is_ready))
+    blocks = [table.values[:, np.take(positions, ready)]]
+    if not others.size:
+        return blocks[0]
+    widths = np.array([len(_coded_names(feature)) for feature in features])
+    _check_size(table, len(others), int(widths.sum()))
+    for j, vector in zip(others, table.vectors(positions[j] for j in others), strict=True):
+        blocks.append(_coded(table, table.columns[positions[j]], features[j], vector))
+    owners = np.concatenate([ready, np.repeat(others, widths[others])])
+    return join(blocks, axis=1)[:, np.argsort(owners, kind="stable")]
+
+
+def _may_identify(column: Column, n_rows: int) -> bool:
+    if len(column.levels) >= n_rows >= _MIN_ROWS_NOMINAL_ID:
+        return True
+    return n_rows >= _MIN_ROWS_NAMED_ID and _ID_NAME.fullmatch(column.name) is not None
+
+
+def _numbers_rows(vector: np.ndarray) -> bool:
+    return bool((vector == np.round(vector)).all()) and len(np.unique(vector)) == len(vector)
+
+
+def _is_one_hot(feature: Column) -> bool:
+    return feature.kind == "nominal" and truth_values(feature.levels) is None
+
+
+def _coded_names(feature: Column) -> list[str]:
+    return [f"{feature.name}={level}" for level in feature.levels] if _is_one_hot(feature) else [feature.name]
+
+
+def _is_ready(column: Column, feature: Column) -> bool:
+    """Whether the stored values are already the feature's, as for nearly every column of a wide file."""
+    if column.kind == "numeric":
+        return feature.kind == "numeric"
+    return truth_values(column.levels) == (0, 1) and not _is_one_hot(feature)
+
+
+def _check_size(table: Table, n_recoded: int, width: int) -> None:
+    n_stored = table.values.shape[0] * (n_recoded if sparse.issparse(table.values) else width)
+    _limits.check_limit(table.path, n_stored, _limits.MAX_VALUES, "values once nominals are coded")
+
+
+def _coded(table: Table, column: Column, feature: Column, vector: np.ndarray) -> Matrix:
+    if _is_one_hot(feature) and column.kind == "nominal":
+        block = _one_hot(table, _as_training_levels(table, column, feature, vector), len(feature.levels))
+        return block if sparse.issparse(table.values) else block.toarray()
+    values = _binary(table, column, feature, vector)[:, None]
+    return sparse.csr_array(values) if sparse.issparse(table.values) else values
+
+
+def _binary(table: Table, column: Column, feature: Column, vector: np.ndarray) -> np.ndarray:
+    if not _is_one_hot(feature):
+        if meanings := truth_values(column.levels):
+            return translate(vector, meanings)
+        if column.kind == "numeric" and np.isin(vector[~np.isnan(vector)], (0, 1)).all():
+            return vector
+    message = f"{shown(column.name)} has another type than in the training file. Declare it alike in both."
+    raise file_error(table.path, message)
+
+
+def _as_training_levels(table: Table, column: Column, feature: Column, vector: np.ndarray) -> np.ndarray:
+    known = {level: position for position, level in enumerate(feature.levels)}
+    codes = translate(vector, [known.get(level, -1) for level in column.levels])
+    if (unknown := np.flatnonzero(codes < 0)).size:
+        value = shown(column.levels[int(vector[unknown[0]])])
+        problem = f"{shown(column.name)} is {value}, which the training file does not declare"
+        raise table.row_error(unknown[0], f"{problem}. Declare the same values in both.")
+    return codes
+
+
+def _one_hot(table: Table, codes: np.ndarray, width: int) -> sparse.csr_array:
+    """A missing value is NaN in every column, since zeros would claim that it is none of the levels."""
+    present, missing = np.flatnonzero(~np.isnan(codes)), np.flatnonzero(np.isnan(codes))
+    _limits.check_limit(table.path, len(missing) * width, _limits.MAX_VALUES, "missing values")
+    rows = np.concatenate([present, np.repeat(missing, width)])
+    columns = np.concatenate([codes[present].astype(np.intp), np.tile(np.arange(width), len(missing))])
+    values = np.repeat([1.0, np.nan], [len(present), len(missing) * width])
+    return sparse.csr_array((values, (rows, columns)), shape=(len(codes), width))

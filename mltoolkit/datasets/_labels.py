@@ -1,0 +1,91 @@
+"""Which columns are the labels, and their 0/1 matrix."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from pathlib import Path
+
+import numpy as np
+
+from mltoolkit.datasets import _limits, _mulan
+from mltoolkit.datasets._errors import DataError, file_error, listed, shown
+from mltoolkit.datasets._nominals import translate, truth_values
+from mltoolkit.datasets._table import Column, Table
+
+LabelChoice = Sequence[str] | int | str | os.PathLike[str] | None
+
+_CHOICES = "column names, a count (6: the first six, -6: the last six) or the path of a Mulan XML file"
+
+
+def label_names(table: Table, labels: LabelChoice) -> list[str]:
+    """The label columns, in the file's order: the caller's choice, else the XML's, else the file's own."""
+    if labels is None:
+        labels = _stated(table)
+    elif table.labels_fixed:
+        raise file_error(table.path, "keeps its labels apart from its features. Leave out `labels`.")
+    return [table.columns[position].name for position in sorted(_positions(table, labels))]
+
+
+def label_matrix(table: Table, positions: list[int]) -> np.ndarray:
+    """These columns as an n×q matrix of 0 and 1."""
+    n_rows = table.values.shape[0]
+    _limits.check_limit(table.path, n_rows * len(positions), _limits.MAX_VALUES, "label values")
+    by_label = np.empty((len(positions), n_rows), dtype=np.int8)
+    columns = [table.columns[position] for position in positions]
+    for label, column, vector in zip(by_label, columns, table.vectors(positions), strict=True):
+        label[:] = _label_values(table, column, vector)
+    _check_one_coding(table, by_label[[column.kind == "numeric" for column in columns]])
+    return (by_label.T > 0).astype(np.int64, order="C")
+
+
+def _stated(table: Table) -> Path | int:
+    xml = None if table.labels_fixed else _mulan.find_beside(table.path)
+    if stated := xml or table.label_count:
+        return stated
+    problem = "has neither an XML file of the same name beside it nor a label count that can be trusted"
+    raise file_error(table.path, f"{problem}. Give `labels`: {_CHOICES}.")
+
+
+def _positions(table: Table, labels: object) -> Iterable[int]:
+    if isinstance(labels, Integral) and not isinstance(labels, bool):
+        return _counted(table, int(labels))
+    if isinstance(labels, os.PathLike) or (isinstance(labels, str) and labels.lower().endswith(".xml")):
+        xml = Path(labels).expanduser()
+        return table.locate(_mulan.read_labels(xml), str(xml))
+    names = [labels] if isinstance(labels, str) or not isinstance(labels, Iterable) else list(labels)
+    if not names or not all(isinstance(name, str) for name in names):
+        raise DataError(f"`labels` must be {_CHOICES}; got {labels!r}.")
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise DataError(f"`labels` names {listed(repeated)} more than once. Name each label once.")
+    return table.locate(list(map(str, names)), "`labels`")
+
+
+def _counted(table: Table, count: int) -> range:
+    width = len(table.columns)
+    if not 0 < abs(count) < width:
+        problem = f"a label count of {count} leaves no label or no feature among its {width} columns"
+        raise file_error(table.path, f"{problem}. Give `labels`: {_CHOICES}.")
+    return range(count) if count > 0 else range(width + count, width)
+
+
+def _label_values(table: Table, column: Column, vector: np.ndarray) -> np.ndarray:
+    label = f"the label {shown(column.name)}"
+    remedy = "Code labels as 0/1, ±1, yes/no or true/false, or choose other columns with `labels`."
+    if column.kind != "numeric":
+        if (meanings := truth_values(column.levels)) is None:
+            raise file_error(table.path, f"{label} takes {listed(column.levels) or 'text'}. {remedy}")
+        vector = translate(vector, meanings)
+    if (wrong := np.flatnonzero((vector != 0) & (np.abs(vector) != 1))).size:
+        if np.isnan(value := vector[wrong[0]]):
+            raise table.row_error(wrong[0], f"{label} is missing. Fill it in or remove the row.")
+        raise table.row_error(wrong[0], f"{label} is {value:g}. {remedy}")
+    return vector
+
+
+def _check_one_coding(table: Table, by_label: np.ndarray) -> None:
+    """Where both 0 and -1 occur, one of them usually means unknown."""
+    has_zero, has_minus = (by_label == 0).any(axis=0), (by_label == -1).any(axis=0)
+    if has_zero.any() and has_minus.any():
+        message = "the labels mix 0 and -1, so one of them may mean unknown. Code all as 0/1 or all as ±1."
+        raise table.row_error(int(max(has_zero.argmax(), has_minus.argmax())), message)

@@ -1,0 +1,97 @@
+"""Loading a data set by name or by path."""
+
+import logging
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from mltoolkit.datasets._arff import read_arff
+from mltoolkit.datasets._assemble import assemble
+from mltoolkit.datasets._catalogue import CATALOGUE, lookup
+from mltoolkit.datasets._dataset import Dataset
+from mltoolkit.datasets._download import fetch
+from mltoolkit.datasets._errors import DataError, file_error
+from mltoolkit.datasets._labels import LabelChoice
+from mltoolkit.datasets._mat import read_mat
+from mltoolkit.datasets._streams import uncompressed_name
+from mltoolkit.datasets._table import Table
+
+_Location = str | os.PathLike[str]
+
+_READERS: dict[str, Callable[[Path], Table]] = {".arff": read_arff, ".mat": read_mat}
+_logger = logging.getLogger("mltoolkit.datasets")
+
+
+def load(
+    name_or_path: _Location,
+    *,
+    part: str | None = None,
+    labels: LabelChoice = None,
+    data_dir: _Location | None = None,
+    test_path: _Location | None = None,
+) -> Dataset:
+    """Load a catalogue set or a file. Nothing is scaled or imputed, and no row is dropped.
+
+    Parameters
+    ----------
+    name_or_path : a name in `CATALOGUE`, or an ARFF or MAT file, plain or packed with gzip or bzip2.
+    part : "train" or "test" for one part of the files' own split; None for all rows, training rows first.
+    labels : a file's label columns, as names, a count (6: the first six, -6: the last six) or the path of
+        a Mulan XML file. By default the XML beside the file, else what the file itself states.
+    data_dir : where catalogue sets are kept; see `fetch`.
+    test_path : a separate test file, whose columns are matched to the training file's by name.
+
+    Raises
+    ------
+    ValueError : for any bad input, with the file, the line and the remedy.
+    """
+    if part not in (None, "train", "test"):
+        raise DataError(f"`part` must be 'train', 'test' or None; got {part!r}.")
+    if isinstance(name_or_path, str) and _is_name(name_or_path):
+        dataset = _from_catalogue(name_or_path, data_dir, labels, test_path)
+    else:
+        dataset = _from_files(name_or_path, test_path, labels)
+    return dataset if part is None else _part(dataset, part)
+
+
+def _is_name(text: str) -> bool:
+    return text in CATALOGUE or (Path(text).stem == text and not Path(text).is_file())
+
+
+def _from_catalogue(
+    name: str, data_dir: _Location | None, labels: LabelChoice, test_path: _Location | None
+) -> Dataset:
+    entry = lookup(name)
+    if labels is not None or test_path is not None:
+        raise DataError(f"{name!r} brings its own labels and split. Leave out `labels` and `test_path`.")
+    if entry.make:
+        return entry.make()
+    paths = fetch(name, data_dir)
+    choice = paths.pop() if paths[-1].suffix == ".xml" else entry.label_count
+    return assemble(name, [_read(path) for path in paths], choice)[0]
+
+
+def _from_files(path: _Location, test_path: _Location | None, labels: LabelChoice) -> Dataset:
+    paths = [Path(given).expanduser() for given in ([path] if test_path is None else [path, test_path])]
+    dataset, notices = assemble(uncompressed_name(paths[0]).stem, list(map(_read, paths)), labels)
+    for notice in notices:
+        _logger.warning(notice)
+    return dataset
+
+
+def _read(path: Path) -> Table:
+    if not path.is_file():
+        raise file_error(path, f"{'is not a file' if path.exists() else 'does not exist'}. Check the path.")
+    if (reader := _READERS.get(uncompressed_name(path).suffix.lower())) is None:
+        remedy = f"Give a file that ends in {' or '.join(_READERS)}, perhaps followed by .gz or .bz2."
+        raise file_error(path, f"has no known format. {remedy}")
+    return reader(path)
+
+
+def _part(dataset: Dataset, part: str) -> Dataset:
+    if dataset.n_train is None:
+        remedy = "Leave out `part` and split the rows yourself; with a file, `test_path` adds a test part."
+        raise DataError(f"{dataset.name!r} has no train/test split of its own. {remedy}")
+    rows = slice(dataset.n_train) if part == "train" else slice(dataset.n_train, None)
+    return replace(dataset, X=dataset.X[rows].copy(), Y=dataset.Y[rows].copy(), n_train=None)

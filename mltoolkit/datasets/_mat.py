@@ -1,0 +1,97 @@
+"""The MAT reader: which variables hold the features and labels, and which way round."""
+
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+from scipy import sparse
+
+from mltoolkit.datasets import _limits
+from mltoolkit.datasets._dataset import Matrix
+from mltoolkit.datasets._errors import file_error, listed
+from mltoolkit.datasets._mat_variables import read_variables
+from mltoolkit.datasets._matrices import dense, join
+from mltoolkit.datasets._table import Column, Table
+
+# Names of (features, labels), in lower case and without underscores.
+_WHOLE = list(product(("x", "data", "features"), ("y", "target", "targets", "labels", "label")))
+_TRAIN = [pair for x, y in _WHOLE for pair in (("train" + x, "train" + y), (x + "train", y + "train"))]
+_TEST = [pair for x, y in _WHOLE for pair in (("test" + x, "test" + y), (x + "test", y + "test"))]
+_TEST.append(("xt", "yt"))
+
+
+class _Part(NamedTuple):
+    X: Matrix
+    Y: Matrix
+
+    def turned(self, turn: tuple[bool, ...]) -> "_Part":
+        return _Part(*(matrix.T if flip else matrix for matrix, flip in zip(self, turn, strict=True)))
+
+
+def read_mat(path: Path) -> Table:
+    variables = read_variables(path, lambda names: _choose(path, names))
+    matrices = list(variables.values())
+    stored = [_Part(X, Y) for X, Y in zip(matrices[::2], matrices[1::2], strict=True)]
+    turn, notices = _orientation(path, stored, variables)
+    parts = [part.turned(turn) for part in stored]
+    X, Y = (join(blocks, axis=0) for blocks in zip(*parts, strict=True))
+    _limits.check_limit(path, X.shape[1] + Y.shape[1], _limits.MAX_COLUMNS, "columns")
+    _limits.check_limit(path, Y.shape[0] * Y.shape[1], _limits.MAX_VALUES, "label values")
+    columns = [Column(f"x{j}") for j in range(X.shape[1])] + [Column(f"y{j}") for j in range(Y.shape[1])]
+    values = join([X, Y if sparse.issparse(X) else dense(Y)], axis=1)
+    n_train = parts[0].X.shape[0] if len(parts) == 2 else None
+    return Table(path, columns, values, None, -Y.shape[1], True, n_train, notices)
+
+
+def _choose(path: Path, names: list[str]) -> list[str]:
+    """The names of the features and the labels, followed by those of the test part if there is one."""
+    whole, train, test = (_pair(path, names, known) for known in (_WHOLE, _TRAIN, _TEST))
+    chosen = train + test if train and test else (whole or train) + test
+    usual = (
+        "Name them X and Y or data and target, with Xt and Yt or test_data and test_target for a test part."
+    )
+    if not chosen:
+        raise file_error(path, f"has no features and labels among its variables ({listed(names)}). {usual}")
+    halves = {name for pair in _TRAIN + _TEST for name in pair}
+    if unpaired := [name for name in names if _plain(name) in halves and name not in train + test]:
+        raise file_error(path, f"has {listed(unpaired)} without the matching features or labels. {usual}")
+    return chosen
+
+
+def _pair(path: Path, names: list[str], known: list[tuple[str, str]]) -> list[str]:
+    features, labels = ({pair[side] for pair in known} for side in (0, 1))
+    found = [[name for name in names if _plain(name) in side] for side in (features, labels)]
+    if not all(found):
+        return []
+    if len(pair := found[0] + found[1]) > 2:
+        raise file_error(path, f"has several candidates for features or labels: {listed(pair)}. Keep two.")
+    return pair
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("_", "")
+
+
+def _orientation(
+    path: Path, parts: list[_Part], variables: dict[str, Matrix]
+) -> tuple[tuple[bool, ...], list[str]]:
+    """Whether to transpose the features and the labels, so that both have one row per instance."""
+    fitting = [turn for turn in product((False, True), repeat=2) if _fits([p.turned(turn) for p in parts])]
+    shapes = ", ".join(f"{name} is {matrix.shape[0]}×{matrix.shape[1]}" for name, matrix in variables.items())
+    if not fitting:
+        raise file_error(path, f"its shapes do not agree ({shapes}). Save one row per instance in each.")
+    if len(fitting) == 1:
+        return fitting[0], []
+    # By custom, instances are the rows of every variable but `target`.
+    custom = (False, "target" in list(variables)[1].lower())
+    n_rows = {turn: parts[0].turned(turn).X.shape[0] for turn in fitting}
+    problem = f"its shapes ({shapes}) fit more than one way round"
+    if n_rows.get(custom) != max(n_rows.values()):
+        raise file_error(path, f"{problem}. Save X and Y with one row per instance, or use ARFF.")
+    labels = "columns" if custom[1] else "rows"
+    return custom, [f"{problem}; took the rows of the features and the {labels} of the labels as instances."]
+
+
+def _fits(parts: list[_Part]) -> bool:
+    widths = {(X.shape[1], Y.shape[1]) for X, Y in parts}
+    return len(widths) == 1 and all(X.shape[0] == Y.shape[0] for X, Y in parts)

@@ -1,0 +1,33 @@
+"""Joining and normalising matrices that may each be dense or sparse."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from mltoolkit.datasets._dataset import Matrix
+
+
+def join(blocks: Sequence[Matrix], axis: int) -> Matrix:
+    """Concatenate the blocks. The result is sparse if any of them is."""
+    if len(blocks) == 1:
+        return blocks[0]
+    if not any(map(sparse.issparse, blocks)):
+        return np.concatenate(blocks, axis=axis)
+    stack = sparse.hstack if axis else sparse.vstack
+    return stack([sparse.csr_array(block) for block in blocks], format="csr")
+
+
+def dense(matrix: Matrix) -> np.ndarray:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+
+
+def canonical(matrix: Matrix) -> Matrix:
+    """The one layout that kernels and checksums rely on. A sparse matrix is tidied in place."""
+    if isinstance(matrix, np.ndarray):
+        return np.ascontiguousarray(matrix, dtype=np.float64)
+    matrix = sparse.csr_array(matrix, dtype=np.float64)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(matrix, np.int32)
+    return matrix

@@ -1,0 +1,64 @@
+"""What every reader returns: a file's columns, before any is chosen or coded."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from mltoolkit.datasets._dataset import Matrix
+from mltoolkit.datasets._errors import DataError, file_error, listed, suggestion
+
+
+class Column(NamedTuple):
+    name: str
+    kind: Literal["numeric", "nominal", "text"] = "numeric"
+    levels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The content of one file.
+
+    `values` has one float64 column for each of `columns`: the number, the position of a nominal value
+    among its levels, or 0 for text. NaN is a missing value.
+    """
+
+    path: Path
+    columns: list[Column]
+    values: Matrix
+    lines: np.ndarray | None = None  # of each row, for messages
+    label_count: int | None = None  # as the file states it: n for the first n columns, -n for the last n
+    labels_fixed: bool = False  # the format keeps labels apart from features, so there is nothing to choose
+    n_train: int | None = None
+    notices: list[str] = field(default_factory=list)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {column.name: position for position, column in enumerate(self.columns)}
+
+    def locate(self, names: Sequence[str], source: str) -> list[int]:
+        """The positions of the columns that `source` asks for."""
+        if absent := [name for name in names if name not in self.positions]:
+            advice = suggestion(absent[0], self.positions) or " Make the names agree."
+            raise file_error(self.path, f"has no column {listed(absent)}, named in {source}.{advice}")
+        return [self.positions[name] for name in names]
+
+    def vectors(self, positions: Iterable[int]) -> Iterator[np.ndarray]:
+        """The values of these columns, one dense vector at a time."""
+        if isinstance(self.values, np.ndarray):
+            yield from (self.values[:, position] for position in positions)
+            return
+        by_column = self.values.tocsc()
+        for position in positions:
+            stored = slice(*by_column.indptr[position : position + 2])
+            vector = np.zeros(by_column.shape[0])
+            vector[by_column.indices[stored]] = by_column.data[stored]
+            yield vector
+
+    def row_error(self, row: int, message: str) -> DataError:
+        if self.lines is None:
+            return file_error(self.path, f"in row {row + 1}, {message}")
+        return file_error(self.path, message, int(self.lines[row]))
