@@ -8,7 +8,7 @@ from mltoolkit.datasets._arff_syntax import LineError
 from mltoolkit.datasets._errors import shown
 
 _WEIGHT = re.compile(r"\{\s*[-+]?[0-9.]++(?:[eE][-+]?[0-9]++)?\s*\}")
-_ENTRY = re.compile(r"([0-9]{1,9})\s++(.+)")
+_INDEX = re.compile(r"[0-9]{1,9}")
 _PLAIN_ENTRY = r"[0-9]{1,9}+ [-+.?0-9A-Za-z]++"
 _PLAIN_SPARSE = re.compile(rf"\{{{_PLAIN_ENTRY}(?:, ?{_PLAIN_ENTRY})*+\}}")
 
@@ -43,10 +43,12 @@ def _without_weight(line: str) -> tuple[str, bool]:
 def _sparse(line: str) -> tuple[list[str], list[str]]:
     if not line.endswith("}"):
         raise LineError("the sparse row does not end with }. Check that the file is not cut short.")
-    indices, values = [], []
+    indices: list[str] = []
+    values: list[str] = []
     for entry in syntax.fields(line[1:-1]) if line[1:-1].strip() else []:
-        if not (match := _ENTRY.fullmatch(entry)):
+        words = syntax.words(entry)
+        if not words or len(words) % 2 or not all(map(_INDEX.fullmatch, words[::2])):
             raise LineError(f"{shown(entry)} is not a sparse entry. Write rows as {{index value, ...}}.")
-        indices.append(match[1])
-        values.append(syntax.value(match[2]))
+        indices += words[::2]
+        values += map(syntax.value, words[1::2])
     return indices, values

@@ -39,11 +39,16 @@ def fields(text: str) -> list[str]:
     return pieces
 
 
+def words(text: str) -> list[str]:
+    """The pieces between white space, still quoted."""
+    return _WORD.findall(text)
+
+
 def values(text: str) -> list[str]:
     """The values of a list that is separated by commas or, if it has none, by white space."""
     pieces = fields(text)
     if len(pieces) == 1:
-        pieces = _WORD.findall(pieces[0])
+        pieces = words(pieces[0])
     return list(map(value, pieces)) if _has_quotes(text) else pieces
 
 

@@ -41,7 +41,7 @@ def feature_matrix(table: Table, positions: list[int], features: Sequence[Column
         return blocks[0]
     widths = np.array([len(_coded_names(feature)) for feature in features])
     _check_size(table, len(others), int(widths.sum()))
-    for j, vector in zip(others, table.vectors(positions[j] for j in others), strict=True):
+    for j, vector in zip(others.tolist(), table.vectors(positions[j] for j in others), strict=True):
         blocks.append(_coded(table, table.columns[positions[j]], features[j], vector))
     owners = np.concatenate([ready, np.repeat(others, widths[others])])
     return join(blocks, axis=1)[:, np.argsort(owners, kind="stable")]

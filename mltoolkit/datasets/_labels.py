@@ -56,7 +56,7 @@ def _positions(table: Table, labels: object) -> Iterable[int]:
     names = [labels] if isinstance(labels, str) or not isinstance(labels, Iterable) else list(labels)
     if not names or not all(isinstance(name, str) for name in names):
         raise DataError(f"`labels` must be {_CHOICES}; got {labels!r}.")
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+    if repeated := [str(name) for name, count in Counter(names).items() if count > 1]:
         raise DataError(f"`labels` names {listed(repeated)} more than once. Name each label once.")
     return table.locate(list(map(str, names)), "`labels`")
 
