@@ -12,6 +12,7 @@ from scipy import sparse
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._dataset import Matrix
 from mltoolkit.datasets._errors import DataError, file_error
+from mltoolkit.datasets._mat_v5 import checked_and_unpacked
 from mltoolkit.datasets._streams import read_bytes
 
 Chooser = Callable[[list[str]], Collection[str]]
@@ -25,7 +26,7 @@ def read_variables(path: Path, choose: Chooser) -> dict[str, Matrix]:
     content = read_bytes(path)
     read = _read_hdf5 if _HDF5_SIGNATURE in (content[:8], content[512:520]) else _read_v5
     try:
-        variables = read(path, io.BytesIO(content), choose)
+        variables = read(path, content, choose)
         return {name: _as_matrix(path, name, value) for name, value in variables.items()}
     except DataError:
         raise
@@ -34,9 +35,10 @@ def read_variables(path: Path, choose: Chooser) -> dict[str, Matrix]:
         raise file_error(path, message) from error
 
 
-def _read_v5(path: Path, stream: io.BytesIO, choose: Chooser) -> dict[str, Any]:
+def _read_v5(path: Path, content: bytes, choose: Chooser) -> dict[str, Any]:
     from scipy.io import loadmat, whosmat
 
+    stream = io.BytesIO(checked_and_unpacked(path, content))
     declared = {name: (shape, kind) for name, shape, kind in whosmat(stream)}
     names = list(choose(list(declared)))
     for name in names:
@@ -47,10 +49,10 @@ def _read_v5(path: Path, stream: io.BytesIO, choose: Chooser) -> dict[str, Any]:
     return {name: variables[name] for name in names}
 
 
-def _read_hdf5(path: Path, stream: io.BytesIO, choose: Chooser) -> dict[str, Any]:
+def _read_hdf5(path: Path, content: bytes, choose: Chooser) -> dict[str, Any]:
     import h5py
 
-    with h5py.File(stream, "r") as file:
+    with h5py.File(io.BytesIO(content), "r") as file:
         return {name: _hdf5_variable(path, name, _member(file, name)) for name in choose(list(file))}
 
 
@@ -95,7 +97,10 @@ def _as_matrix(path: Path, name: str, value: Any) -> Matrix:
     if value.dtype.kind not in "biuf" or 0 in value.shape:
         raise _not_a_matrix(path, name)
     if sparse.issparse(value):
+        value = sparse.csc_array(value)
         value.check_format(full_check=True)  # converting indices that are out of range corrupts memory
+        if (np.diff(value.indptr) < 0).any():  # not checked above if nnz is 0
+            raise ValueError(f"{name!r} is damaged")
         value = sparse.csr_array(value)
     _limits.check_limit(path, value.size, _limits.MAX_VALUES, f"values in {name!r}")
     if np.isinf(value.data if sparse.issparse(value) else value).any():

@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 from scipy.io import savemat
 
-from mltoolkit.datasets import load
+from mltoolkit.datasets import _limits, load
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(9, 4)) * RNG.integers(2, size=(9, 4))
@@ -121,4 +121,21 @@ def test_links_to_other_files_are_not_followed(tmp_path):
     with h5py.File(tmp_path / "set.mat", "a") as file:
         file["X"] = h5py.ExternalLink(tmp_path / "other.mat", "X")
     with pytest.raises(ValueError, match="not stored in the file itself"):
+        load(tmp_path / "set.mat")
+
+
+@pytest.mark.parametrize(("offset", "byte"), [(176, 148), (177, 29), (180, 132), (145, 8)])
+def test_damaged_tag_is_refused_rather_than_crashing_scipy(offset, byte, tmp_path, write):
+    savemat(tmp_path / "set.mat", {"X": sparse.csc_array(X), "Y": Y})
+    content = bytearray((tmp_path / "set.mat").read_bytes())
+    content[offset] = byte
+    with pytest.raises(ValueError, match="not a readable MAT file"):
+        load(write(content, "set.mat"))
+
+
+def test_compressed_variables_count_towards_the_size_limit(tmp_path, monkeypatch):
+    savemat(tmp_path / "set.mat", {"X": np.ones((9, 2000)), "Y": Y, "notes": {"a": "b"}}, do_compression=True)
+    assert load(tmp_path / "set.mat").X.sum() == 18000
+    monkeypatch.setattr(_limits, "MAX_BYTES", 10**5)
+    with pytest.raises(ValueError, match="limit of 100,000 bytes"):
         load(tmp_path / "set.mat")

@@ -1,0 +1,66 @@
+"""Checking the framing of a version 5 MAT file.
+
+SciPy trusts it: one damaged tag crashes the interpreter, and a packed variable may grow to any size.
+"""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from mltoolkit.datasets import _limits
+
+_HEADER_BYTES = 128
+_BYTE_ORDERS = {b"\x00\x01IM": "<", b"\x01\x00MI": ">"}
+_COMPRESSED = 15
+_PLAIN_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16}
+_SPARSE_CLASS, _DENSE_CLASSES, _COMPLEX_FLAG = 5, range(6, 16), 0x800
+
+
+def checked_and_unpacked(path: Path, content: bytes) -> bytes:
+    """The same file with no variable compressed. Raises ValueError if a matrix is framed wrongly."""
+    if (order := _BYTE_ORDERS.get(content[_HEADER_BYTES - 4 : _HEADER_BYTES])) is None:
+        return content  # not version 5: SciPy reads version 4 in Python, and refuses the rest
+    pieces: list[bytes | memoryview] = [content[:_HEADER_BYTES]]
+    size = 0
+    for kind, body in _elements(memoryview(content)[_HEADER_BYTES:], order):
+        if kind == _COMPRESSED:
+            kind, body = next(_elements(_unpacked(path, body, size), order))
+        _check_matrix(body, order)
+        pieces += [struct.pack(order + "II", kind, len(body)), body]
+        size += len(body)
+    return b"".join(pieces)
+
+
+def _unpacked(path: Path, body: memoryview, size_so_far: int) -> memoryview:
+    unpacker = zlib.decompressobj()
+    content = unpacker.decompress(body, max(_limits.MAX_BYTES - size_so_far, 0) + 1)
+    _limits.check_limit(path, size_so_far + len(content), _limits.MAX_BYTES, "bytes, decompressed")
+    return memoryview(content)
+
+
+def _elements(content: memoryview, order: str) -> Iterator[tuple[int, memoryview]]:
+    """The type and the body of each tagged element."""
+    start = 0
+    while start < len(content):
+        kind, size = struct.unpack_from(order + "II", content, start)
+        if kind >> 16:  # up to four bytes of data share the tag's eight
+            kind, size, body, end = kind & 0xFFFF, kind >> 16, start + 4, start + 8
+        else:
+            body, end = start + 8, start + 8 + size + (0 if kind == _COMPRESSED else -size % 8)
+        if body + size > min(end, len(content)):
+            raise ValueError("a variable is cut short")
+        yield kind, content[body : body + size]
+        start = end
+
+
+def _check_matrix(body: memoryview, order: str) -> None:
+    flags = struct.unpack_from(order + "I", body, 8)[0]
+    is_sparse = flags & 0xFF == _SPARSE_CLASS
+    if not is_sparse and flags & 0xFF not in _DENSE_CLASSES:
+        return  # never loaded
+    # Flags, shape, name and values; then two index arrays if sparse, and an imaginary part if complex.
+    expected = 4 + 2 * is_sparse + bool(flags & _COMPLEX_FLAG)
+    kinds = [kind for kind, _ in _elements(body, order)]
+    if len(kinds) != expected or not _PLAIN_TYPES.issuperset(kinds):
+        raise ValueError("a matrix is damaged")
