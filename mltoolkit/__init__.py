@@ -2,9 +2,30 @@
 
 from mltoolkit import metrics
 from mltoolkit.classifiers.binary_relevance import BinaryRelevance
+from mltoolkit.classifiers.chains import ClassifierChain, EnsembleOfChains
 from mltoolkit.classifiers.lift import LIFT
 from mltoolkit.classifiers.lsdm import LSDM
+from mltoolkit.classifiers.mlknn import MLkNN
+from mltoolkit.selectors.controls import RandomSelector, VarianceSelector
+from mltoolkit.selectors.glocal import GLOCAL
+from mltoolkit.selectors.ldfm import LDFM
+from mltoolkit.selectors.mcls import MCLS
+from mltoolkit.selectors.mssl import MSSL
 
 __version__ = "0.1.0"
 
-__all__ = ["LIFT", "LSDM", "BinaryRelevance", "metrics"]
+__all__ = [
+    "GLOCAL",
+    "LDFM",
+    "LIFT",
+    "LSDM",
+    "MCLS",
+    "MSSL",
+    "BinaryRelevance",
+    "ClassifierChain",
+    "EnsembleOfChains",
+    "MLkNN",
+    "RandomSelector",
+    "VarianceSelector",
+    "metrics",
+]

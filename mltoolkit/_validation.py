@@ -73,3 +73,21 @@ def check_ratio(name: str, value: Any) -> None:
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(choices)}; got {value!r}")
+
+
+def label_classes(q: int) -> Array:
+    """`classes_` for q labels: `arange(q)`, which scikit-learn's scorers need.
+
+    They would read [0] as a binary problem whose only class is the negative one, and flip the scores. One
+    row of two classes tells them that this is a label matrix with one column.
+    """
+    return np.arange(q) if q > 1 else np.array([[0, 1]])
+
+
+def check_memory(what: str, size: float, memory_mb: float, remedy: str) -> None:
+    """Refuse at once what would take `size` bytes beyond the budget."""
+    check_positive("memory_mb", memory_mb)
+    if size > memory_mb * 2**20:
+        raise ValueError(
+            f"{what} takes about {size / 2**20:,.0f} MB, above memory_mb={memory_mb:g}; {remedy}, or raise memory_mb"
+        )

@@ -1,6 +1,7 @@
 """Slow, obvious twins of the kernels. Nothing here imports the code under test."""
 
 import numpy as np
+from scipy.linalg import solve_sylvester
 from scipy.spatial.distance import cdist
 
 
@@ -43,3 +44,56 @@ def one_error(Y, scores):
 
 def svm_objective(X, y, w, b, C=1.0):
     return w @ w / 2 + C * (np.maximum(0, 1 - np.where(y, 1, -1) * (X @ w + b)) ** 2).sum()
+
+
+def neighbours(X, queries, k):
+    squares = cdist(X if queries is None else queries, X, "sqeuclidean")
+    if queries is None:
+        np.fill_diagonal(squares, np.inf)
+    order = np.argsort(squares, axis=1, kind="stable")[:, :k]
+    return order, np.take_along_axis(squares, order, axis=1)
+
+
+def mlknn(X, Y, queries, k, s=1):
+    own, theirs = (Y[neighbours(X, asked, k)[0]].sum(axis=1) for asked in (None, queries))
+    posteriors = np.empty(theirs.shape)
+    for (i, label), count in np.ndenumerate(theirs):
+        joint = []
+        for rows in (Y[:, label] == 1, Y[:, label] == 0):
+            likelihood = (s + (own[rows, label] == count).sum()) / (s * (k + 1) + rows.sum())
+            joint.append((s + rows.sum()) / (2 * s + len(Y)) * likelihood)
+        posteriors[i, label] = joint[0] / sum(joint)
+    return posteriors
+
+
+def ldfm(X, Y, lam, iterations):
+    """Algorithm 1 of the LDFM paper on ±1 labels. Returns W, Z and the objectives."""
+    X, objectives = X - X.mean(axis=0), []
+    Z = (2 * Y - 1) @ (1 - cdist(Y.T > 0, Y.T > 0, "jaccard"))
+    for _ in range(iterations):
+        W = solve_sylvester(Z.T @ Z, lam * X.T @ X, (1 + lam) * Z.T @ X)
+        Z = solve_sylvester(W @ W.T, lam * np.eye(len(X)), (1 + lam) * W @ X.T).T
+        objectives.append(((X - Z @ W) ** 2).sum() + lam * ((X @ W.T - Z) ** 2).sum())
+    return W, Z, objectives
+
+
+def mcls_factors(X, numerical_labels, k):
+    """MCLS's a and c, on dense matrices."""
+
+    def unit(P):
+        return P / np.linalg.norm(P, axis=1, keepdims=True)
+
+    def graph(P):
+        G = np.zeros((len(P), len(P)))
+        for i, (near, e) in enumerate(zip(*neighbours(P, None, k + 1), strict=True)):
+            G[i, near[:k]] = (e[k] - e[:k]) / (k * e[k] - e[:k].sum() + 2.2e-16)
+        return (G + G.T) / 2
+
+    S = graph(X) * graph(unit(numerical_labels))
+    D = S.sum(axis=1)
+    a = [f @ S @ f / (f @ (D * f)) for f in (unit(X) - D @ unit(X) / D.sum()).T]
+    linked = np.zeros(S.shape, bool)
+    np.put_along_axis(linked, neighbours(X, None, k)[0], True, axis=1)
+    linked |= linked.T
+    gaps = (X[:, None] - X) ** 2
+    return np.array(a), gaps[linked].sum(axis=0) / gaps[~linked].sum(axis=0)

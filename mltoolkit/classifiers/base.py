@@ -9,12 +9,17 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_features, check_labels, check_positive, check_training_data
-from mltoolkit.kernels.threads import blocks, parallel_map, serial_blas
+from mltoolkit._validation import (
+    label_classes,
+    check_features,
+    check_labels,
+    check_positive,
+    check_training_data,
+)
+from mltoolkit.kernels.threads import MEMORY_MB, blocks, parallel_map, serial_blas
 
 Result = TypeVar("Result")
 
-MEMORY_MB = 2048
 _MAX_CHUNK = 8192
 
 
@@ -38,12 +43,10 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         check_positive("memory_mb", self.memory_mb)
         vars(self).pop("classes_", None)  # a refit that fails must not leave half of each model in use
         X, Y = check_training_data(self, X, Y)
-        self.n_labels_ = q = Y.shape[1]
+        self.n_labels_ = Y.shape[1]
         with serial_blas():
             self._fit(X, Y)
-        # scikit-learn reads [0] as a binary problem whose only class is the negative one, and flips the
-        # scores. One row of two classes tells it that this is a label matrix with one column.
-        self.classes_ = np.arange(q) if q > 1 else np.array([[0, 1]])
+        self.classes_ = label_classes(self.n_labels_)
         return self
 
     def decision_function(self, X: Matrix) -> Array:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from mltoolkit._types import Array, Matrix
-from mltoolkit.classifiers.base import MEMORY_MB
+from mltoolkit.kernels.threads import MEMORY_MB
 from mltoolkit.classifiers.label_specific import LabelSpecificClassifier, Recipe
 
 

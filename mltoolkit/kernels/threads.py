@@ -9,10 +9,11 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
+from itertools import repeat
 from numbers import Integral
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import joblib
 import scipy.linalg  # noqa: F401  (loads the BLAS that Numba calls, so that the controller sees it)
@@ -21,10 +22,12 @@ from threadpoolctl import ThreadpoolController
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_controller = cache(ThreadpoolController)
+MEMORY_MB = 2048
+"""The default of every `memory_mb`."""
+
 _cores = cache(joblib.cpu_count)
 _lock = threading.Lock()
-_blas_limit = ExitStack()
+_blas_before: list[int] = []
 _blas_users = 0
 
 
@@ -43,13 +46,29 @@ def threads_within(n_jobs: int | None, budget: float, bytes_each: float) -> int:
     return max(1, min(thread_count(n_jobs), int(budget // max(bytes_each, 1))))
 
 
+@cache
+def _blas_libraries() -> list[Any]:
+    return ThreadpoolController().select(user_api="blas").lib_controllers
+
+
+def _set_blas_threads(counts: Iterable[int]) -> None:
+    for library, count in zip(_blas_libraries(), counts, strict=False):
+        if library.get_num_threads() != count:
+            # threadpoolctl 3.8 ignores all threads but the first to set a limit, and ours take turns.
+            release = getattr(library, "clear_controlling_thread", lambda force: None)
+            release(force=True)
+            library.set_num_threads(count)
+            release(force=True)
+
+
 @contextmanager
 def serial_blas() -> Iterator[None]:
     """Hold BLAS at one thread. The setting is process-wide, so the last user to leave restores it."""
     global _blas_users
     with _lock:
         if _blas_users == 0:
-            _blas_limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+            _blas_before[:] = [library.get_num_threads() for library in _blas_libraries()]
+            _set_blas_threads(repeat(1))
         _blas_users += 1
     try:
         yield
@@ -57,7 +76,7 @@ def serial_blas() -> Iterator[None]:
         with _lock:
             _blas_users -= 1
             if _blas_users == 0:
-                _blas_limit.close()
+                _set_blas_threads(_blas_before)
 
 
 def parallel_map(
@@ -69,7 +88,9 @@ def parallel_map(
     with serial_blas():
         if threads <= 1:
             return [function(item) for item in items]
-        pool = ThreadPoolExecutor(threads)
+        pool = ThreadPoolExecutor(
+            threads, initializer=_set_blas_threads, initargs=(repeat(1),)
+        )  # MKL's is per thread
         try:
             futures = [pool.submit(function, item) for item in items]
             # Waiting for the last one first spares this thread a wake-up, and the GIL, for every item.

@@ -1,0 +1,169 @@
+"""Classifier chains, alone and as an ensemble (Read, Pfahringer, Holmes and Frank 2011)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mltoolkit._types import Array, Matrix
+from mltoolkit._validation import check_count, check_ratio
+from mltoolkit.classifiers.base import draw_seeds
+from mltoolkit.classifiers.binary_relevance import OnOriginalFeatures
+from mltoolkit.kernels.jit import kernel
+from mltoolkit.kernels.threads import parallel_map, thread_count
+from mltoolkit.learners.binary import CERTAIN, Constant, Learner, Linear, Model, with_columns
+
+
+@dataclass
+class Chain:
+    """Link j predicts label `order[j]` from the features and the hard predictions of the links before."""
+
+    order: Array
+    links: list[Model]
+
+    def score(self, X: Matrix) -> Array:
+        linear = all(isinstance(link, Linear | Constant) for link in self.links)
+        scores = self._score_at_once(X) if linear else self._score_in_turn(X)
+        return scores[:, np.argsort(self.order)]
+
+    def _score_in_turn(self, X: Matrix) -> Array:
+        scores = np.empty((X.shape[0], len(self.links)))
+        for j, link in enumerate(self.links):
+            scores[:, j] = link.score(with_columns(X, scores[:, :j] > 0))
+        return scores
+
+    def _score_at_once(self, X: Matrix) -> Array:
+        """One product gives the features' part of every link."""
+        d, q = X.shape[1], len(self.links)
+        weights, intercepts = np.zeros((d + q, q)), np.zeros(q)
+        low, high = np.full(q, 1 - CERTAIN), np.full(q, CERTAIN - 1)
+        for j, link in enumerate(self.links):
+            if isinstance(link, Linear):
+                weights[: d + j, j], intercepts[j] = link.weights, link.intercept
+            else:
+                low[j] = high[j] = intercepts[j] = link.score(X[:1])[0]
+        scores = X @ weights[:d] + intercepts
+        _feed_forward(scores, weights[d:])
+        return np.clip(scores, low, high)
+
+
+@kernel
+def _feed_forward(scores: Array, weights: Array) -> None:
+    for row in scores:
+        for j in range(len(row)):
+            if row[j] > 0:
+                for later in range(j + 1, len(row)):
+                    row[later] += weights[j, later]
+
+
+def _fit_chain(learner: Learner, X: Matrix, Y: Array, order: Array, seed: int, threads: int) -> Chain:
+    """Links train on true labels, so threads can take every other one. Each grows one problem in place."""
+
+    def fit_share(share: int) -> dict[int, Model]:
+        trainer, links = learner.on(X, spare=len(order)), {}
+        for j, label in enumerate(order):
+            if j % threads == share:
+                links[j] = trainer.fit(Y[:, label], seed)
+            trainer.append(Y[:, label])
+        return links
+
+    shares = parallel_map(fit_share, range(min(threads, len(order))), threads)
+    return Chain(order, [shares[j % threads][j] for j in range(len(order))])
+
+
+class ClassifierChain(OnOriginalFeatures):
+    """Each label's classifier also sees the labels before it: true ones in training, predicted ones after.
+
+    `order` is a permutation of the label columns, "random", or None for their own order; `order_` holds
+    the one used. The other parameters are those of `LSDM`.
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        order: Sequence[int] | str | None = None,
+        C: float = 1.0,
+        tol: float = 1e-4,
+        solver: str = "auto",
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.estimator = estimator
+        self.order = order
+        self.C = C
+        self.tol = tol
+        self.solver = solver
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _fit(self, X: Matrix, Y: Array) -> None:
+        seed = draw_seeds(self.random_state, 1)[0]
+        self.order_ = self._order(Y.shape[1], seed)
+        self._chain = _fit_chain(*self._prepare(X), Y, self.order_, seed, thread_count(self.n_jobs))
+
+    def _order(self, q: int, seed: int) -> Array:
+        if self.order is None:
+            return np.arange(q)
+        if isinstance(self.order, str) and self.order == "random":
+            return np.random.default_rng(seed).permutation(q)
+        if np.ndim(self.order) != 1 or sorted(self.order) != list(range(q)):
+            raise ValueError(
+                f"order must be None, 'random' or a permutation of 0 to {q - 1}, got {self.order!r}"
+            )
+        return np.array(self.order, np.int64)
+
+    def _score(self, X: Matrix) -> Array:
+        return self._chain.score(self._shifted(X))
+
+
+class EnsembleOfChains(OnOriginalFeatures):
+    """`n_chains` chains, each with a random label order and a `subsample` of the rows without replacement.
+
+    The score is the mean of tanh of the chains' decision values. The bound keeps a chain whose sample lacks
+    a rare label, and whose learner is therefore constant, from swamping the others. The other parameters
+    are those of `LSDM`.
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        n_chains: int = 50,
+        subsample: float = 0.5,
+        C: float = 1.0,
+        tol: float = 1e-4,
+        solver: str = "auto",
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.estimator = estimator
+        self.n_chains = n_chains
+        self.subsample = subsample
+        self.C = C
+        self.tol = tol
+        self.solver = solver
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _fit(self, X: Matrix, Y: Array) -> None:
+        check_count("n_chains", self.n_chains)
+        check_ratio("subsample", self.subsample)
+        learner, X = self._prepare(X)
+        size = math.ceil(self.subsample * len(Y) * (1 - 1e-12))
+
+        def fit(seed: int) -> Chain:
+            rng = np.random.default_rng(seed)
+            rows = np.sort(rng.choice(len(Y), size, replace=False))
+            return _fit_chain(learner, X[rows], Y[rows], rng.permutation(Y.shape[1]), seed, threads=1)
+
+        self._chains = parallel_map(fit, draw_seeds(self.random_state, self.n_chains), self.n_jobs)
+
+    def _score(self, X: Matrix) -> Array:
+        X = self._shifted(X)
+        return np.mean(parallel_map(lambda chain: np.tanh(chain.score(X)), self._chains, self.n_jobs), axis=0)
+
+    def _row_bytes(self) -> float:
+        return 16 * self.n_labels_ * len(self._chains)

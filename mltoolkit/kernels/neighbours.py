@@ -1,0 +1,154 @@
+"""Exact nearest neighbours, in memory that grows linearly. Equal distances go to the lower row index."""
+
+import numpy as np
+
+from mltoolkit._types import Array
+from mltoolkit.kernels.jit import kernel, summing_kernel
+from mltoolkit.kernels.rows import Rows
+from mltoolkit.kernels.threads import blocks, parallel_map, thread_count
+
+_STRIDE = 32
+
+
+def nearest(
+    rows: Rows, queries: Rows | None, k: int, budget: float, n_jobs: int | None
+) -> tuple[Array, Array]:
+    """The indices and squared distances of each query's k nearest rows, nearest first.
+
+    Without `queries`, each row gets its nearest other rows. A float32 product with a bound on its error
+    leaves a few candidates, whose distances are then summed directly in float64.
+    """
+    asked = queries or rows
+    in_range = 1e-12 < max(rows.norms.max(), asked.norms.max()) < 1e24
+    rough = rows.astype(np.float32 if in_range else np.float64)
+    terms = np.diff(rows.X.indptr).max() if rows.parts else rows.d
+    error = (terms + 8) * float(np.finfo(rough.dtype).eps)
+    lower, upper = ((rows.norms * (1 + side * error)).astype(rough.dtype) for side in (-1, 1))
+    margins = 2 * error * asked.norms + (terms + 8) * float(np.finfo(rough.dtype).tiny)
+    indices, squares = np.zeros((asked.n, k), np.int32), np.full((asked.n, k), np.inf)
+    ours, theirs = asked.parts or (asked.X,), rows.parts or (rows.X,)
+
+    def search(block: slice) -> None:
+        products = rough.products(asked.X[block])
+        _search(products, lower, upper, margins, ours, theirs, block.start, queries is None, indices, squares)
+
+    size = min(64 if rows.parts else 128, budget / thread_count(n_jobs) / (8 * (rows.n + rows.d)))
+    parallel_map(search, blocks(asked.n, size), n_jobs)
+    return indices, squares
+
+
+def nearest_by_prefix(X: Array, queries: Array | None, k: int, n_jobs: int | None) -> Array:
+    """The neighbours under the first 1, 2, … d columns (d × queries × k), adding a column at a time."""
+    columns, asked = np.ascontiguousarray(X.T), np.ascontiguousarray(X if queries is None else queries)
+    indices = np.empty((X.shape[1], len(asked), k), np.int32)
+
+    def search(block: slice) -> None:
+        _search_prefixes(columns, asked, block.start, block.stop, queries is None, indices)
+
+    parallel_map(search, blocks(len(asked), 64), n_jobs)
+    return indices
+
+
+@kernel
+def _insert(squares: Array, indices: Array, square: float, index: int) -> None:
+    """Put a candidate that beats the last entry into the sorted list, behind its equals."""
+    place = len(squares) - 1
+    while place > 0 and square < squares[place - 1]:
+        squares[place], indices[place] = squares[place - 1], indices[place - 1]
+        place -= 1
+    squares[place], indices[place] = square, index
+
+
+@kernel
+def _below(values: Array, limit: float, found: Array) -> int:
+    """Collect the indices of the values that are at most `limit`. Most strides hold none."""
+    size, whole = 0, len(values) // _STRIDE
+    for stride in range(whole + 1):
+        first, hits = np.uint64(stride * _STRIDE), 0
+        if stride < whole:
+            for j in range(_STRIDE):
+                hits += values[first + np.uint64(j)] <= limit
+        if hits or stride == whole:
+            for j in range(first, np.uint64(min(len(values), (stride + 1) * _STRIDE))):
+                found[np.uint64(size)] = j
+                size += values[j] <= limit
+    return size
+
+
+@kernel
+def _search(
+    products: Array,
+    lower: Array,
+    upper: Array,
+    margins: Array,
+    ours: tuple[Array, ...],
+    theirs: tuple[Array, ...],
+    first: int,
+    skip_self: bool,
+    indices: Array,
+    squares: Array,
+) -> None:
+    n, k = len(lower), indices.shape[1]
+    bounds, found = np.empty(k, lower.dtype), np.empty(n, np.int32)
+    for b in range(len(products)):
+        i, row = first + b, products[b]
+        if skip_self:
+            row[i] = -np.inf
+        bounds[:] = np.inf
+        worst = bounds[-1]
+        for j in range(n):
+            bound = upper[j] - row[j] - row[j]
+            if bound < worst:
+                _insert(bounds, found, bound, j)  # only the bounds are used
+                worst = bounds[-1]
+        for j in range(n):
+            row[j] = lower[j] - row[j] - row[j]
+        for j in found[: _below(row, worst + margins[i], found)]:
+            square = _squared_distance(ours, i, theirs, j)
+            if square < squares[i, -1]:
+                _insert(squares[i], indices[i], square, j)
+
+
+@summing_kernel
+def _squared_distance(ours: tuple[Array, ...], i: int, theirs: tuple[Array, ...], j: int) -> float:
+    total = 0.0
+    if len(ours) == 1:  # Numba compiles only the branch that applies
+        x, y = ours[0][i], theirs[0][j]
+        for f in range(len(x)):
+            total += (x[f] - y[f]) ** 2
+    else:
+        x, x_columns, x_starts = ours
+        y, y_columns, y_starts = theirs
+        a, b = x_starts[i], y_starts[j]
+        while a < x_starts[i + 1] and b < y_starts[j + 1]:
+            take_x, take_y = x_columns[a] <= y_columns[b], y_columns[b] <= x_columns[a]
+            total += (x[a] * take_x - y[b] * take_y) ** 2
+            a, b = a + take_x, b + take_y
+        for value in x[a : x_starts[i + 1]]:
+            total += value * value
+        for value in y[b : y_starts[j + 1]]:
+            total += value * value
+    return total
+
+
+@kernel
+def _search_prefixes(
+    columns: Array, queries: Array, first: int, last: int, skip_self: bool, out: Array
+) -> None:
+    n, k = columns.shape[1], out.shape[2]
+    totals, found, best = np.empty(n), np.empty(n, np.int32), np.empty(k)
+    for i in range(first, last):
+        totals[:] = 0
+        if skip_self:
+            totals[i] = np.inf
+        for f in range(len(columns)):
+            column, value, indices = columns[f], queries[i, f], out[f, i]
+            for j in range(n):
+                totals[j] += (column[j] - value) ** 2
+            limit = np.inf if f == 0 else 0.0
+            for j in out[f - 1, i, : k if f else 0]:  # k rows are at least this near: the last neighbours
+                limit = max(limit, totals[j])
+            best[:] = np.inf
+            for j in found[: _below(totals, limit, found)]:
+                if totals[j] < best[k - 1]:
+                    _insert(best, indices, totals[j], j)

@@ -1,0 +1,1 @@
+"""Feature selectors. Import them from `mltoolkit`."""

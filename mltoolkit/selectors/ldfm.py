@@ -1,0 +1,169 @@
+"""LDFM."""
+
+import numpy as np
+from scipy import linalg
+from sklearn.utils.validation import check_array, check_is_fitted
+
+from mltoolkit._types import Array, Matrix
+from mltoolkit._validation import (
+    check_choice,
+    check_count,
+    check_features,
+    check_labels,
+    check_memory,
+    check_positive,
+)
+from mltoolkit.kernels.centred import Centred
+from mltoolkit.kernels.threads import MEMORY_MB
+from mltoolkit.selectors.base import Selector
+
+_CODINGS = ("signed", "binary")
+
+
+class LDFM(Selector):
+    """Discriminative features from the multi-label dual space (Braytee and Liu).
+
+    Minimises ‖X − ZW‖² + λ‖XWᵀ − Z‖² (Eq. 3) over W (q×d) and the numerical labels Z (n×q) in turn, on
+    centred X, from Z = YC with C the labels' Jaccard index (Eq. 1). A feature's score is the length of its
+    column of W. Singular systems get the minimum-norm solution.
+
+    The labels enter only through the start: with more iterations W tends to the leading principal axes.
+
+    Parameters
+    ----------
+    n_features : how many features `transform` keeps.
+    lam, max_iter : λ, and the number of iterations.
+    coding : Y as ±1 ("signed") or 0/1 ("binary") in the start and in the logical errors. The paper's text
+        says 0/1, but only ±1 comes near its Table 2.
+    memory_mb : the budget for the one decomposition, of size min(n, d).
+
+    Attributes
+    ----------
+    components_ : (q, d) W.
+    mean_ : (d,) the training mean.
+    objective_ : (max_iter,) Eq. 3 after each iteration.
+    """
+
+    def __init__(
+        self,
+        n_features: int | None = 100,
+        *,
+        lam: float = 1.0,
+        max_iter: int = 10,
+        coding: str = "signed",
+        memory_mb: float = MEMORY_MB,
+    ) -> None:
+        self.n_features = n_features
+        self.lam = lam
+        self.max_iter = max_iter
+        self.coding = coding
+        self.memory_mb = memory_mb
+
+    def _rank(self, X: Matrix, Y: Array) -> Array:
+        check_positive("lam", self.lam)
+        check_count("max_iter", self.max_iter)
+        check_choice("coding", self.coding, _CODINGS)
+        size = min(X.shape)
+        check_memory(f"LDFM's {size} × {size} decomposition", 32 * size**2, self.memory_mb, "use fewer rows")
+        centred, start = Centred(X), self._coded(Y) @ _jaccard(Y)
+        axes = _PrincipalAxes(centred)
+        W, self.objective_ = _alternate(start, axes, self.lam, self.max_iter)
+        self.components_, self.mean_, self.n_iter_ = axes.to_features(W), centred.mean, self.max_iter
+        return np.linalg.norm(self.components_, axis=0)
+
+    def _coded(self, Y: Array) -> Array:
+        return np.where(Y, 1.0, -1.0 if self.coding == "signed" else 0.0)
+
+    def _centred(self, X: Matrix) -> Centred:
+        check_is_fitted(self)
+        return Centred(check_features(self, X, reset=False), self.mean_)
+
+    def encode(self, X: Matrix) -> Array:
+        """The numerical labels (X − mean) Wᵀ."""
+        return self._centred(X).times(self.components_.T)
+
+    def decode(self, Z: Matrix) -> Array:
+        """The features ZW + mean."""
+        check_is_fitted(self)
+        Z = check_array(Z, dtype=np.float64, input_name="Z")
+        if Z.shape[1] != len(self.components_):
+            raise ValueError(f"Z has {Z.shape[1]} columns, but there are {len(self.components_)} labels")
+        return Z @ self.components_ + self.mean_
+
+    def reconstruction_errors(self, X: Matrix, Y: Matrix) -> dict[str, float]:
+        """The mean squared error per entry of X when it is decoded from its own labels ("logical"), from
+        the numerical labels of Eq. 5 ("predicted"), or replaced by the training mean ("mean")."""
+        centred, W, Y = self._centred(X), self.components_, check_labels(Y)
+        if Y.shape != (centred.n, len(W)):
+            raise ValueError(f"Y has shape {Y.shape}, but {(centred.n, len(W))} was expected")
+        encoded, total = centred.times(W.T), centred.column_squares().sum()
+        codes = {
+            "logical": self._coded(Y),
+            "predicted": encoded @ _label_step(W, self.lam),
+            "mean": 0 * encoded,
+        }
+        errors = {name: total + np.sum(Z * (Z @ (W @ W.T) - 2 * encoded)) for name, Z in codes.items()}
+        return {name: max(float(error), 0.0) / (centred.n * centred.d) for name, error in errors.items()}
+
+
+def _jaccard(Y: Array) -> Array:
+    both = Y.T.astype(np.float64) @ Y
+    index = both / np.maximum(np.add.outer(both.diagonal(), both.diagonal()) - both, 1)
+    np.fill_diagonal(index, 1)
+    return index
+
+
+class _PrincipalAxes:
+    """XᵀX = VΣVᵀ without its null space. When d > n, V = XᵀA/√Σ stays implicit, from XXᵀ = AΣAᵀ."""
+
+    def __init__(self, X: Centred) -> None:
+        self.X, self.wide = X, X.d > X.n
+        matrix = X.gram() if self.wide else X.covariance()
+        values, vectors = linalg.eigh(matrix.T, overwrite_a=True, check_finite=False, driver="evd")
+        first = np.searchsorted(values, len(values) * np.finfo(float).eps * abs(values[-1]), side="right")
+        self.values, self.vectors = values[first:], vectors[:, first:]
+
+    def cross(self, Z: Array) -> Array:
+        """ZᵀXV."""
+        if self.wide:
+            return Z.T @ self.vectors * np.sqrt(self.values)
+        return self.X.transposed_times(Z).T @ self.vectors
+
+    def to_features(self, W: Array) -> Array:
+        """WVᵀ."""
+        if self.wide:
+            return self.X.transposed_times(self.vectors @ (W / np.sqrt(self.values)).T).T
+        return W @ self.vectors.T
+
+
+def _range(matrix: Array) -> Array:
+    """An orthonormal basis of the column space."""
+    return linalg.orth(matrix, rcond=1e-10) if matrix.size else np.empty((len(matrix), 0))
+
+
+def _label_step(W: Array, lam: float) -> Array:
+    """The matrix that takes XWᵀ to Z (Eq. 5)."""
+    return (1 + lam) * np.linalg.inv(W @ W.T + lam * np.eye(len(W)))
+
+
+def _alternate(start: Array, axes: _PrincipalAxes, lam: float, iterations: int) -> tuple[Array, Array]:
+    """Iterate in the basis V, where Z = XVEᵀ and a step costs O(q²d) whatever n is. Returns WV.
+
+    Exact steps keep the rank of Z, but rounding would revive a lost direction, and the order of the rows
+    would then decide the ranking. So the labels are expressed in a `basis` of the directions that exist.
+    """
+    sigma, basis = axes.values, _range(start.T)
+    Z = start @ basis
+    cross, squares, objective = axes.cross(Z), Z.T @ Z, np.empty(iterations)
+    for step in range(iterations):
+        pi, U = np.linalg.eigh(squares)
+        W = U @ ((1 + lam) * (U.T @ cross) / (np.maximum(pi, 0)[:, None] + lam * sigma))  # Eq. 4
+        if step == 0:
+            kept = _range(W)
+            basis, W = basis @ kept, kept.T @ W
+        E = _label_step(W, lam) @ W
+        cross = E * sigma
+        squares = cross @ E.T
+        decoding = sigma.sum() - 2 * np.vdot(cross, W) + np.vdot(squares, W @ W.T)
+        objective[step] = decoding + lam * np.sum((W - E) ** 2 @ sigma)
+    return basis @ W, objective

@@ -1,0 +1,140 @@
+"""MCLS."""
+
+import warnings
+
+import numpy as np
+from scipy import optimize, sparse
+from sklearn.preprocessing import normalize
+
+from mltoolkit._types import Array, Matrix
+from mltoolkit._validation import check_choice, check_count, check_positive
+from mltoolkit.kernels.neighbours import nearest
+from mltoolkit.kernels.rows import Frame, dense
+from mltoolkit.kernels.threads import MEMORY_MB, blocks
+from mltoolkit.selectors.base import Selector, constant_last
+
+_RANKINGS = ("released", "consistent")
+_BLOCK_ENTRIES = 2**22
+
+
+class MCLS(Selector):
+    """The manifold-based constraint Laplacian score (Huang, Jiang and Sun 2018), as its code defines it.
+
+    The ±1 labels are made numerical by the features' local reconstruction weights. A feature then gets a,
+    its smoothness on the graph of rows that are among each other's `k` nearest in both features and
+    numerical labels (one minus the Laplacian score), and c, its spread over neighbouring pairs divided by
+    that over all other pairs.
+
+    `ranking="released"` sorts by descending a·c, as the authors' code does, although a small c is the good
+    one. "consistent" is our alternative, ascending (1 − a)·c. The treatment of singular neighbourhoods and
+    the solver of the numerical labels are ours too. After fitting, `numerical_labels_` is n×q.
+    """
+
+    def __init__(
+        self,
+        n_features: int | None = 100,
+        *,
+        k: int = 5,
+        ranking: str = "released",
+        memory_mb: float = MEMORY_MB,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.n_features = n_features
+        self.k = k
+        self.ranking = ranking
+        self.memory_mb = memory_mb
+        self.n_jobs = n_jobs
+
+    def _rank(self, X: Matrix, Y: Array) -> Array:
+        check_count("k", self.k)
+        check_choice("ranking", self.ranking, _RANKINGS)
+        check_positive("memory_mb", self.memory_mb)
+        if len(Y) < self.k + 2:
+            raise ValueError(f"k = {self.k} needs at least {self.k + 2} rows, got n_samples={len(Y)}")
+        indices, squares = self._nearest(X)
+        neighbours = indices[:, :-1]
+        self.numerical_labels_ = _numerical_labels(_reconstruction(X, neighbours), Y)
+        graph = _adaptive_graph(indices, squares) * _adaptive_graph(
+            *self._nearest(normalize(self.numerical_labels_))
+        )
+        if not graph.sum():
+            warnings.warn(
+                "no rows are neighbours in both features and labels, so a = 0 throughout", stacklevel=4
+            )
+        a, c = _smoothness(normalize(X), graph), _constraint(X, neighbours)
+        return constant_last(a * c if self.ranking == "released" else (a - 1) * c, X)
+
+    def _nearest(self, X: Matrix) -> tuple[Array, Array]:
+        return nearest(Frame.of(X).rows(X), None, self.k + 1, self.memory_mb * 2**20, self.n_jobs)
+
+
+def _graph(neighbours: Array, weights: Array) -> Matrix:
+    n, k = neighbours.shape
+    return sparse.csr_array((weights.flatten(), neighbours.flatten(), k * np.arange(n + 1)), shape=(n, n))
+
+
+def _adaptive_graph(indices: Array, squares: Array) -> Matrix:
+    """Weights that fall linearly with the squared distance, to 0 at the neighbour after the last."""
+    gaps = squares[:, -1:] - squares[:, :-1]
+    graph = _graph(indices[:, :-1], gaps / (gaps.sum(axis=1, keepdims=True) + np.finfo(float).eps))
+    return (graph + graph.T) / 2
+
+
+def _reconstruction(X: Matrix, neighbours: Array) -> Matrix:
+    """Row i holds the weights, summing to 1, that rebuild it from its neighbours."""
+    (n, k), d = neighbours.shape, X.shape[1]
+    grams = np.empty((n, k, k))
+    for rows in blocks(n, _BLOCK_ENTRIES / (k * d)):
+        differences = dense(X[neighbours[rows].ravel()]).reshape(-1, k, d) - dense(X[rows])[:, None]
+        grams[rows] = differences @ differences.mT
+    traces = np.trace(grams, axis1=1, axis2=2)
+    singular = np.linalg.eigvalsh(grams)[:, 0] <= 1e-12 * traces
+    ridges = np.where(traces > 0, 1e-3 * traces * singular, 1)
+    weights = np.linalg.solve(grams + ridges[:, None, None] * np.eye(k), np.ones(k))
+    return _graph(neighbours, weights / weights.sum(axis=1, keepdims=True))
+
+
+def _numerical_labels(reconstruction: Matrix, Y: Array) -> Array:
+    """For each label, minimise ‖(I − R)μ‖² subject to yμ ≥ 1. With μ = y∘t, only the bounds t ≥ 1 remain."""
+    residual = sparse.eye_array(len(Y), format="csr") - reconstruction
+    form, ones = sparse.csr_array(residual.T @ residual), np.ones(len(Y))
+
+    def loss(t: Array, y: Array) -> tuple[float, Array]:
+        half_gradient = y * (form @ (y * t))
+        return t @ half_gradient, 2 * half_gradient
+
+    def solve(y: Array) -> Array:
+        options = {
+            "jac": True,
+            "method": "L-BFGS-B",
+            "bounds": optimize.Bounds(ones),
+            "options": {"maxiter": 500},
+        }
+        return y * optimize.minimize(loss, ones, (y,), **options).x
+
+    return np.column_stack([solve(y) for y in np.where(Y.T, 1.0, -1.0)])
+
+
+def _column_blocks(X: Matrix, height: int) -> list[Matrix]:
+    X = X.tocsc() if sparse.issparse(X) else X
+    return [X[:, columns] for columns in blocks(X.shape[1], _BLOCK_ENTRIES / height)]
+
+
+def _smoothness(X: Matrix, graph: Matrix) -> Array:
+    degrees, parts = graph.sum(axis=1), []
+    for block in map(dense, _column_blocks(X, X.shape[0])):
+        centred = block - degrees @ block / (degrees.sum() or 1)
+        spread = degrees @ centred**2
+        parts.append((centred * (graph @ centred)).sum(axis=0) / np.where(spread < 1e-12, 1e4, spread))
+    return np.concatenate(parts)
+
+
+def _constraint(X: Matrix, neighbours: Array) -> Array:
+    links = _graph(neighbours, np.ones(neighbours.shape))
+    first, second = sparse.triu(links + links.T).nonzero()
+    parts = []
+    for block in map(dense, _column_blocks(X, len(first))):
+        linked = ((block[first] - block[second]) ** 2).sum(axis=0)
+        unlinked = len(block) ** 2 * block.var(axis=0) - linked
+        parts.append(np.divide(linked, unlinked, out=np.zeros_like(linked), where=unlinked > 0))
+    return np.concatenate(parts)

@@ -1,0 +1,157 @@
+"""The one contract, for every estimator that `mltoolkit` exports."""
+
+import inspect
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.exceptions import NotFittedError
+from sklearn.metrics import get_scorer, roc_auc_score
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+import mltoolkit
+from mltoolkit import MLkNN, metrics
+from tests.problems import make
+
+EXPORTED = [getattr(mltoolkit, name) for name in mltoolkit.__all__]
+KINDS = [kind for kind in EXPORTED if inspect.isclass(kind) and issubclass(kind, BaseEstimator)]
+SMALL = {"random_state": 0, "n_features": 5, "n_chains": 4, "k": 3, "rank": 3}
+
+
+@pytest.fixture(params=KINDS, ids=lambda kind: kind.__name__)
+def estimator(request):
+    default = request.param()
+    return default.set_params(**{key: value for key, value in SMALL.items() if key in default.get_params()})
+
+
+def answer(model, X):
+    return model.decision_function(X) if is_classifier(model) else model.scores_
+
+
+def fitted_answer(estimator, X, Y):
+    return answer(clone(estimator).fit(X, Y), X)
+
+
+def classifying(estimator):
+    return estimator if is_classifier(estimator) else make_pipeline(estimator, MLkNN())
+
+
+def test_clone_and_pickle(estimator):
+    X, Y = make()
+    assert clone(estimator).get_params() == estimator.get_params()
+    expected = answer(estimator.fit(X, Y), X)
+    np.testing.assert_array_equal(answer(pickle.loads(pickle.dumps(estimator)), X), expected)
+    np.testing.assert_array_equal(fitted_answer(estimator, X, Y), expected)
+
+
+@pytest.mark.filterwarnings("ignore:no rows are neighbours")
+@pytest.mark.parametrize("density", [1.0, 0.2])
+def test_every_form_of_input_gives_the_same_model(estimator, density):
+    X, Y = make(density=density)
+    X = X.astype(np.float32).astype(float)
+    expected = fitted_answer(estimator, X, Y)
+    frozen, halves = X.copy(), sparse.csr_array(np.repeat(X / 2, 2, axis=1))
+    frozen.flags.writeable = False
+    repeated = sparse.csr_array((halves.data, halves.indices // 2, halves.indptr), X.shape)
+    frame = pd.DataFrame(X).add_prefix("x")
+    stores = (sparse.csr_array, sparse.csc_matrix, sparse.coo_array, np.asfortranarray, np.float32)
+    for form in (frozen, frame, repeated, *(store(X) for store in stores)):
+        np.testing.assert_allclose(fitted_answer(estimator, form, Y), expected, atol=1e-6)
+    for coding in (2 * Y - 1, Y > 0, Y * 1.0, sparse.csr_array(Y), pd.DataFrame(Y)):
+        np.testing.assert_array_equal(fitted_answer(estimator, X, coding), expected)
+    assert repeated.nnz == halves.nnz
+
+
+def test_the_result_does_not_depend_on_n_jobs(estimator):
+    X, Y = make(300, q=5)
+    threads = [{"n_jobs": n} if "n_jobs" in estimator.get_params() else {} for n in (1, 3)]
+    np.testing.assert_array_equal(*(fitted_answer(estimator.set_params(**each), X, Y) for each in threads))
+
+
+def test_scores_and_predictions(estimator):
+    X, Y = make(300)
+    model = classifying(estimator).fit(X[:200], Y[:200])
+    scores = model.decision_function(X[200:])
+    assert metrics.macro_auc(Y[200:], scores) > (0.75 if is_classifier(estimator) else 0.55)
+    np.testing.assert_array_equal(model.predict(X[200:]), (scores > 0).astype(int), strict=True)
+    np.testing.assert_allclose(model.decision_function(X[-1:]), scores[-1:], atol=1e-9)
+    assert model.classes_.tolist() == [0, 1, 2]
+    assert model.score(X, Y) == model.score(X, 2 * Y - 1) == (model.predict(X) == Y).all(axis=1).mean()
+
+
+@pytest.mark.filterwarnings("ignore:no rows are neighbours")
+@pytest.mark.parametrize("q", [1, 2, 3])
+def test_model_selection(estimator, q):
+    X, Y = make(q=q)
+    pipeline, folds = make_pipeline(StandardScaler(), classifying(estimator)), KFold(2)
+    scoring = {"auc": metrics.scorer("macro_auc"), "loss": metrics.scorer("hamming_loss")}
+    search = GridSearchCV(
+        pipeline, {"standardscaler__with_std": [True, False]}, scoring=scoring, refit="auc", cv=folds
+    )
+    results = search.fit(X, Y).cv_results_
+    scores = cross_val_predict(pipeline, X, Y, cv=folds, method="decision_function")
+    assert results["split0_test_auc"][0] == pytest.approx(roc_auc_score(Y[:60], scores[:60]))
+    assert results["split0_test_loss"][0] == pytest.approx(-np.mean((scores[:60] > 0) != Y[:60]))
+    assert get_scorer("roc_auc")(search, X, Y) == pytest.approx(scoring["auc"](search, X, Y))
+
+
+@pytest.mark.filterwarnings("ignore:no rows are neighbours")
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+def test_awkward_data(estimator, store):
+    X, Y = make(60, density=0.2 if store is sparse.csr_array else 1)
+    X[10:30], X[30:35], X[:, 2] = X[10], 0, 4
+    Y = np.c_[Y, np.zeros(60), np.ones(60), np.arange(60) == 7]
+    for rows, labels in [(X, Y), (X[:, :1], Y), (0 * X, Y), (X, 0 * Y), (X, Y[:, -1])]:
+        assert np.isfinite(fitted_answer(estimator, store(rows), labels)).all()
+    assert classifying(estimator).fit(store(X), Y).predict(store(X))[:, 3:5].tolist() == [[0, 1]] * 60
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda X, Y: (np.where(X > 2, np.nan, X), Y), "NaN"),
+        (lambda X, Y: (sparse.lil_array(np.where(X > 2, np.inf, X)), Y), "infinity"),
+        (lambda X, Y: (X[1:], Y), "119 rows but Y has 120"),
+        (lambda X, Y: (X, 2 * Y), "binary.*0, 2"),
+        (lambda X, Y: (X, np.where(Y, np.nan, 0)), "binary.*nan"),
+        (lambda X, Y: (X, np.where(Y, "yes", "no")), "binary.*text"),
+        (lambda X, Y: (X, Y[:, :0]), "column per label"),
+    ],
+)
+def test_bad_input(estimator, spoil, message):
+    with pytest.raises(ValueError, match=message):
+        estimator.fit(*spoil(*make()))
+
+
+def test_use_before_fit_and_with_other_columns(estimator):
+    X, Y = make()
+    use = estimator.predict if is_classifier(estimator) else estimator.transform
+    with pytest.raises(NotFittedError):
+        use(X)
+    estimator.fit(X, Y)
+    with pytest.raises(ValueError, match="11 features"):
+        use(X[:, 1:])
+
+
+CANNOT_APPLY = {
+    "check_classifiers_one_label": "expects a vector of predictions, not an n×1 matrix",
+    "check_classifiers_train": "expects a vector of predictions, not an n×1 matrix",
+    "check_classifiers_classes": "expects classes_ to hold class names, not label columns",
+    "check_classifiers_regression_target": "expects scikit-learn's wording; test_bad_input covers ours",
+    "check_classifier_not_supporting_multiclass": "expects scikit-learn's wording; test_bad_input covers ours",
+}
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_scikit_learns_checks(estimator, monkeypatch):
+    """Most checks feed class vectors such as 0, 1, 2, which are refused; here they are made binary instead."""
+    monkeypatch.setattr("mltoolkit._validation._positives", lambda Y, name: Y > Y.min())
+    results = check_estimator(estimator, expected_failed_checks=CANNOT_APPLY, on_skip=None, on_fail=None)
+    assert {each["check_name"]: each["exception"] for each in results if each["status"] == "failed"} == {}
+    assert sum(each["status"] == "passed" for each in results) > 30
