@@ -1,0 +1,1 @@
+"""The commands: `python -m experiments.<name>`. Modules that start with an underscore are private."""

@@ -1,0 +1,3 @@
+_target_: mltoolkit.EnsembleOfChains
+n_chains: 50
+subsample: 0.5

@@ -1,0 +1,2 @@
+_target_: mltoolkit.LIFT
+beta: 0.1

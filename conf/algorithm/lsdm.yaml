@@ -1,0 +1,2 @@
+_target_: mltoolkit.LSDM
+betas: ${beta_grid.betas}

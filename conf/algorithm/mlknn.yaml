@@ -1,0 +1,2 @@
+_target_: mltoolkit.MLkNN
+k: 10

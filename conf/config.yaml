@@ -1,0 +1,27 @@
+defaults:
+  - schema
+  - _self_
+  - dataset: digits
+  - algorithm: lsdm
+  - protocol: classification  # a selector gets `selection` instead
+  - split: auto
+  - beta_grid: paper
+  - lambda_grid: paper
+
+seed: 0
+n_jobs: -1
+output_dir: outputs
+data_dir: null  # null: $MLTOOLKIT_DATA, else the user's cache folder
+experiment: null  # null: the sweep's name, else "adhoc"
+metrics: [average_precision, macro_auc, hamming_loss, coverage, one_error, ranking_loss, micro_f1]
+
+hydra:
+  help:
+    app_name: python -m experiments.run
+    header: |
+      Evaluate multi-label methods and track the runs in MLflow.
+
+        python -m experiments.run +sweep=quickstart
+        python -m experiments.run dataset=scene,yeast algorithm=lsdm,lift algorithm.C=0.5
+    footer: |
+      docs/experiments.md explains every key. --config-dir DIR adds your own configs.

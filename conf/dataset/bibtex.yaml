@@ -1,0 +1,2 @@
+name: bibtex
+scaling: none

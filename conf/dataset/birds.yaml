@@ -1,0 +1,2 @@
+name: birds
+scaling: minmax  # the features have different units

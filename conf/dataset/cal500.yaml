@@ -1,0 +1,2 @@
+name: cal500
+scaling: minmax  # the features have different units

@@ -1,0 +1,2 @@
+name: computers
+scaling: none

@@ -1,0 +1,2 @@
+name: corel16k1
+scaling: none

@@ -1,0 +1,2 @@
+name: corel16k2
+scaling: none

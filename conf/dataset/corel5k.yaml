@@ -1,0 +1,2 @@
+name: corel5k
+scaling: none

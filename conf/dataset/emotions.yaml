@@ -1,0 +1,2 @@
+name: emotions
+scaling: minmax  # the features have different units

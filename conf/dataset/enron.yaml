@@ -1,0 +1,2 @@
+name: enron
+scaling: none

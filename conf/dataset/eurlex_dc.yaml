@@ -1,0 +1,2 @@
+name: eurlex_dc
+scaling: none

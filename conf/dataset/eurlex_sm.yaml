@@ -1,0 +1,2 @@
+name: eurlex_sm
+scaling: none

@@ -1,0 +1,2 @@
+name: flags
+scaling: minmax  # the features have different units

@@ -1,0 +1,2 @@
+name: genbase
+scaling: none

@@ -1,0 +1,2 @@
+name: image
+scaling: none

@@ -1,0 +1,2 @@
+name: langlog
+scaling: none

@@ -1,0 +1,2 @@
+name: mediamill
+scaling: none

@@ -1,0 +1,2 @@
+name: medical
+scaling: none

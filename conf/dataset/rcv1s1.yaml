@@ -1,0 +1,2 @@
+name: rcv1s1
+scaling: none

@@ -1,0 +1,2 @@
+name: rcv1s2
+scaling: none

@@ -1,0 +1,2 @@
+name: scene
+scaling: none

@@ -1,0 +1,2 @@
+name: slashdot
+scaling: none

@@ -1,0 +1,2 @@
+name: tmc2007
+scaling: none

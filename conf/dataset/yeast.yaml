@@ -1,0 +1,2 @@
+name: yeast
+scaling: none

@@ -1,0 +1,2 @@
+_target_: mltoolkit.evaluation.protocol.Classification
+record: [betas_, separability_, n_centres_]

@@ -1,0 +1,7 @@
+defaults:
+  - selection
+  - _self_
+
+grid: ${oc.select:algorithm._tuning_.grid,{}}
+budget: ${oc.select:algorithm._tuning_.budget,null}
+metrics: [average_precision]

@@ -1,0 +1,2 @@
+_target_: mltoolkit.evaluation.splits.KFold
+folds: 10

@@ -1,0 +1,94 @@
+"""What the commands share: `key=value` options, suggestions, and errors without a traceback."""
+
+import dataclasses
+import difflib
+import logging
+import os
+import shlex
+import signal
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
+
+import yaml
+
+Options = TypeVar("Options")
+
+
+def unknown(kind: str, name: str, valid: Iterable[str]) -> ValueError:
+    """The error for a misspelt name, with the nearest valid one."""
+    valid = sorted(valid)
+    nearest = difflib.get_close_matches(name, valid, n=1, cutoff=0)
+    hint = f" Did you mean '{nearest[0]}'? Valid: {', '.join(valid)}" if valid else " There are none."
+    return ValueError(f"unknown {kind} '{name}'.{hint}")
+
+
+def unquoted(text: str) -> str:
+    """Drop the inner quotes that Hydra's users put around paths."""
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
+
+
+def absolute(path: str) -> Path:
+    return Path(path).expanduser().resolve()
+
+
+def command(name: str, output_dir: Path, *arguments: str) -> str:
+    """A command line that works when pasted into the shell that started this one."""
+    python = Path(sys.executable)
+    words = [str(python.relative_to(Path.cwd()) if python.is_relative_to(Path.cwd()) else python)]
+    if os.environ.get("PATH", "").split(os.pathsep)[0] == str(python.parent):
+        words = ["python"]
+    words += ["-m", f"experiments.{name}", *arguments]
+    return shlex.join(words if output_dir == absolute("outputs") else [*words, f"output_dir={output_dir}"])
+
+
+def parse_options(schema: type[Options], arguments: list[str]) -> Options:
+    """Fill a dataclass from `key=value` words. Its docstring is the help; text fields are taken as typed."""
+    fields = {field.name: field for field in dataclasses.fields(schema)}  # type: ignore[arg-type]
+    if {"-h", "--help"} & set(arguments):
+        print(schema.__doc__)
+        raise SystemExit(0)
+    values = {}
+    for argument in arguments:
+        key, equals, text = argument.lstrip("+").partition("=")
+        if key not in fields:
+            raise unknown("option", key, fields)
+        if not equals:
+            raise ValueError(f"write {key}=VALUE")
+        values[key] = _typed(key, unquoted(text), fields[key].type)
+    for name, field in fields.items():
+        if name not in values and field.default is dataclasses.MISSING:
+            raise ValueError(f"{name}=... is required; see --help")
+    return schema(**values)
+
+
+def _typed(key: str, text: str, kind: Any) -> Any:
+    if kind in (str, str | None):
+        return text
+    try:
+        value = yaml.safe_load(text)
+    except yaml.YAMLError:
+        value = text
+    if kind in (int, bool) and type(value) is not kind:
+        raise ValueError(
+            f"{key} must be {'true or false' if kind is bool else 'a whole number'}, got '{text}'"
+        )
+    return value
+
+
+def run_command(main: Callable[[list[str]], int | None]) -> NoReturn:
+    """Run a command's `main`. Bad input and file trouble end with one message and exit code 2."""
+    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        sys.exit(main(sys.argv[1:]) or 0)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except (ValueError, OSError) as error:
+        if os.environ.get("HYDRA_FULL_ERROR"):
+            raise
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

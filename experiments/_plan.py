@@ -1,0 +1,89 @@
+"""What a sweep consists of, and which of its splits are still to be computed."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from experiments._files import digest
+from experiments._manifest import Entry
+from experiments._results import DamagedResultError, read_result
+from experiments._setting import Setting, split_key
+from mltoolkit.datasets import Dataset
+from mltoolkit.evaluation.preprocessing import count_missing
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class Planned:
+    entry: Entry
+    code: str
+    missing: list[int]
+
+
+def plan(configs: list[dict[str, Any]], output_dir: Path) -> list[Planned]:
+    """Build every setting, then load (and if need be download) each data set once. Repeats are dropped."""
+    settings = [Setting(config) for config in configs]
+    sources = [digest(setting.source) for setting in settings]
+    planned: dict[str, Planned] = {}
+    for source in dict.fromkeys(sources):
+        group = [setting for setting, its in zip(settings, sources, strict=True) if its == source]
+        data = {"source": group[0].source, **_facts(group[0].dataset, group[0].dataset_name)}
+        for setting in group:
+            recipe = {**setting.recipe, "split": setting.split_description()}
+            names = [setting.dataset_name, setting.config["choices"]["algorithm"]]
+            entry = Entry(
+                digest([names, source, recipe]), names[0], names[1], recipe, data, setting.config, []
+            )
+            longer = entry.id in planned and len(setting.splits()) > len(planned[entry.id].entry.results)
+            if entry.id not in planned or longer:
+                planned[entry.id] = _locate(setting, entry, output_dir)
+    return list(planned.values())
+
+
+def _facts(dataset: Dataset, name: str) -> dict[str, Any]:
+    if missing := count_missing(dataset.X):
+        _log.warning(
+            "%s: %d missing feature values are filled with the means of the training rows", name, missing
+        )
+    (n, d), q = dataset.X.shape, dataset.Y.shape[1]
+    return {
+        "checksum": dataset.checksum,
+        "label_names": list(dataset.label_names),
+        "rows": n,
+        "features": d,
+        "labels": q,
+        "cardinality": float(dataset.Y.sum() / n),
+        "label_sets": len({row.tobytes() for row in np.packbits(dataset.Y > 0, axis=1)}),
+    }
+
+
+def _locate(setting: Setting, entry: Entry, output_dir: Path) -> Planned:
+    planned = Planned(entry, setting.code(), [])
+    folder = output_dir / "results" / setting.result_folder()
+    for number, split in enumerate(setting.splits()):
+        path = folder / planned.code / f"{split_key(split)}.npz"
+        candidates = [] if setting.config["force"] else [path]
+        if candidates and setting.config["reuse_stale"]:
+            candidates += sorted(
+                set(folder.glob(f"*/{path.name}")) - {path}, key=lambda p: -p.stat().st_mtime
+            )
+        found = next(filter(_is_whole, candidates), None)
+        if found is None:
+            planned.missing.append(number)
+        entry.results.append((found or path).relative_to(output_dir).as_posix())
+    return planned
+
+
+def _is_whole(path: Path) -> bool:
+    try:
+        read_result(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    except DamagedResultError as error:
+        _log.warning("%s and will be redone", error)
+        return False
+    return True

@@ -1,0 +1,46 @@
+"""Fill MLflow from the result files."""
+
+from dataclasses import dataclass
+
+from experiments._cli import absolute, parse_options, run_command
+
+
+@dataclass
+class Options:
+    """python -m experiments.sync [output_dir=outputs] [sweep=NAME] [rebuild=true]
+
+    Brings MLflow (the store in output_dir, or MLFLOW_TRACKING_URI) in line with the result files, for one
+    sweep or all. rebuild=true sets the local store aside, under a dated name, and fills a new one."""
+
+    output_dir: str = "outputs"
+    sweep: str | None = None
+    rebuild: bool = False
+
+
+def main(arguments: list[str]) -> None:
+    options = parse_options(Options, arguments)
+    from experiments._manifest import read_manifest, sweep_names
+    from experiments._store import import_mlflow, remote_uri, set_aside
+    from experiments._summary import Summary
+    from experiments._tracking import Tracker
+
+    output_dir = absolute(options.output_dir)
+    names = [options.sweep] if options.sweep else sweep_names(output_dir)
+    if not names:
+        raise ValueError(f"there are no sweeps in {output_dir}")
+    if options.rebuild and (options.sweep or remote_uri()):
+        raise ValueError("rebuild=true makes the whole local store anew: drop sweep= and MLFLOW_TRACKING_URI")
+    manifests = {name: read_manifest(output_dir, name) for name in names}
+    if options.rebuild and (kept := set_aside(output_dir)):
+        print(f"The old store is kept as {kept}")
+    for name, entries in manifests.items():
+        summaries = [Summary.of(entry, output_dir) for entry in entries]
+        try:
+            Tracker(output_dir, name).sync(summaries, entries)
+        except import_mlflow().MlflowException as error:
+            raise OSError(f"MLflow was not updated: {error}") from error
+        print(f"{name}: {sum(each.complete for each in summaries)} of {len(entries)} settings are finished")
+
+
+if __name__ == "__main__":
+    run_command(main)

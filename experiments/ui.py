@@ -1,0 +1,51 @@
+"""Open the MLflow UI on the stored runs."""
+
+import os
+import socket
+import sys
+from dataclasses import dataclass
+
+from experiments._cli import absolute, parse_options, run_command
+from experiments._store import import_mlflow, remote_uri, tracking_uri
+
+_HOST = "127.0.0.1"
+
+
+@dataclass
+class Options:
+    """python -m experiments.ui [output_dir=outputs] [port=5000]
+
+    Serves the MLflow UI on this machine only. Ctrl-C stops it."""
+
+    output_dir: str = "outputs"
+    port: int = 5000
+
+
+def main(arguments: list[str]) -> None:
+    options = parse_options(Options, arguments)
+    output_dir, remote = absolute(options.output_dir), remote_uri()
+    if remote and remote.startswith("http"):
+        print(f"MLFLOW_TRACKING_URI is set, so the runs are at {remote}")
+        return
+    if not remote and not (output_dir / "mlflow.db").exists():
+        raise ValueError(
+            f"there are no runs in {output_dir}; start with python -m experiments.run +sweep=quickstart"
+        )
+    _check_free(options.port)
+    import_mlflow()  # the server inherits its settings
+    # The default workers and job runner take 16 processes and over 2 GB.
+    os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
+    server = ["--backend-store-uri", tracking_uri(output_dir), "--host", _HOST, "--port", str(options.port)]
+    print(f"Starting the MLflow UI at http://{_HOST}:{options.port} (Ctrl-C stops it)", flush=True)
+    os.execv(sys.executable, [sys.executable, "-m", "mlflow", "ui", *server, "--workers", "1"])
+
+
+def _check_free(port: int) -> None:
+    try:
+        socket.create_server((_HOST, port)).close()
+    except (OSError, OverflowError) as error:
+        raise ValueError(f"cannot serve on port {port} ({error}); choose another with port=N") from error
+
+
+if __name__ == "__main__":
+    run_command(main)
