@@ -15,6 +15,11 @@ data_dir: null  # null: $MLTOOLKIT_DATA, else the user's cache folder
 experiment: null  # null: the sweep's name, else "adhoc"
 metrics: [average_precision, macro_auc, hamming_loss, coverage, one_error, ranking_loss, micro_f1]
 
+dry_run: false  # list the jobs and which are done
+force: false  # compute every split again
+reuse_stale: false  # accept results that other code produced
+split_jobs: false  # make every split a job of its own
+
 hydra:
   help:
     app_name: python -m experiments.run

@@ -107,7 +107,9 @@ class _Composer:
     def jobs(self, axes: Axes, output_dir: str) -> list[dict[str, Any]]:
         """One config per point of the product. A parameter reaches only the targets that take it."""
         composed = _ComposedCache(self, absolute(output_dir))
-        jobs, taken, offered = [], set(), set()
+        jobs = []
+        taken: set[str] = set()
+        offered: set[str] = set()
         for point in itertools.product(*axes.values()):
             values = dict(zip(axes, point, strict=True))
             choices = {group: values.pop(group) for group in GROUPS if group in values}

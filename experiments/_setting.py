@@ -70,7 +70,7 @@ class Setting:
         """The arguments of `load`, with absolute paths."""
         data = self.config["dataset"]
         if not (data["path"] or data["name"]):
-            raise ValueError("the dataset config needs a `name` from the catalogue or a `path`")
+            raise ValueError("give dataset.path=FILE, or a dataset.name from the catalogue")
         return {
             "name_or_path": str(absolute(data["path"])) if data["path"] else data["name"],
             "test_path": data["test_path"] and str(absolute(data["test_path"])),

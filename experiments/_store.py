@@ -59,7 +59,7 @@ def tracking_uri(output_dir: Path) -> str:
 
 
 def _create(database: Path) -> None:
-    """Creation takes seconds, and a store that is killed meanwhile never opens: build it under another name."""
+    """A store whose creation is cut off never opens, so it is built under another name."""
     for leftover in database.parent.glob(".mlflow-new-*"):
         leftover.unlink()
     temporary = database.with_name(f".mlflow-new-{os.getpid()}.db")

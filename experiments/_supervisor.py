@@ -62,7 +62,7 @@ class Supervisor:
     def run(self, watch: Callable[[], None]) -> None:
         """Run all jobs, calling `watch` a few times a second."""
         while waiting := [job for job in self.jobs if not job.ended]:
-            # A pool takes all its running jobs down with one dead worker. Alone, each shows whose fault it was.
+            # One dead worker takes down a whole pool. Run alone, its jobs show whose fault it was.
             suspects = [job for job in waiting if job.state == "running"]
             launcher = _launcher.SERIAL if suspects else self.sweep.launcher
             self._launch(launcher, suspects or waiting, watch)

@@ -89,5 +89,6 @@ def check_memory(what: str, size: float, memory_mb: float, remedy: str) -> None:
     check_positive("memory_mb", memory_mb)
     if size > memory_mb * 2**20:
         raise ValueError(
-            f"{what} takes about {size / 2**20:,.0f} MB, above memory_mb={memory_mb:g}; {remedy}, or raise memory_mb"
+            f"{what} takes about {size / 2**20:,.0f} MB, above memory_mb={memory_mb:g}; "
+            f"{remedy}, or raise memory_mb"
         )

@@ -143,15 +143,22 @@ CANNOT_APPLY = {
     "check_classifiers_one_label": "expects a vector of predictions, not an n×1 matrix",
     "check_classifiers_train": "expects a vector of predictions, not an n×1 matrix",
     "check_classifiers_classes": "expects classes_ to hold class names, not label columns",
-    "check_classifiers_regression_target": "expects scikit-learn's wording; test_bad_input covers ours",
-    "check_classifier_not_supporting_multiclass": "expects scikit-learn's wording; test_bad_input covers ours",
+    "check_supervised_y_no_nan": "tests the refusal that is switched off here; test_bad_input covers it",
+    "check_classifiers_regression_target": "expects other wording; test_bad_input covers ours",
+    "check_classifier_not_supporting_multiclass": "expects other wording; test_bad_input covers ours",
 }
 
 
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learns_checks(estimator, monkeypatch):
-    """Most checks feed class vectors such as 0, 1, 2, which are refused; here they are made binary instead."""
-    monkeypatch.setattr("mltoolkit._validation._positives", lambda Y, name: Y > Y.min())
-    results = check_estimator(estimator, expected_failed_checks=CANNOT_APPLY, on_skip=None, on_fail=None)
+    """Most checks feed class vectors such as 0, 1, 2, which we refuse; here they are made binary."""
+    monkeypatch.setattr("mltoolkit._validation._positives", lambda Y, name: Y.min() < Y)
+    excused = dict(CANNOT_APPLY)
+    if hasattr(estimator, "predict") and not is_classifier(estimator):
+        excused |= {
+            f"check_estimator_sparse_{kind}": "expects a vector of predictions"
+            for kind in ("array", "matrix")
+        }
+    results = check_estimator(estimator, expected_failed_checks=excused, on_skip=None, on_fail=None)
     assert {each["check_name"]: each["exception"] for each in results if each["status"] == "failed"} == {}
     assert sum(each["status"] == "passed" for each in results) > 30

@@ -10,11 +10,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import (
-    label_classes,
     check_features,
     check_labels,
     check_positive,
     check_training_data,
+    label_classes,
 )
 from mltoolkit.kernels.threads import MEMORY_MB, blocks, parallel_map, serial_blas
 
@@ -41,7 +41,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Matrix, Y: Matrix) -> Self:
         """Fit on X (n×d: array, sparse or DataFrame) and Y (n×q: 0/1, ±1 or booleans)."""
         check_positive("memory_mb", self.memory_mb)
-        vars(self).pop("classes_", None)  # a refit that fails must not leave half of each model in use
+        self.__dict__.pop("classes_", None)  # a refit that fails must not leave half of each model in use
         X, Y = check_training_data(self, X, Y)
         self.n_labels_ = Y.shape[1]
         with serial_blas():

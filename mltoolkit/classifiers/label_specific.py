@@ -13,7 +13,8 @@ from mltoolkit.features.mapping import LabelSpace, Mapping
 from mltoolkit.features.slda import separability
 from mltoolkit.kernels.rows import Frame, Rows, dense
 from mltoolkit.kernels.threads import parallel_map, threads_within
-from mltoolkit.learners.binary import Foreign, Learner, Model, constant_model
+from mltoolkit.learners.binary import Learner
+from mltoolkit.learners.models import Foreign, Model, constant_model
 
 
 @dataclass

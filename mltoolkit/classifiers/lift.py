@@ -3,8 +3,8 @@
 from typing import Any
 
 from mltoolkit._types import Array, Matrix
-from mltoolkit.kernels.threads import MEMORY_MB
 from mltoolkit.classifiers.label_specific import LabelSpecificClassifier, Recipe
+from mltoolkit.kernels.threads import MEMORY_MB
 
 
 class LIFT(LabelSpecificClassifier):

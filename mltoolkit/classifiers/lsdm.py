@@ -7,10 +7,10 @@ import numpy as np
 
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_choice, check_positive
-from mltoolkit.kernels.threads import MEMORY_MB
 from mltoolkit.classifiers.label_specific import LabelSpecificClassifier, Recipe
 from mltoolkit.features.mapping import FEATURES
 from mltoolkit.features.slda import SCATTERS
+from mltoolkit.kernels.threads import MEMORY_MB
 
 
 class LSDM(LabelSpecificClassifier):

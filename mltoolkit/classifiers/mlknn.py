@@ -7,10 +7,10 @@ import numpy as np
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count, check_labels, check_positive
 from mltoolkit.classifiers.base import MultiLabelClassifier
-from mltoolkit.kernels.threads import MEMORY_MB
 from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.neighbours import nearest, nearest_by_prefix
 from mltoolkit.kernels.rows import Frame, Rows, dense
+from mltoolkit.kernels.threads import MEMORY_MB
 
 
 class MLkNN(MultiLabelClassifier):

@@ -1,4 +1,4 @@
-"""Protocols for feature selectors: rank on the training rows, and let a classifier judge the best features."""
+"""Protocols for feature selectors: rank on the training rows, and let a classifier judge the best."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -104,7 +104,7 @@ class Selection:
             return estimator
         part, metric = validation_part(fold), metrics[self.metrics[0]]
         sign = 1 if getattr(metric, "higher_is_better", True) else -1
-        trials = []
+        trials: list[dict[str, Any]] = []
         for setting, variant in self._variants(estimator, fold.seed):
             order = _ranking(_fitted(variant, part))
             sizes = sorted({min(size, len(order)) for size in _TUNING_SIZES})

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mltoolkit._types import Array
-from mltoolkit.kernels.kmeans import direct_source, gram_source, kmeans
+from mltoolkit.kernels.kmeans import direct_source, gram_source, kmeans_by_class
 from mltoolkit.kernels.rows import Rows
 
 
@@ -39,12 +39,7 @@ class Clusterer:
 
     def cluster(self, y: Array, draws: Array) -> Clustering:
         """Run k-means on each class of `y`. `draws` (m × 2, uniform) decides the seeding."""
-        m, norms = len(draws), self.rows.norms
-        groups, products = np.empty(len(y), np.int32), np.empty((2 * m, len(y)), self.rows.dtype)
-        positives, negatives = y.nonzero()[0], (~y).nonzero()[0]
-        groups[positives] = kmeans(self.source, norms, positives, draws[:, 0].copy(), products[:m])
-        groups[negatives] = kmeans(self.source, norms, negatives, draws[:, 1].copy(), products[m:]) + m
-        return Clustering(groups, products)
+        return Clustering(*kmeans_by_class(self.source, self.rows.norms, y, draws))
 
 
 def _resolved_in_float32(rows: Rows) -> bool:

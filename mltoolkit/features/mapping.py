@@ -103,9 +103,11 @@ def _centre_norms(products: Array, groups: Array) -> Array:
     return norms
 
 
+@kernel
 def _decompose_products(products: Array, groups: Array) -> tuple[Array, Array, Array]:
     scatter, mean_products = _centred_gram(products, groups)
-    return _leading(*np.linalg.eigh(scatter), mean_products)
+    values, vectors = np.linalg.eigh(scatter)
+    return _leading(values, vectors, mean_products)
 
 
 @summing_kernel

@@ -28,6 +28,27 @@ def direct_source(rows: Rows) -> Source:
 
 
 @kernel
+def kmeans_by_class(source: Source, norms: Array, y: Array, draws: Array) -> tuple[Array, Array]:
+    """`kmeans` on the true rows of `y` and on the false ones, each with a column of `draws`.
+
+    Returns every row's cluster and the centres' products, those of the true rows first.
+    """
+    m = len(draws)
+    clusters, products = np.empty(len(y), np.int32), np.empty((2 * m, len(y)), norms.dtype)
+    for side in range(2):
+        members, size = np.empty(len(y), np.int64), 0
+        for i in range(len(y)):
+            members[size] = i
+            size += y[i] != side
+        found = kmeans(
+            source, norms, members[:size], draws[:, side].copy(), products[side * m : side * m + m]
+        )
+        for k in range(size):
+            clusters[members[k]] = found[k] + side * m
+    return clusters, products
+
+
+@kernel
 def kmeans(source: Source, norms: Array, members: Array, draws: Array, sums: Array) -> Array:
     """Return the cluster of each row in `members`; no cluster is empty.
 

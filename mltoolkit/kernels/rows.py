@@ -88,7 +88,7 @@ class Rows:
     def gram(self, n_jobs: int | None) -> Array:
         """XXᵀ."""
         gram = np.empty((self.n, self.n), self.dtype)
-        size = 64 if self.parts else 256
+        size = 64 if self.parts else max(256, self.n / 4 + 1)
         parallel_map(lambda block: self.products(self.X[block], gram[block]), blocks(self.n, size), n_jobs)
         return gram
 

@@ -1,4 +1,4 @@
-"""One label's model: a linear SVM, a user's classifier, or a constant."""
+"""Fitting one label's model, by the solver that suits the shape of X."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,58 +9,13 @@ from sklearn.base import clone
 
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_choice, check_positive
-from mltoolkit.kernels.rows import dense
+from mltoolkit.kernels.rows import Rows, dense
 from mltoolkit.learners import newton
 from mltoolkit.learners.liblinear import Problem
+from mltoolkit.learners.models import Foreign, Linear, Model, constant_model
 
 SOLVERS = ("auto", "liblinear", "newton")
-CERTAIN = 1e6
-"""The size of the score of a label that had one class in training. Learned scores stay below it."""
-
-_NEWTON_WIDTH = 4000
-
-
-@dataclass
-class Constant:
-    positive: bool
-
-    def score(self, X: Matrix) -> Array:
-        return np.full(X.shape[0], CERTAIN if self.positive else -CERTAIN)
-
-
-@dataclass
-class Linear:
-    weights: Array
-    intercept: float
-
-    def score(self, X: Matrix) -> Array:
-        return _bounded(X @ self.weights + self.intercept)
-
-
-@dataclass
-class Foreign:
-    """A fitted scikit-learn classifier."""
-
-    estimator: Any
-
-    def score(self, X: Matrix) -> Array:
-        if hasattr(self.estimator, "decision_function"):
-            return _bounded(np.ravel(self.estimator.decision_function(X)))
-        if hasattr(self.estimator, "predict_proba"):
-            return self.estimator.predict_proba(X)[:, 1] - 0.5
-        return self.estimator.predict(X) - 0.5
-
-
-Model = Constant | Linear | Foreign
-
-
-def _bounded(scores: Array) -> Array:
-    return np.minimum(np.maximum(scores, 1 - CERTAIN), CERTAIN - 1)
-
-
-def constant_model(y: Array) -> Constant | None:
-    """The model of a label with one class, which no learner may be given; None for any other label."""
-    return Constant(bool(y[0])) if np.count_nonzero(y) in (0, len(y)) else None
+_LARGEST_SYSTEM = 4096
 
 
 @dataclass
@@ -83,9 +38,15 @@ class Learner:
         """Prepare X once for many labels. `spare` is the number of columns that may be appended."""
         if self.estimator is not None:
             return _ForeignTrainer(self, X)
-        narrow = not sparse.issparse(X) and X.shape[1] + spare <= min(_NEWTON_WIDTH, 2 * X.shape[0])
-        if self.solver == "newton" or (self.solver == "auto" and narrow):
+        (n, d), forced = X.shape, self.solver == "newton"
+        if self.solver == "liblinear":
+            return _LiblinearTrainer(self, X, spare)
+        if d <= n and (forced or (not sparse.issparse(X) and d + spare <= _LARGEST_SYSTEM)):
             return _NewtonTrainer(self, X, spare)
+        # LIBLINEAR's time goes with the stored values, and that of the Gram route with the rows alone.
+        per_row = X.size / n
+        if forced or (per_row >= 12 and n <= min(_LARGEST_SYSTEM, 60 * per_row)):
+            return _GramTrainer(self, X, spare)
         return _LiblinearTrainer(self, X, spare)
 
 
@@ -121,7 +82,7 @@ class _LiblinearTrainer(Trainer):
 class _NewtonTrainer(Trainer):
     def __init__(self, learner: Learner, X: Matrix, spare: int) -> None:
         self.learner, self.width = learner, X.shape[1]
-        self.columns = np.require(dense(X).T, requirements="CW")
+        self.columns = np.require(dense(X).T, requirements=["C", "W"])
         if spare:
             self.columns = np.vstack([self.columns, np.empty((spare, X.shape[0]))])
 
@@ -134,6 +95,26 @@ class _NewtonTrainer(Trainer):
 
     def append(self, column: Array) -> None:
         self.columns[self.width] = column
+        self.width += 1
+
+
+class _GramTrainer(Trainer):
+    def __init__(self, learner: Learner, X: Matrix, spare: int) -> None:
+        self.learner, self.width = learner, 0
+        self.X, self.transposed, self.appended = X, X.T, np.empty((spare, X.shape[0]))
+        self.gram = Rows(X).gram(1)
+        self.gram += 1
+
+    def _fit(self, y: Array, seed: int) -> Model:
+        solution, appended = newton.solve_gram(self.gram, y, self.learner.C), self.appended[: self.width]
+        if solution is None:
+            return _LiblinearTrainer(self.learner, with_columns(self.X, appended.T), 0).fit(y)
+        weights = np.concatenate([self.transposed @ solution[:-1], appended @ solution[:-1]])
+        return Linear(weights, float(solution[-1]))
+
+    def append(self, column: Array) -> None:
+        self.appended[self.width] = column
+        self.gram[column] += self.appended[self.width]
         self.width += 1
 
 

@@ -1,10 +1,13 @@
-"""LIBLINEAR's problem solved by Newton's method with a Cholesky factorisation, for narrow dense features.
+"""LIBLINEAR's problem solved by Newton's method with dense Cholesky factorisations.
 
     minimise ½‖w‖² + C Σ max(0, 1 − yᵢ(w·xᵢ + b))²
 
 The loss is quadratic on the set of rows inside the margin, so the steps end at the optimum once that set
-stands still (Keerthi and DeCoste 2005).
+stands still (Keerthi and DeCoste 2005). A step solves a system with a row per feature (`solve`), or one
+with a row per sample inside the margin (`solve_gram`), which is far smaller on text.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -12,15 +15,25 @@ from mltoolkit._types import Array
 from mltoolkit.kernels.jit import kernel, summing_kernel
 
 _MAX_STEPS = 200
+_WARM_UP_SWEEPS = 12
 
 
 def solve(columns: Array, y: Array, C: float, tol: float) -> Array | None:
     """The weights, then the intercept, for features × samples. None if rounding defeats the method."""
+    return _attempt(_solve, columns, y, float(C), float(tol))
+
+
+def solve_gram(gram: Array, y: Array, C: float) -> Array | None:
+    """The exact optimum from XXᵀ + 1: coefficients a with w = Xᵀa, then the intercept. None as in `solve`."""
+    return _attempt(_solve_gram, gram, y, float(C))
+
+
+def _attempt(solver: Any, *arguments: Any) -> Array | None:
     try:
-        weights, converged = _solve(columns, y, float(C), float(tol))
+        solution, converged = solver(*arguments)
     except np.linalg.LinAlgError:
         return None
-    return weights if converged else None
+    return solution if converged else None
 
 
 @summing_kernel
@@ -153,3 +166,78 @@ def _step_length(slack: Array, rates: Array, slope: float, curvature: float) -> 
         low, high = (length, high) if first < 0 else (low, length)
         length = better if low < better < high else (low + high) / 2
     return length
+
+
+@summing_kernel
+def _solve_gram(gram: Array, y: Array, C: float) -> tuple[Array, bool]:
+    n, ridge = len(y), 0.5 / C
+    signs, slack, rates = np.empty(n), np.empty(n), np.empty(n)
+    for i in range(n):
+        signs[i] = 1.0 if y[i] else -1.0
+    current, outputs = _warm_up(gram, signs, ridge)
+    for _ in range(_MAX_STEPS):
+        for i in range(n):
+            slack[i] = 1 - signs[i] * (outputs[i] + current[n])
+        target, target_outputs = _fit_margin(gram, signs, slack, ridge)
+        slope = curvature = wrong = 0.0
+        for i in range(n):
+            change = target_outputs[i] - outputs[i]
+            rates[i] = signs[i] * (change + target[n] - current[n])
+            slope += (target[i] - current[i]) * outputs[i] * ridge
+            curvature += (target[i] - current[i]) * change * ridge
+            wrong = max(wrong, rates[i] - slack[i] if slack[i] > 0 else slack[i] - rates[i])
+        if wrong <= 1e-9:  # the same rows are inside the margin at the target
+            return target, True
+        length = _step_length(slack, rates, slope, curvature)
+        for i in range(n):
+            current[i] += length * (target[i] - current[i])
+            outputs[i] += length * (target_outputs[i] - outputs[i])
+        current[n] += length * (target[n] - current[n])
+    return current, False
+
+
+@summing_kernel
+def _warm_up(gram: Array, signs: Array, ridge: float) -> tuple[Array, Array]:
+    """Sweeps of dual coordinate descent, so that no Newton step has to factorise all rows."""
+    n = len(signs)
+    coefficients, outputs, order, state = np.zeros(n + 1), np.zeros(n), np.arange(n), 1
+    for _ in range(_WARM_UP_SWEEPS):
+        for k in range(n):
+            state = state * 48271 % 2147483647  # a fixed shuffle: a cyclic order converges far more slowly
+            other = k + state % (n - k)
+            order[k], order[other] = order[other], order[k]
+            i = order[k]
+            value = coefficients[i] + (signs[i] - outputs[i] - ridge * coefficients[i]) / (gram[i, i] + ridge)
+            change = (value if value * signs[i] > 0 else 0.0) - coefficients[i]
+            if change != 0:
+                coefficients[i] += change
+                _add_row(outputs, change, gram[i])
+    return coefficients, outputs
+
+
+@summing_kernel
+def _add_row(total: Array, factor: float, row: Array) -> None:
+    for j in range(len(row)):
+        total[j] += factor * row[j]
+
+
+@summing_kernel
+def _fit_margin(gram: Array, signs: Array, slack: Array, ridge: float) -> tuple[Array, Array]:
+    """Ridge regression, with a free intercept, on the rows inside the margin."""
+    n, rows = len(signs), np.nonzero(slack > 0)[0]
+    coefficients, outputs = np.zeros(n + 1), np.zeros(n)
+    if len(rows) == 0:
+        return coefficients, outputs
+    system = np.empty((len(rows), len(rows)))
+    for a in range(len(rows)):
+        row = gram[rows[a]]
+        for b in range(len(rows)):
+            system[a, b] = row[np.uint64(rows[b])]
+        system[a, a] += ridge
+    lower = np.linalg.cholesky(system)
+    fitted, shift = _solve_factored(lower, signs[rows]), _solve_factored(lower, np.ones(len(rows)))
+    coefficients[n] = fitted.sum() / shift.sum()
+    for a in range(len(rows)):
+        coefficients[rows[a]] = fitted[a] - coefficients[n] * shift[a]
+        _add_row(outputs, coefficients[rows[a]], gram[rows[a]])
+    return coefficients, outputs

@@ -16,7 +16,7 @@ from mltoolkit.metrics._sets import hamming_loss, micro_f1
 
 
 def _empty_rows(Y: Array) -> Array:
-    return ~Y.any(axis=1)
+    return Y.sum(axis=1) == 0
 
 
 def _uniform_rows(Y: Array) -> Array:

@@ -33,7 +33,7 @@ class Selector(SelectorMixin, BaseEstimator):
     def _fit(self, X: Matrix, Y: Matrix, **options: Any) -> Self:
         if self.n_features is not None:
             check_count("n_features", self.n_features)
-        vars(self).pop("order_", None)
+        self.__dict__.pop("order_", None)
         with serial_blas():
             self.scores_ = self._rank(*check_training_data(self, X, Y), **options)
         self.order_ = np.argsort(-self.scores_, kind="stable")

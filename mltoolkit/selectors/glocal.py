@@ -101,9 +101,9 @@ class GLOCAL(Selector):
 
     def _weights(self, solver: Solver) -> Weights:
         (n, d), q, k, o = solver.X.shape, len(solver.U), self.rank, solver.observed.sum()
-        ridges = (self.lam2 * o / (size * k) for size in (q, n, d))
+        for_u, for_v, for_w = (self.lam2 * o / (size * k) for size in (q, n, d))
         correlations = self.lam3 * o / n**2, self.lam4 * o / (n / self.n_groups) ** 2
-        return Weights(self.lam * o / (k * n), *ridges, *correlations)
+        return Weights(self.lam * o / (k * n), for_u, for_v, for_w, *correlations)
 
     def _rounds(
         self, solver: Solver, weights: Weights, updates: Sequence[Callable[[Weights], None]], tol: float

@@ -18,7 +18,8 @@ def fit(X, y, solver, C=1.0, tol=1e-10):
 def test_newton_reaches_liblinears_optimum(seed, n, d, C):
     X, Y = make(n, d, seed=seed)
     y = Y[:, 0] > 0
-    assert newton.solve(X.T.copy(), y, C, 1e-10) is not None
+    by_feature, by_row = newton.solve(X.T.copy(), y, C, 1e-10), newton.solve_gram(X @ X.T + 1, y, C)
+    np.testing.assert_allclose(np.r_[X.T @ by_row[:-1], by_row[-1]], by_feature, atol=1e-6)
     ours, theirs = fit(X, y, "newton", C), fit(X, y, "liblinear", C)
     values = [naive.svm_objective(X, y, model.weights, model.intercept, C) for model in (ours, theirs)]
     assert values[0] <= values[1] * (1 + 1e-10)
@@ -37,8 +38,9 @@ def test_liblinear_equals_scikit_learn_with_a_free_intercept(store, first):
 
 
 @pytest.mark.parametrize("solver", ["liblinear", "newton"])
-def test_appended_columns_equal_a_rebuilt_problem(solver):
-    X, Y = make(density=0.3)
+@pytest.mark.parametrize("d", [12, 200])
+def test_appended_columns_equal_a_rebuilt_problem(solver, d):
+    X, Y = make(d=d, density=0.3)
     Y = Y > 0
     trainer = Learner(None, 1.0, 1e-10, solver).on(sparse.csr_array(X), spare=2)
     trainer.append(Y[:, 0])

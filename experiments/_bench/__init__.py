@@ -1,0 +1,1 @@
+"""The benchmark: baselines, cases and measuring."""

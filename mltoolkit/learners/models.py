@@ -1,0 +1,54 @@
+"""One label's model: a linear SVM, a user's classifier, or a constant."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mltoolkit._types import Array, Matrix
+
+CERTAIN = 1e6
+"""The size of the score of a label that had one class in training. Learned scores stay below it."""
+
+
+@dataclass
+class Constant:
+    positive: bool
+
+    def score(self, X: Matrix) -> Array:
+        return np.full(X.shape[0], CERTAIN if self.positive else -CERTAIN)
+
+
+@dataclass
+class Linear:
+    weights: Array
+    intercept: float
+
+    def score(self, X: Matrix) -> Array:
+        return _bounded(X @ self.weights + self.intercept)
+
+
+@dataclass
+class Foreign:
+    """A fitted scikit-learn classifier."""
+
+    estimator: Any
+
+    def score(self, X: Matrix) -> Array:
+        if hasattr(self.estimator, "decision_function"):
+            return _bounded(np.ravel(self.estimator.decision_function(X)))
+        if hasattr(self.estimator, "predict_proba"):
+            return self.estimator.predict_proba(X)[:, 1] - 0.5
+        return self.estimator.predict(X) - 0.5
+
+
+Model = Constant | Linear | Foreign
+
+
+def _bounded(scores: Array) -> Array:
+    return np.minimum(np.maximum(scores, 1 - CERTAIN), CERTAIN - 1)
+
+
+def constant_model(y: Array) -> Constant | None:
+    """The model of a label with one class, which no learner may be given; None for any other label."""
+    return Constant(bool(y[0])) if np.count_nonzero(y) in (0, len(y)) else None

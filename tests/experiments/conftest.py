@@ -1,0 +1,19 @@
+import pytest
+
+from experiments._store import tracking_uri
+from tests.lab import Lab
+
+
+@pytest.fixture(scope="session")
+def store(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("store")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("MLFLOW_TRACKING_URI", raising=False)
+        tracking_uri(folder)
+    return folder / "mlflow.db"
+
+
+@pytest.fixture
+def lab(tmp_path, store, monkeypatch):
+    monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+    return Lab(tmp_path / "a lab, é (1) %20?", store)

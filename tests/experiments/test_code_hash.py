@@ -1,0 +1,46 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import mltoolkit
+
+PROBE = """
+import json, pathlib, sys
+from experiments import _code
+from experiments._configs import compose_sweep
+from experiments._setting import Setting
+
+settings = [Setting(job) for job in compose_sweep(["algorithm=lsdm,mlknn,mssl"]).jobs]
+changed = {}
+for file, text in json.loads(sys.argv[1]):
+    before = [setting.code() for setting in settings]
+    with pathlib.Path(file).open("a") as module:
+        module.write(text)
+    _code._read.cache_clear()
+    changed[file] = [s.config["choices"]["algorithm"] for s, old in zip(settings, before) if s.code() != old]
+print(json.dumps(changed))
+"""
+
+
+def test_an_edit_reaches_only_the_results_that_depend_on_it(tmp_path):
+    root = Path(mltoolkit.__file__).parents[1]
+    for name in ("mltoolkit", "experiments", "conf"):
+        shutil.copytree(root / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    expected = {
+        "mltoolkit/kernels/kmeans.py": ["lsdm"],
+        "mltoolkit/classifiers/mlknn.py": ["mlknn", "mssl"],
+        "mltoolkit/evaluation/preprocessing.py": ["lsdm", "mlknn", "mssl"],
+        "mltoolkit/selectors/glocal.py": [],
+        "mltoolkit/metrics/_sets.py": [],
+        "mltoolkit/__init__.py": [],
+        "experiments/_terminal.py": [],
+    }
+    edits = [(file, "\nEDITED = 1\n") for file in expected] + [
+        ("mltoolkit/features/slda.py", '# a note\n"""Text."""')
+    ]
+    run = subprocess.run(
+        [sys.executable, "-c", PROBE, json.dumps(edits)], cwd=tmp_path, capture_output=True, check=True
+    )
+    assert json.loads(run.stdout) == {**expected, "mltoolkit/features/slda.py": []}
