@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mltoolkit._types import Array
-from mltoolkit.kernels.kmeans import direct_source, gram_source, kmeans_by_class
+from mltoolkit.kernels.kmeans import gram_source, kmeans_by_class, sparse_source
+from mltoolkit.kernels.kmeans_bounded import kmeans_bounded
 from mltoolkit.kernels.rows import Rows
 
 
@@ -34,12 +35,19 @@ class Clusterer:
         self.rows = rows.astype(np.float32 if _resolved_in_float32(rows) else np.float64)
         gram_bytes = rows.n**2 * self.rows.dtype.itemsize
         use_gram = gram_bytes <= budget and _gram_pays(rows, runs)
-        self.source = gram_source(self.rows, n_jobs) if use_gram else direct_source(self.rows)
+        self.source = (
+            gram_source(self.rows, n_jobs) if use_gram else sparse_source(self.rows) if rows.parts else None
+        )
         self.nbytes = gram_bytes if use_gram else 0
 
     def cluster(self, y: Array, draws: Array) -> Clustering:
         """Run k-means on each class of `y`. `draws` (m × 2, uniform) decides the seeding."""
-        return Clustering(*kmeans_by_class(self.source, self.rows.norms, y, draws))
+        if self.source:
+            return Clustering(*kmeans_by_class(self.source, self.rows.norms, y, draws))
+        groups, m = np.empty(len(y), np.int32), len(draws)
+        for side, members in enumerate((y, ~y)):
+            groups[members] = kmeans_bounded(Rows(self.rows.X[members]), draws[:, side]) + side * m
+        return Clustering(groups, self.rows.products(self.rows.means(groups, 2 * m)))
 
 
 def _resolved_in_float32(rows: Rows) -> bool:
@@ -58,4 +66,4 @@ def _gram_pays(rows: Rows, runs: int) -> bool:
     if rows.parts:
         frequencies = np.bincount(rows.X.indices).astype(np.float64)
         return runs >= 8 and 4 * (frequencies @ frequencies) / rows.n > rows.n
-    return runs >= 4 and rows.n < 100 * rows.d
+    return runs >= 4 and rows.n < max(5000, 30 * rows.d)

@@ -2,8 +2,8 @@
 
 The state is `sums[c, i]`, the product of row i with the sum of cluster c's members. A step updates it for
 the rows that moved only, and at the end it holds the products that the feature mappings need. That update
-is the one operation that touches X. It has three forms, told apart by the length of the `source` tuple:
-rows of the Gram matrix, a dense matrix product, and a scatter over sparse columns.
+is the one operation that touches X. It has two forms, told apart by the length of the `source` tuple:
+rows of the Gram matrix, and a scatter over sparse columns.
 """
 
 import numpy as np
@@ -21,10 +21,8 @@ def gram_source(rows: Rows, n_jobs: int | None) -> Source:
     return (rows.gram(n_jobs),)
 
 
-def direct_source(rows: Rows) -> Source:
-    if rows.parts:
-        return (*rows.parts, *csr_parts(rows.X.tocsc()))
-    return rows.X, np.ascontiguousarray(rows.X.T)
+def sparse_source(rows: Rows) -> Source:
+    return *csr_parts(rows.X), *csr_parts(rows.X.tocsc())
 
 
 @kernel
@@ -94,7 +92,7 @@ def _seed(source: Source, norms: Array, members: Array, draws: Array, scratch: A
             nearest[k] = c if gap < gaps[k] else nearest[k]
             gaps[k] = min(gap, gaps[k])
         if c + 1 < len(draws):
-            pick = _draw(gaps, taken, draws[c + 1])
+            pick = draw(gaps, taken, draws[c + 1])
     return nearest
 
 
@@ -107,7 +105,7 @@ def _total(values: Array) -> float:
 
 
 @kernel
-def _draw(weights: Array, taken: Array, uniform: float) -> int:
+def draw(weights: Array, taken: Array, uniform: float) -> int:
     """An index drawn in proportion to `weights`; the first free one if they are all zero."""
     left, start = uniform * _total(weights), 0
     while start + 128 < len(weights):
@@ -147,7 +145,7 @@ def _reassign(
         gaps[k] = norms[i] + best[i]
         if best[i] < offsets[c] + slopes[c] * sums[c, i] - slack * (norms[i] + offsets[c]) and counts[c] > 1:
             wanted[k], moved = nearest[i], True
-    _refill(wanted, gaps, len(counts))
+    refill(wanted, gaps, len(counts))
     return moved
 
 
@@ -175,7 +173,7 @@ def _count(clusters: Array, m: int) -> Array:
 
 
 @kernel
-def _refill(clusters: Array, gaps: Array, m: int) -> None:
+def refill(clusters: Array, gaps: Array, m: int) -> None:
     """Restart each emptied cluster from the row that lies farthest from its centre."""
     counts = _count(clusters, m)
     for c in range(m):
@@ -209,8 +207,6 @@ def _add(source: Source, rows: Array, targets: Array, signs: Array, sums: Array)
     """`sums[target] += sign · X @ X[row]` for each triple. Numba compiles only the branch that applies."""
     if len(source) == 1:
         _add_gram(source[0], rows, targets, signs, sums)
-    elif len(source) == 2:
-        _add_dense(source[0], source[1], rows, targets, signs, sums)
     else:
         _add_sparse(source, rows, targets, signs, sums)
 
@@ -221,26 +217,6 @@ def _add_gram(gram: Array, rows: Array, targets: Array, signs: Array, sums: Arra
         total, row, sign = sums[targets[k]], gram[rows[k]], signs[k]
         for i in range(len(row)):
             total[i] += sign * row[i]
-
-
-@summing_kernel
-def _add_dense(X: Array, transposed: Array, rows: Array, targets: Array, signs: Array, sums: Array) -> None:
-    slots, used = np.full(len(sums), -1), 0
-    for target in targets:
-        if slots[target] < 0:
-            slots[target] = used
-            used += 1
-    changes = np.zeros((used, X.shape[1]), X.dtype)
-    for k in range(len(rows)):
-        change, row, sign = changes[slots[targets[k]]], X[rows[k]], signs[k]
-        for j in range(len(row)):
-            change[j] += sign * row[j]
-    products = np.dot(X, changes[0]).reshape(1, -1) if used == 1 else np.dot(changes, transposed)
-    for c in range(len(sums)):
-        if slots[c] >= 0:
-            total, row = sums[c], products[slots[c]]
-            for i in range(len(row)):
-                total[i] += row[i]
 
 
 @summing_kernel

@@ -12,8 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count, check_features, check_labels, check_positive, label_classes
-from mltoolkit.kernels.kmeans import direct_source, kmeans
-from mltoolkit.kernels.rows import Frame, dense, is_mostly_zero
+from mltoolkit.kernels.kmeans import kmeans, sparse_source
+from mltoolkit.kernels.kmeans_bounded import kmeans_bounded
+from mltoolkit.kernels.rows import Frame, Rows, dense, is_mostly_zero
 from mltoolkit.learners.binary import with_columns
 from mltoolkit.selectors.base import Selector, constant_last
 from mltoolkit.selectors.glocal_solver import Solver, Weights
@@ -91,8 +92,7 @@ class GLOCAL(Selector):
 
     def _solver(self, X: Matrix, Y: Array, observed: Array) -> Solver:
         rng, rows = check_random_state(self.random_state), Frame.of(X).rows(X)
-        draws, scratch = rng.random_sample(self.n_groups), np.empty((self.n_groups, rows.n))
-        clusters = kmeans(direct_source(rows), rows.norms, np.arange(rows.n), draws, scratch)
+        clusters = _clusters(rows, rng.random_sample(self.n_groups))
         order = np.argsort(clusters, kind="stable")
         groups = [slice(*ends) for ends in pairwise([0, *np.cumsum(np.bincount(clusters))])]
         X = sparse.csr_array(X) if is_mostly_zero(X) else dense(X)
@@ -126,3 +126,9 @@ class GLOCAL(Selector):
     def predict(self, X: Matrix) -> Array:
         """The n×q labels as 0/1."""
         return (self.decision_function(X) > 0).astype(np.int64)
+
+
+def _clusters(rows: Rows, draws: Array) -> Array:
+    if not rows.parts:
+        return kmeans_bounded(rows, draws)
+    return kmeans(sparse_source(rows), rows.norms, np.arange(rows.n), draws, np.empty((len(draws), rows.n)))

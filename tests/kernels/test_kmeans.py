@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from mltoolkit.kernels.kmeans import _refill, direct_source, gram_source, kmeans
+from mltoolkit.kernels.kmeans import gram_source, kmeans, refill, sparse_source
+from mltoolkit.kernels.kmeans_bounded import kmeans_bounded
 from mltoolkit.kernels.rows import Frame, Rows
 from tests import naive
 
@@ -10,8 +11,11 @@ ROUTES = ["gram", "sparse gram", "dense", "sparse"]
 
 
 def cluster(X, members, draws, route):
+    if route == "dense":
+        clusters = kmeans_bounded(Rows(X[members]), draws)
+        return clusters, Rows(X).products(Rows(X[members]).means(clusters, len(draws)))
     rows = Rows(sparse.csr_array(X) if "sparse" in route else X)
-    source = gram_source(rows, 2) if "gram" in route else direct_source(rows)
+    source = gram_source(rows, 2) if "gram" in route else sparse_source(rows)
     products = np.empty((len(draws), len(X)), X.dtype)
     return kmeans(source, rows.norms, members, draws, products), products
 
@@ -20,8 +24,8 @@ def cluster(X, members, draws, route):
 @pytest.mark.parametrize("seed", range(6))
 def test_equals_the_naive_twin(route, seed):
     rng = np.random.default_rng(seed)
-    X = rng.normal(size=(400, 9)) * (rng.random((400, 9)) < 0.7)
-    members, draws = np.flatnonzero(rng.random(400) < 0.7), rng.random(1 + 3 * seed)
+    X = rng.normal(size=(900, 9)) * (rng.random((900, 9)) < 0.7)
+    members, draws = np.flatnonzero(rng.random(900) < 0.7), rng.random(1 + 3 * seed)
     clusters, products = cluster(X, members, draws, route)
     np.testing.assert_array_equal(clusters, naive.kmeans(X[members], draws))
     centres = np.array([X[members][clusters == c].mean(axis=0) for c in range(len(draws))])
@@ -38,7 +42,7 @@ def test_more_centres_than_distinct_rows(route):
 
 def test_an_emptied_cluster_restarts_from_the_farthest_row_that_can_be_spared():
     clusters = np.array([0, 0, 0, 2], np.int32)
-    _refill(clusters, np.array([1.0, 5.0, 2.0, 9.0]), 3)
+    refill(clusters, np.array([1.0, 5.0, 2.0, 9.0]), 3)
     assert clusters.tolist() == [0, 1, 0, 2]
 
 
