@@ -15,6 +15,7 @@ data_dir: null  # null: $MLTOOLKIT_DATA, else the user's cache folder
 experiment: null  # null: the sweep's name, else "adhoc"
 metrics: [average_precision, macro_auc, hamming_loss, coverage, one_error, ranking_loss, micro_f1]
 
+report: false  # end with the report
 dry_run: false  # list the jobs and which are done
 force: false  # compute every split again
 reuse_stale: false  # accept results that other code produced

@@ -29,6 +29,11 @@ def unquoted(text: str) -> str:
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
 
 
+def words(text: str) -> list[str]:
+    """The items of `a,b` or `[a,b]`."""
+    return [word.strip() for word in text.removeprefix("[").removesuffix("]").split(",")]
+
+
 def absolute(path: str) -> Path:
     return Path(path).expanduser().resolve()
 
@@ -36,11 +41,11 @@ def absolute(path: str) -> Path:
 def command(name: str, output_dir: Path, *arguments: str) -> str:
     """A command line that works when pasted into the shell that started this one."""
     python = Path(sys.executable)
-    words = [str(python.relative_to(Path.cwd()) if python.is_relative_to(Path.cwd()) else python)]
+    line = [str(python.relative_to(Path.cwd()) if python.is_relative_to(Path.cwd()) else python)]
     if os.environ.get("PATH", "").split(os.pathsep)[0] == str(python.parent):
-        words = ["python"]
-    words += ["-m", f"experiments.{name}", *arguments]
-    return shlex.join(words if output_dir == absolute("outputs") else [*words, f"output_dir={output_dir}"])
+        line = ["python"]
+    line += ["-m", f"experiments.{name}", *arguments]
+    return shlex.join(line if output_dir == absolute("outputs") else [*line, f"output_dir={output_dir}"])
 
 
 def parse_options(schema: type[Options], arguments: list[str]) -> Options:

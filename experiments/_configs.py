@@ -40,7 +40,8 @@ ConfigStore.instance().store("schema", Config)
 class Sweep:
     name: str
     jobs: list[dict[str, Any]]
-    """Resolved configs, each with the names of its groups' options under `choices`."""
+    """Resolved configs, each with the names of its groups' options under `choices`, and those that the
+    sweep's file lists under `declared`."""
     launcher: dict[str, Any]
     import_paths: list[str]
 
@@ -52,8 +53,11 @@ def compose_sweep(arguments: list[str]) -> Sweep:
     with _plain_errors(), hydra.initialize_config_dir(str(CONF), version_base="1.3"):
         composer = _Composer(line)
         base = composer.compose({})
-        axes = composer.axes({**(base.hydra.sweeper.params or {}), **line.values})
+        declared = composer.axes(base.hydra.sweeper.params or {})
+        axes = declared | composer.axes(line.values)
         jobs = composer.jobs(axes, str(axes.get("output_dir", [base.output_dir])[0]))
+    for job in jobs:
+        job["declared"] = {group: declared[group] for group in GROUPS if group in declared}
     launcher: Any = OmegaConf.to_container(base.hydra.launcher)
     return Sweep(jobs[0]["experiment"] or composer.sweep or "adhoc", jobs, launcher, import_paths)
 

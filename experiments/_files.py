@@ -1,4 +1,4 @@
-"""Atomic writes and content hashes."""
+"""Writing files safely, and content hashes."""
 
 import hashlib
 import json
@@ -36,3 +36,12 @@ def check_writable(folder: Path) -> None:
     probe = folder / f".{uuid.uuid4().hex}.probe"
     write_atomically(probe, bytes(2**18))
     probe.unlink()
+
+
+def spreadsheet_text(text: str) -> str:
+    """Keep a spreadsheet from running a name in a CSV file as a formula."""
+    return (
+        f"'{text}"
+        if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
+        else text
+    )

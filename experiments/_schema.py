@@ -41,6 +41,7 @@ class Config:
     output_dir: str = MISSING
     data_dir: str | None = None
     experiment: str | None = None
+    report: bool = False
     dry_run: bool = False
     force: bool = False
     reuse_stale: bool = False

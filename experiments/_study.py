@@ -1,6 +1,7 @@
 """Running a sweep from start to end: plan, compute what is missing, track, and sum up."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 from rich.text import Text
@@ -54,7 +55,16 @@ class Study:
         summaries = [Summary.of(entry, self.output_dir) for entry in self.entries]
         self._track(summaries)
         self.out.print(_terminal.results_table(summaries))
+        if self.sweep.jobs[0]["report"]:
+            self._report()
         return self._conclude([job for job in supervisor.jobs if job.state == "failed"])
+
+    def _report(self) -> None:
+        from experiments._report.build import build_report  # Matplotlib is slow to import
+
+        page = build_report(self.output_dir, [self.sweep.name])
+        self._in_mlflow(lambda tracker: tracker.attach(page.parent, f"report of {self.sweep.name}"))
+        self.say(f"Report: {page}")
 
     def _compute(self, supervisor: Supervisor) -> None:
         open_jobs: dict[str, list[Job]] = defaultdict(list)
@@ -82,10 +92,13 @@ class Study:
         return entry
 
     def _track(self, summaries: list[Summary]) -> None:
+        self._in_mlflow(lambda tracker: tracker.sync(summaries, self._all_entries))
+
+    def _in_mlflow(self, action: Callable[[Tracker], None]) -> None:
         if self._tracking_error is None:
             try:
                 self._tracker = self._tracker or Tracker(self.output_dir, self.sweep.name)
-                self._tracker.sync(summaries, self._all_entries)
+                action(self._tracker)
             except Exception as error:  # MLflow is only a view, so nothing it raises may stop the work
                 self._tracking_error = error
 
@@ -94,6 +107,8 @@ class Study:
             self.say(f"FAILED {self.names[job.entry.id]}: {job.cause}\n  log: {job.log}")
         if failed:
             self.say(f"{len(failed)} job(s) failed. The same command retries them, and only them.")
+        if not self.sweep.jobs[0]["report"]:
+            self.say(f"Tables and figures: {command('report', self.output_dir, f'sweep={self.sweep.name}')}")
         if self._tracking_error is None:
             self.say(f"Compare the runs in MLflow: {command('ui', self.output_dir)}")
         else:

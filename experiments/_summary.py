@@ -96,6 +96,20 @@ def algorithm_labels(entries: Sequence[Entry]) -> dict[str, str]:
     return _labels(entries, lambda entry: entry.algorithm, params)
 
 
+def condition_labels(entries: Sequence[Entry]) -> dict[str, str]:
+    """By entry id: the protocol parameters that were swept, for any one algorithm."""
+    values = defaultdict(set)
+    for entry in entries:
+        for key, value in entry.params().items():
+            if key.startswith("protocol") and not key.endswith("random_state"):
+                values[entry.algorithm, key].add(json.dumps(value))
+    swept = dict.fromkeys(key for (_, key), seen in values.items() if len(seen) > 1)
+    texts = {
+        entry.id: ", ".join(f"{_short(key)}={entry.params().get(key)}" for key in swept) for entry in entries
+    }
+    return {key: text and f"({text})" for key, text in texts.items()}
+
+
 def dataset_labels(entries: Sequence[Entry]) -> dict[str, str]:
     """By entry id: the data set's name, and the source, scaling, seed or split where these differ."""
 

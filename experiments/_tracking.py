@@ -68,6 +68,16 @@ class Tracker:
                 if summary.complete or summary.entry.failure:
                     self._replace(runs, summary, f"{algorithms[key]} on {datasets[key]}")
 
+    def attach(self, folder: Path, name: str) -> None:
+        """Experiments hold no files of their own, so a report is a run without params or metrics."""
+        with store_lock(self.output_dir):
+            earlier = list(self._runs(f"tags.`{_SETTING}` = '{digest(name)}'"))
+            run = self.client.create_run(self.experiment, run_name=name[:250], tags={_SETTING: digest(name)})
+            self.client.log_artifacts(run.info.run_id, str(folder))
+            self.client.set_terminated(run.info.run_id)
+            for old in earlier:
+                self.client.delete_run(old.info.run_id)
+
     def _replace(self, runs: list[Any], summary: Summary, name: str) -> None:
         entry = summary.entry
         stamps = [record["created"] for record in summary.records]

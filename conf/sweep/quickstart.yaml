@@ -1,5 +1,6 @@
 # @package _global_
 # Needs no download.
+report: true
 hydra:
   sweeper:
     params:

@@ -74,7 +74,8 @@ class Classification:
         return hasattr(estimator, "predict") or hasattr(estimator, "decision_function")
 
     def run(self, estimator: Any, fold: Fold, metrics: Metrics) -> Outcome:
-        outcome = Outcome(details={"training_positives": fold.Y_train.sum(axis=0).tolist()})
+        positives = fold.Y_train.sum(axis=0).tolist()
+        outcome = Outcome(details={"training_rows": len(fold.Y_train), "training_positives": positives})
         with outcome.timing("fit_seconds"):
             model = clone(estimator, safe=False)
             model.fit(fold.X_train, fold.Y_train)

@@ -22,7 +22,13 @@ def test_the_quickstart_tracks_what_the_library_computes(lab):
     assert f"{np.mean(values):.3f} ± {np.std(values, ddof=1):.3f}" in output
     assert "Average precision ↑" in output
     assert "-m experiments.ui" in output
-    runs = {run.data.params["algorithm"]: run for run in lab.runs("quickstart")}
+    runs = {run.data.params["algorithm"]: run for run in lab.runs("quickstart") if run.data.params}
+    (report,) = [run for run in lab.runs("quickstart") if not run.data.params]
+    assert [file.path for file in lab.client().list_artifacts(report.info.run_id)] == [
+        "figures",
+        "index.html",
+        "tables",
+    ]
     assert set(runs) == {"lsdm", "lift", "br", "ldfm"}
     lsdm, client = runs["lsdm"].data, lab.client()
     key = runs["lsdm"].info.run_id

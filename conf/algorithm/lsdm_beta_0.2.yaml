@@ -1,0 +1,2 @@
+_target_: mltoolkit.LSDM
+betas: [0.2]

@@ -1,0 +1,5 @@
+defaults:
+  - lsdm
+  - _self_
+
+features: weights

@@ -1,0 +1,1 @@
+"""From the result files of a sweep to tables, figures and a page."""

@@ -1,0 +1,9 @@
+"""Comparing algorithms over data sets (Demšar 2006).
+
+Every function takes a table of data sets × algorithms, and leaves out the rows that hold NaN.
+"""
+
+from mltoolkit.stats._friedman import friedman
+from mltoolkit.stats._pairwise import bonferroni_dunn, nemenyi, wilcoxon_holm, win_tie_loss
+
+__all__ = ["bonferroni_dunn", "friedman", "nemenyi", "wilcoxon_holm", "win_tie_loss"]

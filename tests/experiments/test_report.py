@@ -1,0 +1,156 @@
+import csv
+import html
+import itertools
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+
+from experiments._configs import compose_sweep
+from experiments._manifest import update_manifest
+from experiments._plan import plan
+from experiments._report import formats
+from experiments._report.build import build_report
+from experiments._report.grid import Grid, by_condition, read_summaries
+from experiments._report.parts import Table
+from experiments._report.rank_figures import critical_differences
+from experiments._report.tables import against_the_paper, results
+from experiments._results import write_result
+from experiments._setting import Setting
+from experiments._worker import _evaluate
+from mltoolkit import stats
+from tests.problems import make
+
+NASTY = ["=1+1", "_a_b & $x^2$ 5% {#}", "<script>alert(1)<", "[b] *|\\~é"]
+
+
+def compute(folder, arguments, skip=lambda entry, split: False):
+    """What a run stores, made in this process."""
+    planned = plan(compose_sweep([*arguments, f"output_dir={folder}"]).jobs, folder)
+    for each in planned:
+        setting = Setting(each.entry.config)
+        for number, split in enumerate(setting.splits()):
+            if not skip(each.entry, number):
+                write_result(folder / each.entry.results[number], _evaluate(setting, split, each.code))
+    update_manifest(folder, "s", [each.entry for each in planned])
+
+
+def rows(page, name):
+    return list(csv.reader((page.parent / "tables" / f"{name}.csv").read_text("utf-8").splitlines()))
+
+
+@pytest.fixture(scope="module")
+def partial(tmp_path_factory):
+    """Four awkwardly named sets, of which the last lacks a split; two settings of LIFT, and LSDM."""
+    folder = tmp_path_factory.mktemp("report")
+    for seed, name in enumerate(NASTY):
+        X, Y = make(60, 3, 2, seed=seed)
+        header = "@relation 'r: -C -2'\n" + "".join(f"@attribute c{j} numeric\n" for j in range(5)) + "@data"
+        np.savetxt(folder / f"{name}.arff", np.c_[X, Y], delimiter=",", header=header, comments="")
+        sweep = ["+sweep=quickstart", "algorithm=lsdm,lift", "algorithm.beta=0.1,0.5", "split.folds=3"]
+        source = [
+            "dataset=file",
+            f"dataset.path={folder / name}.arff",
+            "metrics=[average_precision,hamming_loss]",
+        ]
+        compute(
+            folder,
+            sweep + source,
+            lambda entry, split: (entry.dataset, entry.algorithm, split) == (NASTY[3], "lsdm", 2),
+        )
+    return build_report(folder, ["s"])
+
+
+def test_the_table_holds_the_means_and_marks_the_best_and_the_missing(partial):
+    summaries, _ = read_summaries(partial.parents[2], ["s"])
+    table = results(Grid.of(summaries), "hamming_loss", "")
+    assert table.header == ["Data set", "lsdm", "lift (beta=0.1)", "lift (beta=0.5)"]
+    values = np.array([[r["metrics"]["hamming_loss"] for r in each.records] for each in summaries[:3]])
+    assert table.rows[0][1:] == [f"{row.mean():.4f} ± {row.std(ddof=1):.4f} (3)" for row in values]
+    assert f"**{values.mean(axis=1).min():.4f}" in formats.markdown(table).splitlines()[4]
+    assert table.rows[3][1].endswith("(2 of 3)")
+    assert sum(map(float, table.rows[4][1:])) == pytest.approx(6, abs=0.02)
+    friedman = rows(partial, "friedman")[1]
+    assert (friedman[1], friedman[-1]) == ("3", NASTY[3])
+    assert "but not run: br, ldfm." in partial.read_text("utf-8")
+
+
+def test_names_stay_text(partial):
+    page = partial.read_text("utf-8")
+    assert all(html.escape(name) in page for name in NASTY)
+    assert "<script" not in page
+    assert 'src="' not in page.replace('src="data:', "")
+    assert [row[0] for row in rows(partial, "datasets")[1:]] == ["'=1+1", *NASTY[1:]]
+    table = Table("t", "c", ["a"], [[name] for name in NASTY[1:]])
+    assert formats.markdown(table).splitlines()[4:] == [
+        r"| \_a_b \& \$x^2\$ 5% {\#} |",
+        r"| \<script\>alert(1)\< |",
+        r"| \[b\] \*\|\\\~é |",
+    ]
+    assert r"\_a\_b \& \$x\textasciicircum{}2\$ 5\% \{\#\} \\" in formats.latex(table)
+    names = {path.name for path in (partial.parent / "figures").iterdir()}
+    assert names == {
+        f"{n}.{s}" for n in ("cd_control", "cd_nemenyi", "ranks", "betas", "time") for s in ("png", "pdf")
+    }
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_latex_compiles(partial):
+    words = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
+    run = subprocess.run(
+        words, cwd=partial.parent / "tables", capture_output=True, text=True, errors="replace"
+    )
+    assert run.returncode == 0, run.stdout[-2000:]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_bars_match_the_pairwise_decisions(seed):
+    rng = np.random.default_rng(seed)
+    table = (rng.normal(size=(25, 6)) + rng.normal(size=6) * (seed % 4)).round()
+    tests = {"all": stats.nemenyi(table), "control": stats.bonferroni_dunn(table, control=2)}
+    drawn = critical_differences(tests, list("abcdef")).axes
+    ranks = tests["all"].ranks
+
+    def joined(axes, i, j):
+        spans = [line.get_xdata() for line in axes.lines if line.get_gid() == "bar"]
+        return any(low <= min(ranks[[i, j]]) and max(ranks[[i, j]]) <= high for low, high in spans)
+
+    for i, j in itertools.permutations(range(6), 2):
+        assert joined(drawn[0], i, j) != tests["all"].different[i, j]
+        assert i != 2 or joined(drawn[1], i, j) != tests["control"].different[j]
+
+
+def test_a_sweep_with_no_result_yet(tmp_path):
+    compute(tmp_path, ["algorithm=br,lift", "metrics=[coverage]"], skip=lambda entry, split: True)
+    page = build_report(tmp_path, ["s"])
+    assert rows(page, "coverage") == [["Data set", "br", "lift"], ["digits", "–", "–"]]
+
+
+def test_selectors_are_compared_within_each_condition(tmp_path):
+    sweep = [
+        "algorithm=ldfm,random",
+        "protocol=feature_curve",
+        "protocol.pca=0.95,null",
+        "protocol.max_features=5",
+    ]
+    compute(tmp_path, [*sweep, "split=holdout", "split.repeats=1"])
+    summaries, _ = read_summaries(tmp_path, ["s"])
+    assert {key: grid.algorithms for key, grid in by_condition(summaries).items()} == {
+        "(pca=0.95)": ["ldfm", "random"],
+        "(pca=None)": ["ldfm", "random"],
+    }
+    page = build_report(tmp_path, ["s"], ["average_precision"])
+    expected = np.mean(summaries[0].records[0]["curves"]["curve/average_precision"]["values"])
+    assert rows(page, "1_curve_mean_average_precision")[1][1] == f"{expected:.4f}"
+    assert {"1_curves", "2_digits", "2_convergence"} < {
+        path.stem for path in (page.parent / "figures").iterdir()
+    }
+
+
+def test_the_papers_figure_stands_beside_ours(tmp_path, data_dir):
+    compute(tmp_path, ["dataset=emotions", "algorithm=lsdm", f"data_dir={data_dir}"])
+    (summary,), _ = read_summaries(tmp_path, ["s"])
+    (table,) = against_the_paper(Grid.of([summary]), "average_precision", "")
+    ours = summary.mean("average_precision")
+    assert table.rows == [["emotions", f"{ours:.3f} / 0.826 / {ours - 0.8259:+.3f}"]]

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+import scipy.stats
+
+from experiments._report import published
+from mltoolkit import metrics, stats
+
+
+def papers_table(metric):
+    cells = published.lsdm()
+    datasets, algorithms = (dict.fromkeys(key[part] for key in cells) for part in (0, 1))
+    return [[cells[dataset, algorithm, metric] for algorithm in algorithms] for dataset in datasets]
+
+
+@pytest.mark.parametrize("metric", published.lsdm_friedman())
+def test_table_5_follows_from_tables_3_and_4(metric):
+    test = stats.friedman(papers_table(metric), higher_is_better=metrics.get(metric).higher_is_better)
+    assert (round(test.statistic, 4), round(test.critical_value, 4)) == published.lsdm_friedman()[metric]
+    assert test.ranks.argmin() == 0
+
+
+def test_critical_differences():
+    table = papers_table("average_precision")
+    test = stats.bonferroni_dunn(table)
+    assert round(test.critical_difference, 3) == 1.524
+    assert test.different.tolist() == [False, False, True, True, True, True]
+    # Demšar's q for six algorithms is 2.850.
+    assert stats.nemenyi(table).critical_difference == pytest.approx(2.850 * np.sqrt(42 / 120), abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_friedman_equals_scipys(seed):
+    table = np.random.default_rng(seed).normal(size=(9, 4)) + np.arange(4) / 3
+    chi2 = scipy.stats.friedmanchisquare(*table.T).statistic
+    test = stats.friedman(table)
+    assert test.statistic == pytest.approx(8 * chi2 / (27 - chi2))
+    assert test.p_value == pytest.approx(scipy.stats.f.sf(test.statistic, 3, 24))
+    np.testing.assert_allclose(stats.friedman(table, higher_is_better=False).ranks, 5 - test.ranks)
+
+
+def test_holms_correction():
+    base = np.arange(1.0, 9)
+    test = stats.wilcoxon_holm(np.c_[0 * base, base, base * [-1, 1, 1, 1, 1, 1, 1, 1] + 20 * (base > 7)])
+    assert test.p_values[0].tolist() == pytest.approx([1, 3 * 2 / 256, 2 * 4 / 256])
+    assert test.different.tolist() == [[False, True, True], [True, False, False], [True, False, False]]
+
+
+def test_ties_gaps_and_tiny_tables():
+    table = [[1, 1], [2, np.nan], [3, 1], [0, 1], [5, 1]]
+    assert stats.friedman(table).left_out.tolist() == [1]
+    assert stats.friedman(table).ranks.tolist() == [5.5 / 4, 6.5 / 4]
+    assert stats.win_tie_loss(table)[0, 1].tolist() == [2, 1, 1]
+    assert stats.win_tie_loss(table, higher_is_better=False)[0, 1].tolist() == [1, 1, 2]
+    assert (stats.friedman(np.ones((4, 3))).p_value, stats.wilcoxon_holm(np.ones((4, 3))).p_values.min()) == (
+        1,
+        1,
+    )
+    assert np.isnan(stats.friedman([[1, 2]]).statistic)
+    assert not stats.nemenyi([[1, np.nan]]).different.any()
+    assert stats.friedman([[1, 2], [1, 2]]).p_value == pytest.approx(0.5)
+    with pytest.raises(ValueError, match="two algorithms"):
+        stats.friedman([[1], [2]])
