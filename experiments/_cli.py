@@ -38,6 +38,13 @@ def absolute(path: str) -> Path:
     return Path(path).expanduser().resolve()
 
 
+def check_not_input(output: Path, *inputs: str | None) -> None:
+    if output.is_dir():
+        raise ValueError(f"{output} is a folder; name a file")
+    if any(given and absolute(given) == output for given in inputs):
+        raise ValueError(f"{output} is an input and would be overwritten; name another file")
+
+
 def command(name: str, output_dir: Path, *arguments: str) -> str:
     """A command line that works when pasted into the shell that started this one."""
     python = Path(sys.executable)

@@ -24,7 +24,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from experiments._cli import absolute, unknown
-from experiments._files import digest, write_atomically
+from experiments._files import digest
 from experiments._overrides import Axes, CommandLine, axis_values
 from experiments._schema import Config
 
@@ -160,6 +160,8 @@ class _ComposedCache:
 
     def save(self) -> None:
         if len(self.entries) > max(self.stored, 4):
+            from mltoolkit._files import write_atomically  # --help does without the numerical stack
+
             with suppress(OSError):
                 write_atomically(self.path, json.dumps(self.entries).encode())
 

@@ -1,41 +1,13 @@
-"""Writing files safely, and content hashes."""
+"""Content hashes, and names in CSV files."""
 
 import hashlib
 import json
-import os
-import uuid
-from pathlib import Path
 from typing import Any
 
 
 def digest(value: Any) -> str:
     """A short hash of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """Readers see the old file or the new one, whenever the writer is killed or the disk fills."""
-    temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with temporary.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(path)
-    except OSError as error:
-        raise OSError(
-            f"cannot write to {path.parent}: {error.strerror}. Nothing stored was harmed"
-        ) from error
-    finally:
-        if os.path.exists(temporary):  # noqa: PTH110  (unlike Path.exists, it never raises)
-            temporary.unlink()
-
-
-def check_writable(folder: Path) -> None:
-    probe = folder / f".{uuid.uuid4().hex}.probe"
-    write_atomically(probe, bytes(2**18))
-    probe.unlink()
 
 
 def spreadsheet_text(text: str) -> str:

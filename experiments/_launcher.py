@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from experiments._files import write_atomically
+from mltoolkit._files import write_atomically
 
 SERIAL = {"_target_": "hydra._internal.core_plugins.basic_launcher.BasicLauncher"}
 

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 from filelock import FileLock
 
 from experiments._cli import unknown
-from experiments._files import write_atomically
+from mltoolkit._files import write_atomically
 
 FORMAT = 1
 

@@ -12,7 +12,7 @@ from hydra.errors import HydraException
 
 from experiments._cli import absolute, unquoted
 
-_PATHS = {"output_dir", "data_dir", "dataset.path", "dataset.test_path", "model"}
+_PATHS = {"output_dir", "data_dir", "dataset.path", "dataset.test_path"}
 """Taken as typed: the grammar would split them at commas and refuse accents."""
 
 Axes = dict[str, list[Any]]

@@ -31,7 +31,8 @@ def plan(configs: list[dict[str, Any]], output_dir: Path) -> list[Planned]:
     planned: dict[str, Planned] = {}
     for source in dict.fromkeys(sources):
         group = [setting for setting, its in zip(settings, sources, strict=True) if its == source]
-        data = {"source": group[0].source, **_facts(group[0].dataset, group[0].dataset_name)}
+        report_missing(group[0].dataset, group[0].dataset_name)
+        data = {"source": group[0].source, **characteristics(group[0].dataset)}
         for setting in group:
             recipe = {**setting.recipe, "split": setting.split_description()}
             names = [setting.dataset_name, setting.config["choices"]["algorithm"]]
@@ -44,11 +45,12 @@ def plan(configs: list[dict[str, Any]], output_dir: Path) -> list[Planned]:
     return list(planned.values())
 
 
-def _facts(dataset: Dataset, name: str) -> dict[str, Any]:
+def report_missing(dataset: Dataset, name: str) -> None:
     if missing := count_missing(dataset.X):
-        _log.warning(
-            "%s: %d missing feature values are filled with the means of the training rows", name, missing
-        )
+        _log.warning("%s: %d missing feature values are imputed with the training rows' means", name, missing)
+
+
+def characteristics(dataset: Dataset) -> dict[str, Any]:
     (n, d), q = dataset.X.shape, dataset.Y.shape[1]
     return {
         "checksum": dataset.checksum,

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from experiments._code import code_hash
-from experiments._files import write_atomically
 from mltoolkit import metrics
+from mltoolkit._files import write_atomically
 from mltoolkit._types import Array
 
 FORMAT = 1

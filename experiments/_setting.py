@@ -62,8 +62,11 @@ class Setting:
                 key for key in params if key.split("__")[-1] == "random_state" and params[key] is None
             ]
             part.set_params(**dict.fromkeys(unseeded, self.seed))
-            if "n_jobs" in params and "n_jobs" not in node:
-                part.set_params(n_jobs=self.config["n_jobs"])
+            if "n_jobs" not in node:
+                threads = [
+                    k for k, v in params.items() if k == "n_jobs" or (k.endswith("__n_jobs") and v == -1)
+                ]
+                part.set_params(**dict.fromkeys(threads, self.config["n_jobs"]))
 
     @cached_property
     def source(self) -> dict[str, Any]:
@@ -105,7 +108,8 @@ class Setting:
         return {name: metrics.get(name) for name in self.protocol.metrics}
 
     def code(self) -> str:
-        used = {metric.function.__module__ for metric in self.metrics_of_protocol().values()}
+        functions = (metric.function for metric in self.metrics_of_protocol().values())
+        used = {getattr(function, "func", function).__module__ for function in functions}
         targets = _function_modules([self.config["algorithm"], self.config["protocol"]])
         return code_hash(self._modules | used | targets)
 

@@ -9,12 +9,12 @@ from rich.text import Text
 from experiments import _terminal
 from experiments._cli import absolute, command
 from experiments._configs import Sweep
-from experiments._files import check_writable
 from experiments._manifest import Entry, update_manifest
 from experiments._plan import plan
 from experiments._summary import Summary
 from experiments._supervisor import Job, Supervisor
 from experiments._tracking import Tracker
+from mltoolkit._files import check_writable
 
 
 class Study:

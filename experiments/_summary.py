@@ -39,7 +39,7 @@ class Summary:
             summary.records.append(result.record)
             for name in names or entry.config["metrics"]:
                 summary.values[name].append(result.metric(name))
-                summary.left_out[name] += metrics.get(name).left_out(result.labels)
+                summary.left_out[name] += metrics.get(name).left_out(result.labels, result.scores)
             for name, value in result.record["values"].items():
                 summary.values[name].append(value)
         return summary

@@ -10,9 +10,9 @@ from typing import Any
 
 from experiments import _launcher
 from experiments._configs import Sweep
-from experiments._files import check_writable, write_atomically
 from experiments._manifest import Entry, folder_name
 from experiments._plan import Planned
+from mltoolkit._files import check_writable, write_atomically
 
 _POLL_SECONDS = 0.2
 

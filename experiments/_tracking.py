@@ -78,6 +78,25 @@ class Tracker:
             for old in earlier:
                 self.client.delete_run(old.info.run_id)
 
+    def log_model(self, path: Path, params: dict[str, str], config: dict[str, Any]) -> str:
+        """Log a model file in MLflow's pyfunc form, without a pickle, and return its URI."""
+        with tempfile.TemporaryDirectory() as scratch, store_lock(self.output_dir):
+            folder = Path(scratch, "model")
+            # No requirement names the toolkit: an installer would look for it in the public index.
+            options = {
+                "loader_module": "mltoolkit.models.serving",
+                "data_path": str(path),
+                "pip_requirements": [],
+            }
+            self.mlflow.pyfunc.save_model(str(folder), **options)
+            Path(scratch, "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False), "utf-8")
+            tags = {_SETTING: digest(str(path))}
+            run = self.client.create_run(self.experiment, run_name=path.name, tags=tags).info.run_id
+            self.client.log_batch(run, params=[self.mlflow.entities.Param(*item) for item in params.items()])
+            self.client.log_artifacts(run, scratch)
+            self.client.set_terminated(run)
+        return f"runs:/{run}/model"
+
     def _replace(self, runs: list[Any], summary: Summary, name: str) -> None:
         entry = summary.entry
         stamps = [record["created"] for record in summary.records]

@@ -16,10 +16,10 @@ from typing import Any
 import numpy as np
 
 import mltoolkit
-from experiments._files import write_atomically
 from experiments._results import Result, metrics_code, write_result
 from experiments._setting import Setting, split_key
 from mltoolkit import metrics
+from mltoolkit._files import write_atomically
 from mltoolkit.evaluation.protocol import Fold
 from mltoolkit.evaluation.splits import Split
 

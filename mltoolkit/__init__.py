@@ -1,11 +1,15 @@
 """Multi-label learning: LSDM, LDFM and the methods that they are compared with."""
 
-from mltoolkit import metrics
+from mltoolkit import datasets, metrics, stats
 from mltoolkit.classifiers.binary_relevance import BinaryRelevance
+from mltoolkit.classifiers.calibrated import Calibrated
 from mltoolkit.classifiers.chains import ClassifierChain, EnsembleOfChains
 from mltoolkit.classifiers.lift import LIFT
 from mltoolkit.classifiers.lsdm import LSDM
 from mltoolkit.classifiers.mlknn import MLkNN
+from mltoolkit.evaluation.preprocessing import Preprocessor
+from mltoolkit.evaluation.stratification import IterativeStratification
+from mltoolkit.models.storage import load_model, save
 from mltoolkit.selectors.controls import RandomSelector, VarianceSelector
 from mltoolkit.selectors.glocal import GLOCAL
 from mltoolkit.selectors.ldfm import LDFM
@@ -22,10 +26,17 @@ __all__ = [
     "MCLS",
     "MSSL",
     "BinaryRelevance",
+    "Calibrated",
     "ClassifierChain",
     "EnsembleOfChains",
+    "IterativeStratification",
     "MLkNN",
+    "Preprocessor",
     "RandomSelector",
     "VarianceSelector",
+    "datasets",
+    "load_model",
     "metrics",
+    "save",
+    "stats",
 ]

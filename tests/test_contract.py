@@ -21,6 +21,7 @@ from tests.problems import make
 
 EXPORTED = [getattr(mltoolkit, name) for name in mltoolkit.__all__]
 KINDS = [kind for kind in EXPORTED if inspect.isclass(kind) and issubclass(kind, BaseEstimator)]
+KINDS.remove(mltoolkit.Preprocessor)  # it takes no labels; test_splits.py has its checks
 SMALL = {"random_state": 0, "n_features": 5, "n_chains": 4, "k": 3, "rank": 3}
 
 
@@ -143,6 +144,7 @@ CANNOT_APPLY = {
     "check_classifiers_one_label": "expects a vector of predictions, not an n×1 matrix",
     "check_classifiers_train": "expects a vector of predictions, not an n×1 matrix",
     "check_classifiers_classes": "expects classes_ to hold class names, not label columns",
+    "check_decision_proba_consistency": "expects a column of probabilities per class, not per label",
     "check_supervised_y_no_nan": "tests the refusal that is switched off here; test_bad_input covers it",
     "check_classifiers_regression_target": "expects other wording; test_bad_input covers ours",
     "check_classifier_not_supporting_multiclass": "expects other wording; test_bad_input covers ours",
@@ -154,7 +156,7 @@ def test_scikit_learns_checks(estimator, monkeypatch):
     """Most checks feed class vectors such as 0, 1, 2, which we refuse; here they are made binary."""
     monkeypatch.setattr("mltoolkit._validation._positives", lambda Y, name: Y.min() < Y)
     excused = dict(CANNOT_APPLY)
-    if hasattr(estimator, "predict") and not is_classifier(estimator):
+    if hasattr(estimator, "predict_proba") or (hasattr(estimator, "predict") and not is_classifier(estimator)):
         excused |= {
             f"check_estimator_sparse_{kind}": "expects a vector of predictions"
             for kind in ("array", "matrix")
@@ -162,3 +164,14 @@ def test_scikit_learns_checks(estimator, monkeypatch):
     results = check_estimator(estimator, expected_failed_checks=excused, on_skip=None, on_fail=None)
     assert {each["check_name"]: each["exception"] for each in results if each["status"] == "failed"} == {}
     assert sum(each["status"] == "passed" for each in results) > 30
+
+
+@pytest.mark.parametrize("density", [1.0, 0.2])
+def test_a_saved_model_gives_identical_scores(estimator, density, tmp_path):
+    X, Y = make(density=density)
+    X, Y = pd.DataFrame(X).add_prefix("x"), np.c_[Y, np.zeros(len(Y))]
+    model = make_pipeline(mltoolkit.Preprocessor("minmax" if density == 1 else "none"), classifying(estimator))
+    mltoolkit.save(model.fit(X, Y), tmp_path / "model")
+    loaded = mltoolkit.load_model(tmp_path / "model")
+    np.testing.assert_array_equal(loaded.decision_function(X), model.decision_function(X))
+    np.testing.assert_array_equal(clone(loaded).fit(X, Y).decision_function(X), model.decision_function(X))

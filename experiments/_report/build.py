@@ -49,7 +49,7 @@ def _sections(grid: Grid, metrics: list[str], control: str | None, prefix: str) 
     along = [
         CURVE_MEAN + name for name in metrics if all(CURVE_MEAN + name in each.values for *_, each in grid)
     ]
-    compared = along if along and list(grid) else metrics
+    compared = along if along and any(True for _ in grid) else metrics
     results = Section("Results")
     for name in dict.fromkeys([*compared, *metrics]):
         results.parts += [tables.results(grid, name, prefix), *tables.against_the_paper(grid, name, prefix)]

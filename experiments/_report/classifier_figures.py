@@ -17,7 +17,7 @@ _PERCENT_EDGES = (0, 1, 3, 10, 30, 100)
 
 def beta_choices(grid: Grid) -> dict[str, Array]:
     """For each algorithm that chooses: rows of (percentage of positive training rows, β), one per label and split."""
-    found = defaultdict(list)
+    found: dict[str, list[tuple[float, float]]] = defaultdict(list)
     for _, algorithm, summary in grid:
         if len(summary.entry.recipe["algorithm"].get("betas", [])) > 1:
             for details in (record["details"] for record in summary.records if "betas" in record["details"]):

@@ -8,7 +8,7 @@ from mltoolkit.datasets._errors import file_error, listed
 from mltoolkit.datasets._features import feature_matrix, feature_names, unusable_names
 from mltoolkit.datasets._labels import LabelChoice, label_matrix, label_names
 from mltoolkit.datasets._matrices import canonical, dense, join
-from mltoolkit.datasets._table import Column, Table
+from mltoolkit.datasets._table import Column, Hints, Table
 
 
 def assemble(name: str, tables: list[Table], choice: LabelChoice) -> tuple[Dataset, list[str]]:
@@ -23,7 +23,14 @@ def assemble(name: str, tables: list[Table], choice: LabelChoice) -> tuple[Datas
     Y = np.concatenate([label_matrix(table, table.locate(labels, str(train.path))) for table in tables])
     X = canonical(join([_features_like(train, table, features) for table in tables], axis=0))
     notices = [f"{table.path}: {notice}" for table in tables for notice in _notices(train, table, left_out)]
-    return Dataset(X, Y, feature_names(features), labels, name, n_train), notices
+    return Dataset(X, Y, feature_names(features), labels, name, n_train, features), notices
+
+
+def hints_from(train: Table, choice: LabelChoice) -> Hints:
+    """How to read the test file of `train`."""
+    labels = label_names(train, choice)
+    features = {column.name: column for column in _choose_features(train, labels)[0]}
+    return Hints(like=features, label_names=labels, tags=train.tags)
 
 
 def _n_train(tables: list[Table]) -> int | None:
@@ -38,7 +45,7 @@ def _n_train(tables: list[Table]) -> int | None:
 
 def _check_same_width(train: Table, test: Table) -> None:
     """Made-up names match whatever the columns hold, so only their number can show a mismatch."""
-    if test.labels_fixed and len(train.columns) != len(test.columns):
+    if test.labels_fixed and not test.padded and len(train.columns) != len(test.columns):
         problem = f"has {len(test.columns)} features and labels, but {train.path} has {len(train.columns)}"
         raise file_error(test.path, f"{problem}. Give the test file that belongs to it.")
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -33,6 +33,7 @@ class Dataset:
     label_names: list[str] = field(repr=False)
     name: str
     n_train: int | None = None
+    _columns: list[Any] = field(default_factory=list, repr=False)  # the features before they were coded
 
     @cached_property
     def checksum(self) -> str:

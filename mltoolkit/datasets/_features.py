@@ -101,13 +101,15 @@ def _as_training_levels(table: Table, column: Column, feature: Column, vector: n
     if (unknown := np.flatnonzero(codes < 0)).size:
         value = shown(column.levels[int(vector[unknown[0]])])
         problem = f"{shown(column.name)} is {value}, which the training file does not declare"
-        raise table.row_error(unknown[0], f"{problem}. Declare the same values in both.")
+        if table.declared:
+            raise table.row_error(unknown[0], f"{problem}. Declare the same values in both.")
+        table.notices.append(f"{problem}; {unknown.size} such row(s) get 0 for all of its known values.")
     return codes
 
 
 def _one_hot(table: Table, codes: np.ndarray, width: int) -> sparse.csr_array:
     """A missing value is NaN in every column, since zeros would claim that it is none of the levels."""
-    present, missing = np.flatnonzero(~np.isnan(codes)), np.flatnonzero(np.isnan(codes))
+    present, missing = np.flatnonzero(codes >= 0), np.flatnonzero(np.isnan(codes))
     _limits.check_limit(table.path, len(missing) * width, _limits.MAX_VALUES, "missing values")
     rows = np.concatenate([present, np.repeat(missing, width)])
     columns = np.concatenate([codes[present].astype(np.intp), np.tile(np.arange(width), len(missing))])

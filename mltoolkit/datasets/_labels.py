@@ -20,6 +20,8 @@ _CHOICES = "column names, a count (6: the first six, -6: the last six) or the pa
 
 def label_names(table: Table, labels: LabelChoice) -> list[str]:
     """The label columns, in the file's order: the caller's choice, else the XML's, else the file's own."""
+    if table.labels:
+        return table.labels
     if labels is None:
         labels = _stated(table)
     elif table.labels_fixed:

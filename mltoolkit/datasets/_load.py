@@ -2,24 +2,21 @@
 
 import logging
 import os
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from mltoolkit.datasets._arff import read_arff
-from mltoolkit.datasets._assemble import assemble
+from mltoolkit.datasets._assemble import assemble, hints_from
 from mltoolkit.datasets._catalogue import CATALOGUE, lookup
 from mltoolkit.datasets._dataset import Dataset
 from mltoolkit.datasets._download import fetch
-from mltoolkit.datasets._errors import DataError, file_error
+from mltoolkit.datasets._errors import DataError
+from mltoolkit.datasets._formats import read_table
 from mltoolkit.datasets._labels import LabelChoice
-from mltoolkit.datasets._mat import read_mat
 from mltoolkit.datasets._streams import uncompressed_name
-from mltoolkit.datasets._table import Table
+from mltoolkit.datasets._table import Hints, Table
 
 _Location = str | os.PathLike[str]
 
-_READERS: dict[str, Callable[[Path], Table]] = {".arff": read_arff, ".mat": read_mat}
 _logger = logging.getLogger("mltoolkit.datasets")
 
 
@@ -35,7 +32,8 @@ def load(
 
     Parameters
     ----------
-    name_or_path : a name in `CATALOGUE`, or an ARFF or MAT file, plain or packed with gzip or bzip2.
+    name_or_path : a name in `CATALOGUE`, or an ARFF, CSV, TSV, xlsx, MAT, NPZ, LIBSVM or Extreme
+        Classification file, plain or packed with gzip or bzip2.
     part : "train" or "test" for one part of the files' own split; None for all rows, training rows first.
     labels : a file's label columns, as names, a count (6: the first six, -6: the last six) or the path of
         a Mulan XML file. By default the XML beside the file, else what the file itself states.
@@ -69,24 +67,20 @@ def _from_catalogue(
         return entry.make()
     paths = fetch(name, data_dir)
     choice = paths.pop() if paths[-1].suffix == ".xml" else entry.label_count
-    return assemble(name, [_read(path) for path in paths], choice)[0]
+    return assemble(name, _read(paths, choice), choice)[0]
 
 
 def _from_files(path: _Location, test_path: _Location | None, labels: LabelChoice) -> Dataset:
     paths = [Path(given).expanduser() for given in ([path] if test_path is None else [path, test_path])]
-    dataset, notices = assemble(uncompressed_name(paths[0]).stem, list(map(_read, paths)), labels)
+    dataset, notices = assemble(uncompressed_name(paths[0]).stem, _read(paths, labels), labels)
     for notice in notices:
         _logger.warning(notice)
     return dataset
 
 
-def _read(path: Path) -> Table:
-    if not path.is_file():
-        raise file_error(path, f"{'is not a file' if path.exists() else 'does not exist'}. Check the path.")
-    if (reader := _READERS.get(uncompressed_name(path).suffix.lower())) is None:
-        remedy = f"Give a file that ends in {' or '.join(_READERS)}, perhaps followed by .gz or .bz2."
-        raise file_error(path, f"has no known format. {remedy}")
-    return reader(path)
+def _read(paths: list[Path], labels: LabelChoice) -> list[Table]:
+    train = read_table(paths[0], Hints(labels))
+    return [train, *(read_table(path, hints_from(train, labels)) for path in paths[1:])]
 
 
 def _part(dataset: Dataset, part: str) -> Dataset:

@@ -10,8 +10,8 @@ from mltoolkit.datasets import _limits
 from mltoolkit.datasets._dataset import Matrix
 from mltoolkit.datasets._errors import file_error, listed
 from mltoolkit.datasets._mat_variables import read_variables
-from mltoolkit.datasets._matrices import dense, join
-from mltoolkit.datasets._table import Column, Table
+from mltoolkit.datasets._matrices import canonical, dense, join
+from mltoolkit.datasets._table import Column, Hints, Table
 
 # Names of (features, labels), in lower case and without underscores.
 _WHOLE = list(product(("x", "data", "features"), ("y", "target", "targets", "labels", "label")))
@@ -28,9 +28,19 @@ class _Part(NamedTuple):
         return _Part(*(matrix.T if flip else matrix for matrix, flip in zip(self, turn, strict=True)))
 
 
-def read_mat(path: Path) -> Table:
-    variables = read_variables(path, lambda names: _choose(path, names))
+def read_mat(path: Path, hints: Hints) -> Table:
+    return variables_table(
+        path, read_variables(path, lambda names: choose_variables(path, names, hints)), hints
+    )
+
+
+def variables_table(path: Path, variables: dict[str, Matrix], hints: Hints) -> Table:
     matrices = list(variables.values())
+    if len(matrices) == 1:  # new rows, without labels
+        X, d = matrices[0], len(hints.like or ())
+        X = X.T if X.shape[0] == d != X.shape[1] else X
+        _limits.check_limit(path, X.shape[1], _limits.MAX_COLUMNS, "columns")
+        return Table(path, [Column(f"x{j}") for j in range(X.shape[1])], canonical(X), labels_fixed=True)
     stored = [_Part(X, Y) for X, Y in zip(matrices[::2], matrices[1::2], strict=True)]
     turn, notices = _orientation(path, stored, variables)
     parts = [part.turned(turn) for part in stored]
@@ -43,10 +53,13 @@ def read_mat(path: Path) -> Table:
     return Table(path, columns, values, None, -Y.shape[1], True, n_train, notices)
 
 
-def _choose(path: Path, names: list[str]) -> list[str]:
+def choose_variables(path: Path, names: list[str], hints: Hints) -> list[str]:
     """The names of the features and the labels, followed by those of the test part if there is one."""
     whole, train, test = (_pair(path, names, known) for known in (_WHOLE, _TRAIN, _TEST))
     chosen = train + test if train and test else (whole or train) + test
+    alone = [name for name in names if any(_plain(name) == x for x, _ in _WHOLE + _TEST)]
+    if not hints.labelled and not chosen and len(alone) == 1:
+        return alone
     usual = (
         "Name them X and Y or data and target, with Xt and Yt or test_data and test_target for a test part."
     )

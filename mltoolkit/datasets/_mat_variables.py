@@ -27,7 +27,7 @@ def read_variables(path: Path, choose: Chooser) -> dict[str, Matrix]:
     read = _read_hdf5 if _HDF5_SIGNATURE in (content[:8], content[512:520]) else _read_v5
     try:
         variables = read(path, content, choose)
-        return {name: _as_matrix(path, name, value) for name, value in variables.items()}
+        return {name: as_matrix(path, name, value) for name, value in variables.items()}
     except DataError:
         raise
     except Exception as error:  # SciPy and h5py raise a dozen types on a damaged file
@@ -93,7 +93,7 @@ def _check_declared(path: Path, name: str, kind: str, shape: tuple[int, ...], is
         _limits.check_limit(path, math.prod(shape), _limits.MAX_VALUES, f"values in {name!r}")
 
 
-def _as_matrix(path: Path, name: str, value: Any) -> Matrix:
+def as_matrix(path: Path, name: str, value: Any) -> Matrix:
     if value.dtype.kind not in "biuf" or 0 in value.shape:
         raise _not_a_matrix(path, name)
     if sparse.issparse(value):

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-_TRUTH = {
+TRUTH = {
     **dict.fromkeys(("1", "+1", "1.0", "yes", "y", "true", "t"), 1),
     **dict.fromkeys(("0", "-1", "0.0", "-1.0", "no", "n", "false", "f"), 0),
 }
@@ -14,7 +14,7 @@ _TRUTH = {
 @lru_cache(maxsize=256)
 def truth_values(levels: tuple[str, ...]) -> tuple[int, ...] | None:
     """1 or 0 for each level of a binary nominal such as {YES,NO}; None for any other column."""
-    meanings = tuple(_TRUTH.get(level.lower(), -1) for level in levels)
+    meanings = tuple(TRUTH.get(level.lower(), -1) for level in levels)
     is_binary = meanings and -1 not in meanings and len(set(meanings)) == len(meanings)
     return meanings if is_binary else None
 

@@ -4,6 +4,7 @@ import bz2
 import codecs
 import gzip
 import io
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -45,8 +46,17 @@ def read_bytes(path: Path) -> bytes:
     return content.getvalue()
 
 
-def read_lines(path: Path) -> Lines:
-    """The lines that are not blank, stripped, each with its number."""
+def read_archive(path: Path) -> bytes:
+    """The bytes of a zip file whose members stay within the limit. `zipfile` holds them to their stated size."""
+    content = read_bytes(path)
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+    _limits.check_limit(path, size, _limits.MAX_BYTES, "bytes, decompressed")
+    return content
+
+
+def raw_lines(path: Path) -> Lines:
+    """Every line as it stands, with its number."""
     content = read_bytes(path)
     stream = io.TextIOWrapper(io.BytesIO(content), _encoding(path, content))
     number = 0
@@ -55,8 +65,12 @@ def read_lines(path: Path) -> Lines:
         _limits.check_limit(path, len(line), _limits.MAX_LINE_LENGTH, "characters in a line", number)
         if "\0" in line:
             raise file_error(path, "holds binary data, not text. Save it as UTF-8 text.", number)
-        if line := line.strip():
-            yield number, line
+        yield number, line
+
+
+def read_lines(path: Path) -> Lines:
+    """The lines that are not blank, stripped, each with its number."""
+    return ((number, text) for number, line in raw_lines(path) if (text := line.strip()))
 
 
 def _opener(path: Path) -> Callable[..., Any]:

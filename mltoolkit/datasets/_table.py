@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,18 @@ class Column(NamedTuple):
     name: str
     kind: Literal["numeric", "nominal", "text"] = "numeric"
     levels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What a reader is told, for formats that do not declare their columns."""
+
+    labels: Any = None  # the caller's choice
+    labelled: bool = True
+    # For a test file or new rows, what the training file held:
+    like: dict[str, Column] | None = None
+    label_names: list[str] = field(default_factory=list)
+    tags: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +46,10 @@ class Table:
     labels_fixed: bool = False  # the format keeps labels apart from features, so there is nothing to choose
     n_train: int | None = None
     notices: list[str] = field(default_factory=list)
+    labels: list[str] | None = None  # as the reader chose them, if it had to
+    tags: str | None = None  # the column of tags that they came from
+    declared: bool = True  # the types and levels are stated, and not taken from the values
+    padded: bool = False  # a column that is never mentioned holds zeros, so the width means nothing
 
     @cached_property
     def positions(self) -> dict[str, int]:

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
 
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_choice, check_positive
 from mltoolkit.kernels.rows import Rows, dense
 from mltoolkit.learners import newton
 from mltoolkit.learners.liblinear import Problem
-from mltoolkit.learners.models import Foreign, Linear, Model, constant_model
+from mltoolkit.learners.models import Foreign, Linear, Model, constant_model, seeded
 
 SOLVERS = ("auto", "liblinear", "newton")
 _LARGEST_SYSTEM = 4096
@@ -123,10 +122,7 @@ class _ForeignTrainer(Trainer):
         self.learner, self.X = learner, X
 
     def _fit(self, y: Array, seed: int) -> Model:
-        estimator = clone(self.learner.estimator)
-        unseeded = [k for k, v in estimator.get_params().items() if k.endswith("random_state") and v is None]
-        estimator.set_params(**dict.fromkeys(unseeded, int(seed)))
-        return Foreign(estimator.fit(self.X, y.astype(np.int64)))
+        return Foreign(seeded(self.learner.estimator, seed).fit(self.X, y.astype(np.int64)))
 
     def append(self, column: Array) -> None:
         self.X = with_columns(self.X, column[:, None])

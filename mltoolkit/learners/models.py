@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
 from mltoolkit._types import Array, Matrix
 
@@ -52,3 +53,12 @@ def _bounded(scores: Array) -> Array:
 def constant_model(y: Array) -> Constant | None:
     """The model of a label with one class, which no learner may be given; None for any other label."""
     return Constant(bool(y[0])) if np.count_nonzero(y) in (0, len(y)) else None
+
+
+def seeded(estimator: Any, seed: int) -> Any:
+    """A clone in which every `random_state` that was None is `seed`."""
+    estimator = clone(estimator)
+    unset = [
+        key for key, value in estimator.get_params().items() if key.endswith("random_state") and value is None
+    ]
+    return estimator.set_params(**dict.fromkeys(unset, int(seed)))

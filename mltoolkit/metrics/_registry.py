@@ -1,8 +1,10 @@
 """The metrics by name: direction, title, what each leaves out, and scorers."""
 
 import difflib
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,11 +14,16 @@ from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_labels
 from mltoolkit.metrics._auc import macro_auc
 from mltoolkit.metrics._ranking import average_precision, coverage, one_error, ranking_loss
-from mltoolkit.metrics._sets import hamming_loss, micro_f1
+from mltoolkit.metrics._sets import example_f1, hamming_loss, macro_f1, micro_f1, subset_accuracy
+from mltoolkit.metrics._top import ndcg_at_k, precision_at_k
 
 
 def _empty_rows(Y: Array) -> Array:
     return Y.sum(axis=1) == 0
+
+
+def _empty_labels(Y: Array) -> Array:
+    return _empty_rows(Y.T)
 
 
 def _uniform_rows(Y: Array) -> Array:
@@ -40,9 +47,12 @@ class Metric:
     def __call__(self, Y: Matrix, scores: Array) -> float:
         return self.function(Y, scores if self.takes_scores else scores > 0)
 
-    def left_out(self, Y: Matrix) -> int:
-        """How many rows (for a macro average, labels) of Y this metric leaves out."""
-        return int(np.count_nonzero(self.skips(check_labels(Y)))) if self.skips else 0
+    def left_out(self, Y: Matrix, scores: Array | None = None) -> int:
+        """How many rows (for a macro average, labels) it leaves out. For the F1s, that depends on `scores`."""
+        Y = check_labels(Y)
+        if not self.takes_scores and scores is not None:
+            Y = Y | (scores > 0)
+        return int(np.count_nonzero(self.skips(Y))) if self.skips else 0
 
 
 _METRICS = {
@@ -53,14 +63,22 @@ _METRICS = {
     "one_error": Metric(one_error, "One-error", False, skips=_empty_rows),
     "ranking_loss": Metric(ranking_loss, "Ranking loss", False, skips=_uniform_rows),
     "micro_f1": Metric(micro_f1, "Micro-F1", True, takes_scores=False),
+    "macro_f1": Metric(macro_f1, "Macro-F1", True, takes_scores=False, skips=_empty_labels),
+    "example_f1": Metric(example_f1, "Example-based F1", True, takes_scores=False, skips=_empty_rows),
+    "subset_accuracy": Metric(subset_accuracy, "Subset accuracy", True, takes_scores=False),
 }
+_AT_K = {"precision": (precision_at_k, "Precision"), "ndcg": (ndcg_at_k, "nDCG")}
 
 
 def get(name: str) -> Metric:
     """The metric of that name, with its `title`, `higher_is_better` and `left_out(Y)`."""
+    if at_k := re.fullmatch(r"(precision|ndcg)_at_([1-9]\d*)", str(name)):
+        function, title = _AT_K[at_k[1]]
+        return Metric(partial(function, k=int(at_k[2])), f"{title} at {at_k[2]}", True, skips=_empty_rows)
     if name not in _METRICS:
-        nearest = difflib.get_close_matches(str(name), _METRICS, n=1, cutoff=0)[0]
-        raise ValueError(f"unknown metric {name!r}; did you mean {nearest!r}? Known: {', '.join(_METRICS)}")
+        known = [*_METRICS, "precision_at_5", "ndcg_at_5"]
+        nearest = difflib.get_close_matches(str(name), known, n=1, cutoff=0)[0]
+        raise ValueError(f"unknown metric {name!r}; did you mean {nearest!r}? Known: {', '.join(known)}")
     return _METRICS[name]
 
 

@@ -5,6 +5,10 @@ import pytest
 from scipy import sparse
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
+from sklearn.model_selection import cross_val_score
+from sklearn.utils.estimator_checks import check_estimator
+
+from mltoolkit import BinaryRelevance, IterativeStratification
 from mltoolkit.evaluation.preprocessing import Preprocessor
 from mltoolkit.evaluation.protocol import Fold
 from mltoolkit.evaluation.splits import Auto, Files, HoldOut, KFold
@@ -60,3 +64,23 @@ def test_sparse_input_stays_sparse_and_unchanged():
     assert scaled.nnz <= given.nnz
     np.testing.assert_allclose(scaled.toarray(), Preprocessor("minmax").fit_transform(X))
     np.testing.assert_array_equal(given.toarray(), X)
+
+
+def test_the_preprocessor_passes_scikit_learns_checks():
+    check_estimator(Preprocessor("minmax"), on_skip=None)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_stratified_folds_are_better_balanced_and_repeatable(seed):
+    labels = np.random.default_rng(seed).random((500, 20)) < np.geomspace(0.4, 0.02, 20)
+    splitter = IterativeStratification()
+    stratified, plain = splitter(labels, None, seed), KFold()(labels, None, seed)
+    spreads = [np.std([labels[test].sum(axis=0) for _, test in each], axis=0).mean() for each in (stratified, plain)]
+    assert spreads[0] < spreads[1] / 2
+    assert sorted(np.concatenate([test for _, test in stratified])) == list(range(500))
+    assert all(45 <= len(test) <= 55 and len(train) + len(test) == 500 for train, test in stratified)
+    assert stratified[0][1].tolist() == splitter(labels, None, seed)[0][1].tolist() != splitter(labels, None, 9)[0][1].tolist()
+
+
+def test_stratification_serves_as_cv():
+    assert (cross_val_score(BinaryRelevance(), *make(), cv=IterativeStratification(3)) > 0.5).tolist() == [True] * 3

@@ -86,3 +86,24 @@ def test_bad_input(function, Y, other, message):
 def test_a_misspelt_name_gets_the_nearest():
     with pytest.raises(ValueError, match="did you mean 'hamming_loss'"):
         metrics.scorer("haming")
+
+
+@pytest.mark.parametrize("seed", range(2, 30, 3))
+def test_the_further_metrics_equal_scikit_learns(seed):
+    Y, scores = case(seed)
+    scores[0], scores[:, 2] = -abs(scores[0]), -abs(scores[:, 2])
+    some, predicted = Y.any(axis=1), scores > 0
+    expected = {
+        "macro_f1": sk.f1_score(Y, predicted, average="macro", zero_division=np.nan),
+        "example_f1": sk.f1_score(Y, predicted, average="samples", zero_division=np.nan),
+        "subset_accuracy": sk.accuracy_score(Y, predicted),
+        "ndcg_at_3": sk.ndcg_score(Y[some], scores[some], k=3),
+        "precision_at_2": np.take_along_axis(Y, np.argsort(-scores)[:, :2], axis=1)[some].mean(),
+    }
+    assert {name: metrics.get(name)(Y, scores) for name in expected} == pytest.approx(expected)
+    assert metrics.get("example_f1").left_out(Y, scores) == (~some & ~predicted.any(axis=1)).sum()
+
+
+def test_ties_never_help_the_top_k():
+    assert metrics.precision_at_k([[1, 0, 0]], [[0, 0, 0]], k=2) == 0
+    assert metrics.ndcg_at_k([[1, 0, 0]], [[0, 0, 0]], k=9) == 0.5

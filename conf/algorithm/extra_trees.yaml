@@ -1,0 +1,3 @@
+# Any scikit-learn multi-label classifier works. This one has only predict_proba, so it scores p - 1/2.
+_target_: sklearn.ensemble.ExtraTreesClassifier
+n_estimators: 200

@@ -1,0 +1,2 @@
+_target_: mltoolkit.IterativeStratification
+folds: 10

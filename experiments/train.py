@@ -1,0 +1,76 @@
+"""python -m experiments.train model=FILE dataset=... algorithm=... [any key of experiments.run]
+
+Fits the preprocessing and the estimator on all rows (with dataset.test_path, on the training file's), saves
+them as FILE, and logs the model to MLflow. A selector is followed by its protocol's classifier."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from experiments._cli import absolute, check_not_input, command, run_command, unquoted
+from experiments._configs import compose_sweep
+
+
+def main(arguments: list[str]) -> None:
+    if {"-h", "--help"} & set(arguments):
+        print(__doc__)
+        return
+    named = [word for word in arguments if word.lstrip("+").startswith("model=")]
+    if len(named) != 1:
+        raise ValueError("give model=FILE, once; see --help")
+    sweep = compose_sweep([word for word in arguments if word not in named])
+    if len(sweep.jobs) != 1:
+        raise ValueError(f"these arguments make {len(sweep.jobs)} settings, but a model is one")
+    _train(sweep.jobs[0], absolute(unquoted(named[0].partition("=")[2])))
+
+
+def _train(config: dict[str, Any], path: Path) -> None:
+    from experiments._plan import report_missing
+    from experiments._setting import Setting
+    from experiments._tracking import Tracker
+    from mltoolkit import save
+    from mltoolkit._files import check_writable
+    from mltoolkit.models.named import NamedModel
+    from mltoolkit.models.storage import check_savable
+
+    setting, output_dir = Setting(config), absolute(config["output_dir"])
+    pipeline = _pipeline(setting)
+    check_savable(pipeline)
+    check_not_input(path, setting.source["name_or_path"], setting.source["test_path"])
+    check_writable(path.parent)
+    data = setting.dataset
+    report_missing(data, setting.dataset_name)
+    rows = slice(data.n_train if setting.source["test_path"] else None)
+    save(NamedModel.trained(pipeline, data, rows), path)
+    print(f"Saved {path}, fitted on {len(data.Y[rows])} rows and {len(data.label_names)} labels")
+    params = {
+        "dataset": setting.dataset_name,
+        "algorithm": config["choices"]["algorithm"],
+        "data_checksum": data.checksum,
+    }
+    try:
+        print(
+            f"In MLflow: {Tracker(output_dir, config['experiment'] or 'models').log_model(path, params, config)}"
+        )
+    except Exception as error:  # the file stands without MLflow
+        print(f"It was not logged to MLflow: {str(error)[:300]}", file=sys.stderr)
+    print(f"Next: {command('predict', absolute('outputs'), f'model={path}', 'input=FILE', 'output=FILE')}")
+
+
+def _pipeline(setting: Any) -> Any:
+    from sklearn.pipeline import make_pipeline
+
+    from mltoolkit import Preprocessor
+
+    steps, protocol = [Preprocessor(setting.recipe["scaling"]), setting.estimator], setting.protocol
+    if hasattr(protocol, "classifier"):
+        if protocol.pca or protocol.grid or protocol.missing or protocol.n_features:
+            raise ValueError(
+                "a model is trained without PCA, tuning or missing labels; set its size as algorithm.n_features"
+            )
+        steps.append(protocol.classifier)
+    return make_pipeline(*steps)
+
+
+if __name__ == "__main__":
+    run_command(main)

@@ -1,0 +1,92 @@
+"""LIBSVM's multi-label text, and the Extreme Classification format, which adds a line of three sizes."""
+
+import re
+from array import array
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from mltoolkit.datasets import _limits
+from mltoolkit.datasets._errors import file_error, shown
+from mltoolkit.datasets._streams import raw_lines
+from mltoolkit.datasets._table import Column, Hints, Table
+
+_SIZES = re.compile(r"(\d{1,18})\s+(\d{1,18})\s+(\d{1,18})", re.ASCII)
+_PAIR = r"\d{1,18}:(?:[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?|nan|NaN)"
+_ROW = re.compile(rf"(\d{{1,18}}(?:,\s*\d{{1,18}})*+,?(?:\s+|$))?((?:{_PAIR}(?:\s+|$))*+)", re.ASCII)
+
+
+def looks_like_libsvm(path: Path) -> bool:
+    for _, line in raw_lines(path):
+        if code := line.partition("#")[0].strip():
+            return bool(_SIZES.fullmatch(code) or (":" in code and _ROW.fullmatch(code)))
+    return False
+
+
+def read_libsvm(path: Path, hints: Hints) -> Table:
+    """Columns are named by their numbers in the file, so files that count from 0 or 1 match alike."""
+    sizes, lines, features, labels = None, array("q"), _Entries("x"), _Entries("y")
+    for number, line in raw_lines(path):
+        code = line.partition("#")[0].strip()
+        if not code and (not line.rstrip("\r\n") or "#" in line):
+            continue  # but a line of only spaces is a row with no label and no feature
+        if not lines and not sizes and (header := _SIZES.fullmatch(code)):
+            sizes = [int(size) for size in header.groups()]
+            continue
+        if not (row := _ROW.fullmatch(code)):
+            raise file_error(path, f"{shown(code)} is not of the form `2,5 1:0.3 7:1`. Correct it.", number)
+        pairs, tags = row[2].replace(":", " ").split(), (row[1] or "").replace(",", " ").split()
+        features.add(pairs[::2], pairs[1::2])
+        labels.add(tags, ["1"] * len(tags))
+        lines.append(number)
+    if not lines or (sizes and sizes[0] != len(lines)):
+        stated = f" of the {sizes[0]} that its first line states" if sizes else ""
+        raise file_error(path, f"has {len(lines)} rows{stated}. Check that it is whole.")
+    numbers = np.array(lines)
+    X, names = features.matrix(path, numbers, sizes[1] if sizes else None, list(hints.like or ()))
+    Y, label_names = labels.matrix(path, numbers, sizes[2] if sizes else None, hints.label_names)
+    if hints.labelled and not label_names:
+        raise file_error(path, "has no labels. Start each line with their numbers, as in `2,5 1:0.3`.")
+    columns = [Column(name) for name in names + label_names]
+    return Table(
+        path, columns, sparse.hstack([X, Y], format="csr"), numbers, -len(label_names), True, padded=True
+    )
+
+
+class _Entries:
+    def __init__(self, prefix: str) -> None:
+        self.prefix, self.indices, self.values, self.starts = prefix, array("q"), array("d"), array("q", [0])
+
+    def add(self, indices: list[str], values: list[str]) -> None:
+        self.indices.extend(map(int, indices))
+        self.values.extend(map(float, values))
+        self.starts.append(len(self.indices))
+
+    def matrix(
+        self, path: Path, lines: np.ndarray, size: int | None, known: list[str]
+    ) -> tuple[sparse.csr_array, list[str]]:
+        """As wide as stated, or as the highest number seen here or among the training file's `known` names."""
+        indices, values, line_of = (
+            np.array(self.indices),
+            np.array(self.values),
+            np.repeat(lines, np.diff(self.starts)),
+        )
+        seen = np.r_[
+            indices, [int(name[1:]) for name in known if re.fullmatch(rf"{self.prefix}\d{{1,9}}", name)]
+        ]
+        first, end = (int(0 not in seen), int(seen.max(initial=0)) + 1) if size is None else (0, size)
+        _limits.check_limit(path, end, _limits.MAX_COLUMNS, "columns")
+        order = np.lexsort((indices, line_of))
+        twice = order[1:][(np.diff(indices[order]) == 0) & (np.diff(line_of[order]) == 0)]
+        for wrong, problem in [
+            (np.flatnonzero(indices >= end), "is beyond the size in the first line. Count from 0"),
+            (twice, "occurs twice. Remove one"),
+            (np.flatnonzero(np.isinf(values)), "has an infinite value. Correct it"),
+        ]:
+            if wrong.size:
+                raise file_error(path, f"the number {indices[wrong[0]]} {problem}.", int(line_of[wrong[0]]))
+        matrix = sparse.csr_array(
+            (values, indices - first, np.array(self.starts)), shape=(len(lines), end - first)
+        )
+        return matrix, [f"{self.prefix}{j}" for j in range(first, end)]

@@ -1,0 +1,69 @@
+"""NumPy archives. Nothing is unpickled."""
+
+import io
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mltoolkit.datasets import _limits
+from mltoolkit.datasets._errors import DataError, file_error, listed
+from mltoolkit.datasets._mat import choose_variables, variables_table
+from mltoolkit.datasets._mat_variables import as_matrix
+from mltoolkit.datasets._streams import read_archive
+from mltoolkit.datasets._table import Column, Hints, Table
+
+_CSR_PARTS = ("data", "indices", "indptr", "shape")
+
+
+def read_npz(path: Path, hints: Hints) -> Table:
+    try:
+        with np.load(io.BytesIO(read_archive(path)), allow_pickle=False) as archive:
+            packed = [name.removesuffix("_indptr") for name in archive if name.endswith("_indptr")]
+            plain = [name for name in archive if name.rpartition("_")[0] not in packed]
+            chosen = choose_variables(path, plain + packed, hints)
+            variables = {name: as_matrix(path, name, _variable(path, archive, name)) for name in chosen}
+            names = [
+                archive[key].tolist() if key in archive else None for key in ("feature_names", "label_names")
+            ]
+    except DataError:
+        raise
+    except Exception as error:  # zipfile, zlib, NumPy and SciPy each raise their own kinds
+        remedy = "Save arrays of numbers or strings, not of objects, with numpy.savez."
+        raise file_error(path, f"is not a readable NPZ file ({error}). {remedy}") from error
+    return _named(variables_table(path, variables, hints), *names)
+
+
+def _variable(path: Path, archive: Any, name: str) -> Any:
+    if name in archive:
+        value = archive[name]
+        if value.ndim not in (1, 2):
+            raise ValueError(f"{name!r} has {value.ndim} dimensions")
+        return value[:, None] if value.ndim == 1 else value
+    *parts, shape = (archive[f"{name}_{part}"] for part in _CSR_PARTS)
+    _limits.check_limit(path, int(shape.max()), _limits.MAX_ROWS, f"rows or columns in {name!r}")
+    matrix = sparse.csr_array(tuple(parts), shape=tuple(shape))
+    matrix.check_format(full_check=True)  # converting indices that are out of range corrupts memory
+    if (np.diff(matrix.indptr) < 0).any():
+        raise ValueError(f"{name!r} is damaged")
+    return matrix
+
+
+def _named(table: Table, features: Any, labels: Any) -> Table:
+    names, d = [column.name for column in table.columns], len(table.columns) + (table.label_count or 0)
+    for given, place in ((features, slice(d)), (labels if table.label_count else None, slice(d, None))):
+        if given is not None:
+            if np.shape(given) != (len(names[place]),):
+                raise file_error(
+                    table.path,
+                    f"has {np.size(given)} names for {len(names[place])} columns. Make them agree.",
+                )
+            names[place] = [
+                name.decode(errors="replace") if isinstance(name, bytes) else str(name) for name in given
+            ]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise file_error(table.path, f"has several columns named {listed(repeated)}. Rename them.")
+    return replace(table, columns=[Column(name) for name in names])

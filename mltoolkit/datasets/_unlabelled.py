@@ -1,0 +1,57 @@
+"""New rows, without labels, coded as a model's training file was."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mltoolkit.datasets._cells import Cells
+from mltoolkit.datasets._dataset import Matrix
+from mltoolkit.datasets._errors import file_error
+from mltoolkit.datasets._features import feature_matrix
+from mltoolkit.datasets._formats import read_table
+from mltoolkit.datasets._matrices import canonical
+from mltoolkit.datasets._sheet import cells_table
+from mltoolkit.datasets._table import Column, Hints, Table
+
+
+def rows_of_file(path: Path, features: list[Column]) -> Matrix:
+    return _coded(read_table(path, _hints(features)), features)
+
+
+def rows_of_frame(frame: Any, features: list[Column]) -> Matrix:
+    """A DataFrame's columns go the way of a file's. Floats are written so that no digit is lost."""
+    source, lines = Path("the DataFrame"), np.arange(1, len(frame) + 1)
+    if not frame.size or frame.columns.has_duplicates:
+        raise file_error(source, "is empty or has several columns of one name.")
+    cells = [
+        Cells.of(
+            source,
+            " ".join(str(name).split()),
+            np.array([_text(v) for v in values.astype(object).where(values.notna(), "")], object),
+            lines,
+        )
+        for name, values in frame.items()
+    ]
+    return _coded(cells_table(source, cells, _hints(features)), features)
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    return str(int(value)) if value.is_integer() else f"{value:.17e}"
+
+
+def _hints(features: list[Column]) -> Hints:
+    return Hints(like={column.name: column for column in features}, labelled=False)
+
+
+def _coded(table: Table, features: list[Column]) -> Matrix:
+    width = len(table.columns) + (table.label_count or 0)
+    if table.labels_fixed and not table.padded and width != len(features):
+        raise file_error(table.path, f"has {width} features, but the model was trained on {len(features)}.")
+    X = feature_matrix(table, table.locate([column.name for column in features], "the model"), features)
+    for notice in table.notices:
+        logging.getLogger("mltoolkit.datasets").warning("%s: %s", table.path, notice)
+    return canonical(X)

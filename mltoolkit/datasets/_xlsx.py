@@ -1,0 +1,67 @@
+"""Excel workbooks."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from mltoolkit.datasets import _limits
+from mltoolkit.datasets._errors import DataError, file_error, listed, shown
+from mltoolkit.datasets._sheet import Record, sheet_table
+from mltoolkit.datasets._streams import read_archive
+from mltoolkit.datasets._table import Hints, Table
+
+_EXCEL_ROWS = 2**20
+
+
+def read_xlsx(path: Path, hints: Hints) -> Table:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions
+            name, records, others = _first_sheet(path, read_archive(path))
+    except DataError:
+        raise
+    except Exception as error:  # openpyxl, zipfile and the XML parser each raise their own kinds
+        raise file_error(path, f"is not a readable workbook ({error}). Save it again as .xlsx.") from error
+    width = max((len(cells) for _, cells in records), default=0)
+    _limits.check_limit(path, width * len(records), _limits.MAX_VALUES, "cells")
+    table = sheet_table(path, [(line, cells + [""] * (width - len(cells))) for line, cells in records], hints)
+    if others:
+        table.notices.append(f"read the sheet {shown(name)}, and not {listed(others)}.")
+    return table
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
+    sheet.reset_dimensions()  # some programs state a wrong size
+    return zip(range(1, _EXCEL_ROWS + 1), sheet.iter_rows(), strict=False)
+
+
+def _first_sheet(path: Path, content: bytes) -> tuple[str, list[Record], list[str]]:
+    """The name and rows of the first visible sheet that holds anything, and the names of the others."""
+    from openpyxl import load_workbook
+
+    book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+        rows = ((line, [_text(cell.value) for cell in cells]) for line, cells in _rows(sheet))
+        if records := [(line, cells) for line, cells in rows if any(cells)]:
+            if any("" in cells for _, cells in records):
+                _check_formulas(path, sheet, load_workbook(io.BytesIO(content), read_only=True)[sheet.title])
+            return sheet.title, records, [name for name in book.sheetnames if name != sheet.title]
+    return "", [], []
+
+
+def _check_formulas(path: Path, values: Any, formulas: Any) -> None:
+    """A formula that a script wrote has no stored result, and would pass for a missing value."""
+    for (line, results), (_, cells) in zip(_rows(values), _rows(formulas), strict=True):
+        for result, cell in zip(results, cells, strict=True):
+            if cell.data_type == "f" and result.value is None and result.data_type == "n":
+                remedy = "Open the workbook in a spreadsheet program and save it."
+                raise file_error(path, f"the formula in {cell.coordinate} was never computed. {remedy}", line)
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, float):
+        return "" if value is None else str(value)
+    text = repr(value).removesuffix(".0")
+    return f"{text}0" if re.search(r"\.\d{3}$", text) else text  # 1.234 alone could be a thousand

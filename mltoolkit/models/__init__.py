@@ -1,0 +1,1 @@
+"""Models on disk, and models that know their columns. Import `save` and `load_model` from `mltoolkit`."""

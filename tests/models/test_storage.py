@@ -1,0 +1,75 @@
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from experiments._manifest import read_manifest
+from experiments._results import read_result
+from experiments._summary import Summary
+from mltoolkit import LSDM, BinaryRelevance, load_model, metrics, save
+from mltoolkit.models.trusted import TRUSTED
+from tests.problems import make
+
+STORED = Path(__file__).parent / "format-1"
+
+
+def test_models_of_format_1_give_the_scores_they_gave():
+    """The file holds one small fitted model of every type. Never regenerate it: add a folder for a new format."""
+    with np.load(STORED / "expected.npz") as expected:
+        names = set()
+        for path in STORED.glob("*.model"):
+            np.testing.assert_allclose(load_model(path).decision_function(expected["X"]), expected[path.stem], atol=1e-9)
+            with zipfile.ZipFile(path) as archive:
+                names |= {name for name in TRUSTED if f'["{name}", {{' in archive.read("model.json").decode()}
+        assert {path.stem for path in STORED.glob("*.model")} == set(expected) - {"X"}
+    assert {"LSDM", "LDFM", "NamedModel"} < names
+
+
+def test_results_of_format_1_open():
+    (entry,) = read_manifest(STORED, "adhoc")
+    result = read_result(STORED / entry.results[0])
+    stored = result.record["metrics"]["average_precision"]
+    assert metrics.average_precision(result.labels, result.scores) == pytest.approx(stored)
+    assert Summary.of(entry, STORED).mean("average_precision") == pytest.approx(stored)
+
+
+def test_a_scaler_and_a_random_state_are_kept(tmp_path):
+    X, Y = make()
+    model = make_pipeline(StandardScaler(), LSDM(np.array([0.1]), random_state=np.random.RandomState(0))).fit(X, Y)
+    save(model, tmp_path / "m")
+    loaded = load_model(tmp_path / "m")
+    np.testing.assert_array_equal(loaded.decision_function(X), model.decision_function(X))
+    assert loaded[-1].random_state.rand() == model[-1].random_state.rand()
+
+
+def test_refusals_leave_the_old_file(tmp_path):
+    (tmp_path / "m").write_text("old")
+    with pytest.raises(ValueError, match="LogisticRegression cannot be saved"):
+        save(BinaryRelevance(LogisticRegression()).fit(*make()), tmp_path / "m")
+    with pytest.raises(NotFittedError):
+        save(LSDM(), tmp_path / "m")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(
+    ("tree", "message"),
+    [
+        ({"format": 2, "model": None}, "newer release"),
+        ({"format": 1, "model": {"object": ["os.system", {}]}}, "unknown type 'os.system'"),
+        ({"format": 1, "model": {"array": 0}}, "damaged"),
+        ({"format": 1}, "damaged"),
+    ],
+)
+def test_files_that_cannot_be_trusted(tmp_path, tree, message):
+    with zipfile.ZipFile(tmp_path / "m", "w") as archive:
+        archive.writestr("model.json", json.dumps(tree))
+        with archive.open("0.npy", "w") as member:
+            np.save(member, np.array([print], object))
+    with pytest.raises(ValueError, match=message):
+        load_model(tmp_path / "m")

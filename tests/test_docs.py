@@ -1,0 +1,50 @@
+"""The docs' examples, run as they are printed."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+BLOCKS = re.compile(r"(?:`([^`\n]+)`:\n\n)?```(\w+)\n(.*?)```", re.S)
+
+
+def follow(page, folder, languages):
+    """Save each block that follows a file name and a colon; run the others."""
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    env = {key: value for key, value in os.environ.items() if not key.startswith("MLFLOW_TRACKING")}
+    options = {"cwd": folder, "env": {**env, "PATH": path, "PYTHONPATH": str(ROOT)}, "text": True}
+    for name, language, code in BLOCKS.findall((ROOT / page).read_text("utf-8")):
+        if name:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(code, "utf-8")
+        elif language in languages:
+            words = ["bash", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
+            run = subprocess.run(words, capture_output=True, **options)
+            assert run.returncode == 0, run.stdout + run.stderr
+
+
+@pytest.mark.slow
+def test_own_data(tmp_path):
+    follow("docs/own-data.md", tmp_path, {"sh", "python"})
+    assert [line.split(",")[0] for line in (tmp_path / "predicted.csv").read_text().splitlines()] == ["labels", "dance;happy", "calm"]
+
+
+@pytest.mark.slow
+def test_own_method(tmp_path):
+    follow("docs/own-method.md", tmp_path, {"sh"})
+    table = (tmp_path / "outputs/reports/mine/tables/average_precision.csv").read_text().splitlines()
+    assert table[0] == "Data set,centroid,lift,extra_trees,correlation"
+    assert all(float(cell.split()[0]) > 0.7 for cell in table[1].split(",")[1:])
+
+
+@pytest.mark.parametrize("page", ["docs/metrics.md", "docs/methods.md", "docs/models.md", "README.md"])
+def test_python_examples(page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for _, language, code in BLOCKS.findall((ROOT / page).read_text("utf-8")):
+        if language == "python":
+            exec(code, {})
+    assert capsys.readouterr().out
