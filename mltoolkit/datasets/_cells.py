@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Self
+from unicodedata import normalize
 
 import numpy as np
 
@@ -68,7 +69,7 @@ class Cells:
         import pandas as pd
 
         codes, distinct = pd.factorize(values)
-        merged, texts = pd.factorize(np.array([text.strip() for text in distinct], object))
+        merged, texts = pd.factorize(np.array([normalize("NFC", text.strip()) for text in distinct], object))
         return cls(path, name, texts.tolist(), merged[codes].astype(np.int32), lines)
 
     @cached_property
@@ -162,3 +163,11 @@ def _numbers(cells: Cells, mark: str | None, binary: bool) -> np.ndarray:
         wanted = "not 0/1, ±1, yes/no or true/false" if binary else "not a plain, finite number"
         raise cells.error(wrong, f"which is {wanted}. Correct it{'' if binary else ', or empty the cell'}.")
     return values
+
+
+def look_alikes(levels: tuple[str, ...]) -> list[str]:
+    """The first values that differ only in case, spacing, width or a full stop, if there are any."""
+    groups: dict[str, list[str]] = {}
+    for level in levels:
+        groups.setdefault("".join(normalize("NFKC", level).casefold().split()).rstrip("."), []).append(level)
+    return next((group for group in groups.values() if len(group) > 1), [])

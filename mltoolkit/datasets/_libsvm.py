@@ -48,9 +48,22 @@ def read_libsvm(path: Path, hints: Hints) -> Table:
     Y, label_names = labels.matrix(path, numbers, sizes[2] if sizes else None, hints.label_names)
     if hints.labelled and not label_names:
         raise file_error(path, "has no labels. Start each line with their numbers, as in `2,5 1:0.3`.")
+    empty = numbers[(np.diff(features.starts) == 0) & (np.diff(labels.starts) == 0)]
+    notices = (
+        [f"took {len(empty)} line(s) of only spaces as empty rows, first line {empty[0]}."]
+        if len(empty) and not sizes
+        else []
+    )
     columns = [Column(name) for name in names + label_names]
     return Table(
-        path, columns, sparse.hstack([X, Y], format="csr"), numbers, -len(label_names), True, padded=True
+        path,
+        columns,
+        sparse.hstack([X, Y], format="csr"),
+        numbers,
+        -len(label_names),
+        True,
+        notices=notices,
+        padded=True,
     )
 
 

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
 from mltoolkit.datasets import _limits
-from mltoolkit.datasets._cells import Cells, decimal_mark, is_number, truth, typed
+from mltoolkit.datasets._cells import Cells, decimal_mark, is_number, look_alikes, truth, typed
 from mltoolkit.datasets._errors import file_error, listed, shown
 from mltoolkit.datasets._labels import label_names
 from mltoolkit.datasets._table import Column, Hints, Table
@@ -32,6 +33,10 @@ def sheet_table(path: Path, records: list[Record], hints: Hints, may_use_commas:
     return table
 
 
+def column_name(text: str) -> str:
+    return normalize("NFC", " ".join(text.split()))
+
+
 def _header_place(records: list[Record]) -> int:
     """The first row that fills most of the columns in use. Titles and notes above it fill few."""
     filled = [[j for j, cell in enumerate(cells) if cell.strip()] for _, cells in records[:_LOOK_AHEAD]]
@@ -46,7 +51,7 @@ def _header_place(records: list[Record]) -> int:
 
 
 def _columns(path: Path, header: Record, body: list[Record]) -> list[Cells]:
-    line, names = header[0], [" ".join(name.split()) for name in header[1]]
+    line, names = header[0], [column_name(name) for name in header[1]]
     width = max(j for j, name in enumerate(names) if name) + 1
     _limits.check_limit(path, width, _limits.MAX_COLUMNS, "columns", line)
     for number, cells in body:
@@ -100,6 +105,12 @@ def cells_table(path: Path, cells: list[Cells], hints: Hints, may_use_commas: bo
     if not pairs:
         raise file_error(path, "has no named column. Add a row of column names.")
     columns, values = [column for column, _ in pairs], np.column_stack([vector for _, vector in pairs])
+    for name, levels in [
+        *((column.name, column.levels) for column in columns),
+        *([(tags.name, tuple(labels))] if tags else []),
+    ]:
+        if alike := look_alikes(levels):
+            notices.append(f"{shown(name)} has the values {listed(alike)}, which are kept apart.")
     coded = [column.name for column in columns if column.levels]
     if coded and hints.like is None:
         notices.append(f"took {listed(coded)} as nominal: each value becomes a 0/1 feature.")

@@ -12,7 +12,7 @@ from mltoolkit.datasets._errors import file_error
 from mltoolkit.datasets._features import feature_matrix
 from mltoolkit.datasets._formats import read_table
 from mltoolkit.datasets._matrices import canonical
-from mltoolkit.datasets._sheet import cells_table
+from mltoolkit.datasets._sheet import cells_table, column_name
 from mltoolkit.datasets._table import Column, Hints, Table
 
 
@@ -28,7 +28,7 @@ def rows_of_frame(frame: Any, features: list[Column]) -> Matrix:
     cells = [
         Cells.of(
             source,
-            " ".join(str(name).split()),
+            column_name(str(name)),
             np.array([_text(v) for v in values.astype(object).where(values.notna(), "")], object),
             lines,
         )

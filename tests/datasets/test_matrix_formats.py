@@ -18,11 +18,12 @@ def problem(seed):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_libsvm_round_trip(tmp_path, seed):
+def test_libsvm_round_trip(tmp_path, seed, caplog):
     X, Y = problem(seed)
     with bz2.open(tmp_path / "a.svm.bz2", "wb") as file:
         dump_svmlight_file(X, Y, file, zero_based=bool(seed % 2), multilabel=True, comment="made by a test")
     data = load(tmp_path / "a.svm.bz2")
+    assert "of only spaces as empty rows" in caplog.text
     np.testing.assert_allclose(data.X.toarray(), X, rtol=1e-15)
     np.testing.assert_array_equal(data.Y, Y)
 
@@ -72,7 +73,9 @@ def test_npz_round_trip(tmp_path, seed):
     X, Y = problem(seed)
     packed = sparse.csr_array(X)
     parts = {f"X_{part}": getattr(packed, part) for part in ("data", "indices", "indptr", "shape")}
-    np.savez_compressed(tmp_path / "a.npz", **(parts if seed % 2 else {"X": X}), Y=2 * Y - 1, label_names=[*"wxyé"])
+    np.savez_compressed(
+        tmp_path / "a.npz", **(parts if seed % 2 else {"X": X}), Y=2 * Y - 1, label_names=[*"wxyé"]
+    )
     data = load(tmp_path / "a.npz")
     np.testing.assert_array_equal(data.X.toarray() if seed % 2 else data.X, X)
     assert (data.Y.tolist(), data.label_names) == (Y.tolist(), [*"wxyé"])

@@ -111,7 +111,9 @@ def test_labels_must_be_named_unless_a_column_says_so(text):
 
 
 def test_what_pandas_writes(text, caplog):
-    frame = pd.DataFrame({"a": [0.5, 1, 2], "when": pd.date_range("2020", periods=3), "Labels": [["x y", "a"], [], ["a"]]})
+    frame = pd.DataFrame(
+        {"a": [0.5, 1, 2], "when": pd.date_range("2020", periods=3), "Labels": [["x y", "a"], [], ["a"]]}
+    )
     data = text(frame.to_csv(), labels=None)
     assert (data.feature_names, data.label_names) == (["a"], ["Labels=a", "x y"])
     assert data.Y.tolist() == [[1, 1], [0, 0], [1, 0]]
@@ -135,9 +137,19 @@ def test_workbooks(tmp_path, caplog):
     book.create_sheet("notes")
     book.save(tmp_path / "a.xlsx")
     data = load(tmp_path / "a.xlsx", labels="y")
-    assert (data.X.tolist(), data.Y.tolist(), data.feature_names) == ([[1.234, 2.5], [2, 3]], [[1], [0]], ["a", "2020"])
+    assert (data.X.tolist(), data.Y.tolist(), data.feature_names) == (
+        [[1.234, 2.5], [2, 3]],
+        [[1], [0]],
+        ["a", "2020"],
+    )
     assert "not 'notes'" in caplog.text
     book.active["A3"] = "=A2*2"
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(ValueError, match="line 3: the formula in A3"):
         load(tmp_path / "a.xlsx", labels="y")
+
+
+def test_values_that_look_alike(text, caplog):
+    data = text("a,y\ncafé,0\ncafe\u0301,1\nCafé.,1\ncafé,0")
+    assert (data.feature_names, data.X[:, 1].tolist()) == (["a=Café.", "a=café"], [1, 1, 0, 1])
+    assert "kept apart" in caplog.text
