@@ -156,7 +156,9 @@ def test_scikit_learns_checks(estimator, monkeypatch):
     """Most checks feed class vectors such as 0, 1, 2, which we refuse; here they are made binary."""
     monkeypatch.setattr("mltoolkit._validation._positives", lambda Y, name: Y.min() < Y)
     excused = dict(CANNOT_APPLY)
-    if hasattr(estimator, "predict_proba") or (hasattr(estimator, "predict") and not is_classifier(estimator)):
+    if hasattr(estimator, "predict_proba") or (
+        hasattr(estimator, "predict") and not is_classifier(estimator)
+    ):
         excused |= {
             f"check_estimator_sparse_{kind}": "expects a vector of predictions"
             for kind in ("array", "matrix")
@@ -170,7 +172,9 @@ def test_scikit_learns_checks(estimator, monkeypatch):
 def test_a_saved_model_gives_identical_scores(estimator, density, tmp_path):
     X, Y = make(density=density)
     X, Y = pd.DataFrame(X).add_prefix("x"), np.c_[Y, np.zeros(len(Y))]
-    model = make_pipeline(mltoolkit.Preprocessor("minmax" if density == 1 else "none"), classifying(estimator))
+    model = make_pipeline(
+        mltoolkit.Preprocessor("minmax" if density == 1 else "none"), classifying(estimator)
+    )
     mltoolkit.save(model.fit(X, Y), tmp_path / "model")
     loaded = mltoolkit.load_model(tmp_path / "model")
     np.testing.assert_array_equal(loaded.decision_function(X), model.decision_function(X))

@@ -30,7 +30,11 @@ def follow(page, folder, languages):
 @pytest.mark.slow
 def test_own_data(tmp_path):
     follow("docs/own-data.md", tmp_path, {"sh", "python"})
-    assert [line.split(",")[0] for line in (tmp_path / "predicted.csv").read_text().splitlines()] == ["labels", "dance;happy", "calm"]
+    assert [line.split(",")[0] for line in (tmp_path / "predicted.csv").read_text().splitlines()] == [
+        "labels",
+        "dance;happy",
+        "calm",
+    ]
 
 
 @pytest.mark.slow

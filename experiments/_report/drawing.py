@@ -71,7 +71,9 @@ def heat_map(axes: Axes, values: Any, rows: list[str], columns: list[str], style
             dark = not math.isnan(value) and 0.3 * red + 0.59 * green + 0.11 * blue < 0.5
             text = "–" if math.isnan(value) else format(value, style)
             axes.text(j, i, text, ha="center", va="center", fontsize=7.5, color="white" if dark else "black")
-    slanted: Any = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if max(map(len, columns)) > 4 else {}
+    slanted: Any = (
+        {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if max(map(len, columns)) > 4 else {}
+    )
     axes.set_xticks(range(len(columns)), columns, **slanted)
     axes.set_yticks(range(len(rows)), rows)
     axes.tick_params(length=0)

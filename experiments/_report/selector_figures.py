@@ -83,7 +83,9 @@ def convergence(grid: Grid, prefix: str) -> list[Picture]:
     handles = {}
     for (dataset, algorithm), curve in curves.items():
         axes, values = all_axes[datasets.index(dataset)], np.array(curve["values"])
-        style: dict[str, Any] = line(grid.algorithms.index(algorithm)) | ({"marker": "o"} if len(values) == 1 else {})
+        style: dict[str, Any] = line(grid.algorithms.index(algorithm)) | (
+            {"marker": "o"} if len(values) == 1 else {}
+        )
         (handles[algorithm],) = axes.plot(curve["steps"], values / (values[0] or 1), **style)
         axes.set(title=wrapped(dataset, 26), xlabel="iteration", ylabel="objective / its first value")
     legend(figure, handles)

@@ -14,7 +14,9 @@ Y = (RNG.random(TRUE.shape) < TRUE).astype(int)
 
 
 def fitted(base=None, **options):
-    return Calibrated(BinaryRelevance() if base is None else base, random_state=0, **options).fit(X[:3000], Y[:3000])
+    return Calibrated(BinaryRelevance() if base is None else base, random_state=0, **options).fit(
+        X[:3000], Y[:3000]
+    )
 
 
 def test_probabilities_approach_the_true_ones():
@@ -33,7 +35,9 @@ def test_calibration_uses_held_out_rows():
 
 
 def test_thresholds():
-    half, f1, cardinality = (fitted(threshold=rule).predict(X[3000:]) for rule in ("half", "f1", "cardinality"))
+    half, f1, cardinality = (
+        fitted(threshold=rule).predict(X[3000:]) for rule in ("half", "f1", "cardinality")
+    )
     assert metrics.macro_f1(Y[3000:], f1) > metrics.macro_f1(Y[3000:], half) + 0.05
     assert half.sum() < 0.8 * Y[3000:].sum()
     assert cardinality.sum() == pytest.approx(Y[3000:].sum(), rel=0.05)
@@ -51,7 +55,9 @@ def test_the_f1_cut_never_splits_a_tie():
     assert _best_f1_cut(np.array([4.0, 3, 3, 3, 3, 3, 0]), np.array([1, 1, 0, 0, 0, 0, 0]) > 0) == 3.5
 
 
-@pytest.mark.parametrize("labels", [np.c_[Y[:, 2], 0 * Y[:, 0], 1 + 0 * Y[:, 0]], Y[:, 2:]], ids=["constant", "one"])
+@pytest.mark.parametrize(
+    "labels", [np.c_[Y[:, 2], 0 * Y[:, 0], 1 + 0 * Y[:, 0]], Y[:, 2:]], ids=["constant", "one"]
+)
 @pytest.mark.filterwarnings("ignore:A column-vector")
 def test_an_outside_classifier_with_only_probabilities_scores_p_minus_half(labels):
     trees = ExtraTreesClassifier(5, random_state=0).fit(X[:200], labels[:200])

@@ -3,9 +3,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from scipy import sparse
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
-
 from sklearn.model_selection import cross_val_score
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from mltoolkit import BinaryRelevance, IterativeStratification
@@ -75,12 +74,20 @@ def test_stratified_folds_are_better_balanced_and_repeatable(seed):
     labels = np.random.default_rng(seed).random((500, 20)) < np.geomspace(0.4, 0.02, 20)
     splitter = IterativeStratification()
     stratified, plain = splitter(labels, None, seed), KFold()(labels, None, seed)
-    spreads = [np.std([labels[test].sum(axis=0) for _, test in each], axis=0).mean() for each in (stratified, plain)]
+    spreads = [
+        np.std([labels[test].sum(axis=0) for _, test in each], axis=0).mean() for each in (stratified, plain)
+    ]
     assert spreads[0] < spreads[1] / 2
     assert sorted(np.concatenate([test for _, test in stratified])) == list(range(500))
     assert all(45 <= len(test) <= 55 and len(train) + len(test) == 500 for train, test in stratified)
-    assert stratified[0][1].tolist() == splitter(labels, None, seed)[0][1].tolist() != splitter(labels, None, 9)[0][1].tolist()
+    assert (
+        stratified[0][1].tolist()
+        == splitter(labels, None, seed)[0][1].tolist()
+        != splitter(labels, None, 9)[0][1].tolist()
+    )
 
 
 def test_stratification_serves_as_cv():
-    assert (cross_val_score(BinaryRelevance(), *make(), cv=IterativeStratification(3)) > 0.5).tolist() == [True] * 3
+    assert (cross_val_score(BinaryRelevance(), *make(), cv=IterativeStratification(3)) > 0.5).tolist() == [
+        True
+    ] * 3

@@ -54,7 +54,10 @@ def test_a_trained_model_scores_new_rows_as_the_library_does(lab, frame, capsys,
     np.testing.assert_allclose(load_model("my model").decision_function(data.X[::3]), expected, atol=1e-9)
 
     new.drop(columns="b").to_csv("less.csv")
-    for arguments, message in [(["input=less.csv", "output=o"], "no column 'b'"), (["input=new.csv", "output=new.csv"], "overwritten")]:
+    for arguments, message in [
+        (["input=less.csv", "output=o"], "no column 'b'"),
+        (["input=new.csv", "output=new.csv"], "overwritten"),
+    ]:
         with pytest.raises(ValueError, match=message):
             predict.main(["model=my model", *arguments])
 
@@ -73,7 +76,9 @@ def test_rows_without_names_or_labels(lab, frame, suffix):
     np.savez("new.npz", X=X[:5])
     (lab.folder / "new.svm").write_text("".join(f"1:{row[1]} 2:{row[2]}\n" for row in X[:5]))
     predict.main(["model=bare", f"input=new.{suffix}", "output=out.csv"])
-    np.testing.assert_allclose(pd.read_csv("out.csv")[["y0", "y1", "y2"]], model.decision_function(X[:5]), atol=1e-9)
+    np.testing.assert_allclose(
+        pd.read_csv("out.csv")[["y0", "y1", "y2"]], model.decision_function(X[:5]), atol=1e-9
+    )
 
 
 def test_describe(frame, capsys):

@@ -24,7 +24,9 @@ def test_models_of_format_1_give_the_scores_they_gave():
     with np.load(STORED / "expected.npz") as expected:
         names = set()
         for path in STORED.glob("*.model"):
-            np.testing.assert_allclose(load_model(path).decision_function(expected["X"]), expected[path.stem], atol=1e-9)
+            np.testing.assert_allclose(
+                load_model(path).decision_function(expected["X"]), expected[path.stem], atol=1e-9
+            )
             with zipfile.ZipFile(path) as archive:
                 names |= {name for name in TRUSTED if f'["{name}", {{' in archive.read("model.json").decode()}
         assert {path.stem for path in STORED.glob("*.model")} == set(expected) - {"X"}
@@ -41,7 +43,9 @@ def test_results_of_format_1_open():
 
 def test_a_scaler_and_a_random_state_are_kept(tmp_path):
     X, Y = make()
-    model = make_pipeline(StandardScaler(), LSDM(np.array([0.1]), random_state=np.random.RandomState(0))).fit(X, Y)
+    model = make_pipeline(StandardScaler(), LSDM(np.array([0.1]), random_state=np.random.RandomState(0))).fit(
+        X, Y
+    )
     save(model, tmp_path / "m")
     loaded = load_model(tmp_path / "m")
     np.testing.assert_array_equal(loaded.decision_function(X), model.decision_function(X))
