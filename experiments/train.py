@@ -49,9 +49,8 @@ def _train(config: dict[str, Any], path: Path) -> None:
         "data_checksum": data.checksum,
     }
     try:
-        print(
-            f"In MLflow: {Tracker(output_dir, config['experiment'] or 'models').log_model(path, params, config)}"
-        )
+        tracker = Tracker(output_dir, config["experiment"] or "models")
+        print(f"In MLflow: {tracker.log_model(path, params, config)}")
     except Exception as error:  # the file stands without MLflow
         print(f"It was not logged to MLflow: {str(error)[:300]}", file=sys.stderr)
     print(f"Next: {command('predict', absolute('outputs'), f'model={path}', 'input=FILE', 'output=FILE')}")
@@ -66,7 +65,8 @@ def _pipeline(setting: Any) -> Any:
     if hasattr(protocol, "classifier"):
         if protocol.pca or protocol.grid or protocol.missing or protocol.n_features:
             raise ValueError(
-                "a model is trained without PCA, tuning or missing labels; set its size as algorithm.n_features"
+                "a model is trained without PCA, tuning or missing labels; "
+                "set its size as algorithm.n_features"
             )
         steps.append(protocol.classifier)
     return make_pipeline(*steps)

@@ -4,8 +4,10 @@ from mltoolkit import datasets, metrics, stats
 from mltoolkit.classifiers.binary_relevance import BinaryRelevance
 from mltoolkit.classifiers.calibrated import Calibrated
 from mltoolkit.classifiers.chains import ClassifierChain, EnsembleOfChains
+from mltoolkit.classifiers.kernel_ridge import KernelRidgeClassifier
 from mltoolkit.classifiers.lift import LIFT
 from mltoolkit.classifiers.lsdm import LSDM
+from mltoolkit.classifiers.lsdm_plus import LSDMPlus
 from mltoolkit.classifiers.mlknn import MLkNN
 from mltoolkit.evaluation.preprocessing import Preprocessor
 from mltoolkit.evaluation.stratification import IterativeStratification
@@ -13,8 +15,10 @@ from mltoolkit.models.storage import load_model, save
 from mltoolkit.selectors.controls import RandomSelector, VarianceSelector
 from mltoolkit.selectors.glocal import GLOCAL
 from mltoolkit.selectors.ldfm import LDFM
+from mltoolkit.selectors.ldfm_plus import LDFMPlus
 from mltoolkit.selectors.mcls import MCLS
 from mltoolkit.selectors.mssl import MSSL
+from mltoolkit.selectors.shuffled import ShuffledLabels
 
 __version__ = "0.1.0"
 
@@ -30,9 +34,13 @@ __all__ = [
     "ClassifierChain",
     "EnsembleOfChains",
     "IterativeStratification",
+    "KernelRidgeClassifier",
+    "LDFMPlus",
+    "LSDMPlus",
     "MLkNN",
     "Preprocessor",
     "RandomSelector",
+    "ShuffledLabels",
     "VarianceSelector",
     "datasets",
     "load_model",

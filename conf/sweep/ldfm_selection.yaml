@@ -4,6 +4,6 @@ hydra:
   sweeper:
     params:
       dataset: scene,emotions,reference,computers
-      algorithm: ldfm,glocal,mcls,mssl,variance,random
+      algorithm: ldfm,glocal,mcls,mssl,variance,random,ldfm_shuffled
       protocol: tuned_curve
       protocol.pca: 0.95,null

@@ -16,7 +16,7 @@ _PERCENT_EDGES = (0, 1, 3, 10, 30, 100)
 
 
 def beta_choices(grid: Grid) -> dict[str, Array]:
-    """For each algorithm that chooses: rows of (percentage of positive training rows, β), one per label and split."""
+    """For each algorithm that chooses: a row (% of positive training rows, β) per label and split."""
     found: dict[str, list[tuple[float, float]]] = defaultdict(list)
     for _, algorithm, summary in grid:
         if len(summary.entry.recipe["algorithm"].get("betas", [])) > 1:
@@ -75,5 +75,6 @@ def accuracy_and_time(grid: Grid, name: str, prefix: str) -> list[Picture]:
     logarithmic_x(axes)
     axes.set(xlabel="seconds per split, geometric mean", ylabel=wrapped(f"{title(name)}, mean"))
     legend(figure, handles)
-    caption = f"Accuracy against time on the {rows.sum()} complete data set(s). A first fit's time includes loading or compiling kernels."
+    caption = f"Accuracy against time on the {rows.sum()} complete data set(s)."
+    caption += " A first fit's time includes loading or compiling kernels."
     return [Picture(f"{prefix}time", caption, figure)]

@@ -92,7 +92,8 @@ def html_table(table: Table) -> str:
         texts = (
             f"<b>{html.escape(cell)}</b>" if isinstance(cell, Best) else html.escape(cell) for cell in row
         )
-        return f"<tr>{''.join(f'<{tag}{kind}>{text}</{tag}>' for kind, text in zip(classes, texts, strict=True))}</tr>"
+        cells = (f"<{tag}{kind}>{text}</{tag}>" for kind, text in zip(classes, texts, strict=True))
+        return f"<tr>{''.join(cells)}</tr>"
 
-    body = "\n".join(line(row, "td") for row in table.rows)
-    return f'<div class="scroll"><table><thead>{line(table.header, "th")}</thead><tbody>\n{body}</tbody></table></div>'
+    head, body = line(table.header, "th"), "\n".join(line(row, "td") for row in table.rows)
+    return f'<div class="scroll"><table><thead>{head}</thead><tbody>\n{body}</tbody></table></div>'

@@ -11,7 +11,8 @@ from experiments._report.parts import Picture, Section, Table
 
 _DPI = 150
 _STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1b1b1b; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.5 system-ui, sans-serif; color: #1b1b1b;
+       max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
 h1, h2, p, summary, figcaption { overflow-wrap: anywhere }
 h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccc }
 nav a { margin-right: 1rem; color: #0072b2; display: inline-block }
@@ -76,5 +77,6 @@ def _picture(picture: Picture, folder: Path) -> str:
         picture.figure.savefig(target, dpi=_DPI, bbox_inches="tight")
     content, caption = path.read_bytes(), escape(picture.caption)
     width = int.from_bytes(content[16:20]) * 96 // _DPI  # from the PNG header, in CSS pixels
-    image = f'<img width="{width}" alt="{caption}" src="data:image/png;base64,{base64.b64encode(content).decode()}">'
+    source = f"data:image/png;base64,{base64.b64encode(content).decode()}"
+    image = f'<img width="{width}" alt="{caption}" src="{source}">'
     return f"<figure>{image}<figcaption>{caption} <small>figures/{picture.name}</small></figcaption></figure>"

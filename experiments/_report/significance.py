@@ -16,14 +16,17 @@ def significance(grid: Grid, names: list[str], control: int, prefix: str) -> lis
     parts: list[Table | Picture | str] = []
     if len({summary.entry.dataset for *_, summary in grid}) < len(grid.datasets):
         parts.append(
-            "Some rows are the same data set under other settings. The tests count them as independent, and so overstate the evidence."
+            "Some rows are the same data set under other settings. "
+            "The tests count them as independent, and so overstate the evidence."
         )
     parts += [friedman(grid, testable, prefix), pairs(grid, testable, control, prefix)]
     against, among = {}, {}
     for name in testable:
         against[title(name)] = stats.bonferroni_dunn(grid.means(name), control, higher_is_better(name))
         among[title(name)] = stats.nemenyi(grid.means(name), higher_is_better(name))
-    joined = f"Bonferroni-Dunn, α = 0.05: the bar joins {grid.algorithms[control]} to those that do not differ from it."
+    joined = (
+        f"Bonferroni-Dunn, α = 0.05: the bar joins {grid.algorithms[control]} to those that do not differ."
+    )
     return [
         *parts,
         Picture(f"{prefix}cd_control", joined, rank_figures.critical_differences(against, grid.algorithms)),
@@ -61,6 +64,7 @@ def pairs(grid: Grid, names: list[str], control: int, prefix: str) -> Table:
         )
         rows.append([title(name), *map(Number, cells)])
         omitted |= set(test.left_out)
-    caption = f"Wins / ties / losses of {grid.algorithms[control]}, and Wilcoxon's p with Holm's correction over all pairs."
+    caption = f"Wins / ties / losses of {grid.algorithms[control]}, "
+    caption += "and Wilcoxon's p with Holm's correction over all pairs."
     caption += left_out(grid, np.array(sorted(omitted)), " It")
     return Table(f"{prefix}pairs", caption, ["Metric", *(grid.algorithms[j] for j in others)], rows)

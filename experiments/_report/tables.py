@@ -39,9 +39,8 @@ def gaps(grid: Grid) -> list[str]:
     for (dataset, algorithm), summary in grid.cells.items():
         if not summary.complete:
             cause = f" It failed: {summary.entry.failure.splitlines()[0]}" if summary.entry.failure else ""
-            notes.append(
-                f"{algorithm} on {dataset} has {len(summary.records)} of {len(summary.entry.results)} splits.{cause}"
-            )
+            count = f"{len(summary.records)} of {len(summary.entry.results)}"
+            notes.append(f"{algorithm} on {dataset} has {count} splits.{cause}")
     return notes
 
 

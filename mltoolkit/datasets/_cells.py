@@ -20,7 +20,8 @@ _BINARY = ("0", "1")
 _GROUPINGS = {".": ",", ",": "."}
 _NUMBERS = {
     mark: re.compile(
-        rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?(?: ?%)?",
+        rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
+        r"(?:[eE][+-]?\d+)?(?: ?%)?",
         re.ASCII,
     )
     for mark, group in _GROUPINGS.items()
@@ -152,7 +153,8 @@ def _numbers(cells: Cells, mark: str | None, binary: bool) -> np.ndarray:
         if (doubtful := abs(point) > abs(comma) if mark else abs(point - comma) > 0).any():
             raise cells.error(
                 doubtful,
-                "which may have a decimal mark or a thousands separator. Write it without grouping, or add a decimal digit.",
+                "which may have a decimal mark or a thousands separator. "
+                "Write it without grouping, or add a decimal digit.",
             )
         mark = "."
     values = cells.readings[mark].copy()

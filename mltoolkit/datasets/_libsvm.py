@@ -79,7 +79,7 @@ class _Entries:
     def matrix(
         self, path: Path, lines: np.ndarray, size: int | None, known: list[str]
     ) -> tuple[sparse.csr_array, list[str]]:
-        """As wide as stated, or as the highest number seen here or among the training file's `known` names."""
+        """As wide as stated, or as the highest number here or among the training file's `known` names."""
         indices, values, line_of = (
             np.array(self.indices),
             np.array(self.values),

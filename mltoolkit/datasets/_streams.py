@@ -47,7 +47,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_archive(path: Path) -> bytes:
-    """The bytes of a zip file whose members stay within the limit. `zipfile` holds them to their stated size."""
+    """The bytes of a zip whose members' stated sizes, which `zipfile` enforces, are within the limit."""
     content = read_bytes(path)
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         size = sum(member.file_size for member in archive.infolist())

@@ -120,21 +120,31 @@ class Selection:
 
 @dataclass
 class FeatureCurve(Selection):
-    """`Selection`, and `metrics` with the top 1, 2, … `max_features` features, as `curve/<name>`."""
+    """`Selection`, and `metrics` with the top 1, 2, … `max_features` features, as `curve/<name>`.
+
+    sizes : measure at only these numbers of features. One beyond the data's keeps all features.
+    """
 
     max_features: int = 100
+    sizes: list[int] | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_count("protocol.max_features", self.max_features)
+        if self.sizes is not None and not (isinstance(self.sizes, list | tuple) and self.sizes):
+            raise ValueError(f"protocol.sizes must be a list such as [10,20,50], got {self.sizes!r}")
+        for size in self.sizes or []:
+            check_count("protocol.sizes", size)
+
+    def _curve(self, order: Array, fold: Fold) -> Iterator[tuple[int, Array]]:
+        if self.sizes is None and hasattr(self.classifier, "prefix_scores"):
+            train, test = (X[:, order[: self.max_features]] for X in (fold.X_train, fold.X_test))
+            return enumerate(self.classifier.prefix_scores(train, fold.Y_train, test), start=1)
+        sizes = self.sizes or range(1, min(self.max_features, len(order)) + 1)
+        return ((size, self._judge(fold, order[:size])) for size in sorted(set(sizes)))
 
     def _explore(self, selector: Any, fold: Fold, metrics: Metrics, outcome: Outcome) -> None:
-        order = _ranking(selector)[: self.max_features]
-        if hasattr(self.classifier, "prefix_scores"):
-            curve = self.classifier.prefix_scores(fold.X_train[:, order], fold.Y_train, fold.X_test[:, order])
-        else:
-            curve = (self._judge(fold, order[: size + 1]) for size in range(len(order)))
-        for size, scores in enumerate(curve, start=1):
+        for size, scores in self._curve(_ranking(selector), fold):
             for name, metric in metrics.items():
                 outcome.add_point(f"curve/{name}", size, metric(fold.Y_test, scores))
                 outcome.add_point(f"curve_all_features/{name}", size, outcome.values[f"all_features/{name}"])

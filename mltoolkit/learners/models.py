@@ -55,6 +55,16 @@ def constant_model(y: Array) -> Constant | None:
     return Constant(bool(y[0])) if np.count_nonzero(y) in (0, len(y)) else None
 
 
+def constant_signs(Y: Array) -> Array:
+    """For each label: 1 if all rows have it, −1 if none has, else 0."""
+    return np.subtract(Y.all(axis=0), ~Y.any(axis=0), dtype=np.float64)
+
+
+def with_constants(scores: Array, signs: Array) -> Array:
+    """Give the labels that had one class the score of their `Constant`."""
+    return np.where(signs != 0, signs * CERTAIN, _bounded(scores))
+
+
 def seeded(estimator: Any, seed: int) -> Any:
     """A clone in which every `random_state` that was None is `seed`."""
     estimator = clone(estimator)

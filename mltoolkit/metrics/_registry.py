@@ -48,7 +48,7 @@ class Metric:
         return self.function(Y, scores if self.takes_scores else scores > 0)
 
     def left_out(self, Y: Matrix, scores: Array | None = None) -> int:
-        """How many rows (for a macro average, labels) it leaves out. For the F1s, that depends on `scores`."""
+        """How many rows (for a macro average, labels) it leaves out. The F1s need `scores` for that."""
         Y = check_labels(Y)
         if not self.takes_scores and scores is not None:
             Y = Y | (scores > 0)

@@ -85,3 +85,13 @@ def test_sensitivity_covers_the_grid():
     ]
     assert outcome.curves["sensitivity/average_precision/lam 0.2"] == {"steps": [1, 20], "values": expected}
     assert len(outcome.details["sensitivity"]) == 4
+
+
+def test_a_curve_at_chosen_sizes():
+    outcome = FeatureCurve(MLkNN(), sizes=[50, 3]).run(MSSL(), FOLD, METRICS)
+    order = MSSL().fit(X[:140], Y[:140]).order_
+    expected = {"steps": [3, 50], "values": [precision(judged(order[:3])), precision(judged(order))]}
+    assert outcome.curves["curve/average_precision"] == expected
+    for sizes in (10, [], [0]):
+        with pytest.raises(ValueError, match=r"protocol\.sizes"):
+            FeatureCurve(MLkNN(), sizes=sizes)

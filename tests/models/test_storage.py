@@ -20,7 +20,7 @@ STORED = Path(__file__).parent / "format-1"
 
 
 def test_models_of_format_1_give_the_scores_they_gave():
-    """The file holds one small fitted model of every type. Never regenerate it: add a folder for a new format."""
+    """The folder has a small model of every type. Never regenerate it: add one for a new format."""
     with np.load(STORED / "expected.npz") as expected:
         names = set()
         for path in STORED.glob("*.model"):
@@ -30,7 +30,7 @@ def test_models_of_format_1_give_the_scores_they_gave():
             with zipfile.ZipFile(path) as archive:
                 names |= {name for name in TRUSTED if f'["{name}", {{' in archive.read("model.json").decode()}
         assert {path.stem for path in STORED.glob("*.model")} == set(expected) - {"X"}
-    assert {"LSDM", "LDFM", "NamedModel"} < names
+    assert len(names) >= 33  # every type that format 1 began with
 
 
 def test_results_of_format_1_open():

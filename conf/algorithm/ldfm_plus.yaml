@@ -1,0 +1,2 @@
+_target_: mltoolkit.LDFMPlus
+lam: 0.5

@@ -1,0 +1,3 @@
+_target_: mltoolkit.ShuffledLabels
+selector:
+  _target_: mltoolkit.LDFM

@@ -1,0 +1,5 @@
+defaults:
+  - lsdm_plus
+  - _self_
+
+correction: false

@@ -1,0 +1,84 @@
+"""Tuned RBF kernel ridge."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mltoolkit._types import Array, Matrix
+from mltoolkit._validation import check_positive
+from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
+from mltoolkit.features.geometry import Geometry
+from mltoolkit.kernels.threads import MEMORY_MB, parallel_map, threads_within
+from mltoolkit.learners.models import constant_signs, with_constants
+from mltoolkit.learners.ridge import RidgeProblem, choose_landmarks
+
+
+class KernelRidgeClassifier(MultiLabelClassifier):
+    """RBF kernel ridge regression on ±1 labels: the strong, simple control.
+
+    The kernel is exp(−width · ‖x − x′‖² / the mean of that over the training rows). One width and one
+    penalty, shared by all labels, are chosen by the closed-form leave-one-out squared error.
+
+    Parameters
+    ----------
+    widths, penalties : the values to choose from.
+    geometry : "text" weights columns by the root of their inverse document frequency and scales rows to
+        unit length; "plain" does neither; "auto" takes X for text if it is non-negative and under 25% filled.
+    memory_mb : beyond about 9,000 rows at the default, the kernel is approximated on random landmark rows.
+    random_state : draws the landmarks.
+
+    Attributes
+    ----------
+    width_, penalty_ : the choice.
+    errors_ : (len(widths), len(penalties)) the leave-one-out errors.
+    """
+
+    def __init__(
+        self,
+        widths: Sequence[float] = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0),
+        penalties: Sequence[float] = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0),
+        *,
+        geometry: str = "auto",
+        memory_mb: float = MEMORY_MB,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.widths = widths
+        self.penalties = penalties
+        self.geometry = geometry
+        self.memory_mb = memory_mb
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _fit(self, X: Matrix, Y: Array) -> None:
+        widths, penalties = (
+            _positive_values("widths", self.widths),
+            _positive_values("penalties", self.penalties),
+        )
+        self._geometry, self._constants = Geometry.of(X, self.geometry), constant_signs(Y)
+        landmarks = choose_landmarks(len(Y), self._budget, 24, draw_seeds(self.random_state, 1)[0])
+        problem = RidgeProblem(
+            self._geometry.rows(X), np.where(Y, 1.0, -1.0), "squared", landmarks, np.float64
+        )
+        threads = threads_within(
+            self.n_jobs, self._budget - problem.distances.nbytes, 12 * problem.distances.size
+        )
+        self.errors_ = np.array(parallel_map(lambda width: problem.errors(width, penalties), widths, threads))
+        row, column = np.unravel_index(np.nan_to_num(self.errors_, nan=np.inf).argmin(), self.errors_.shape)
+        self.width_, self.penalty_ = float(widths[row]), float(penalties[column])
+        self._model = problem.fit(self.width_, self.penalty_)[0]
+
+    def _score(self, X: Matrix) -> Array:
+        return with_constants(self._model.score(self._geometry.rows(X)), self._constants)
+
+    def _row_bytes(self) -> float:
+        return 8 * (len(self._model.coefficients) + self.n_labels_)
+
+
+def _positive_values(name: str, values: Sequence[float]) -> Array:
+    if np.ndim(values) != 1 or len(values) == 0:
+        raise ValueError(f"{name} must be a non-empty list of numbers, got {values!r}")
+    for value in values:
+        check_positive(name, value)
+    return np.array(values, np.float64)

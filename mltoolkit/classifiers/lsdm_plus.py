@@ -1,0 +1,159 @@
+"""LSDMPlus, the toolkit's own classifier."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from mltoolkit._types import Array, Matrix
+from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
+from mltoolkit.classifiers.lift import LIFT
+from mltoolkit.features.geometry import Geometry
+from mltoolkit.kernels.centred import Centred
+from mltoolkit.kernels.rows import Rows
+from mltoolkit.kernels.threads import MEMORY_MB, parallel_map, threads_within
+from mltoolkit.learners.models import constant_signs, with_constants
+from mltoolkit.learners.ridge import RidgeModel, RidgeProblem, choose_landmarks
+
+# Each search starts in the middle of its lists.
+_WIDTHS, _TEXT_WIDTHS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0), (1.0,)
+_PENALTIES, _CORRECTION_PENALTIES = (0.03, 0.1, 0.3, 1.0, 3.0), (16.0, 4.0)
+_SEARCH_ROWS = 2000
+_PAIR_BYTES = 12
+_BLEND = {"corrected": 3.0, "on_scores": 2.0, "on_features": 1.0}
+
+
+@dataclass
+class View:
+    geometry: Geometry
+    model: RidgeModel
+
+
+class LSDMPlus(MultiLabelClassifier):
+    """Label-specific features, built on out-of-fold scores. This method is ours, not a paper's.
+
+    1. Kernel ridge on two views of X gives every training row a leave-one-out score for every label.
+    2. A second kernel ridge learns, from a row's scores for all labels, what they get wrong.
+    3. Each label gets centres and distance features, as in `LIFT`, in that space of scores and in X.
+
+    The score is a fixed blend of these. docs/beyond.md gives the details and the measurements.
+
+    Parameters
+    ----------
+    second_view, correction, score_centres, feature_centres : False leaves that ingredient out.
+    geometry, memory_mb : as in `KernelRidgeClassifier`; the kernels are exact up to about 13,000 rows.
+    """
+
+    def __init__(
+        self,
+        *,
+        second_view: bool = True,
+        correction: bool = True,
+        score_centres: bool = True,
+        feature_centres: bool = True,
+        geometry: str = "auto",
+        memory_mb: float = MEMORY_MB,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.second_view = second_view
+        self.correction = correction
+        self.score_centres = score_centres
+        self.feature_centres = feature_centres
+        self.geometry = geometry
+        self.memory_mb = memory_mb
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _fit(self, X: Matrix, Y: Array) -> None:
+        seed, targets = int(draw_seeds(self.random_state, 1)[0]), np.where(Y, 1.0, -1.0)
+        self._geometry, self._constants = Geometry.of(X, self.geometry), constant_signs(Y)
+        rows = self._geometry.rows(X)
+        self._views, scores = self._fit_views(X, rows, targets, seed)
+        self._correction = self._on_scores = self._on_features = None
+        if self.correction:
+            grid = (1.0,), _CORRECTION_PENALTIES
+            self._correction = self._ridge(Rows(scores), targets - scores, "euclidean", *grid, seed)[0]
+        shared: Any = {"memory_mb": self.memory_mb, "random_state": seed, "n_jobs": self.n_jobs}
+        if self.score_centres:
+            self._on_scores = LIFT(C=0.1, max_centres=30, **shared).fit(scores, Y)
+        if self.feature_centres:
+            variance = Centred(rows.X).column_squares().sum() / rows.n  # so that the unit of X cannot matter
+            self._on_features = LIFT(C=2 / (variance or 1), max_centres=100, **shared).fit(rows.X, Y)
+
+    def _fit_views(self, X: Matrix, rows: Rows, targets: Array, seed: int) -> tuple[list[View], Array]:
+        first = self._geometry
+        views = [(first, "squared")]
+        if self.second_view:
+            views += [
+                (first.by_relevance(rows, targets), "squared")
+                if first.text
+                else (first.standardised(rows), "manhattan")
+            ]
+
+        def fit(view: tuple[Geometry, str]) -> tuple[View, Array]:
+            widths = _TEXT_WIDTHS if first.text else _WIDTHS
+            model, scores = self._ridge(view[0].rows(X), targets, view[1], widths, _PENALTIES, seed)
+            return View(view[0], model), scores
+
+        fitted = parallel_map(fit, views, threads_within(self.n_jobs, self._budget, _PAIR_BYTES * rows.n**2))
+        return [view for view, _ in fitted], np.mean([scores for _, scores in fitted], axis=0)
+
+    def _ridge(
+        self,
+        rows: Rows,
+        targets: Array,
+        metric: str,
+        widths: tuple[float, ...],
+        penalties: tuple[float, ...],
+        seed: int,
+    ) -> tuple[RidgeModel, Array]:
+        """Fit at the setting that a search on at most 2,000 rows finds."""
+
+        def problem(part: Array | slice) -> RidgeProblem:
+            landmarks = choose_landmarks(len(targets[part]), self._budget, _PAIR_BYTES, seed)
+            return RidgeProblem(Rows(rows.X[part]), targets[part], metric, landmarks, np.float32)
+
+        if rows.n <= _SEARCH_ROWS:
+            return _search(problem(slice(None)), widths, penalties)[1]
+        sample = np.sort(np.random.default_rng(seed).choice(rows.n, _SEARCH_ROWS, replace=False))
+        setting = _search(problem(sample), widths, penalties)[0]
+        return problem(slice(None)).fit(*setting)
+
+    def _score(self, X: Matrix) -> Array:
+        scores = np.mean(
+            parallel_map(lambda view: view.model.score(view.geometry.rows(X)), self._views, self.n_jobs),
+            axis=0,
+        )
+        parts = {"corrected": scores + self._correction.score(Rows(scores)) if self._correction else scores}
+        if self._on_scores:
+            parts["on_scores"] = np.clip(self._on_scores.decision_function(scores), -1.5, 2)
+        if self._on_features:
+            parts["on_features"] = np.clip(
+                self._on_features.decision_function(self._geometry.rows(X).X), -2, 2
+            )
+        blend = np.average(list(parts.values()), axis=0, weights=[_BLEND[name] for name in parts])
+        return with_constants(blend, self._constants)
+
+    def _row_bytes(self) -> float:
+        return 16 * len(self._views[0].model.coefficients) + 64 * self.n_labels_
+
+
+def _search(
+    problem: RidgeProblem, widths: tuple[float, ...], penalties: tuple[float, ...]
+) -> tuple[tuple[float, float], tuple[RidgeModel, Array]]:
+    """Walk the grid downhill in leave-one-out error, which takes far fewer factorisations than all of it."""
+
+    @cache
+    def trial(i: int, j: int) -> tuple[float, tuple[RidgeModel, Array]]:
+        model, scores = problem.fit(widths[i], penalties[j])
+        return float(np.mean((scores - problem.targets) ** 2)), (model, scores)
+
+    i, j = len(widths) // 2, len(penalties) // 2
+    for down, across in [(0, 1), (0, -1), (1, 0), (-1, 0)] * 2:
+        while 0 <= i + down < len(widths) and 0 <= j + across < len(penalties):
+            if not trial(i + down, j + across)[0] < trial(i, j)[0]:
+                break
+            i, j = i + down, j + across
+    return (widths[i], penalties[j]), trial(i, j)[1]

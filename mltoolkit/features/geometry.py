@@ -1,0 +1,55 @@
+"""Column weights and row lengths: the space in which a kernel measures distances."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from mltoolkit._types import Array, Matrix
+from mltoolkit._validation import check_choice
+from mltoolkit.kernels.centred import Centred
+from mltoolkit.kernels.rows import Frame, Rows, is_mostly_zero
+
+GEOMETRIES = ("auto", "plain", "text")
+
+
+@dataclass
+class Geometry:
+    """Moves the origin and weights the columns. For `text` the origin stays, and rows get unit length."""
+
+    text: bool
+    weights: Array
+    frame: Frame
+
+    @classmethod
+    def of(cls, X: Matrix, kind: str) -> Self:
+        """Weights of 1, or for text √idf. "auto" takes sparse, non-negative X for text."""
+        check_choice("geometry", kind, GEOMETRIES)
+        if kind == "plain" or (kind == "auto" and not (is_mostly_zero(X) and X.min() >= 0)):
+            return cls(False, np.ones(X.shape[1]), Frame.of(X))
+        rarity = 1 + np.log((1 + X.shape[0]) / (1 + (X != 0).sum(axis=0)))
+        return cls(True, np.sqrt(rarity), Frame(np.zeros(X.shape[1]), is_mostly_zero(X)))
+
+    def rows(self, X: Matrix) -> Rows:
+        X = self.frame.shift(X)
+        if sparse.issparse(X):
+            X = sparse.csr_array((X.data * self.weights[X.indices], X.indices, X.indptr), X.shape)
+        else:
+            X = X * self.weights
+        return Rows(normalize(X) if self.text else X)
+
+    def standardised(self, rows: Rows) -> "Geometry":
+        """With every column of `rows` at unit variance."""
+        spreads = np.sqrt(Centred(rows.X).column_squares() / rows.n)
+        return Geometry(self.text, self.weights / np.where(spreads > 0, spreads, np.inf), self.frame)
+
+    def by_relevance(self, rows: Rows, Y: Array) -> "Geometry":
+        """With every column weighted by its correlation with the labels, frequent ones counting more."""
+        centred, spreads = Centred(rows.X), Y.std(axis=0)
+        squares = centred.transposed_times(Y - Y.mean(axis=0)) ** 2 @ (
+            1 / np.where(spreads > 0, spreads, np.inf)
+        )
+        relevance = np.sqrt(squares / np.maximum(centred.column_squares(), 1e-12))
+        return Geometry(self.text, self.weights * relevance / (relevance.mean() or 1), self.frame)

@@ -1,0 +1,110 @@
+"""Kernel ridge regression with closed-form leave-one-out predictions, exact or on landmark rows.
+
+The kernel is exp(−width · distance / the mean distance between training rows). Targets are centred.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mltoolkit._types import Array, Matrix
+from mltoolkit.kernels import lapack
+from mltoolkit.kernels.distances import pairwise
+from mltoolkit.kernels.rows import Rows
+
+MOST_LANDMARKS = 4096
+
+
+@dataclass
+class RidgeModel:
+    metric: str
+    gamma: float
+    landmarks: Matrix
+    coefficients: Array
+    means: Array
+
+    def score(self, rows: Rows) -> Array:
+        kernel = pairwise(rows, Rows(self.landmarks), self.metric)
+        kernel *= -self.gamma
+        return np.exp(kernel, out=kernel) @ self.coefficients + self.means
+
+
+def choose_landmarks(n: int, budget: float, bytes_per_pair: int, seed: int) -> Array | None:
+    """None if all n² pairs fit in `budget` bytes; else as many random rows as fit (Nyström's method)."""
+    if bytes_per_pair * n * n <= budget:
+        return None
+    count = int(np.clip(budget / (bytes_per_pair * n), 1, min(n, MOST_LANDMARKS)))
+    return np.sort(np.random.default_rng(seed).choice(n, count, replace=False))
+
+
+class RidgeProblem:
+    """The distances of some rows, kept for fits at many widths and penalties."""
+
+    def __init__(self, rows: Rows, targets: Array, metric: str, landmarks: Array | None, dtype: Any) -> None:
+        self.metric, self.landmarks, self.targets = metric, landmarks, targets
+        self.X = rows.X if landmarks is None else rows.X[landmarks]
+        # Products of far-off rows cancel in float32, so distances are taken in float64 unless nothing can.
+        plain = metric == "manhattan" and 1e-12 < rows.norms.max() < 1e24
+        distances = pairwise(rows, Rows(self.X).astype(dtype if plain else np.float64), metric)
+        self.scale = float(distances.mean(dtype=np.float64)) or 1.0
+        distances /= self.scale
+        self.distances, self.means = distances.astype(dtype, copy=False), targets.mean(axis=0)
+        self.centred = (targets - self.means).astype(dtype)
+
+    def _kernel(self, width: float, dtype: Any = None) -> Array:
+        kernel = np.multiply(self.distances, -float(width), dtype=dtype)
+        return np.exp(kernel, out=kernel)
+
+    def _features(self, width: float) -> tuple[Array, Array]:
+        """Φ with ΦΦᵀ near the kernel, and the matrix that takes kernel values at the landmarks to Φ."""
+        kernel = self._kernel(width)
+        values, vectors = lapack.eigh(kernel[self.landmarks])
+        kept = values > 10 * np.finfo(kernel.dtype).eps * values[-1]
+        whitening = vectors[:, kept] / np.sqrt(values[kept])
+        return kernel @ whitening, whitening
+
+    def fit(self, width: float, penalty: float) -> tuple[RidgeModel, Array]:
+        """The model, and each row's prediction by the model fitted without it."""
+        if self.landmarks is None:
+            root = lapack.inverse_root(_with_ridge(self._kernel(width), penalty))
+            coefficients = root @ (root.T @ self.centred)
+            residuals = coefficients / np.einsum("ij,ij->i", root, root)[:, None]
+        else:
+            features, whitening = self._features(width)
+            root = lapack.inverse_root(_with_ridge(features.T @ features, penalty))
+            basis = features @ root
+            weights = basis.T @ self.centred
+            coefficients = whitening @ (root @ weights)
+            residuals = (self.centred - basis @ weights) / (1 - np.einsum("ij,ij->i", basis, basis))[:, None]
+        model = RidgeModel(
+            self.metric, width / self.scale, self.X, coefficients.astype(np.float64), self.means
+        )
+        return model, self.targets - residuals
+
+    def errors(self, width: float, penalties: Array) -> Array:
+        """The mean squared leave-one-out error at every penalty, from one decomposition in float32."""
+        if self.landmarks is None:
+            values, basis = lapack.eigh(self._kernel(width, np.float32))
+        else:
+            features = self._features(width)[0].astype(np.float32, copy=False)
+            values, vectors = lapack.eigh(features.T @ features)
+            basis = features @ vectors / np.sqrt(np.maximum(values, 1e-6 * values[-1]))
+        values, along, squares = (
+            np.maximum(values, 0),
+            basis.T @ self.centred.astype(np.float32),
+            basis * basis,
+        )
+        errors = []
+        for penalty in penalties:
+            shrinkage = values / (values + float(penalty))
+            residuals = (self.centred - basis @ (shrinkage[:, None] * along)) / (1 - squares @ shrinkage)[
+                :, None
+            ]
+            errors.append(np.mean(residuals**2))
+        return np.array(errors)
+
+
+def _with_ridge(matrix: Array, penalty: float) -> Array:
+    matrix.flat[:: len(matrix) + 1] += penalty
+    return matrix

@@ -1,0 +1,87 @@
+"""LDFMPlus, the toolkit's own selector."""
+
+import numpy as np
+from scipy import linalg
+from sklearn.utils.validation import check_array, check_is_fitted
+
+from mltoolkit._types import Array, Matrix
+from mltoolkit._validation import check_features, check_positive
+from mltoolkit.kernels.centred import Centred
+from mltoolkit.kernels.rows import dense
+from mltoolkit.selectors.base import Selector
+
+_LEAST_STEPS = 100
+
+
+class LDFMPlus(Selector):
+    """Features chosen one by one for an encoder whose code must stay the labels. This method is ours.
+
+    LDFM lets its numerical labels drift, and so forgets the real ones. Here the encoder may use only the
+    chosen features S and is held to the labels: each step adds the feature that most lowers
+
+        min over W of ‖X_S W − Y‖² + λ‖W‖²    (X and Y centred).
+
+    A feature that repeats chosen ones adds little, so it waits. λ is `lam` times the mean squared length of
+    a column; it favours features of large variance, which are the ones that distances notice. No d×d matrix
+    is formed.
+
+    There are max(100, `n_features`) steps, after which the rest follow by their last gain. `scores_` only
+    counts down along `order_`; `objective_` has the loss after each step.
+    """
+
+    def __init__(self, n_features: int | None = 100, *, lam: float = 0.5) -> None:
+        self.n_features = n_features
+        self.lam = lam
+
+    def _rank(self, X: Matrix, Y: Array) -> Array:
+        check_positive("lam", self.lam)
+        centred, d = Centred(X), X.shape[1]
+        ridge = self.lam * (centred.column_squares().mean() or 1)
+        order, self.objective_ = _forward(
+            centred, Y - Y.mean(axis=0), ridge, min(d, max(_LEAST_STEPS, self.n_features or 0))
+        )
+        self._fit_coder(
+            X, centred, Y, np.sort(order[: min(len(self.objective_), self.n_features or d)]), ridge
+        )
+        return (d - np.argsort(order)).astype(np.float64)
+
+    def _fit_coder(self, X: Matrix, centred: Centred, Y: Array, chosen: Array, ridge: float) -> None:
+        inputs, signs = dense(X[:, chosen]) - centred.mean[chosen], np.where(Y, 1.0, -1.0)
+        self.mean_, self._label_mean, self._chosen = centred.mean, signs.mean(axis=0), chosen
+        self._encoder = np.linalg.solve(inputs.T @ inputs + ridge * np.eye(len(chosen)), inputs.T @ signs)
+        self._decoder = centred.transposed_times(linalg.pinv(inputs @ self._encoder, rtol=1e-10).T).T
+
+    def encode(self, X: Matrix) -> Array:
+        """Numerical labels from the chosen features; positive means relevant."""
+        check_is_fitted(self)
+        X = check_features(self, X, reset=False)
+        return (dense(X[:, self._chosen]) - self.mean_[self._chosen]) @ self._encoder + self._label_mean
+
+    def decode(self, Z: Matrix) -> Array:
+        """The least-squares estimate of all features from numerical labels."""
+        check_is_fitted(self)
+        Z = check_array(Z, dtype=np.float64, input_name="Z")
+        if Z.shape[1] != len(self._decoder):
+            raise ValueError(f"Z has {Z.shape[1]} columns, but there are {len(self._decoder)} labels")
+        return (Z - self._label_mean) @ self._decoder + self.mean_
+
+
+def _forward(X: Centred, targets: Array, ridge: float, steps: int) -> tuple[Array, Array]:
+    """A pivoted Cholesky factorisation of XᵀX + λI, whose pivot is the feature of the largest gain."""
+    cross, lengths = X.transposed_times(targets), X.column_squares() + ridge
+    factor, gained = np.zeros((steps, X.d)), []
+    chosen: list[int] = []
+    for step in range(steps + 1):
+        gains = np.einsum("ij,ij->i", cross, cross) / lengths
+        gains[chosen] = -1
+        if step == steps:
+            break
+        best = int(gains.argmax())
+        products = X.transposed_times(X.times(np.eye(1, X.d, best).T))[:, 0]
+        factor[step] = (products - factor[:step, best] @ factor[:step]) / np.sqrt(lengths[best])
+        cross -= np.outer(factor[step], cross[best] / np.sqrt(lengths[best]))
+        lengths = np.maximum(lengths - factor[step] ** 2, ridge)
+        chosen.append(best)
+        gained.append(gains[best])
+    rest = np.argsort(-gains, kind="stable")[: X.d - steps]
+    return np.r_[chosen, rest], np.sum(targets**2) - np.cumsum(gained)

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+from mltoolkit import LSDM, KernelRidgeClassifier, LSDMPlus, metrics
+from mltoolkit.datasets import load
+from tests.problems import make
+
+PARTS = ("second_view", "correction", "score_centres", "feature_centres")
+
+
+def scores_of(model, X, Y, n):
+    return model.fit(X[:n], Y[:n]).decision_function(X[n:])
+
+
+def test_it_beats_lsdm_on_the_digits():
+    data = load("digits")
+    ours, theirs = (scores_of(kind(random_state=0), data.X, data.Y, 600) for kind in (LSDMPlus, LSDM))
+    precision = [metrics.average_precision(data.Y[600:], scores) for scores in (ours, theirs)]
+    assert precision[0] > precision[1] + 0.03
+
+
+def test_without_its_ingredients_it_is_a_kernel_ridge():
+    X, Y = make(200)
+    bare = LSDMPlus(**dict.fromkeys(PARTS, False))
+    ridge = KernelRidgeClassifier(penalties=(0.03, 0.1, 0.3, 1.0, 3.0))
+    np.testing.assert_allclose(scores_of(bare, X, Y, 150), scores_of(ridge, X, Y, 150), atol=1e-3)
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_each_switch_has_an_effect(part):
+    X, Y = make(200)
+    full, less = (scores_of(LSDMPlus(random_state=0, **{part: on}), X, Y, 150) for on in (True, False))
+    assert abs(full - less).max() > 0.01
+
+
+def test_the_second_stage_does_not_trust_scores_of_noise():
+    """Scores that had seen their own row's label would teach it to be confident."""
+    rng = np.random.default_rng(0)
+    X, Y = rng.normal(size=(600, 60)), rng.integers(2, size=(600, 3))
+    assert abs(scores_of(LSDMPlus(feature_centres=False, random_state=0), X, Y, 400)).mean() < 0.2
+
+
+def test_the_unit_and_origin_of_the_features_change_nothing():
+    X, Y = make(200)
+    plain, moved = (scores_of(LSDMPlus(random_state=0), form, Y, 150) for form in (X, 1024 * X + 1e6))
+    np.testing.assert_allclose(moved, plain, atol=0.01)
+
+
+def test_many_rows_within_a_small_budget():
+    X, Y = make(2400, 6)
+    scores = scores_of(LSDMPlus(memory_mb=4, random_state=0), X, Y, 2100)
+    assert metrics.macro_auc(Y[2100:], scores) > 0.97
