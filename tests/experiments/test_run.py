@@ -98,6 +98,7 @@ def test_a_moved_folder_keeps_its_artifacts_and_the_store_can_be_rebuilt(lab):
     assert not (lab.folder / "outputs").exists()
 
 
+@pytest.mark.slow
 def test_a_server_that_is_down_is_synced_later(lab):
     port = free_port()
     address = f"http://127.0.0.1:{port}"

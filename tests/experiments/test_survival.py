@@ -29,6 +29,7 @@ def is_gone(pid):
         return True
 
 
+@pytest.mark.slow
 def test_kills_at_several_moments_lose_and_repeat_nothing(tmp_path, undisturbed):
     lab = Lab(tmp_path)
     hanging = tmp_path / "hanging"
@@ -54,6 +55,7 @@ def test_kills_at_several_moments_lose_and_repeat_nothing(tmp_path, undisturbed)
     assert (lab.scores(), lab.states()) == (undisturbed, FINISHED)
 
 
+@pytest.mark.slow
 def test_a_kill_while_a_run_is_being_logged_leaves_nothing_running(lab):
     (lab.folder / "sitecustomize.py").write_text(
         "import os, sys\n"
@@ -86,6 +88,7 @@ def test_a_failing_job_does_not_stop_the_rest_and_is_retried(lab, undisturbed, a
     assert (lab.scores(), lab.states()) == (undisturbed, FINISHED)
 
 
+@pytest.mark.slow
 def test_two_sweeps_at_once_on_a_new_folder(tmp_path, undisturbed):
     lab = Lab(tmp_path)
     for process in [lab.start(*SWEEP), lab.start(*SWEEP)]:
