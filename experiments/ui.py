@@ -32,12 +32,19 @@ def main(arguments: list[str]) -> None:
             f"there are no runs in {output_dir}; start with python -m experiments.run +sweep=quickstart"
         )
     _check_free(options.port)
-    import_mlflow()  # the server inherits its settings
+    mlflow = import_mlflow()  # the server inherits its settings
+    store, address = tracking_uri(output_dir), f"http://{_HOST}:{options.port}"
+    print(f"Starting the MLflow UI at {address} (Ctrl-C stops it)")
+    # The front page opens experiments in the GenAI view, which shows no runs.
+    for each in mlflow.MlflowClient(store).search_experiments(filter_string="name != 'Default'"):
+        page = f"#/experiments/{each.experiment_id}/runs?workflowType=machine_learning"
+        print(f"  {each.name}: {address}/{page}")
+    sys.stdout.flush()
     # The default workers and job runner take 16 processes and over 2 GB.
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
-    server = ["--backend-store-uri", tracking_uri(output_dir), "--host", _HOST, "--port", str(options.port)]
-    print(f"Starting the MLflow UI at http://{_HOST}:{options.port} (Ctrl-C stops it)", flush=True)
-    os.execv(sys.executable, [sys.executable, "-m", "mlflow", "ui", *server, "--workers", "1"])
+    server = ["--backend-store-uri", store, "--host", _HOST, "--port", str(options.port)]
+    quiet = ["--uvicorn-opts", "--no-access-log"]  # or the links scroll away
+    os.execv(sys.executable, [sys.executable, "-m", "mlflow", "ui", *server, "--workers", "1", *quiet])
 
 
 def _check_free(port: int) -> None:
