@@ -28,7 +28,7 @@ class Options:
 
     Times our side and each baseline in turn, on the same data and number of threads, and prints Markdown.
     The default cases are textbook, tuned, threads, metrics, mlknn, curve, ldfm, br, ecc, start and kernels.
-    The slow ones, on request, are large, wide and growth. `datasets` replaces each case's own."""
+    On request there are plus, large, wide and growth. `datasets` replaces each case's own."""
 
     cases: str = "textbook,tuned,threads,metrics,mlknn,curve,ldfm,br,ecc,start,kernels"
     datasets: str | None = None

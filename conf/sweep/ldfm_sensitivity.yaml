@@ -5,6 +5,7 @@ hydra:
     params:
       dataset: scene,emotions,reference,computers
       algorithm: ldfm
+      algorithm.max_iter: 100  # for the convergence curves
       protocol: sensitivity
       protocol.pca: 0.95,null
       protocol.n_features: 20

@@ -10,7 +10,7 @@ from sklearn import metrics as sk
 
 from experiments._bench import baselines
 from experiments._bench.measure import Measurement, Work, fastest, warm
-from mltoolkit import LDFM, LSDM, BinaryRelevance, EnsembleOfChains, MLkNN, metrics
+from mltoolkit import LDFM, LSDM, BinaryRelevance, EnsembleOfChains, LSDMPlus, MLkNN, metrics
 from mltoolkit._types import Array
 from mltoolkit.datasets import load
 from mltoolkit.evaluation.protocol import Fold
@@ -86,6 +86,13 @@ def lsdm_threads(bench: Bench) -> Iterator[Row]:
         yield Row(
             "LSDM, against one thread", name, _lsdm(bench, fold), _lsdm(bench, fold, 1), _precision(fold)
         )
+
+
+def lsdm_plus(bench: Bench) -> Iterator[Row]:
+    """LSDM is "ours" here, so that the ratio is LSDMPlus's cost."""
+    for name, fold in bench.folds(*LSDM_SETS, "cal500", "emotions", "genbase", "langlog", "image"):
+        plus = bench.ours(LSDMPlus(random_state=0, n_jobs=bench.threads), fold)
+        yield Row("LSDM, against LSDMPlus", name, _lsdm(bench, fold), plus, _precision(fold))
 
 
 def ranking_metrics(bench: Bench) -> Iterator[Row]:
@@ -169,6 +176,7 @@ CASES = {
     "textbook": lsdm_textbook,
     "tuned": lsdm_tuned,
     "threads": lsdm_threads,
+    "plus": lsdm_plus,
     "metrics": ranking_metrics,
     "mlknn": mlknn,
     "curve": feature_curve,

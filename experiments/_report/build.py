@@ -39,6 +39,9 @@ def build_report(
         for number, (condition, grid) in enumerate(grids.items(), start=1):
             for section in _sections(grid, metrics, control, f"{number}_" if len(grids) > 1 else ""):
                 sections.append(Section(f"{section.title} {condition}".strip(), section.parts))
+                for part in section.parts:
+                    if condition and not isinstance(part, str):  # a table's file is read without the page
+                        part.caption += f" {condition}"
         page = write_report(title, sections, output_dir / "reports" / "+".join(map(folder_name, sweeps)))
     (page.parent / "tables" / "means.csv").write_text(formats.comma_separated(tables.means(whole)), "utf-8")
     return page
