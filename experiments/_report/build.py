@@ -76,4 +76,4 @@ def _sections(grid: Grid, metrics: list[str], control: str | None, prefix: str) 
         *selector_figures.sensitivity(grid, metrics[0], prefix),
         *selector_figures.convergence(grid, prefix),
     ]
-    return [results, ranking, Section("Behaviour", [*behaviour]), selection]
+    return [selection, results, ranking, Section("Behaviour", [*behaviour])]

@@ -95,5 +95,6 @@ def html_table(table: Table) -> str:
         cells = (f"<{tag}{kind}>{text}</{tag}>" for kind, text in zip(classes, texts, strict=True))
         return f"<tr>{''.join(cells)}</tr>"
 
-    head, body = line(table.header, "th"), "\n".join(line(row, "td") for row in table.rows)
+    head = re.sub(r"(?<=[=_])(?=\w)", "<wbr>", line(table.header, "th"))  # so that long names may wrap
+    body = "\n".join(line(row, "td") for row in table.rows).replace("± ", "±&nbsp;")
     return f'<div class="scroll"><table><thead>{head}</thead><tbody>\n{body}</tbody></table></div>'

@@ -26,7 +26,6 @@ th, td { padding: .2rem .6rem; text-align: left }
 th { border-bottom: 1px solid #444; vertical-align: bottom }
 tbody tr:nth-child(even) { background: #f4f4f4 }
 .number { text-align: right }
-td.number { white-space: nowrap }
 img { max-width: 100%; display: block }
 """
 

@@ -129,6 +129,7 @@ def results(grid: Grid, name: str, prefix: str) -> Table:
         )
     caption = f"{title(name)}: mean ± standard deviation over the splits"
     caption += " (their number in brackets)." if len(counts) > 1 else f" ({max(counts, default=0)})."
+    caption = f"{title(name)} on one split." if counts == {1} else caption
     complete = ~np.isnan(signed).any(axis=1)
     if compares and complete.any():
         rows.append(
