@@ -1,6 +1,6 @@
 # @package _global_
 # Our classifier against the strong control and the LSDM paper's methods.
-seed: 1  # not the seed on which the methods were designed
+seed: 2  # folds that played no part in the design
 hydra:
   sweeper:
     params:

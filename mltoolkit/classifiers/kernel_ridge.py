@@ -24,13 +24,15 @@ class KernelRidgeClassifier(MultiLabelClassifier):
     ----------
     widths, penalties : the values to choose from.
     geometry : "text" weights columns by the root of their inverse document frequency and scales rows to
-        unit length; "plain" does neither; "auto" takes X for text if it is non-negative and under 25% filled.
+        unit length; "plain" does neither; "auto" takes X for text if it is non-negative, under 25% filled
+        and at least 200 columns wide.
     memory_mb : beyond about 9,000 rows at the default, the kernel is approximated on random landmark rows.
     random_state : draws the landmarks.
 
     Attributes
     ----------
     width_, penalty_ : the choice.
+    geometry_ : "text" or "plain".
     errors_ : (len(widths), len(penalties)) the leave-one-out errors.
     """
 
@@ -57,6 +59,7 @@ class KernelRidgeClassifier(MultiLabelClassifier):
             _positive_values("penalties", self.penalties),
         )
         self._geometry, self._constants = Geometry.of(X, self.geometry), constant_signs(Y)
+        self.geometry_ = self._geometry.name
         landmarks = choose_landmarks(len(Y), self._budget, 24, draw_seeds(self.random_state, 1)[0])
         problem = RidgeProblem(
             self._geometry.rows(X), np.where(Y, 1.0, -1.0), "squared", landmarks, np.float64
@@ -78,7 +81,7 @@ class KernelRidgeClassifier(MultiLabelClassifier):
 
 def _positive_values(name: str, values: Sequence[float]) -> Array:
     if np.ndim(values) != 1 or len(values) == 0:
-        raise ValueError(f"{name} must be a non-empty list of numbers, got {values!r}")
+        raise ValueError(f"{name} must be a list of numbers such as [1,2], got {values!r}")
     for value in values:
         check_positive(name, value)
     return np.array(values, np.float64)

@@ -9,8 +9,7 @@ import numpy as np
 from mltoolkit._types import Array, Matrix
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
 from mltoolkit.classifiers.lift import LIFT
-from mltoolkit.features.geometry import Geometry
-from mltoolkit.kernels.centred import Centred
+from mltoolkit.features.geometry import Geometry, is_wide_and_sparse
 from mltoolkit.kernels.rows import Rows
 from mltoolkit.kernels.threads import MEMORY_MB, parallel_map, threads_within
 from mltoolkit.learners.models import constant_signs, with_constants
@@ -21,7 +20,7 @@ _WIDTHS, _TEXT_WIDTHS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0), (1.0,)
 _PENALTIES, _CORRECTION_PENALTIES = (0.03, 0.1, 0.3, 1.0, 3.0), (16.0, 4.0)
 _SEARCH_ROWS = 2000
 _PAIR_BYTES = 12
-_BLEND = {"corrected": 3.0, "on_scores": 2.0, "on_features": 1.0}
+_CENTRES_SHARE = 0.4
 
 
 @dataclass
@@ -35,14 +34,16 @@ class LSDMPlus(MultiLabelClassifier):
 
     1. Kernel ridge on two views of X gives every training row a leave-one-out score for every label.
     2. A second kernel ridge learns, from a row's scores for all labels, what they get wrong.
-    3. Each label gets centres and distance features, as in `LIFT`, in that space of scores and in X.
+    3. Each label gets centres and distance features, as in `LIFT`, in that space of scores.
 
-    The score is a fixed blend of these. docs/beyond.md gives the details and the measurements.
+    The score is a fixed blend of steps 2 and 3. docs/beyond.md gives the details and the measurements.
 
     Parameters
     ----------
-    second_view, correction, score_centres, feature_centres : False leaves that ingredient out.
+    second_view, correction, score_centres : False leaves that ingredient out.
     geometry, memory_mb : as in `KernelRidgeClassifier`; the kernels are exact up to about 13,000 rows.
+
+    After fitting, `geometry_` says whether X was taken for "text" or "plain".
     """
 
     def __init__(
@@ -51,7 +52,6 @@ class LSDMPlus(MultiLabelClassifier):
         second_view: bool = True,
         correction: bool = True,
         score_centres: bool = True,
-        feature_centres: bool = True,
         geometry: str = "auto",
         memory_mb: float = MEMORY_MB,
         random_state: Any = None,
@@ -60,7 +60,6 @@ class LSDMPlus(MultiLabelClassifier):
         self.second_view = second_view
         self.correction = correction
         self.score_centres = score_centres
-        self.feature_centres = feature_centres
         self.geometry = geometry
         self.memory_mb = memory_mb
         self.random_state = random_state
@@ -68,29 +67,24 @@ class LSDMPlus(MultiLabelClassifier):
 
     def _fit(self, X: Matrix, Y: Array) -> None:
         seed, targets = int(draw_seeds(self.random_state, 1)[0]), np.where(Y, 1.0, -1.0)
-        self._geometry, self._constants = Geometry.of(X, self.geometry), constant_signs(Y)
-        rows = self._geometry.rows(X)
-        self._views, scores = self._fit_views(X, rows, targets, seed)
-        self._correction = self._on_scores = self._on_features = None
+        self._constants = constant_signs(Y)
+        self._views, scores = self._fit_views(X, targets, seed)
+        self.geometry_ = self._views[0].geometry.name
+        self._correction = self._on_scores = None
         if self.correction:
             grid = (1.0,), _CORRECTION_PENALTIES
             self._correction = self._ridge(Rows(scores), targets - scores, "euclidean", *grid, seed)[0]
-        shared: Any = {"memory_mb": self.memory_mb, "random_state": seed, "n_jobs": self.n_jobs}
         if self.score_centres:
+            shared: Any = {"memory_mb": self.memory_mb, "random_state": seed, "n_jobs": self.n_jobs}
             self._on_scores = LIFT(C=0.1, max_centres=30, **shared).fit(scores, Y)
-        if self.feature_centres:
-            variance = Centred(rows.X).column_squares().sum() / rows.n  # so that the unit of X cannot matter
-            self._on_features = LIFT(C=2 / (variance or 1), max_centres=100, **shared).fit(rows.X, Y)
 
-    def _fit_views(self, X: Matrix, rows: Rows, targets: Array, seed: int) -> tuple[list[View], Array]:
-        first = self._geometry
-        views = [(first, "squared")]
-        if self.second_view:
-            views += [
-                (first.by_relevance(rows, targets), "squared")
-                if first.text
-                else (first.standardised(rows), "manhattan")
-            ]
+    def _fit_views(self, X: Matrix, targets: Array, seed: int) -> tuple[list[View], Array]:
+        first = Geometry.of(X, self.geometry)
+        rows, views = first.rows(X), [(first, "squared")]
+        if self.second_view and (first.text or is_wide_and_sparse(X)):
+            views.append((first.by_relevance(rows, targets), "squared"))
+        elif self.second_view:  # this makes X dense
+            views.append((first.standardised(rows), "manhattan"))
 
         def fit(view: tuple[Geometry, str]) -> tuple[View, Array]:
             widths = _TEXT_WIDTHS if first.text else _WIDTHS
@@ -126,14 +120,10 @@ class LSDMPlus(MultiLabelClassifier):
             parallel_map(lambda view: view.model.score(view.geometry.rows(X)), self._views, self.n_jobs),
             axis=0,
         )
-        parts = {"corrected": scores + self._correction.score(Rows(scores)) if self._correction else scores}
+        blend = scores + self._correction.score(Rows(scores)) if self._correction else scores
         if self._on_scores:
-            parts["on_scores"] = np.clip(self._on_scores.decision_function(scores), -1.5, 2)
-        if self._on_features:
-            parts["on_features"] = np.clip(
-                self._on_features.decision_function(self._geometry.rows(X).X), -2, 2
-            )
-        blend = np.average(list(parts.values()), axis=0, weights=[_BLEND[name] for name in parts])
+            specific = np.clip(self._on_scores.decision_function(scores), -1.5, 2)
+            blend = (1 - _CENTRES_SHARE) * blend + _CENTRES_SHARE * specific
         return with_constants(blend, self._constants)
 
     def _row_bytes(self) -> float:

@@ -33,7 +33,9 @@ class MLkNN(MultiLabelClassifier):
         check_count("k", self.k)
         check_positive("smoothing", self.smoothing, or_zero=True)
         if self.k >= n:
-            raise ValueError(f"k = {self.k} needs more than {self.k} training rows, got n_samples={n}")
+            raise ValueError(
+                f"ML-kNN with k = {self.k} needs more training rows than that, got n_samples={n}"
+            )
 
     def _fit(self, X: Matrix, Y: Array) -> None:
         self._check(len(Y))

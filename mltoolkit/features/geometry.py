@@ -13,6 +13,12 @@ from mltoolkit.kernels.centred import Centred
 from mltoolkit.kernels.rows import Frame, Rows, is_mostly_zero
 
 GEOMETRIES = ("auto", "plain", "text")
+# With fewer columns, sparse data is more likely amounts or one-hot codes, in which a row's length matters.
+_LEAST_WORDS = 200
+
+
+def is_wide_and_sparse(X: Matrix) -> bool:
+    return X.shape[1] >= _LEAST_WORDS and is_mostly_zero(X)
 
 
 @dataclass
@@ -25,12 +31,16 @@ class Geometry:
 
     @classmethod
     def of(cls, X: Matrix, kind: str) -> Self:
-        """Weights of 1, or for text √idf. "auto" takes sparse, non-negative X for text."""
+        """Weights of 1, or for text √idf. "auto" takes wide, sparse, non-negative X for text."""
         check_choice("geometry", kind, GEOMETRIES)
-        if kind == "plain" or (kind == "auto" and not (is_mostly_zero(X) and X.min() >= 0)):
+        if kind == "plain" or (kind == "auto" and not (is_wide_and_sparse(X) and X.min() >= 0)):
             return cls(False, np.ones(X.shape[1]), Frame.of(X))
         rarity = 1 + np.log((1 + X.shape[0]) / (1 + (X != 0).sum(axis=0)))
         return cls(True, np.sqrt(rarity), Frame(np.zeros(X.shape[1]), is_mostly_zero(X)))
+
+    @property
+    def name(self) -> str:
+        return "text" if self.text else "plain"
 
     def rows(self, X: Matrix) -> Rows:
         X = self.frame.shift(X)

@@ -7,6 +7,9 @@ from mltoolkit.kernels.jit import summing_kernel
 from mltoolkit.kernels.rows import Rows, dense
 from mltoolkit.kernels.threads import blocks
 
+_DENSE_VALUES = 2**18
+"""Sparse rows are made dense a block at a time."""
+
 
 def pairwise(first: Rows, second: Rows, metric: str) -> Array:
     """first × second, in `second`'s precision. `metric` is "squared", "euclidean" or "manhattan"."""
@@ -16,7 +19,7 @@ def pairwise(first: Rows, second: Rows, metric: str) -> Array:
             np.ascontiguousarray(dense(first.X), second.dtype), np.ascontiguousarray(dense(second.X).T), out
         )
         return out
-    for block in blocks(first.n, 64 if second.parts else 1024):
+    for block in blocks(first.n, min(64, _DENSE_VALUES / first.d) if second.parts else 1024):
         second.products(first.X[block], out[block])
     _from_products(out, first.norms.astype(second.dtype), second.norms, metric == "euclidean")
     return out

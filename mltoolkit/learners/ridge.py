@@ -13,7 +13,8 @@ from mltoolkit.kernels import lapack
 from mltoolkit.kernels.distances import pairwise
 from mltoolkit.kernels.rows import Rows
 
-MOST_LANDMARKS = 4096
+_LEAST_LANDMARKS, _MOST_LANDMARKS = 64, 4096
+_FAR, _SAMPLE = 30, 100
 
 
 @dataclass
@@ -34,7 +35,7 @@ def choose_landmarks(n: int, budget: float, bytes_per_pair: int, seed: int) -> A
     """None if all n² pairs fit in `budget` bytes; else as many random rows as fit (Nyström's method)."""
     if bytes_per_pair * n * n <= budget:
         return None
-    count = int(np.clip(budget / (bytes_per_pair * n), 1, min(n, MOST_LANDMARKS)))
+    count = int(min(n, np.clip(budget / (bytes_per_pair * n), _LEAST_LANDMARKS, _MOST_LANDMARKS)))
     return np.sort(np.random.default_rng(seed).choice(n, count, replace=False))
 
 
@@ -47,7 +48,7 @@ class RidgeProblem:
         # Products of far-off rows cancel in float32, so distances are taken in float64 unless nothing can.
         plain = metric == "manhattan" and 1e-12 < rows.norms.max() < 1e24
         distances = pairwise(rows, Rows(self.X).astype(dtype if plain else np.float64), metric)
-        self.scale = float(distances.mean(dtype=np.float64)) or 1.0
+        self.scale = _typical(distances)
         distances /= self.scale
         self.distances, self.means = distances.astype(dtype, copy=False), targets.mean(axis=0)
         self.centred = (targets - self.means).astype(dtype)
@@ -67,12 +68,12 @@ class RidgeProblem:
     def fit(self, width: float, penalty: float) -> tuple[RidgeModel, Array]:
         """The model, and each row's prediction by the model fitted without it."""
         if self.landmarks is None:
-            root = lapack.inverse_root(_with_ridge(self._kernel(width), penalty))
+            root = _ridge_root(self._kernel(width), penalty)
             coefficients = root @ (root.T @ self.centred)
             residuals = coefficients / np.einsum("ij,ij->i", root, root)[:, None]
         else:
             features, whitening = self._features(width)
-            root = lapack.inverse_root(_with_ridge(features.T @ features, penalty))
+            root = _ridge_root(features.T @ features, penalty)
             basis = features @ root
             weights = basis.T @ self.centred
             coefficients = whitening @ (root @ weights)
@@ -98,13 +99,25 @@ class RidgeProblem:
         errors = []
         for penalty in penalties:
             shrinkage = values / (values + float(penalty))
-            residuals = (self.centred - basis @ (shrinkage[:, None] * along)) / (1 - squares @ shrinkage)[
-                :, None
-            ]
-            errors.append(np.mean(residuals**2))
+            misfit = self.centred - basis @ (shrinkage[:, None] * along)
+            with np.errstate(all="ignore"):  # a penalty below the rounding gives an error that loses
+                errors.append(np.mean((misfit / (1 - squares @ shrinkage)[:, None]) ** 2))
         return np.array(errors)
 
 
-def _with_ridge(matrix: Array, penalty: float) -> Array:
+def _typical(distances: Array) -> float:
+    """Their mean, with each held to 30 times the median: one stray value must not set the kernel's width."""
+    sample = distances[:: max(1, len(distances) // _SAMPLE)]
+    cap = _FAR * np.median(sample[sample > 0]) if sample.any() else np.inf
+    held = np.minimum(distances, cap) if distances.max() > cap else distances
+    return float(held.mean(dtype=np.float64)) or 1.0
+
+
+def _ridge_root(matrix: Array, penalty: float) -> Array:
     matrix.flat[:: len(matrix) + 1] += penalty
-    return matrix
+    try:
+        return lapack.inverse_root(matrix)
+    except np.linalg.LinAlgError as error:
+        raise ValueError(
+            f"the kernel is singular at the penalty {penalty:g}; use larger penalties"
+        ) from error

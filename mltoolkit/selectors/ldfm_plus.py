@@ -11,6 +11,7 @@ from mltoolkit.kernels.rows import dense
 from mltoolkit.selectors.base import Selector
 
 _LEAST_STEPS = 100
+_FAR = 30
 
 
 class LDFMPlus(Selector):
@@ -36,7 +37,7 @@ class LDFMPlus(Selector):
     def _rank(self, X: Matrix, Y: Array) -> Array:
         check_positive("lam", self.lam)
         centred, d = Centred(X), X.shape[1]
-        ridge = self.lam * (centred.column_squares().mean() or 1)
+        ridge = self.lam * _typical(centred.column_squares())
         order, self.objective_ = _forward(
             centred, Y - Y.mean(axis=0), ridge, min(d, max(_LEAST_STEPS, self.n_features or 0))
         )
@@ -64,6 +65,13 @@ class LDFMPlus(Selector):
         if Z.shape[1] != len(self._decoder):
             raise ValueError(f"Z has {Z.shape[1]} columns, but there are {len(self._decoder)} labels")
         return (Z - self._label_mean) @ self._decoder + self.mean_
+
+
+def _typical(squares: Array) -> float:
+    """Their mean, with each held to 30 times the ninth decile: one stray value must not set λ for all."""
+    if not squares.any():
+        return 1.0
+    return float(np.minimum(squares, _FAR * np.quantile(squares[squares > 0], 0.9, method="lower")).mean())
 
 
 def _forward(X: Centred, targets: Array, ridge: float, steps: int) -> tuple[Array, Array]:

@@ -15,7 +15,8 @@ class ShuffledLabels(Selector):
     """Rank as `selector` (by default `LDFM`) does when the rows of Y are shuffled.
 
     The labels keep their frequencies and their correlations, and lose their tie to X. The selector must
-    have `scores_` after fitting; the fitted copy is `selector_`.
+    have `scores_` after fitting; the fitted copy is `selector_`. `transform` keeps the `n_features` given
+    here, not the selector's own.
     """
 
     def __init__(

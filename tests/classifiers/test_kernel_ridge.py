@@ -17,10 +17,11 @@ def reference(X, targets, new, gamma, penalty, means):
 
 @pytest.mark.parametrize("text", [False, True])
 def test_scores_equal_scikit_learns(text):
-    X, Y = make(150, 30, density=0.15 if text else 1)
+    X, Y = make(150, 200, density=0.15 if text else 1)
     X = abs(X) if text else X
     model = KernelRidgeClassifier().fit(X[:100], Y[:100])
     scores, signs = model.decision_function(X[100:]), 2.0 * Y[:100] - 1
+    assert model.geometry_ == ("text" if text else "plain")
     if text:
         X = normalize(X * np.sqrt(1 + np.log(101 / (1 + (X[:100] > 0).sum(axis=0)))))
     gamma = model.width_ / cdist(X[:100], X[:100], "sqeuclidean").mean()
@@ -69,3 +70,10 @@ def test_bad_parameters(params):
     X, Y = make()
     with pytest.raises(ValueError, match=next(iter(params))):
         KernelRidgeClassifier(**params).fit(sparse.csr_array(X), Y)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_penalty_too_small_for_repeated_rows():
+    X, Y = (np.tile(part, (2, 1)) for part in make())
+    with pytest.raises(ValueError, match="larger penalties"):
+        KernelRidgeClassifier(penalties=[1e-18]).fit(X, Y)

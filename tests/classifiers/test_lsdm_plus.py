@@ -1,11 +1,14 @@
+import tracemalloc
+
 import numpy as np
 import pytest
+from scipy import sparse
 
 from mltoolkit import LSDM, KernelRidgeClassifier, LSDMPlus, metrics
 from mltoolkit.datasets import load
 from tests.problems import make
 
-PARTS = ("second_view", "correction", "score_centres", "feature_centres")
+PARTS = ("second_view", "correction", "score_centres")
 
 
 def scores_of(model, X, Y, n):
@@ -37,7 +40,7 @@ def test_the_second_stage_does_not_trust_scores_of_noise():
     """Scores that had seen their own row's label would teach it to be confident."""
     rng = np.random.default_rng(0)
     X, Y = rng.normal(size=(600, 60)), rng.integers(2, size=(600, 3))
-    assert abs(scores_of(LSDMPlus(feature_centres=False, random_state=0), X, Y, 400)).mean() < 0.2
+    assert abs(scores_of(LSDMPlus(random_state=0), X, Y, 400)).mean() < 0.2
 
 
 def test_the_unit_and_origin_of_the_features_change_nothing():
@@ -50,3 +53,34 @@ def test_many_rows_within_a_small_budget():
     X, Y = make(2400, 6)
     scores = scores_of(LSDMPlus(memory_mb=4, random_state=0), X, Y, 2100)
     assert metrics.macro_auc(Y[2100:], scores) > 0.97
+
+
+def test_wide_signed_input_is_never_made_dense():
+    X, Y = sparse.random_array((400, 50_000), density=5e-4, rng=0, format="csr"), make(400)[1]
+    X.data -= 0.5
+    scores_of(LSDMPlus(), X, Y, 20)  # compiling takes memory too
+    tracemalloc.start()
+    scores_of(model := LSDMPlus(), X, Y, 300)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert model.geometry_ == "plain"
+    assert peak < 8 * 300 * 50_000 / 3
+
+
+@pytest.mark.parametrize("kind", [LSDMPlus, KernelRidgeClassifier])
+def test_a_few_columns_of_amounts_are_not_text(kind):
+    rng = np.random.default_rng(0)
+    X = rng.exponential(size=(600, 10)) * (rng.random((600, 10)) < 0.2)
+    Y, model = X[:, :4] > 1, kind(random_state=0)
+    assert metrics.micro_f1(Y[400:], scores_of(model, X, Y, 400) > 0) > 0.9
+    assert model.geometry_ == "plain"
+
+
+@pytest.mark.parametrize("kind", [LSDMPlus, KernelRidgeClassifier])
+def test_one_stray_value_costs_little(kind):
+    X, Y = make(400)
+    clean = metrics.macro_auc(Y[300:], scores_of(kind(random_state=0), X, Y, 300))
+    X[5, 3] = 99999
+    scores = scores_of(kind(random_state=0), X, Y, 300)
+    assert metrics.macro_auc(Y[300:], scores) > clean - 0.02
+    assert metrics.micro_f1(Y[300:], scores > 0) > 0.8

@@ -35,7 +35,7 @@ def test_prefix_scores_equal_refits():
 
 
 def test_k_must_leave_other_rows():
-    with pytest.raises(ValueError, match="more than 10 training rows"):
+    with pytest.raises(ValueError, match="k = 10 needs more training rows"):
         MLkNN().fit(*make(10))
 
 

@@ -63,3 +63,9 @@ def test_more_features_than_rows_or_steps():
     assert sorted(selector.order_) == list(range(150))
     assert len(selector.objective_) == 100
     assert (np.diff(selector.objective_) <= 0).all()
+
+
+def test_one_stray_value_does_not_silence_the_encoder():
+    X, Y = planted()
+    X[5, 6] = 99999
+    np.testing.assert_array_equal(LDFMPlus(4).fit(X, Y).encode(X) > 0, Y)

@@ -1,5 +1,0 @@
-defaults:
-  - lsdm_plus
-  - _self_
-
-feature_centres: false
