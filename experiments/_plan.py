@@ -32,6 +32,7 @@ def plan(configs: list[dict[str, Any]], output_dir: Path) -> list[Planned]:
     for source in dict.fromkeys(sources):
         group = [setting for setting, its in zip(settings, sources, strict=True) if its == source]
         report_missing(group[0].dataset, group[0].dataset_name)
+        _report_no_selection(group)
         data = {"source": group[0].source, **characteristics(group[0].dataset)}
         for setting in group:
             recipe = {**setting.recipe, "split": setting.split_description()}
@@ -48,6 +49,20 @@ def plan(configs: list[dict[str, Any]], output_dir: Path) -> list[Planned]:
 def report_missing(dataset: Dataset, name: str) -> None:
     if missing := count_missing(dataset.X):
         _log.warning("%s: %d missing feature values are imputed with the training rows' means", name, missing)
+
+
+def _report_no_selection(group: list[Setting]) -> None:
+    """Selectors that keep every feature all get the same metrics."""
+    name, d = group[0].dataset_name, group[0].dataset.X.shape[1]
+    for setting in (each for each in group if hasattr(each.protocol, "classifier")):
+        kept = setting.protocol.n_features or getattr(setting.estimator, "n_features", None)
+        if isinstance(kept, int) and kept >= d:
+            _log.warning(
+                "%s has only %d features, so the table judges all of them; protocol.n_features=N keeps fewer",
+                name,
+                d,
+            )
+            return
 
 
 def characteristics(dataset: Dataset) -> dict[str, Any]:

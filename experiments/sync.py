@@ -33,6 +33,7 @@ def main(arguments: list[str]) -> None:
     manifests = {name: read_manifest(output_dir, name) for name in names}
     if options.rebuild and (kept := set_aside(output_dir)):
         print(f"The old store is kept as {kept}")
+        print("Logged models and attached reports stay there: give it as the tracking URI to load them")
     for name, entries in manifests.items():
         summaries = [Summary.of(entry, output_dir) for entry in entries]
         try:

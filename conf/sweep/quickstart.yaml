@@ -6,3 +6,4 @@ hydra:
     params:
       dataset: digits
       algorithm: lsdm,lift,br,ldfm
+      protocol.n_features: 32  # LDFM keeps half of the pixels

@@ -97,7 +97,9 @@ def _binary(table: Table, column: Column, feature: Column, vector: np.ndarray) -
 
 def _as_training_levels(table: Table, column: Column, feature: Column, vector: np.ndarray) -> np.ndarray:
     known = {level: position for position, level in enumerate(feature.levels)}
-    codes = translate(vector, [known.get(level, -1) for level in column.levels])
+    # pandas writes 3 as 3.0 in a column with gaps
+    targets = [known.get(level, known.get(level.removesuffix(".0"), -1)) for level in column.levels]
+    codes = translate(vector, targets)
     if (unknown := np.flatnonzero(codes < 0)).size:
         value = shown(column.levels[int(vector[unknown[0]])])
         problem = f"{shown(column.name)} is {value}, which the training file does not declare"

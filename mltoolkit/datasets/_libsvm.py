@@ -54,6 +54,8 @@ def read_libsvm(path: Path, hints: Hints) -> Table:
         if len(empty) and not sizes
         else []
     )
+    if hints.like and "x0" not in hints.like and 0 in features.indices:
+        notices.append("has a feature 0, unlike the training file. If only it counts from 0, renumber it.")
     columns = [Column(name) for name in names + label_names]
     return Table(
         path,

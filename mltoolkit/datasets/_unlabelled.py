@@ -8,7 +8,7 @@ import numpy as np
 
 from mltoolkit.datasets._cells import Cells
 from mltoolkit.datasets._dataset import Matrix
-from mltoolkit.datasets._errors import file_error
+from mltoolkit.datasets._errors import file_error, listed
 from mltoolkit.datasets._features import feature_matrix
 from mltoolkit.datasets._formats import read_table
 from mltoolkit.datasets._matrices import canonical
@@ -51,7 +51,12 @@ def _coded(table: Table, features: list[Column]) -> Matrix:
     width = len(table.columns) + (table.label_count or 0)
     if table.labels_fixed and not table.padded and width != len(features):
         raise file_error(table.path, f"has {width} features, but the model was trained on {len(features)}.")
-    X = feature_matrix(table, table.locate([column.name for column in features], "the model"), features)
+    positions = table.locate([column.name for column in features], "the model")
+    X = feature_matrix(table, positions, features)
+    if table.padded:  # numbered columns, unlike a sheet's extra ones, can only have been meant as features
+        used = np.setdiff1d(table.values[:, :width].indices, positions)
+        if unknown := [table.columns[position].name for position in used]:
+            table.notices.append(f"left out {listed(unknown)}, which the model does not know.")
     for notice in table.notices:
         logging.getLogger("mltoolkit.datasets").warning("%s: %s", table.path, notice)
     return canonical(X)

@@ -153,3 +153,12 @@ def test_values_that_look_alike(text, caplog):
     data = text("a,y\ncafé,0\ncafe\u0301,1\nCafé.,1\ncafé,0")
     assert (data.feature_names, data.X[:, 1].tolist()) == (["a=Café.", "a=café"], [1, 1, 0, 1])
     assert "kept apart" in caplog.text
+
+
+def test_a_whole_number_written_as_a_float_matches_its_nominal_value(tmp_path):
+    (tmp_path / "a.arff").write_text(
+        "@relation r\n@attribute a {1,2,3}\n@attribute y {0,1}\n@data\n1,0\n2,1\n"
+    )
+    (tmp_path / "b.csv").write_text("a,y\n3.0,1\n1,0\n")
+    data = load(tmp_path / "a.arff", test_path=tmp_path / "b.csv", labels=-1)
+    assert data.X[2:].tolist() == [[0, 0, 1], [1, 0, 0]]

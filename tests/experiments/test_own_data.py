@@ -88,3 +88,12 @@ def test_describe(frame, capsys):
     assert facts["cardinality"] == f"{frame[LABELS].sum().sum() / 80:.3f}"
     describe.main([])
     assert "Boutell" in capsys.readouterr().out
+
+
+def test_numbered_features_that_the_model_lacks_are_pointed_out(lab, frame, caplog):
+    (lab.folder / "train.svm").write_text("".join(f"{i % 2} 1:{i} 2:{i % 2}\n" for i in range(20)))
+    (lab.folder / "new.svm").write_text("0 0:1 2:1 9:1\n")
+    train.main(["dataset=file", "dataset.path=train.svm", "algorithm=br", "model=m"])
+    predict.main(["model=m", "input=new.svm", "output=out.csv"])
+    assert "left out 'x0', 'x9', which" in caplog.text
+    assert "counts from 0" in caplog.text

@@ -118,3 +118,8 @@ def test_a_server_that_is_down_is_synced_later(lab):
 
 def test_a_mistake_is_one_line_and_exit_code_2(lab):
     assert finish(lab.start("dataset=sceen"), code=2).count("\n") == 1
+
+
+def test_a_selector_that_keeps_every_feature_is_pointed_out(lab):
+    assert "digits has only 64 features" in lab.run("algorithm=random", "dry_run=true")
+    assert "has only" not in lab.run("+sweep=quickstart", "dry_run=true")
