@@ -54,7 +54,7 @@ def _coded(table: Table, features: list[Column]) -> Matrix:
     positions = table.locate([column.name for column in features], "the model")
     X = feature_matrix(table, positions, features)
     if table.padded:  # numbered columns, unlike a sheet's extra ones, can only have been meant as features
-        used = np.setdiff1d(table.values[:, :width].indices, positions)
+        used = sorted(set(table.values[:, :width].nonzero()[1].tolist()) - set(positions))
         if unknown := [table.columns[position].name for position in used]:
             table.notices.append(f"left out {listed(unknown)}, which the model does not know.")
     for notice in table.notices:
