@@ -1,0 +1,1 @@
+"""The generated tables of docs/reproduction.md and docs/beyond.md."""
