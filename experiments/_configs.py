@@ -54,8 +54,11 @@ def compose_sweep(arguments: list[str]) -> Sweep:
         composer = _Composer(line)
         base = composer.compose({})
         declared = composer.axes(base.hydra.sweeper.params or {})
-        axes = declared | composer.axes(line.values)
-        jobs = composer.jobs(axes, str(axes.get("output_dir", [base.output_dir])[0]))
+        typed = composer.axes(line.values)
+        axes = declared | typed
+        # With other algorithms, say, some of the sweep's parameters may reach nothing.
+        optional = declared.keys() - typed.keys() if typed.keys() & set(GROUPS) else set()
+        jobs = composer.jobs(axes, optional, str(axes.get("output_dir", [base.output_dir])[0]))
     for job in jobs:
         job["declared"] = {group: declared[group] for group in GROUPS if group in declared}
     launcher: Any = OmegaConf.to_container(base.hydra.launcher)
@@ -108,7 +111,7 @@ class _Composer:
                 raise ValueError(f"{key} has no values to sweep")
         return axes
 
-    def jobs(self, axes: Axes, output_dir: str) -> list[dict[str, Any]]:
+    def jobs(self, axes: Axes, optional: set[str], output_dir: str) -> list[dict[str, Any]]:
         """One config per point of the product. A parameter reaches only the targets that take it."""
         composed = _ComposedCache(self, absolute(output_dir))
         jobs = []
@@ -124,7 +127,7 @@ class _Composer:
             values = {key: value for key, value in values.items() if ".".join(key.split(".")[:2]) in keys}
             jobs.append({**_resolved(config, values), "choices": names})
             taken, offered = taken | set(values), offered | keys
-        for key in axes.keys() - taken - set(GROUPS):
+        for key in axes.keys() - taken - optional - set(GROUPS):
             related = {name for name in offered if name.split(".")[0] == key.split(".")[0]}
             raise unknown("key", key, related or offered | {"sweep"})
         composed.save()

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import mltoolkit
 
 PROBE = """
@@ -24,6 +26,7 @@ print(json.dumps(changed))
 """
 
 
+@pytest.mark.slow
 def test_an_edit_reaches_only_the_results_that_depend_on_it(tmp_path):
     root = Path(mltoolkit.__file__).parents[1]
     for name in ("mltoolkit", "experiments", "conf"):

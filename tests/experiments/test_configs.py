@@ -27,6 +27,7 @@ def options(group):
 
 
 @pytest.mark.parametrize("group", GROUPS)
+@pytest.mark.slow
 def test_every_option_composes_and_builds(group):
     names = [name for name in options(group) if name != "classification"]
     extra = {"protocol": "algorithm=ldfm,random", "dataset": "dataset.path=a.csv"}.get(group, "")
@@ -35,6 +36,7 @@ def test_every_option_composes_and_builds(group):
 
 
 @pytest.mark.parametrize("sweep", options("sweep"))
+@pytest.mark.slow
 def test_every_sweep_composes_and_builds(sweep):
     text = (CONF / "sweep" / f"{sweep}.yaml").read_text()
     assert set(re.search(r" dataset: (\S+)", text)[1].split(",")) <= set(CATALOGUE)
@@ -158,3 +160,10 @@ def test_an_edited_config_is_never_served_from_the_cache(tmp_path):
         found = jobs(f"--config-dir {tmp_path} algorithm=near dataset=digits,scene,yeast,enron,image")
         assert {job["algorithm"]["k"] for job in found} == {k}
     assert len(list(tmp_path.glob("outputs/cache/*"))) == 2
+
+
+def test_a_sweeps_parameter_may_be_left_without_its_algorithm():
+    jobs = compose_sweep(["+sweep=beta_sensitivity", "algorithm=br", "dataset=digits"]).jobs
+    assert {tuple(job["algorithm"]) for job in jobs} == {("_target_",)}
+    with pytest.raises(ValueError, match=r"algorithm\.betas"):
+        compose_sweep(["+sweep=beta_sensitivity", "algorithm=br", "algorithm.betas=[0.1]"])

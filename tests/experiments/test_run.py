@@ -48,6 +48,7 @@ def test_the_quickstart_tracks_what_the_library_computes(lab):
     assert "ranked_features_0.txt" in [file.path for file in client.list_artifacts(ldfm.info.run_id)]
 
 
+@pytest.mark.slow
 def test_only_missing_and_damaged_splits_are_computed(lab):
     sweep = ["algorithm=mine", "split.folds=4"]
     assert "0/4" in lab.run(*sweep, "dry_run=true")
@@ -67,6 +68,7 @@ def test_only_missing_and_damaged_splits_are_computed(lab):
     assert manifests[0]["settings"][0]["results"] == manifests[1]["settings"][0]["results"]
 
 
+@pytest.mark.slow
 def test_changed_code_is_redone_unless_told_otherwise(lab):
     sweep = ["algorithm=mine", "split.folds=2"]
     lab.run(*sweep, "metrics=[coverage]")
@@ -83,6 +85,7 @@ def test_changed_code_is_redone_unless_told_otherwise(lab):
     assert "2 of 2 splits to compute" in lab.run(*sweep, "force=true", "dry_run=true")
 
 
+@pytest.mark.slow
 def test_a_moved_folder_keeps_its_artifacts_and_the_store_can_be_rebuilt(lab):
     lab.run("algorithm=mine", "split.folds=2")
     (before,) = lab.runs()

@@ -77,6 +77,7 @@ def test_a_kill_while_a_run_is_being_logged_leaves_nothing_running(lab):
         ("die", "parallel", "the worker ended by SIGKILL"),
     ],
 )
+@pytest.mark.slow
 def test_a_failing_job_does_not_stop_the_rest_and_is_retried(lab, undisturbed, action, launcher, cause):
     lab.order(action, at_fit=2, until=99)
     output = lab.run(*SWEEP, f"hydra/launcher={launcher}", code=1)
