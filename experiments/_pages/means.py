@@ -8,8 +8,10 @@ import pandas as pd
 
 from experiments._report.grid import CURVE_MEAN, read_summaries
 from experiments._report.parts import Best, Number, number
+from experiments._report.tables import higher_is_better
 from experiments._summary import Summary
-from mltoolkit import metrics
+from mltoolkit import stats
+from mltoolkit._types import Array
 
 PRECISION = "average_precision"
 SIX = (PRECISION, "macro_auc", "hamming_loss", "coverage", "one_error", "ranking_loss")
@@ -42,7 +44,7 @@ def collect(output_dir: Path) -> pd.DataFrame:
             if not summary.complete:
                 raise ValueError(f"{sweep} is unfinished: {entry.algorithm} on {entry.dataset} lacks splits")
             key = {"sweep": sweep, "dataset": entry.dataset, "algorithm": entry.algorithm}
-            values = {name: summary.mean(name) for name in names} | _derived(sweep, summary)
+            values = {name: summary.mean(name) for name in names} | _sensitivity(summary)
             rows.append(
                 {**key, "condition": _condition(sweep, summary), "splits": len(summary.records)} | values
             )
@@ -63,19 +65,15 @@ def _condition(sweep: str, summary: Summary) -> str:
     return "PCA" if protocol.get("pca") else "plain"
 
 
-def _derived(sweep: str, summary: Summary) -> dict[str, float]:
-    details = [record["details"] for record in summary.records]
-    if sweep in ("lsdm_regular", "lsdm_large") and summary.entry.algorithm == "lsdm":
-        betas = np.concatenate([each["betas"] for each in details])
-        return {"share_of_least_beta": np.mean(betas[~np.isnan(betas)] == 0.01)}
-    if sweep == "ldfm_sensitivity":
-        points = pd.DataFrame([point["setting"] | point["values"] for point in details[0]["sensitivity"]])
-        by_lambda, objective = points.groupby("lam")[PRECISION].mean(), summary.curves()["objective"]
-        return {
-            "gain_from_lambda": by_lambda.iloc[-1] - by_lambda.iloc[0],
-            "fall_by_10_iterations": (objective[1] - objective[10]) / (objective[1] - objective[100]),
-        }
-    return {}
+def _sensitivity(summary: Summary) -> dict[str, float]:
+    if not (trials := summary.records[0]["details"].get("sensitivity")):
+        return {}
+    points = pd.DataFrame([trial["setting"] | trial["values"] for trial in trials])
+    by_lambda, objective = points.groupby("lam")[PRECISION].mean(), summary.curves()["objective"]
+    return {
+        "gain_from_lambda": by_lambda.iloc[-1] - by_lambda.iloc[0],
+        "fall_by_10_iterations": (objective[1] - objective[10]) / (objective[1] - objective[100]),
+    }
 
 
 def grid(means: pd.DataFrame, sweeps: str, name: str, condition: str = "plain") -> pd.DataFrame:
@@ -87,12 +85,11 @@ def grid(means: pd.DataFrame, sweeps: str, name: str, condition: str = "plain") 
 
 def merit(means: pd.DataFrame, sweeps: str, name: str, condition: str = "plain") -> pd.DataFrame:
     """`grid`, signed so that higher is better."""
-    higher = metrics.get(name.rpartition("/")[2]).higher_is_better
-    return grid(means, sweeps, name, condition) * (1 if higher else -1)
+    return grid(means, sweeps, name, condition) * (1 if higher_is_better(name) else -1)
 
 
-def mean_ranks(table: pd.DataFrame) -> pd.Series:
-    return table.rank(axis=1, ascending=False).mean()
+def mean_ranks(table: pd.DataFrame) -> Array:
+    return stats.friedman(table).ranks
 
 
 def row(name: str, values: Any, style: str = ".3f", best: Any = max) -> list[str]:
