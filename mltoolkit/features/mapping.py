@@ -18,7 +18,7 @@ from scipy import sparse
 
 from mltoolkit._types import Array, Matrix
 from mltoolkit.features.centres import Clustering
-from mltoolkit.kernels.jit import kernel, summing_kernel
+from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.rows import Rows
 
 FEATURES = ("both", "distances", "weights")
@@ -110,7 +110,7 @@ def _decompose_products(products: Array, groups: Array) -> tuple[Array, Array, A
     return _leading(values, vectors, mean_products)
 
 
-@summing_kernel
+@kernel
 def _centred_gram(products: Array, groups: Array) -> tuple[Array, Array]:
     """C̃C̃ᵀ and Cc̄. A centre is the mean of its members, and so is its product with another centre."""
     k = len(products)
@@ -132,7 +132,7 @@ def _centred_gram(products: Array, groups: Array) -> tuple[Array, Array]:
     return gram, means
 
 
-@summing_kernel
+@kernel
 def _leading(values: Array, vectors: Array, mean_products: Array) -> tuple[Array, Array, Array]:
     """Drop the null direction that centring leaves. Centred eigenvectors make VᵀC̃ equal VᵀC."""
     k, real = len(values), mean_products.dtype
@@ -158,7 +158,7 @@ def _decompose_centres(centres: Array, dtype: np.dtype) -> tuple[Array, Array, A
     return values.astype(dtype), rotation, (directions @ mean).astype(dtype), directions
 
 
-@summing_kernel
+@kernel
 def _finish(
     products: Array,
     norms: Array,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mltoolkit._types import Array
-from mltoolkit.kernels.jit import summing_kernel
+from mltoolkit.kernels.jit import kernel
 
 SCATTERS = ("averaged", "summed", "unsquared")
 
@@ -16,21 +16,19 @@ def separability(mapped: Array, y: Array, scatter: str) -> float:
     return _separability(mapped, y, scatter != "summed", scatter == "unsquared")
 
 
-@summing_kernel
+@kernel
 def _separability(mapped: Array, y: Array, average: bool, unsquared: bool) -> float:
     real, n = mapped.dtype.type, len(y)
-    positive, positives = np.empty(n, mapped.dtype), 0
+    positive, negative, positives = np.empty(n, mapped.dtype), np.empty(n, mapped.dtype), 0
     for i in range(n):
-        positive[i] = y[i]
+        positive[i], negative[i] = y[i], not y[i]
         positives += y[i]
-    between, spread = 0.0, np.zeros(n, mapped.dtype)
+    between, spread, shifted = 0.0, np.zeros(n, mapped.dtype), np.empty(n, mapped.dtype)
     for f in range(len(mapped)):
-        row = mapped[f]
-        origin, inside, outside = row[0], real(0), real(0)
+        row, origin = mapped[f], mapped[f, 0]
         for i in range(n):
-            value = row[i] - origin
-            inside += value * positive[i]
-            outside += value - value * positive[i]
+            shifted[i] = row[i] - origin
+        inside, outside = np.dot(shifted, positive), np.dot(shifted, negative)
         gap = real(inside / positives - outside / (n - positives))
         negative_mean = real(origin + outside / (n - positives))
         between += gap * gap

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mltoolkit._types import Array
-from mltoolkit.kernels.jit import summing_kernel
+from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.rows import Rows, dense
 from mltoolkit.kernels.threads import blocks
 
@@ -25,7 +25,7 @@ def pairwise(first: Rows, second: Rows, metric: str) -> Array:
     return out
 
 
-@summing_kernel
+@kernel
 def _from_products(out: Array, first: Array, second: Array, root: bool) -> None:
     zero, noise = out.dtype.type(0), out.dtype.type(8 * np.finfo(out.dtype).eps)
     for i in range(len(out)):
@@ -37,7 +37,7 @@ def _from_products(out: Array, first: Array, second: Array, root: bool) -> None:
             row[j] = np.sqrt(square) if root else square
 
 
-@summing_kernel
+@kernel
 def _manhattan(first: Array, columns: Array, out: Array) -> None:
     out[:] = 0
     for top in range(0, len(first), 8):  # each column is used for eight rows while it is in the cache

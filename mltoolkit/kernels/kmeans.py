@@ -9,7 +9,7 @@ rows of the Gram matrix, and a scatter over sparse columns.
 import numpy as np
 
 from mltoolkit._types import Array
-from mltoolkit.kernels.jit import kernel, summing_kernel
+from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.rows import Rows, csr_parts
 
 MAX_STEPS = 100
@@ -96,12 +96,15 @@ def _seed(source: Source, norms: Array, members: Array, draws: Array, scratch: A
     return nearest
 
 
-@summing_kernel
+@kernel
 def _total(values: Array) -> float:
-    total = 0.0
-    for k in range(len(values)):
-        total += values[k]
-    return total
+    """The sum in float64, as four running sums that do not wait for each other."""
+    a = b = c = d = 0.0
+    for k in range(len(values) // 4):
+        a, b, c, d = a + values[4 * k], b + values[4 * k + 1], c + values[4 * k + 2], d + values[4 * k + 3]
+    for value in values[len(values) // 4 * 4 :]:
+        a += value
+    return a + b + c + d
 
 
 @kernel
@@ -211,7 +214,7 @@ def _add(source: Source, rows: Array, targets: Array, signs: Array, sums: Array)
         _add_sparse(source, rows, targets, signs, sums)
 
 
-@summing_kernel
+@kernel
 def _add_gram(gram: Array, rows: Array, targets: Array, signs: Array, sums: Array) -> None:
     for k in range(len(rows)):
         total, row, sign = sums[targets[k]], gram[rows[k]], signs[k]
@@ -219,7 +222,7 @@ def _add_gram(gram: Array, rows: Array, targets: Array, signs: Array, sums: Arra
             total[i] += sign * row[i]
 
 
-@summing_kernel
+@kernel
 def _add_sparse(source: Source, rows: Array, targets: Array, signs: Array, sums: Array) -> None:
     data, indices, indptr, column_data, column_rows, column_starts = source
     first, following = np.full(len(sums), -1), np.empty(len(rows), np.int64)  # a linked list per target

@@ -8,7 +8,7 @@ cost little, which keeps the time linear in n although more rows take more steps
 import numpy as np
 
 from mltoolkit._types import Array
-from mltoolkit.kernels.jit import kernel, summing_kernel
+from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.kmeans import MAX_STEPS, draw, refill
 from mltoolkit.kernels.rows import Rows
 
@@ -57,7 +57,7 @@ def _offer(products: Array, norms: Array, pick: int, cluster: int, gaps: Array, 
             gaps[i], nearest[i] = gap, cluster
 
 
-@summing_kernel
+@kernel
 def _reassign(
     X: Array, norms: Array, centres: Array, counts: Array, clusters: Array, margins: Array, gaps: Array
 ) -> None:
@@ -100,7 +100,7 @@ def _two_nearest(products: Array, offsets: Array) -> tuple[Array, Array, Array]:
     return best, second, nearest
 
 
-@summing_kernel
+@kernel
 def _move(X: Array, clusters: Array, wanted: Array, sums: Array, counts: Array) -> None:
     for i in range(len(X)):
         old, new = clusters[i], wanted[i]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mltoolkit._types import Array
-from mltoolkit.kernels.jit import kernel, summing_kernel
+from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.rows import Rows
 from mltoolkit.kernels.threads import blocks, parallel_map, thread_count
 
@@ -109,12 +109,16 @@ def _search(
                 _insert(squares[i], indices[i], square, j)
 
 
-@summing_kernel
+@kernel
 def _squared_distance(ours: tuple[Array, ...], i: int, theirs: tuple[Array, ...], j: int) -> float:
     total = 0.0
     if len(ours) == 1:  # Numba compiles only the branch that applies
         x, y = ours[0][i], theirs[0][j]
-        for f in range(len(x)):
+        for f in range(len(x) // 4):  # four terms to each addition that waits for the one before
+            total += ((x[4 * f] - y[4 * f]) ** 2 + (x[4 * f + 1] - y[4 * f + 1]) ** 2) + (
+                (x[4 * f + 2] - y[4 * f + 2]) ** 2 + (x[4 * f + 3] - y[4 * f + 3]) ** 2
+            )
+        for f in range(len(x) // 4 * 4, len(x)):
             total += (x[f] - y[f]) ** 2
     else:
         x, x_columns, x_starts = ours

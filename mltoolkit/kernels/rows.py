@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from mltoolkit._types import Array, Matrix
-from mltoolkit.kernels.jit import summing_kernel
+from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.threads import blocks, parallel_map
 
 _SPARSE_BELOW = 0.25
@@ -103,7 +103,7 @@ class Rows:
         return sums
 
 
-@summing_kernel
+@kernel
 def _csr_norms(data: Array, indices: Array, indptr: Array) -> Array:
     norms = np.zeros(len(indptr) - 1, data.dtype)
     for i in range(len(norms)):
@@ -112,7 +112,7 @@ def _csr_norms(data: Array, indices: Array, indptr: Array) -> Array:
     return norms
 
 
-@summing_kernel
+@kernel
 def _csr_products(data: Array, indices: Array, indptr: Array, columns: Array, out: Array) -> None:
     k, n = out.shape
     tile = np.empty((16, k), out.dtype)  # 16 rows at a time fill whole cache lines of `out`
@@ -129,7 +129,7 @@ def _csr_products(data: Array, indices: Array, indptr: Array, columns: Array, ou
                 out[c, first + i] = tile[i, c]
 
 
-@summing_kernel
+@kernel
 def _dense_sums(X: Array, groups: Array, sums: Array) -> None:
     for i in range(len(X)):
         total, row = sums[groups[i]], X[i]
@@ -137,7 +137,7 @@ def _dense_sums(X: Array, groups: Array, sums: Array) -> None:
             total[j] += row[j]
 
 
-@summing_kernel
+@kernel
 def _csr_sums(data: Array, indices: Array, indptr: Array, groups: Array, sums: Array) -> None:
     for i in range(len(groups)):
         total = sums[groups[i]]

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from mltoolkit._types import Array
-from mltoolkit.kernels.jit import kernel, summing_kernel
+from mltoolkit.kernels.jit import kernel
 
 _MAX_STEPS = 200
 _WARM_UP_SWEEPS = 12
@@ -36,7 +36,7 @@ def _attempt(solver: Any, *arguments: Any) -> Array | None:
     return solution if converged else None
 
 
-@summing_kernel
+@kernel
 def _solve(columns: Array, y: Array, C: float, tol: float) -> tuple[Array, bool]:
     design, means = _centre(columns)
     p, n = design.shape
@@ -77,23 +77,23 @@ def _solve(columns: Array, y: Array, C: float, tol: float) -> tuple[Array, bool]
     return weights, converged
 
 
-@summing_kernel
+@kernel
 def _centre(columns: Array) -> tuple[Array, Array]:
     """Centred features, which condition the Hessian better, and a row of ones for the intercept."""
     p, n = columns.shape
     design, means = np.empty((p + 1, n)), np.empty(p)
-    for j in range(p):
-        total = 0.0
-        for i in range(n):
-            total += columns[j, i]
-        means[j] = mean = total / n
-        for i in range(n):
-            design[j, i] = columns[j, i] - mean
     design[p] = 1
+    for j in range(p):
+        row = design[j]
+        for i in range(n):
+            row[i] = columns[j, i]
+        means[j] = mean = np.dot(row, design[p]) / n
+        for i in range(n):
+            row[i] -= mean
     return design, means
 
 
-@summing_kernel
+@kernel
 def _update_hessian(design: Array, slack: Array, inside: Array, hessian: Array) -> None:
     """Add the rows that entered the margin and subtract those that left it."""
     rows = np.empty(len(slack), np.uint64)
@@ -115,7 +115,7 @@ def _update_hessian(design: Array, slack: Array, inside: Array, hessian: Array) 
         _add_outer(part, 1.0 if entering else -1.0, hessian)
 
 
-@summing_kernel
+@kernel
 def _add_outer(part: Array, sign: float, hessian: Array) -> None:
     """`hessian += sign · part @ part.T`, in strips that skip most of one triangle."""
     for first in range(0, len(part), 96):
@@ -127,14 +127,11 @@ def _add_outer(part: Array, sign: float, hessian: Array) -> None:
                 hessian[b, a] = hessian[a, b]
 
 
-@summing_kernel
+@kernel
 def _solve_factored(lower: Array, right: Array) -> Array:
     x = right.copy()
     for a in range(len(x)):
-        total = x[a]
-        for b in range(a):
-            total -= lower[a, b] * x[b]
-        x[a] = total / lower[a, a]
+        x[a] = (x[a] - np.dot(lower[a, :a], x[:a])) / lower[a, a]
     for a in range(len(x) - 1, -1, -1):
         x[a] = value = x[a] / lower[a, a]
         for b in range(a):
@@ -142,7 +139,7 @@ def _solve_factored(lower: Array, right: Array) -> Array:
     return x
 
 
-@summing_kernel
+@kernel
 def _derivatives(slack: Array, rates: Array, length: float) -> tuple[float, float]:
     first = second = 0.0
     for i in range(len(slack)):
@@ -168,7 +165,7 @@ def _step_length(slack: Array, rates: Array, slope: float, curvature: float) -> 
     return length
 
 
-@summing_kernel
+@kernel
 def _solve_gram(gram: Array, y: Array, C: float) -> tuple[Array, bool]:
     n, ridge = len(y), 0.5 / C
     signs, slack, rates = np.empty(n), np.empty(n), np.empty(n)
@@ -196,7 +193,7 @@ def _solve_gram(gram: Array, y: Array, C: float) -> tuple[Array, bool]:
     return current, False
 
 
-@summing_kernel
+@kernel
 def _warm_up(gram: Array, signs: Array, ridge: float) -> tuple[Array, Array]:
     """Sweeps of dual coordinate descent, so that no Newton step has to factorise all rows."""
     n = len(signs)
@@ -215,13 +212,13 @@ def _warm_up(gram: Array, signs: Array, ridge: float) -> tuple[Array, Array]:
     return coefficients, outputs
 
 
-@summing_kernel
+@kernel
 def _add_row(total: Array, factor: float, row: Array) -> None:
     for j in range(len(row)):
         total[j] += factor * row[j]
 
 
-@summing_kernel
+@kernel
 def _fit_margin(gram: Array, signs: Array, slack: Array, ridge: float) -> tuple[Array, Array]:
     """Ridge regression, with a free intercept, on the rows inside the margin."""
     n, rows = len(signs), np.nonzero(slack > 0)[0]
