@@ -1,7 +1,9 @@
 """What the commands share: `key=value` options, suggestions, and errors without a traceback."""
 
+import atexit
 import dataclasses
 import difflib
+import gc
 import logging
 import os
 import shlex
@@ -89,8 +91,15 @@ def _typed(key: str, text: str, kind: Any) -> Any:
     return value
 
 
+def collect_garbage_rarely() -> None:
+    """The stack's imports make objects that live to the end. Scanning them takes a quarter of a short run."""
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
+
+
 def run_command(main: Callable[[list[str]], int | None]) -> NoReturn:
     """Run a command's `main`. Bad input and file trouble end with one message and exit code 2."""
+    collect_garbage_rarely()
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):

@@ -9,6 +9,8 @@ from pathlib import Path
 import hydra
 from omegaconf import DictConfig
 
+from experiments._cli import collect_garbage_rarely
+
 
 def _end_with_parent() -> None:
     """The parent holds our standard input open. When it is killed, no worker may stay behind."""
@@ -20,6 +22,7 @@ def _end_with_parent() -> None:
 
 
 def main() -> None:
+    collect_garbage_rarely()
     folder = Path(sys.argv.pop())
 
     def task(config: DictConfig) -> None:
