@@ -9,7 +9,7 @@ import numpy as np
 from sklearn import metrics as sk
 
 from experiments._bench import baselines
-from experiments._bench.measure import Measurement, Work, fastest, warm
+from experiments._bench.measure import Measurement, Work, alternating, fastest, warm
 from mltoolkit import LDFM, LSDM, BinaryRelevance, EnsembleOfChains, LSDMPlus, MLkNN, metrics
 from mltoolkit._types import Array
 from mltoolkit.datasets import load
@@ -45,9 +45,7 @@ class Bench:
             yield name, Fold.of(data, splitter(data.Y, data.n_train, 0)[0], "none", 0)
 
     def ours(self, model: Any, fold: Fold) -> Measurement:
-        return warm(
-            lambda: model.fit(fold.X_train, fold.Y_train).decision_function(fold.X_test), self.repeats
-        )
+        return warm(_fit_and_score(model, fold), self.repeats)
 
     def theirs(self, baseline: Callable[..., Array], fold: Fold, **ways: dict[str, Any]) -> Measurement:
         """The fastest way to run a baseline: each storage of X with each set of options in `ways`."""
@@ -59,12 +57,16 @@ class Bench:
         return fastest(variants, self.repeats)
 
 
+def _fit_and_score(model: Any, fold: Fold) -> Work:
+    return lambda: model.fit(fold.X_train, fold.Y_train).decision_function(fold.X_test)
+
+
 def _precision(fold: Fold) -> Callable[[Array], float]:
     return partial(metrics.average_precision, fold.Y_test)
 
 
-def _lsdm(bench: Bench, fold: Fold, threads: int | None = None) -> Measurement:
-    return bench.ours(LSDM(random_state=0, n_jobs=threads or bench.threads), fold)
+def _lsdm(bench: Bench, fold: Fold) -> Measurement:
+    return bench.ours(LSDM(random_state=0, n_jobs=bench.threads), fold)
 
 
 def lsdm_textbook(bench: Bench) -> Iterator[Row]:
@@ -83,9 +85,9 @@ def lsdm_tuned(bench: Bench) -> Iterator[Row]:
 
 def lsdm_threads(bench: Bench) -> Iterator[Row]:
     for name, fold in bench.folds(*LSDM_SETS):
-        yield Row(
-            "LSDM, against one thread", name, _lsdm(bench, fold), _lsdm(bench, fold, 1), _precision(fold)
-        )
+        works = [_fit_and_score(LSDM(random_state=0, n_jobs=n), fold) for n in (bench.threads, 1)]
+        ours, theirs = alternating(works, 3 * bench.repeats)  # so small a ratio needs more runs
+        yield Row("LSDM, against one thread", name, ours, theirs, _precision(fold))
 
 
 def lsdm_plus(bench: Bench) -> Iterator[Row]:

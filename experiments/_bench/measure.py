@@ -66,3 +66,14 @@ def warm(work: Work, repeats: int) -> Measurement:
     """Our side: a first run compiles or loads the kernels, and counts for nothing."""
     work()
     return fastest({"": work}, repeats)
+
+
+def alternating(works: list[Work], repeats: int) -> list[Measurement]:
+    """Warm medians of runs that take turns, so that a drift in the machine's speed slows all alike."""
+    for work in works:
+        work()
+    measurements = [once(work) for work in works]
+    rounds = [[_seconds(work) for work in works] for _ in range(repeats)]
+    for measurement, times in zip(measurements, zip(*rounds, strict=True), strict=True):
+        measurement.seconds = statistics.median(times)
+    return measurements

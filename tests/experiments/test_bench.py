@@ -33,9 +33,10 @@ def test_the_baselines_agree_with_the_library():
         ) == pytest.approx(ours, abs=0.02)
 
 
-def test_the_command_prints_both_sides(capsys, monkeypatch):
+@pytest.mark.parametrize(("case", "work"), [("br", "BR"), ("threads", "LSDM, against one thread")])
+def test_the_command_prints_both_sides(capsys, monkeypatch, case, work):
     monkeypatch.setenv("NUMBA_NUM_THREADS", "2")
-    bench.main(["cases=br", "datasets=digits", "repeats=1"])
+    bench.main([f"cases={case}", "datasets=digits", "repeats=1"])
     cells = capsys.readouterr().out.splitlines()[-1].split(" | ")
-    assert cells[:2] == ["| BR", "digits"]
+    assert cells[:2] == [f"| {work}", "digits"]
     assert float(cells[7]) == pytest.approx(float(cells[8]), abs=0.02)
