@@ -12,13 +12,16 @@ from mltoolkit._validation import check_count, check_training_data
 from mltoolkit.kernels.rows import dense
 from mltoolkit.kernels.threads import serial_blas
 
+ROUNDING = 1e-12
+"""The relative difference below which two scores count as equal."""
+
 
 class Selector(SelectorMixin, BaseEstimator):
     """Subclasses give `_rank`, which gets float64 X (dense or CSR) and boolean Y.
 
-    After `fit`, `scores_` holds a score per feature and `order_` the features, best first, with ties to
-    the lower index. `transform` keeps the best `n_features` (all, if it is None or there are fewer) in
-    their original order.
+    After `fit`, `scores_` holds a score per feature and `order_` the features, best first, with ties (to
+    twelve digits) to the lower index. `transform` keeps the best `n_features` (all, if it is None or there
+    are fewer) in their original order.
     """
 
     n_features: int | None
@@ -36,7 +39,7 @@ class Selector(SelectorMixin, BaseEstimator):
         self.__dict__.pop("order_", None)
         with serial_blas():
             self.scores_ = self._rank(*check_training_data(self, X, Y), **options)
-        self.order_ = np.argsort(-self.scores_, kind="stable")
+        self.order_ = _best_first(self.scores_)
         return self
 
     def _get_support_mask(self) -> Array:
@@ -53,6 +56,13 @@ class Selector(SelectorMixin, BaseEstimator):
         tags.input_tags.sparse = tags.target_tags.required = tags.target_tags.multi_output = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def _best_first(scores: Array) -> Array:
+    order = np.argsort(-scores, kind="stable")
+    ranked = scores[order]
+    drops = ~np.isclose(ranked[1:], ranked[:-1], rtol=ROUNDING, atol=0)
+    return order[np.lexsort((order, np.r_[0, np.cumsum(drops)]))]
 
 
 def constant_last(scores: Array, X: Matrix) -> Array:

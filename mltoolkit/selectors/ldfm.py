@@ -15,7 +15,7 @@ from mltoolkit._validation import (
 )
 from mltoolkit.kernels.centred import Centred
 from mltoolkit.kernels.threads import MEMORY_MB
-from mltoolkit.selectors.base import Selector
+from mltoolkit.selectors.base import ROUNDING, Selector
 
 _CODINGS = ("signed", "binary")
 
@@ -69,7 +69,8 @@ class LDFM(Selector):
         axes = _PrincipalAxes(centred)
         W, self.objective_ = _alternate(start, axes, self.lam, self.max_iter)
         self.components_, self.mean_, self.n_iter_ = axes.to_features(W), centred.mean, self.max_iter
-        return np.linalg.norm(self.components_, axis=0)
+        lengths = np.linalg.norm(self.components_, axis=0)
+        return np.where(lengths > ROUNDING * lengths.max(), lengths, 0)  # the rest is noise
 
     def _coded(self, Y: Array) -> Array:
         return np.where(Y, 1.0, -1.0 if self.coding == "signed" else 0.0)

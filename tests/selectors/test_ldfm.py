@@ -71,3 +71,13 @@ def test_row_order_does_not_change_the_ranking(name, data_dir):
     np.testing.assert_array_equal(first.order_[:300], second.order_[:300])
     np.testing.assert_allclose(first.scores_, second.scores_, atol=1e-7)
     assert (np.diff(first.objective_) <= 1e-9).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_on_principal_components_the_limit_keeps_their_order(seed):
+    """The first q scores tend to 1 and the others to 0, so rounding must not get to order them."""
+    X, Y = make()
+    X = X * 0.5 ** np.arange(12)
+    U, lengths, _ = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
+    rows = np.random.default_rng(seed).permutation(len(X))
+    assert LDFM(max_iter=300).fit((U * lengths)[rows], Y[rows]).order_.tolist() == list(range(12))

@@ -135,3 +135,11 @@ def test_mcls_equals_its_twin():
 def test_a_matrix_beyond_the_budget_is_refused(selector):
     with pytest.raises(ValueError, match=r"12 × 12.*raise memory_mb"):
         selector.fit(*make())
+
+
+def test_scores_that_differ_only_by_rounding_go_to_the_lower_index():
+    X, Y = planted()
+    rng = np.random.default_rng(0)
+    same = np.column_stack([rng.permutation(X[:, 0]) for _ in range(20)])
+    model = VarianceSelector().fit(np.c_[same, X[:, 0] * (1 + 1e-10)], Y)
+    assert model.order_.tolist() == [20, *range(20)]
