@@ -9,6 +9,7 @@ from mltoolkit.classifiers.lift import LIFT
 from mltoolkit.classifiers.lsdm import LSDM
 from mltoolkit.classifiers.lsdm_plus import LSDMPlus
 from mltoolkit.classifiers.mlknn import MLkNN
+from mltoolkit.diagnostics import Diagnostics
 from mltoolkit.evaluation.preprocessing import Preprocessor
 from mltoolkit.evaluation.stratification import IterativeStratification
 from mltoolkit.models.storage import load_model, save
@@ -32,6 +33,7 @@ __all__ = [
     "BinaryRelevance",
     "Calibrated",
     "ClassifierChain",
+    "Diagnostics",
     "EnsembleOfChains",
     "IterativeStratification",
     "KernelRidgeClassifier",

@@ -8,6 +8,7 @@ import numpy as np
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count, check_ratio
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds, map_labels, smaller_classes
+from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.features.centres import Clusterer, centres_per_class
 from mltoolkit.features.mapping import LabelSpace, Mapping
 from mltoolkit.features.slda import separability
@@ -89,6 +90,10 @@ class LabelSpecificClassifier(MultiLabelClassifier):
 
     def _row_bytes(self) -> float:
         return 8 * (self.n_labels_ + 16 * self.n_centres_.max())
+
+    def diagnostics(self, train: Part, test: Part) -> Diagnostics:
+        """What a run records about this fit: the number of centres of each label."""
+        return Diagnostics(details={"n_centres": self.n_centres_})
 
     def label_features(self, X: Matrix, label: int) -> Array:
         """The paper's features of one label: the distances to its centres, then the weights."""

@@ -8,6 +8,7 @@ import numpy as np
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_choice, check_positive
 from mltoolkit.classifiers.label_specific import LabelSpecificClassifier, Recipe
+from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.features.mapping import FEATURES
 from mltoolkit.features.slda import SCATTERS
 from mltoolkit.kernels.threads import MEMORY_MB
@@ -83,3 +84,11 @@ class LSDM(LabelSpecificClassifier):
         self._fit_labels(X, Y, Recipe(tuple(self.betas), self.features, self.scatter, float(self.reg)))
         self.betas_ = np.array([label.beta for label in self._labels])
         self.separability_ = np.array([label.separability for label in self._labels])
+
+    def diagnostics(self, train: Part, test: Part) -> Diagnostics:
+        """What a run records about this fit: each label's β, its J at every β and its number of centres."""
+        return Diagnostics(
+            details={"betas": self.betas_, "separability": self.separability_, "n_centres": self.n_centres_},
+            choices={"beta": self.betas_},
+            captions={"beta": "The β that sLDA chose"},
+        )

@@ -39,6 +39,7 @@ _ENTRIES = {
             ("cal500.arff", "cfe6097ba5fd6e8584e54911ab9783dcab34e898446b7c9370c71d477eae56d3"),
             ("cal500.xml", "877e128531268d7661faa3e44f7bb43cbcda829c0895e49879168775b192728c"),
         ),
+        scaling="minmax",
     ),
     "emotions": Entry(
         "Trohidis, Tsoumakas, Kalliris & Vlahavas 2008",
@@ -49,6 +50,7 @@ _ENTRIES = {
             ("emotions-test.arff", "f13d4b746b7b5c8eb484bd751d6ac463d4560dff998a93516a5c1fe35daf6c8f"),
             ("emotions.xml", "dbce8e6ccbbb2fcbfd9e9edbb230d7ed12692c6e13f59fdbc0161fa9b6cf2dc0"),
         ),
+        scaling="minmax",
     ),
     "genbase": Entry(
         "Diplaris, Tsoumakas, Mitkas & Vlahavas 2005",
@@ -204,6 +206,7 @@ _ENTRIES = {
             ("birds-test.arff", "51ba6326d65ccdd7c755b6461280eb6d2769c7f59d8e12fd4250f91e6ca28326"),
             ("birds.xml", "0f4ea547b2b3d538c8402662daf689e0d4520cc8b4f5ba113c2e7c01700f010f"),
         ),
+        scaling="minmax",
     ),
     "flags": Entry(
         "Gonçalves, Plastino & Freitas 2013, after UCI Flags",
@@ -214,6 +217,7 @@ _ENTRIES = {
             ("flags-test.arff", "09f6136fae47dcc2f0f491efd6401a11072cbfb0bfbb2666c63b35bb06aeeb16"),
             ("flags.xml", "7c9ed21a91b716b91f811323e20ee5a260ea2da62a5edcfeb1b91ec855a48f17"),
         ),
+        scaling="minmax",
     ),
     # The XML files of the next three have no known checksum, so their labels are found by count.
     # Their features are real-valued: a count from the wrong end is refused, not misread.

@@ -25,6 +25,8 @@ class Dataset:
     name : the catalogue name, or the stem of the file.
     n_train : how many leading rows are the files' own training part. None if there is no such split,
         or if this is only one part of it.
+    scaling : how `compare` scales the features: "none", or what the catalogue advises for this set.
+    image_shape : (height, width) if each row is an image. Only then are example rows stored with results.
     """
 
     X: Matrix = field(repr=False)
@@ -34,6 +36,8 @@ class Dataset:
     name: str
     n_train: int | None = None
     _columns: list[Any] = field(default_factory=list, repr=False)  # the features before they were coded
+    scaling: str = field(default="none", kw_only=True)
+    image_shape: tuple[int, int] | None = field(default=None, kw_only=True)
 
     @cached_property
     def checksum(self) -> str:

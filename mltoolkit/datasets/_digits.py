@@ -20,4 +20,5 @@ def make_digits() -> Dataset:
     X = np.maximum.reduceat(images[order], starts) / _WHITE
     Y = np.maximum.reduceat(np.eye(10, dtype=np.int64)[digits[order]], starts)
     pixels = [f"pixel_{row}_{column}" for row in range(_SIDE) for column in range(_SIDE)]
-    return Dataset(np.ascontiguousarray(X), Y, pixels, [f"digit_{digit}" for digit in range(10)], "digits")
+    labels = [f"digit_{digit}" for digit in range(10)]
+    return Dataset(np.ascontiguousarray(X), Y, pixels, labels, "digits", image_shape=(_SIDE, _SIDE))

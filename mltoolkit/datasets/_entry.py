@@ -22,3 +22,4 @@ class Entry:
     files: tuple[RemoteFile, ...] = ()
     label_count: int | None = None  # for an ARFF file without XML; -n means the last n columns
     make: Callable[[], Dataset] | None = None  # for a set that is generated rather than read
+    scaling: str = "none"  # "minmax" where the features have different units

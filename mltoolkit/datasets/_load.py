@@ -67,7 +67,7 @@ def _from_catalogue(
         return entry.make()
     paths = fetch(name, data_dir)
     choice = paths.pop() if paths[-1].suffix == ".xml" else entry.label_count
-    return assemble(name, _read(paths, choice), choice)[0]
+    return replace(assemble(name, _read(paths, choice), choice)[0], scaling=entry.scaling)
 
 
 def _from_files(path: _Location, test_path: _Location | None, labels: LabelChoice) -> Dataset:

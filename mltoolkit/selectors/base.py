@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count, check_training_data
+from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.kernels.rows import dense
 from mltoolkit.kernels.threads import serial_blas
 
@@ -41,6 +42,11 @@ class Selector(SelectorMixin, BaseEstimator):
             self.scores_ = self._rank(*check_training_data(self, X, Y), **options)
         self.order_ = _best_first(self.scores_)
         return self
+
+    def diagnostics(self, train: Part, test: Part) -> Diagnostics:
+        """What a run records about this fit: `objective_`, if the selector keeps one."""
+        check_is_fitted(self)
+        return Diagnostics(curves={"objective": self.objective_} if hasattr(self, "objective_") else {})
 
     def _get_support_mask(self) -> Array:
         check_is_fitted(self)

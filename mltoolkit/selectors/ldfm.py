@@ -13,11 +13,19 @@ from mltoolkit._validation import (
     check_memory,
     check_positive,
 )
+from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.kernels.centred import Centred
+from mltoolkit.kernels.rows import dense
 from mltoolkit.kernels.threads import MEMORY_MB
 from mltoolkit.selectors.base import ROUNDING, Selector
 
 _CODINGS = ("signed", "binary")
+_EXAMPLES = 8
+_CAPTIONS = {
+    "reconstruction": "Mean squared error ↓ of the features, decoded from the training rows' own labels "
+    "(logical), their numerical labels (predicted) and the test rows' labels (test), or set to their mean",
+    "examples": "Test images, and what is decoded from their numerical labels",
+}
 
 
 class LDFM(Selector):
@@ -105,6 +113,17 @@ class LDFM(Selector):
         }
         errors = {name: total + np.sum(Z * (Z @ (W @ W.T) - 2 * encoded)) for name, Z in codes.items()}
         return {name: max(float(error), 0.0) / (centred.n * centred.d) for name, error in errors.items()}
+
+    def diagnostics(self, train: Part, test: Part) -> Diagnostics:
+        """What a run records about this fit: the objective, the reconstruction errors and decoded rows."""
+        errors = {**self.reconstruction_errors(*train), "test": self.reconstruction_errors(*test)["logical"]}
+        rows = test[0][:_EXAMPLES]
+        return Diagnostics(
+            curves={"objective": self.objective_},
+            errors={f"reconstruction_{kind}": error for kind, error in errors.items()},
+            examples={"original": dense(rows), "decoded": self.decode(self.encode(rows))},
+            captions=dict(_CAPTIONS),
+        )
 
 
 def _jaccard(Y: Array) -> Array:
