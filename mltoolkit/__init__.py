@@ -1,6 +1,7 @@
 """Multi-label learning: LSDM, LDFM and the methods that they are compared with."""
 
 from mltoolkit import datasets, metrics, stats
+from mltoolkit.classifiers.base import MultiLabelClassifier
 from mltoolkit.classifiers.binary_relevance import BinaryRelevance
 from mltoolkit.classifiers.calibrated import Calibrated
 from mltoolkit.classifiers.chains import ClassifierChain, EnsembleOfChains
@@ -13,6 +14,7 @@ from mltoolkit.diagnostics import Diagnostics
 from mltoolkit.evaluation.preprocessing import Preprocessor
 from mltoolkit.evaluation.stratification import IterativeStratification
 from mltoolkit.models.storage import load_model, save
+from mltoolkit.selectors.base import Selector
 from mltoolkit.selectors.controls import RandomSelector, VarianceSelector
 from mltoolkit.selectors.glocal import GLOCAL
 from mltoolkit.selectors.ldfm import LDFM
@@ -40,8 +42,10 @@ __all__ = [
     "LDFMPlus",
     "LSDMPlus",
     "MLkNN",
+    "MultiLabelClassifier",
     "Preprocessor",
     "RandomSelector",
+    "Selector",
     "ShuffledLabels",
     "VarianceSelector",
     "datasets",

@@ -1,12 +1,15 @@
 """The one contract, for every estimator that `mltoolkit` exports."""
 
+import dataclasses
 import inspect
+import json
 import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn import config_context
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import get_scorer, roc_auc_score
@@ -16,12 +19,13 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 import mltoolkit
-from mltoolkit import MLkNN, metrics
+from mltoolkit import GLOCAL, Diagnostics, MLkNN, MultiLabelClassifier, Selector, metrics
 from tests.problems import make
 
 EXPORTED = [getattr(mltoolkit, name) for name in mltoolkit.__all__]
 KINDS = [kind for kind in EXPORTED if inspect.isclass(kind) and issubclass(kind, BaseEstimator)]
 KINDS.remove(mltoolkit.Preprocessor)  # it takes no labels; test_splits.py has its checks
+KINDS = [kind for kind in KINDS if kind not in (MultiLabelClassifier, Selector)]
 SMALL = {"random_state": 0, "n_features": 5, "n_chains": 4, "k": 3, "rank": 3}
 
 
@@ -67,6 +71,60 @@ def test_every_form_of_input_gives_the_same_model(estimator, density):
     for coding in (2 * Y - 1, Y > 0, Y * 1.0, sparse.csr_array(Y), pd.DataFrame(Y)):
         np.testing.assert_array_equal(fitted_answer(estimator, X, coding), expected)
     assert repeated.nnz == halves.nnz
+
+
+def test_the_labels_go_by_either_name(estimator):
+    X, Y = make()
+    expected = fitted_answer(estimator, X, Y)
+    other = estimator.score if is_classifier(estimator) else estimator.fit_transform
+    for name in ("y", "Y"):
+        np.testing.assert_array_equal(answer(estimator.fit(X, **{name: Y}), X), expected)
+        np.testing.assert_array_equal(other(X, **{name: Y}), other(X, Y))
+    for method in (estimator.fit, other):
+        with pytest.raises(ValueError, match="y or Y, not both"):
+            method(X, Y, Y=Y)
+        with pytest.raises(ValueError, match="labels are missing"):
+            method(X)
+    np.testing.assert_array_equal(answer(estimator, X), expected)
+
+
+def test_the_labels_are_not_metadata(estimator):
+    routing = estimator.get_metadata_routing()
+    assert not routing.consumes("fit", ["y", "Y"])
+    assert not {"y", "Y"} & {*routing.fit.requests, *routing.score.requests}
+    assert hasattr(estimator, "set_fit_request") == ("observed" in routing.fit.requests)
+
+
+def test_observed_goes_with_either_name_and_through_a_pipeline():
+    X, Y = make()
+    observed = np.random.default_rng(0).random(Y.shape) < 0.7
+    model, holed = GLOCAL(5, rank=3, max_iter=2, random_state=0), np.where(observed, Y, np.nan)
+    expected = clone(model).fit(X, holed, observed).scores_
+    assert not np.allclose(expected, clone(model).fit(X, Y).scores_)
+    for name in ("y", "Y"):
+        np.testing.assert_array_equal(
+            clone(model).fit(X, observed=observed, **{name: holed}).scores_, expected
+        )
+    with config_context(enable_metadata_routing=True):
+        make_pipeline(model.set_fit_request(observed=True), MLkNN()).fit(X, y=Y, observed=observed)
+    np.testing.assert_array_equal(model.scores_, expected)
+
+
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("estimator", [kind for kind in KINDS if hasattr(kind, "diagnostics")], indirect=True)
+def test_diagnostics_can_be_stored(estimator, store):
+    X, Y = make()
+    X, Y = store(X), np.c_[Y, np.zeros(len(Y), int)]
+    train, test = (X[:80], Y[:80]), (X[80:], Y[80:])
+    with pytest.raises(NotFittedError):
+        estimator.diagnostics(train, test)
+    before = answer(estimator.fit(*train), X).copy()
+    found = estimator.diagnostics(train, test)
+    assert isinstance(found, Diagnostics)
+    stored = json.loads(json.dumps(dataclasses.asdict(found), default=lambda array: array.tolist()))
+    assert all(len(choice) == Y.shape[1] for choice in stored["choices"].values())
+    assert all(np.ndim(curve) == 1 for curve in stored["curves"].values())
+    np.testing.assert_array_equal(answer(estimator, X), before)
 
 
 def test_the_result_does_not_depend_on_n_jobs(estimator):

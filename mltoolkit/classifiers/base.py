@@ -14,6 +14,7 @@ from mltoolkit._validation import (
     check_labels,
     check_positive,
     check_training_data,
+    given_labels,
     label_classes,
 )
 from mltoolkit.kernels.threads import MEMORY_MB, blocks, parallel_map, serial_blas
@@ -24,22 +25,93 @@ _MAX_CHUNK = 8192
 
 
 class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
-    """Subclasses give `_fit` and `_score`, which get float64 X (dense or CSR) and boolean Y."""
+    """The base class of multi-label classifiers.
+
+    It checks the input, scores in chunks of rows and keeps scikit-learn's contract. A subclass stores its
+    parameters in ``__init__``, unchanged, and gives two methods:
+
+    ``_fit(X, Y)``
+        Learn from X, which is finite float64, as a C-ordered array or a CSR array, and from Y, which is
+        boolean of shape (n_samples, n_labels). Neither may be changed. BLAS is held at one thread.
+    ``_score(X)``
+        Return finite scores of shape (n_samples, n_labels), in which positive means relevant. It may be
+        called several times, with a part of the rows each.
+
+    It may also give ``diagnostics(train, test)``, which returns the `Diagnostics` that a run should record
+    about the fit. Each argument is a pair ``(X, Y)``.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_labels,)
+        The label columns, ``arange(n_labels)``. For one label it is ``[[0, 1]]``, because scikit-learn's
+        scorers would otherwise flip the scores.
+    n_labels_ : int
+        The number of labels. It is set before ``_fit`` is called.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    See Also
+    --------
+    Selector : The base class of feature selectors.
+
+    Examples
+    --------
+    This classifier scores a row by its place between each label's mean negative and mean positive row.
+
+    >>> import numpy as np
+    >>> from mltoolkit import Diagnostics, MultiLabelClassifier
+    >>> class Centroid(MultiLabelClassifier):
+    ...     def __init__(self, smoothing=1.0):
+    ...         self.smoothing = smoothing
+    ...
+    ...     def _fit(self, X, Y):
+    ...         inside, outside = (X.T @ y / (y.sum(axis=0) + self.smoothing) for y in (Y, ~Y))
+    ...         self.weights_ = inside - outside
+    ...         self.offsets_ = (self.weights_ * (inside + outside)).sum(axis=0) / 2
+    ...
+    ...     def _score(self, X):
+    ...         return X @ self.weights_ - self.offsets_
+    ...
+    ...     def diagnostics(self, train, test):
+    ...         return Diagnostics(values={"weight_norm": np.linalg.norm(self.weights_)})
+    >>> X, Y = [[0, 0], [0, 4], [4, 0], [4, 4]], [[0, 0], [0, 1], [1, 0], [1, 1]]
+    >>> Centroid().fit(X, Y).predict([[5, 0], [3, 3]])
+    array([[1, 0],
+           [1, 1]])
+    """
 
     memory_mb: float = MEMORY_MB
 
     def _fit(self, X: Matrix, Y: Array) -> None:
-        raise NotImplementedError
+        raise NotImplementedError(f"{type(self).__name__} must define _fit(X, Y)")
 
     def _score(self, X: Matrix) -> Array:
-        raise NotImplementedError
+        raise NotImplementedError(f"{type(self).__name__} must define _score(X)")
 
     def _row_bytes(self) -> float:
         """The working memory that scoring takes per row."""
         return 8 * self.n_labels_
 
-    def fit(self, X: Matrix, Y: Matrix) -> Self:
-        """Fit on X (n×d: array, sparse or DataFrame) and Y (n×q: 0/1, ±1 or booleans)."""
+    def fit(self, X: Matrix, y: Matrix = None, *, Y: Matrix = None) -> Self:
+        """Fit the classifier.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The training rows.
+        y : {array-like, sparse matrix} of shape (n_samples, n_labels)
+            Their labels, as 0/1, ±1 or booleans. A vector is one label.
+        Y : {array-like, sparse matrix} of shape (n_samples, n_labels), default=None
+            Another name for `y`. Give exactly one of the two.
+
+        Returns
+        -------
+        self
+            The fitted classifier.
+        """
+        Y = given_labels(y, Y)
         check_positive("memory_mb", self.memory_mb)
         self.__dict__.pop("classes_", None)  # a refit that fails must not leave half of each model in use
         X, Y = check_training_data(self, X, Y)
@@ -50,19 +122,60 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def decision_function(self, X: Matrix) -> Array:
-        """Finite n×q scores, in which positive means relevant."""
+        """Score every label for every row.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows to score.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_labels)
+            Finite scores, in which positive means relevant.
+        """
         X = self._checked(X)
         chunks = blocks(X.shape[0], min(_MAX_CHUNK, self._budget / self._row_bytes()))
         with serial_blas():
             return np.vstack([self._score(X[chunk] if len(chunks) > 1 else X) for chunk in chunks])
 
     def predict(self, X: Matrix) -> Array:
-        """The n×q labels as 0/1: where the score is positive."""
+        """Predict the labels whose score is positive.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows to label.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_labels)
+            The labels as 0/1.
+        """
         return (self.decision_function(X) > 0).astype(np.int64)
 
-    def score(self, X: Matrix, y: Matrix, sample_weight: Array | None = None) -> float:
-        """Subset accuracy, as in scikit-learn: the share of rows with every label right."""
-        Y, predicted = check_labels(y), self.predict(X)
+    def score(
+        self, X: Matrix, y: Matrix = None, sample_weight: Array | None = None, *, Y: Matrix = None
+    ) -> float:
+        """Compute the subset accuracy, as scikit-learn's classifiers do.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The test rows.
+        y : {array-like, sparse matrix} of shape (n_samples, n_labels)
+            Their true labels, as 0/1, ±1 or booleans. A vector is one label.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The weight of each row. By default all count alike.
+        Y : {array-like, sparse matrix} of shape (n_samples, n_labels), default=None
+            Another name for `y`. Give exactly one of the two.
+
+        Returns
+        -------
+        float
+            The share of rows with every label right.
+        """
+        Y, predicted = check_labels(given_labels(y, Y)), self.predict(X)
         if Y.shape != predicted.shape:
             raise ValueError(f"Y has shape {Y.shape} but the predictions have {predicted.shape}")
         return float(np.average((predicted == Y).all(axis=1), weights=sample_weight))

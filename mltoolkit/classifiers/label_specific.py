@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count, check_ratio
@@ -93,6 +94,7 @@ class LabelSpecificClassifier(MultiLabelClassifier):
 
     def diagnostics(self, train: Part, test: Part) -> Diagnostics:
         """What a run records about this fit: the number of centres of each label."""
+        check_is_fitted(self, "classes_")
         return Diagnostics(details={"n_centres": self.n_centres_})
 
     def label_features(self, X: Matrix, label: int) -> Array:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_choice, check_positive
@@ -87,6 +88,7 @@ class LSDM(LabelSpecificClassifier):
 
     def diagnostics(self, train: Part, test: Part) -> Diagnostics:
         """What a run records about this fit: each label's β, its J at every β and its number of centres."""
+        check_is_fitted(self, "classes_")
         return Diagnostics(
             details={"betas": self.betas_, "separability": self.separability_, "n_centres": self.n_centres_},
             choices={"beta": self.betas_},

@@ -8,7 +8,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_count, check_training_data
+from mltoolkit._validation import check_count, check_training_data, given_labels
 from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.kernels.rows import dense
 from mltoolkit.kernels.threads import serial_blas
@@ -18,21 +18,78 @@ ROUNDING = 1e-12
 
 
 class Selector(SelectorMixin, BaseEstimator):
-    """Subclasses give `_rank`, which gets float64 X (dense or CSR) and boolean Y.
+    """The base class of multi-label feature selectors.
 
-    After `fit`, `scores_` holds a score per feature and `order_` the features, best first, with ties (to
-    twelve digits) to the lower index. `transform` keeps the best `n_features` (all, if it is None or there
-    are fewer) in their original order.
+    It checks the input, ranks the features and keeps scikit-learn's contract. ``transform`` keeps the best
+    ``n_features`` columns in their original order, or all if that is None or there are fewer. A subclass
+    stores its parameters in ``__init__``, unchanged and with ``n_features`` among them, and gives one method:
+
+    ``_rank(X, Y)``
+        Return an array with a score for each feature, in which higher is better. X is finite float64, as a
+        C-ordered array or a CSR array, and Y is boolean of shape (n_samples, n_labels). Neither may be
+        changed. BLAS is held at one thread.
+
+    It may also override ``diagnostics(train, test)``, which returns the `Diagnostics` that a run should
+    record about the fit. The default records the attribute ``objective_``, if there is one.
+
+    Attributes
+    ----------
+    scores_ : ndarray of shape (n_features_in_,)
+        What ``_rank`` returned.
+    order_ : ndarray of shape (n_features_in_,)
+        The features, best first. Scores that agree to twelve digits tie, and the lower index goes first.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    See Also
+    --------
+    MultiLabelClassifier : The base class of classifiers.
+
+    Examples
+    --------
+    This selector keeps the features that vary most with the labels.
+
+    >>> import numpy as np
+    >>> from mltoolkit import Selector
+    >>> class Covariance(Selector):
+    ...     def __init__(self, n_features=100):
+    ...         self.n_features = n_features
+    ...
+    ...     def _rank(self, X, Y):
+    ...         return np.linalg.norm(X.T @ (Y - Y.mean(axis=0)), axis=1)
+    >>> X, Y = [[1, 0, 0], [1, 0, 4], [1, 2, 0], [1, 2, 4]], [[0, 0], [0, 1], [1, 0], [1, 1]]
+    >>> selector = Covariance(n_features=2).fit(X, Y)
+    >>> selector.order_
+    array([2, 1, 0])
+    >>> selector.transform([[7, 8, 9]])
+    array([[8, 9]])
     """
 
     n_features: int | None
 
     def _rank(self, X: Matrix, Y: Array) -> Array:
-        raise NotImplementedError
+        raise NotImplementedError(f"{type(self).__name__} must define _rank(X, Y)")
 
-    def fit(self, X: Matrix, Y: Matrix) -> Self:
-        """Rank the columns of X (n×d: array, sparse or DataFrame) for Y (n×q: 0/1, ±1 or booleans)."""
-        return self._fit(X, Y)
+    def fit(self, X: Matrix, y: Matrix = None, *, Y: Matrix = None) -> Self:
+        """Score and rank the features.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The training rows.
+        y : {array-like, sparse matrix} of shape (n_samples, n_labels)
+            Their labels, as 0/1, ±1 or booleans. A vector is one label.
+        Y : {array-like, sparse matrix} of shape (n_samples, n_labels), default=None
+            Another name for `y`. Give exactly one of the two.
+
+        Returns
+        -------
+        self
+            The fitted selector.
+        """
+        return self._fit(X, given_labels(y, Y))
 
     def _fit(self, X: Matrix, Y: Matrix, **options: Any) -> Self:
         if self.n_features is not None:
@@ -44,7 +101,20 @@ class Selector(SelectorMixin, BaseEstimator):
         return self
 
     def diagnostics(self, train: Part, test: Part) -> Diagnostics:
-        """What a run records about this fit: `objective_`, if the selector keeps one."""
+        """Say what a run should record about this fit.
+
+        Parameters
+        ----------
+        train : tuple of (X, Y)
+            The training rows and their labels.
+        test : tuple of (X, Y)
+            The test rows and their labels.
+
+        Returns
+        -------
+        Diagnostics
+            The curve ``"objective"`` if the selector keeps an ``objective_``, and otherwise nothing.
+        """
         check_is_fitted(self)
         return Diagnostics(curves={"objective": self.objective_} if hasattr(self, "objective_") else {})
 

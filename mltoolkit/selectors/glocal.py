@@ -11,7 +11,14 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_count, check_features, check_labels, check_positive, label_classes
+from mltoolkit._validation import (
+    check_count,
+    check_features,
+    check_labels,
+    check_positive,
+    given_labels,
+    label_classes,
+)
 from mltoolkit.kernels.kmeans import kmeans, sparse_source
 from mltoolkit.kernels.kmeans_bounded import kmeans_bounded
 from mltoolkit.kernels.rows import Frame, Rows, dense, is_mostly_zero
@@ -60,8 +67,9 @@ class GLOCAL(Selector):
         self.max_iter = max_iter
         self.random_state = random_state
 
-    def fit(self, X: Matrix, Y: Matrix, observed: Matrix = None) -> Self:
+    def fit(self, X: Matrix, y: Matrix = None, observed: Matrix = None, *, Y: Matrix = None) -> Self:
         """`observed` (n×q) is false where a label is unknown. Y is ignored there, and may be NaN."""
+        Y = given_labels(y, Y)
         if observed is not None:
             observed, Y = check_labels(observed, "observed"), np.asarray(dense(Y))
             if len(Y) != len(observed) or Y.size != observed.size or not observed.any():
