@@ -14,18 +14,48 @@ from sklearn.utils.validation import check_is_fitted
 from mltoolkit._files import write_atomically
 from mltoolkit._types import Array
 from mltoolkit.datasets._table import Column
+from mltoolkit.models._upgrading import MIGRATIONS, migrated, with_defaults
 from mltoolkit.models.named import NamedModel
-from mltoolkit.models.trusted import TRUSTED
+from mltoolkit.models.trusted import saved_name, trusted_types
 
-FORMAT = 1
+FORMAT = 1 + len(MIGRATIONS)
 _TREE = "model.json"
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
-    """Write a fitted estimator, or a `Pipeline` of them, atomically.
+    """Write a fitted model to a file that can be loaded without running code.
 
-    A part from outside the toolkit, other than scikit-learn's three plain scalers, raises `ValueError`:
-    loading it would take running its code.
+    The file is replaced atomically, so a failure leaves the old one as it was.
+
+    Parameters
+    ----------
+    model : estimator, Pipeline or NamedModel
+        A fitted model made of the toolkit's estimators and of scikit-learn's `Pipeline`, `StandardScaler`,
+        `MinMaxScaler` and `MaxAbsScaler`.
+    path : str or path-like
+        The file to write.
+
+    Raises
+    ------
+    ValueError
+        If the model has any other part, since loading it would take running its code.
+    sklearn.exceptions.NotFittedError
+        If the model is not fitted.
+
+    See Also
+    --------
+    load_model : Read the file.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> from mltoolkit import MLkNN, datasets, save
+    >>> data = datasets.load("digits")
+    >>> with TemporaryDirectory() as folder:
+    ...     save(MLkNN().fit(data.X, data.Y), Path(folder, "digits.model"))
+    ...     [path.name for path in Path(folder).iterdir()]
+    ['digits.model']
     """
     arrays: list[Array] = []
     tree = _encode(model, arrays)
@@ -45,12 +75,51 @@ def check_savable(estimator: Any) -> None:
 
 
 def load_model(path: str | os.PathLike[str]) -> Any:
-    """Read what `save` or `experiments.train` wrote. No code in the file is run or imported."""
+    """Read a model that `save` or ``experiments.train`` wrote, in this release or an earlier one.
+
+    Nothing that the file names is imported or run. A parameter that an estimator has gained since the
+    file was written takes its default.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The model file.
+
+    Returns
+    -------
+    model : estimator, Pipeline or NamedModel
+        What was saved, ready to score. ``experiments.train`` saves a `NamedModel`.
+
+    Raises
+    ------
+    ValueError
+        If the file cannot be read, is damaged, or has the format of a newer release.
+
+    See Also
+    --------
+    save : Write the file.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> from mltoolkit import MLkNN, datasets, load_model, save
+    >>> data = datasets.load("digits")
+    >>> with TemporaryDirectory() as folder:
+    ...     save(MLkNN(k=5).fit(data.X, data.Y), f"{folder}/digits.model")
+    ...     model = load_model(f"{folder}/digits.model")
+    >>> model
+    MLkNN(k=5)
+    >>> model.predict(data.X[:3]).shape
+    (3, 10)
+    """
+    types = trusted_types()  # outside the try: a clash of names is no fault of the file
     try:
         with zipfile.ZipFile(Path(path).expanduser()) as archive:
             content = json.loads(archive.read(_TREE))
+            if content["format"] < 1:
+                raise ValueError(f"there is no format {content['format']}")
             if content["format"] <= FORMAT:
-                return _decode(content["model"], archive)
+                return _ModelReader(archive, content["format"], types).decode(content["model"])
     except OSError as error:
         raise ValueError(f"cannot read the model {path}: {error.strerror or error}") from error
     except Exception as error:  # zipfile, json and NumPy each raise their own kinds
@@ -67,8 +136,14 @@ def _encode(value: Any, arrays: list[Array]) -> Any:
         return value
     if isinstance(value, list | range):
         return each(value)
-    if isinstance(value, tuple):
-        return {"column" if isinstance(value, Column) else "tuple": each(value)}
+    if isinstance(value, Column):
+        return {"column": each(value)}
+    if isinstance(value, tuple) and not _is_ours(value):  # a NamedTuple part would lose its field names
+        return {"tuple": each(value)}
+    if type(value) is dict:  # as pairs, since JSON's keys can only be strings
+        return {"dict": [each(pair) for pair in value.items()]}
+    if isinstance(value, np.ma.MaskedArray):
+        raise ValueError("a model with a masked array cannot be saved: the file would lose the mask")
     if isinstance(value, np.ndarray) and value.dtype == object:
         return {"objects": each(value)}
     if isinstance(value, np.ndarray):
@@ -78,31 +153,54 @@ def _encode(value: Any, arrays: list[Array]) -> Any:
         return {"csr": each([value.data, value.indices, value.indptr, value.shape])}
     if isinstance(value, np.random.RandomState):
         return {"random_state": each(value.get_state())}
-    if TRUSTED.get(type(value).__name__) is type(value):
+    if trusted_types().get(saved_name(type(value))) is type(value):
         state = vars(value)
-        return {"object": [type(value).__name__, dict(zip(state, each(state.values()), strict=True))]}
+        return {"object": [saved_name(type(value)), dict(zip(state, each(state.values()), strict=True))]}
     name = f"{type(value).__module__}.{type(value).__qualname__}"
     raise ValueError(
-        f"a model with a {name} cannot be saved: model files hold only the toolkit's own types, "
-        "so that loading one runs no code. Use joblib.dump for it, and load that only if you trust it"
+        f"a model with a {name} cannot be saved: model files hold only the toolkit's estimators and "
+        "dataclasses, so that loading one runs no code. Use joblib.dump for it, and load that only if you "
+        "trust it"
     )
 
 
-def _decode(node: Any, archive: zipfile.ZipFile) -> Any:
-    if isinstance(node, list):
-        return [_decode(item, archive) for item in node]
-    if not isinstance(node, dict):
-        return node
-    ((kind, content),) = node.items()
-    if kind == "array":
-        return np.load(io.BytesIO(archive.read(f"{content}.npy")), allow_pickle=False)
-    if kind == "object":
-        if content[0] not in TRUSTED:
-            raise ValueError(f"it names the unknown type {content[0]!r}")
-        built: Any = object.__new__(TRUSTED[content[0]])
-        vars(built).update({key: _decode(item, archive) for key, item in content[1].items()})
+def _is_ours(value: Any) -> bool:
+    return type(value).__module__.startswith("mltoolkit.")
+
+
+class _ModelReader:
+    def __init__(self, archive: zipfile.ZipFile, file_format: int, types: dict[str, type]) -> None:
+        self.archive = archive
+        self.file_format = file_format
+        self.types = types
+
+    def decode(self, node: Any) -> Any:
+        if isinstance(node, list):
+            return [self.decode(item) for item in node]
+        if not isinstance(node, dict):
+            return node
+        ((kind, content),) = node.items()
+        if kind == "array":
+            return np.load(io.BytesIO(self.archive.read(f"{content}.npy")), allow_pickle=False)
+        if kind == "object":
+            return self._object(*content)
+        return _BUILDERS[kind](self.decode(content))
+
+    def _object(self, name: str, nodes: dict[str, Any]) -> Any:
+        attributes = {key: self.decode(node) for key, node in nodes.items()}
+        name, attributes = migrated(name, attributes, self.file_format)
+        if name not in self.types:
+            raise ValueError(f"it names the unknown type {name!r}, which a newer release may have")
+        built: Any = object.__new__(self.types[name])
+        vars(built).update(with_defaults(self.types[name], attributes))
         return built
-    return _BUILDERS[kind](_decode(content, archive))
+
+
+def _objects(items: list[Any]) -> Array:
+    """Only arrays of objects are rows of a larger one. NumPy would take tuples and lists for rows too."""
+    if all(isinstance(item, np.ndarray) and item.dtype == object for item in items):
+        return np.array(items, object)
+    return np.fromiter(items, object, len(items))
 
 
 def _csr(parts: list[Any]) -> sparse.csr_array:
@@ -120,7 +218,8 @@ def _random_state(state: list[Any]) -> np.random.RandomState:
 _BUILDERS: dict[str, Any] = {
     "tuple": tuple,
     "column": lambda fields: Column(*fields),
-    "objects": lambda items: np.array(items, object),
+    "dict": dict,
+    "objects": _objects,
     "csr": _csr,
     "random_state": _random_state,
 }

@@ -68,6 +68,9 @@ def test_refusals_leave_the_old_file(tmp_path):
         ({"format": 1, "model": {"object": ["os.system", {}]}}, "unknown type 'os.system'"),
         ({"format": 1, "model": {"array": 0}}, "damaged"),
         ({"format": 1}, "damaged"),
+        ({"format": 0, "model": None}, "no format 0"),
+        ({"format": 1, "model": {"object": ["Linear", {"intercept": 0}]}}, "Linear lacks 'weights'"),
+        ({"format": 1, "model": {"object": ["Dataset", {}]}}, "unknown type 'Dataset'"),
     ],
 )
 def test_files_that_cannot_be_trusted(tmp_path, tree, message):

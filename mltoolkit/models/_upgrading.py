@@ -1,0 +1,52 @@
+"""Bringing an object that an earlier release saved up to today's class."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+Attributes: TypeAlias = dict[str, Any]
+Migration: TypeAlias = Callable[[str, Attributes], tuple[str, Attributes]]
+"""From an object's saved name and attributes in one format to those in the next.
+
+It is given every object of a file, parts before the whole, and returns as they are those that it does not
+concern. The attributes are decoded, so the parts among them are already of today's classes.
+"""
+
+MIGRATIONS: list[Migration] = []
+"""The first leads from format 1 to 2, and so on. Appending one raises the format number."""
+
+
+def migrated(name: str, attributes: Attributes, file_format: int) -> tuple[str, Attributes]:
+    """Apply, in order, the migrations that came after the file's format."""
+    for migration in MIGRATIONS[file_format - 1 :]:
+        name, attributes = migration(name, attributes)
+    return name, attributes
+
+
+def with_defaults(kind: type, attributes: Attributes) -> Attributes:
+    """Add the constructor parameters or dataclass fields that the class gained after it was saved."""
+    defaults, required = _fields(kind) if dataclasses.is_dataclass(kind) else _parameters(kind)
+    if absent := [name for name in required if name not in attributes]:
+        raise ValueError(f"its {kind.__name__} lacks {absent[0]!r}, which has no default")
+    return defaults | attributes
+
+
+def _fields(kind: Any) -> tuple[Attributes, list[str]]:
+    """The defaults of a dataclass, and the names that have none."""
+    defaults, required = {}, []
+    for field in dataclasses.fields(kind):
+        if field.default is not dataclasses.MISSING:
+            defaults[field.name] = field.default
+        elif field.default_factory is not dataclasses.MISSING:
+            defaults[field.name] = field.default_factory()
+        elif field.init:
+            required.append(field.name)
+    return defaults, required
+
+
+def _parameters(kind: type) -> tuple[Attributes, list[str]]:
+    """The defaults of an estimator, and the names that have none."""
+    parameters = inspect.signature(kind).parameters
+    defaults = {name: each.default for name, each in parameters.items() if each.default is not each.empty}
+    return defaults, [name for name in parameters if name not in defaults]
