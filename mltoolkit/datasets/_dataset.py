@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-Matrix: TypeAlias = np.ndarray | sparse.csr_array
+DenseOrSparse: TypeAlias = np.ndarray | sparse.csr_array
 
 
 # Arrays have no single truth value, so data sets are compared by checksum, not with ==.
@@ -29,7 +29,7 @@ class Dataset:
     image_shape : (height, width) if each row is an image. Only then are example rows stored with results.
     """
 
-    X: Matrix = field(repr=False)
+    X: DenseOrSparse = field(repr=False)
     Y: np.ndarray = field(repr=False)
     feature_names: list[str] = field(repr=False)
     label_names: list[str] = field(repr=False)

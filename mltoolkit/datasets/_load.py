@@ -5,15 +5,14 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from mltoolkit.datasets._assemble import assemble, hints_from
-from mltoolkit.datasets._catalogue import CATALOGUE, lookup
 from mltoolkit.datasets._dataset import Dataset
-from mltoolkit.datasets._download import fetch
 from mltoolkit.datasets._errors import DataError
-from mltoolkit.datasets._formats import read_table
-from mltoolkit.datasets._labels import LabelChoice
 from mltoolkit.datasets._streams import uncompressed_name
-from mltoolkit.datasets._table import Hints, Table
+from mltoolkit.datasets._table import FileTable, Hints, LabelChoice
+from mltoolkit.datasets.catalogue.benchmarks import CATALOGUE, lookup
+from mltoolkit.datasets.catalogue.download import fetch
+from mltoolkit.datasets.columns.assemble import assemble, hints_from
+from mltoolkit.datasets.readers.formats import read_table
 
 _Location = str | os.PathLike[str]
 
@@ -78,7 +77,7 @@ def _from_files(path: _Location, test_path: _Location | None, labels: LabelChoic
     return dataset
 
 
-def _read(paths: list[Path], labels: LabelChoice) -> list[Table]:
+def _read(paths: list[Path], labels: LabelChoice) -> list[FileTable]:
     train = read_table(paths[0], Hints(labels))
     return [train, *(read_table(path, hints_from(train, labels)) for path in paths[1:])]
 

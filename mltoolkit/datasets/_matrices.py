@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from mltoolkit.datasets._dataset import Matrix
+from mltoolkit.datasets._dataset import DenseOrSparse
 
 
-def join(blocks: Sequence[Matrix], axis: int) -> Matrix:
+def join(blocks: Sequence[DenseOrSparse], axis: int) -> DenseOrSparse:
     """Concatenate the blocks. The result is sparse if any of them is."""
     if len(blocks) == 1:
         return blocks[0]
@@ -18,11 +18,11 @@ def join(blocks: Sequence[Matrix], axis: int) -> Matrix:
     return stack([sparse.csr_array(block) for block in blocks], format="csr")
 
 
-def dense(matrix: Matrix) -> np.ndarray:
+def dense(matrix: DenseOrSparse) -> np.ndarray:
     return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
-def canonical(matrix: Matrix) -> Matrix:
+def canonical(matrix: DenseOrSparse) -> DenseOrSparse:
     """The one layout that kernels and checksums rely on. A sparse matrix is tidied in place."""
     if isinstance(matrix, np.ndarray):
         return np.ascontiguousarray(matrix, dtype=np.float64)

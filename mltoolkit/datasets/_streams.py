@@ -68,7 +68,7 @@ def raw_lines(path: Path) -> Lines:
         yield number, line
 
 
-def read_lines(path: Path) -> Lines:
+def stripped_lines(path: Path) -> Lines:
     """The lines that are not blank, stripped, each with its number."""
     return ((number, text) for number, line in raw_lines(path) if (text := line.strip()))
 

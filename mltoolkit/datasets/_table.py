@@ -1,18 +1,24 @@
 """What every reader returns: a file's columns, before any is chosen or coded."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from mltoolkit.datasets._dataset import Matrix
+from mltoolkit.datasets._dataset import DenseOrSparse
 from mltoolkit.datasets._errors import DataError, file_error, listed, suggestion
 
+LabelChoice: TypeAlias = Sequence[str] | int | str | os.PathLike[str] | None
 
+
+# Pickled data sets and models name this class by its module, so it stays here.
 class Column(NamedTuple):
+    """A column as its file declares it. Only a nominal one has `levels`."""
+
     name: str
     kind: Literal["numeric", "nominal", "text"] = "numeric"
     levels: tuple[str, ...] = ()
@@ -22,7 +28,7 @@ class Column(NamedTuple):
 class Hints:
     """What a reader is told, for formats that do not declare their columns."""
 
-    labels: Any = None  # the caller's choice
+    labels: LabelChoice = None  # the caller's choice
     labelled: bool = True
     # For a test file or new rows, what the training file held:
     like: dict[str, Column] | None = None
@@ -31,7 +37,7 @@ class Hints:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class FileTable:
     """The content of one file.
 
     `values` has one float64 column for each of `columns`: the number, the position of a nominal value
@@ -40,7 +46,8 @@ class Table:
 
     path: Path
     columns: list[Column]
-    values: Matrix
+    values: DenseOrSparse
+    _: KW_ONLY
     lines: np.ndarray | None = None  # of each row, for messages
     label_count: int | None = None  # as the file states it: n for the first n columns, -n for the last n
     labels_fixed: bool = False  # the format keeps labels apart from features, so there is nothing to choose

@@ -6,23 +6,24 @@ from typing import Any
 
 import numpy as np
 
-from mltoolkit.datasets._cells import Cells
-from mltoolkit.datasets._dataset import Matrix
+from mltoolkit.datasets._dataset import DenseOrSparse
 from mltoolkit.datasets._errors import file_error, listed
-from mltoolkit.datasets._features import feature_matrix
-from mltoolkit.datasets._formats import read_table
 from mltoolkit.datasets._matrices import canonical
-from mltoolkit.datasets._sheet import cells_table, column_name
-from mltoolkit.datasets._table import Column, Hints, Table
+from mltoolkit.datasets._table import Column, FileTable, Hints
+from mltoolkit.datasets.columns.features import feature_matrix
+from mltoolkit.datasets.readers.formats import read_table
+from mltoolkit.datasets.readers.sheet.cells import Cells
+from mltoolkit.datasets.readers.sheet.grid import cells_table, column_name
 
 
-def rows_of_file(path: Path, features: list[Column]) -> Matrix:
+def rows_of_file(path: Path, features: list[Column]) -> DenseOrSparse:
     return _coded(read_table(path, _hints(features)), features)
 
 
-def rows_of_frame(frame: Any, features: list[Column]) -> Matrix:
+def rows_of_frame(frame: Any, features: list[Column]) -> DenseOrSparse:
     """A DataFrame's columns go the way of a file's. Floats are written so that no digit is lost."""
-    source, lines = Path("the DataFrame"), np.arange(1, len(frame) + 1)
+    source = Path("the DataFrame")
+    lines = np.arange(1, len(frame) + 1)
     if not frame.size or frame.columns.has_duplicates:
         raise file_error(source, "is empty or has several columns of one name.")
     cells = [
@@ -47,7 +48,7 @@ def _hints(features: list[Column]) -> Hints:
     return Hints(like={column.name: column for column in features}, labelled=False)
 
 
-def _coded(table: Table, features: list[Column]) -> Matrix:
+def _coded(table: FileTable, features: list[Column]) -> DenseOrSparse:
     width = len(table.columns) + (table.label_count or 0)
     if table.labels_fixed and not table.padded and width != len(features):
         raise file_error(table.path, f"has {width} features, but the model was trained on {len(features)}.")

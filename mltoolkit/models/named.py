@@ -10,9 +10,9 @@ import numpy as np
 from mltoolkit._scores import label_scores
 from mltoolkit._types import Array, Matrix
 from mltoolkit.datasets import Dataset
-from mltoolkit.datasets._features import feature_names
 from mltoolkit.datasets._table import Column
 from mltoolkit.datasets._unlabelled import rows_of_file, rows_of_frame
+from mltoolkit.datasets.columns.features import feature_names
 
 
 @dataclass

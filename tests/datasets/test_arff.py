@@ -140,7 +140,7 @@ def as_sparse(cells, defaults):
 @pytest.mark.parametrize("is_sparse", [False, True])
 @pytest.mark.parametrize("seed", range(10))
 def test_round_trip(seed, is_sparse, write, monkeypatch):
-    monkeypatch.setattr("mltoolkit.datasets._arff._BLOCK_VALUES", 50)
+    monkeypatch.setattr("mltoolkit.datasets.readers.arff.reader._BLOCK_VALUES", 50)
     rng = np.random.default_rng(seed)
     n, d, q = rng.integers(1, 40), rng.integers(1, 8), rng.integers(1, 5)
     names = [f"{j}" + "".join(rng.choice(list("ab '\"\\,%{}?é\n"), 6)) for j in range(d + q + 3)]

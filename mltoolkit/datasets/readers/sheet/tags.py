@@ -3,9 +3,9 @@
 import numpy as np
 
 from mltoolkit.datasets import _limits
-from mltoolkit.datasets._cells import Cells, is_missing, truth
 from mltoolkit.datasets._errors import file_error, shown
 from mltoolkit.datasets._table import Column, Hints
+from mltoolkit.datasets.readers.sheet.cells import Cells, is_missing, truth
 
 _DELIMITERS = ";|,\n"
 
@@ -26,7 +26,8 @@ def tag_columns(
     unknown = [is_missing(text) and text.lower() not in ("", "none") for text in cells.texts]
     if any(unknown):
         raise cells.error(unknown, "so the labels are missing. Fill them in or remove the row.")
-    known, delimiter = set(hints.label_names), _delimiter(cells, hints)
+    known = set(hints.label_names)
+    delimiter = _delimiter(cells, hints)
 
     def name(tag: str) -> str:
         return (

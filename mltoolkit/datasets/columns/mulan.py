@@ -16,7 +16,8 @@ _PART = re.compile(r"[-_.](?:train|test|sparse)$", re.IGNORECASE)
 
 def find_beside(path: Path) -> Path | None:
     """The XML that goes with a data file: `a-train-sparse.xml`, else `a-train.xml`, else `a.xml`."""
-    stem, shortened = uncompressed_name(path).stem, 1
+    stem = uncompressed_name(path).stem
+    shortened = 1
     while shortened:
         for suffix in (".xml", ".XML"):
             if (candidate := path.with_name(stem + suffix)).is_file():

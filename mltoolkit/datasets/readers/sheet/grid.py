@@ -7,13 +7,13 @@ from unicodedata import normalize
 import numpy as np
 
 from mltoolkit.datasets import _limits
-from mltoolkit.datasets._cells import Cells, decimal_mark, is_number, look_alikes, truth, typed
 from mltoolkit.datasets._errors import file_error, listed, shown
-from mltoolkit.datasets._labels import label_names
-from mltoolkit.datasets._table import Column, Hints, Table
-from mltoolkit.datasets._tags import holds_tags, tag_columns
+from mltoolkit.datasets._table import Column, FileTable, Hints
+from mltoolkit.datasets.columns.labels import label_names
+from mltoolkit.datasets.readers.sheet.cells import Cells, decimal_mark, is_number, look_alikes, truth, typed
+from mltoolkit.datasets.readers.sheet.tags import holds_tags, tag_columns
 
-Record = tuple[int, list[str]]
+SheetRow = tuple[int, list[str]]
 """A row's line number and its cells."""
 
 _TAG_NAMES = ("labels", "tags")
@@ -21,7 +21,7 @@ _INDEX_NAMES = ("", "Unnamed: 0")
 _LOOK_AHEAD = 200
 
 
-def sheet_table(path: Path, records: list[Record], hints: Hints, may_use_commas: bool = False) -> Table:
+def sheet_table(path: Path, records: list[SheetRow], hints: Hints, may_use_commas: bool = False) -> FileTable:
     records = [record for record in records if any(map(str.strip, record[1]))]
     start = _header_place(records)
     if start + 1 >= len(records):
@@ -37,7 +37,7 @@ def column_name(text: str) -> str:
     return normalize("NFC", " ".join(text.split()))
 
 
-def _header_place(records: list[Record]) -> int:
+def _header_place(records: list[SheetRow]) -> int:
     """The first row that fills most of the columns in use. Titles and notes above it fill few."""
     filled = [[j for j, cell in enumerate(cells) if cell.strip()] for _, cells in records[:_LOOK_AHEAD]]
     used = len(set().union(*filled))
@@ -50,8 +50,9 @@ def _header_place(records: list[Record]) -> int:
     return 0
 
 
-def _columns(path: Path, header: Record, body: list[Record]) -> list[Cells]:
-    line, names = header[0], [column_name(name) for name in header[1]]
+def _columns(path: Path, header: SheetRow, body: list[SheetRow]) -> list[Cells]:
+    line = header[0]
+    names = [column_name(name) for name in header[1]]
     width = max(j for j, name in enumerate(names) if name) + 1
     _limits.check_limit(path, width, _limits.MAX_COLUMNS, "columns", line)
     for number, cells in body:
@@ -88,7 +89,7 @@ def _check_header(path: Path, line: int, columns: list[Cells]) -> None:
         raise file_error(path, f"has several columns named {listed(repeated)}. Rename them.", line)
 
 
-def cells_table(path: Path, cells: list[Cells], hints: Hints, may_use_commas: bool = False) -> Table:
+def cells_table(path: Path, cells: list[Cells], hints: Hints, may_use_commas: bool = False) -> FileTable:
     notices: list[str] = []
     lines = cells[0].lines
     if hints.like is None and cells[0].name in _INDEX_NAMES:
@@ -101,10 +102,12 @@ def cells_table(path: Path, cells: list[Cells], hints: Hints, may_use_commas: bo
     pairs = [typed(each, mark, _expected(each.name, hints, labels)) for each in cells]
     if tags:
         tagged = tag_columns(tags, {each.name for each in cells}, hints, notices)
-        pairs, labels = pairs + tagged, [column.name for column, _ in tagged]
+        pairs += tagged
+        labels = [column.name for column, _ in tagged]
     if not pairs:
         raise file_error(path, "has no named column. Add a row of column names.")
-    columns, values = [column for column, _ in pairs], np.column_stack([vector for _, vector in pairs])
+    columns = [column for column, _ in pairs]
+    values = np.column_stack([vector for _, vector in pairs])
     for name, levels in [
         *((column.name, column.levels) for column in columns),
         *([(tags.name, tuple(labels))] if tags else []),
@@ -114,11 +117,11 @@ def cells_table(path: Path, cells: list[Cells], hints: Hints, may_use_commas: bo
     coded = [column.name for column in columns if column.levels]
     if coded and hints.like is None:
         notices.append(f"took {listed(coded)} as nominal: each value becomes a 0/1 feature.")
-    return Table(
+    return FileTable(
         path,
         columns,
         values,
-        lines,
+        lines=lines,
         notices=notices,
         labels=labels,
         tags=tags.name if tags else None,
@@ -132,7 +135,9 @@ def _labels(path: Path, cells: list[Cells], hints: Hints) -> list[str]:
         return [hints.tags] if hints.tags else hints.label_names
     named = [each.name for each in cells if each.name.lower() in _TAG_NAMES]
     choice = named if hints.labels is None and len(named) == 1 else hints.labels
-    return label_names(Table(path, [Column(each.name) for each in cells], np.empty((0, len(cells)))), choice)
+    return label_names(
+        FileTable(path, [Column(each.name) for each in cells], np.empty((0, len(cells)))), choice
+    )
 
 
 def _expected(name: str, hints: Hints, labels: list[str]) -> Column | None:

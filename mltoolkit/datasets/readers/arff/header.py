@@ -4,12 +4,12 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from mltoolkit.datasets import _arff_syntax as syntax
 from mltoolkit.datasets import _limits
-from mltoolkit.datasets._arff_syntax import LineError
 from mltoolkit.datasets._errors import file_error, shown
 from mltoolkit.datasets._streams import Lines
 from mltoolkit.datasets._table import Column
+from mltoolkit.datasets.readers.arff import syntax
+from mltoolkit.datasets.readers.arff.syntax import LineError
 
 _ATTRIBUTE = re.compile(rf"""@attribute\s++({syntax.QUOTED}|[^\s{{'"][^\s{{]*+)\s*+(.+)""", re.IGNORECASE)
 _NUMERIC = re.compile(r"(?:numeric|real|integer)(?:\s*[\[(].*[\])])?", re.IGNORECASE)  # Weka allows a range

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 import numpy as np
 
-from mltoolkit.datasets._arff_syntax import LITERAL_MARK, MISSING
 from mltoolkit.datasets._errors import listed, shown
 from mltoolkit.datasets._table import Column
+from mltoolkit.datasets.readers.arff.syntax import LITERAL_MARK, MISSING
 
 # No valid value is infinite, so infinity marks the invalid ones and one scan finds the first.
 INVALID = math.inf
@@ -27,7 +27,8 @@ class Converter:
         numbers = np.empty(len(texts))
         if not texts:
             return numbers
-        groups, cells = self._group_of[positions], np.array(texts, dtype=object)
+        groups = self._group_of[positions]
+        cells = np.array(texts, dtype=object)
         order = np.argsort(groups, kind="stable")
         for members in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
             numbers[members] = self._parsers[groups[members[0]]](cells[members].tolist())

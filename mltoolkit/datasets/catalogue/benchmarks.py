@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from types import MappingProxyType
 
-from mltoolkit.datasets._digits import make_digits
-from mltoolkit.datasets._entry import Entry, RemoteFile
 from mltoolkit.datasets._errors import DataError, suggestion
+from mltoolkit.datasets.catalogue.digits import make_digits
+from mltoolkit.datasets.catalogue.entry import CatalogueEntry, RemoteFile
 
 _RAW = "https://raw.githubusercontent.com"
 _LFS = "https://media.githubusercontent.com/media"
@@ -28,10 +28,10 @@ def _files(folder: str, *files: tuple[str, str]) -> tuple[RemoteFile, ...]:
 
 
 _ENTRIES = {
-    "digits": Entry(
+    "digits": CatalogueEntry(
         "Overlays of UCI's handwritten digits (Alpaydin & Kaynak 1998)", "images", make=make_digits
     ),
-    "cal500": Entry(
+    "cal500": CatalogueEntry(
         "Turnbull, Barrington, Torres & Lanckriet 2008",
         "music",
         _files(
@@ -41,7 +41,7 @@ _ENTRIES = {
         ),
         scaling="minmax",
     ),
-    "emotions": Entry(
+    "emotions": CatalogueEntry(
         "Trohidis, Tsoumakas, Kalliris & Vlahavas 2008",
         "music",
         _files(
@@ -52,7 +52,7 @@ _ENTRIES = {
         ),
         scaling="minmax",
     ),
-    "genbase": Entry(
+    "genbase": CatalogueEntry(
         "Diplaris, Tsoumakas, Mitkas & Vlahavas 2005",
         "biology",
         _files(
@@ -62,7 +62,7 @@ _ENTRIES = {
             ("genbase.xml", "198e8a1d7070e9603119e02e626cedc589db7577339b307b06f5192047b69eb9"),
         ),
     ),
-    "medical": Entry(
+    "medical": CatalogueEntry(
         "Pestian et al. 2007",
         "text",
         _files(
@@ -72,7 +72,7 @@ _ENTRIES = {
             ("medical.xml", "51fa9d5c09e48caff3f0a0c75db1c9aa85944f8e35451f3ad8bd56fc422286ce"),
         ),
     ),
-    "langlog": Entry(
+    "langlog": CatalogueEntry(
         "Read 2010",
         "text",
         _files(
@@ -81,7 +81,7 @@ _ENTRIES = {
             ("langlog.xml", "5110d363b6d047c96ca27769d7f033cd8c195e9701e7107e1071d4b7ae51195b"),
         ),
     ),
-    "enron": Entry(
+    "enron": CatalogueEntry(
         "Klimt & Yang 2004; UC Berkeley Enron Email Analysis Project; Read, Pfahringer & Holmes 2008",
         "text",
         _files(
@@ -91,7 +91,7 @@ _ENTRIES = {
             ("enron.xml", "ed40c92d7f613eed51714912cab10dddc4ce456262137d8fef230d44c7f4457b"),
         ),
     ),
-    "image": Entry(
+    "image": CatalogueEntry(
         "Zhang & Zhou 2007",
         "images",
         _files(
@@ -101,7 +101,7 @@ _ENTRIES = {
             ("image.xml", "d1feb933924093f582052b20a1c1417ebcca5ca6267c5973fdc32a2f49014afc"),
         ),
     ),
-    "scene": Entry(
+    "scene": CatalogueEntry(
         "Boutell, Luo, Shen & Brown 2004",
         "images",
         _files(
@@ -111,7 +111,7 @@ _ENTRIES = {
             ("scene.xml", "55d8b247b949ad5c52e5a73d8c6775ec6e5469ce9682465b45b333b68ee4bcc5"),
         ),
     ),
-    "yeast": Entry(
+    "yeast": CatalogueEntry(
         "Elisseeff & Weston 2001",
         "biology",
         _files(
@@ -121,7 +121,7 @@ _ENTRIES = {
             ("yeast.xml", "c3056cc26444b5158b1588d1b73bec9c45429e10f0957ad085903423cb81f247"),
         ),
     ),
-    "slashdot": Entry(
+    "slashdot": CatalogueEntry(
         "Read 2010",
         "text",
         _files(
@@ -130,7 +130,7 @@ _ENTRIES = {
             ("SLASHDOT-F.xml", "bbcc6b7fcf22feb27c9810aec6f6db513bcdc021b1dfbfa2d22a3be025085028"),
         ),
     ),
-    "corel5k": Entry(
+    "corel5k": CatalogueEntry(
         "Duygulu, Barnard, de Freitas & Forsyth 2002",
         "images",
         _files(
@@ -140,7 +140,7 @@ _ENTRIES = {
             ("Corel5k.xml", "54ef6a6ccb7ca9b77524052b34b306d5d501661a5609b9d1cc7085b2b597679d"),
         ),
     ),
-    "rcv1s1": Entry(
+    "rcv1s1": CatalogueEntry(
         "Lewis, Yang, Rose & Li 2004 (Reuters RCV1-v2)",
         "text",
         _files(
@@ -148,7 +148,7 @@ _ENTRIES = {
             ("rcv1subset1_top944.mat", "b2ee886a52fc33753a246afd5025e5e1bc91be8bc95533798e9abf87974f8495"),
         ),
     ),
-    "rcv1s2": Entry(
+    "rcv1s2": CatalogueEntry(
         "Lewis, Yang, Rose & Li 2004 (Reuters RCV1-v2)",
         "text",
         _files(
@@ -156,7 +156,7 @@ _ENTRIES = {
             ("rcv1subset2_top944.mat", "dcf47e73085ddc9ecd845c7574fe7762559db66dcdd6dd47a2864424ddda28b6"),
         ),
     ),
-    "bibtex": Entry(
+    "bibtex": CatalogueEntry(
         "Katakis, Tsoumakas & Vlahavas 2008",
         "text",
         _files(
@@ -166,7 +166,7 @@ _ENTRIES = {
             ("bibtex.xml", "08fe20013c1e75dcf1888c185f5187c95e76495b8518ce289b4d3afce38d1232"),
         ),
     ),
-    "corel16k1": Entry(
+    "corel16k1": CatalogueEntry(
         "Barnard, Duygulu, Forsyth, de Freitas, Blei & Jordan 2003",
         "images",
         _files(
@@ -174,7 +174,7 @@ _ENTRIES = {
             ("corel16k1.mat", "2412babc3b217db8e00aaaa15942c4afdfb3f4e1a3da447d5cdaa893f6f32eb7"),
         ),
     ),
-    "corel16k2": Entry(
+    "corel16k2": CatalogueEntry(
         "Barnard, Duygulu, Forsyth, de Freitas, Blei & Jordan 2003",
         "images",
         _files(
@@ -182,22 +182,22 @@ _ENTRIES = {
             ("corel16k2.mat", "eb7bfd435b5091eabb5f0f0a13d4ebff777f2995163842f3974ecd99c9d0e882"),
         ),
     ),
-    "tmc2007": Entry(
+    "tmc2007": CatalogueEntry(
         "Srivastava & Zane-Ulman 2005",
         "text",
         _files(_TMC2007, ("tmc2007.mat", "935b86d0bf176fb4720ecb09c27721f303311a92f7971c24f9eeca1e5b3a373e")),
     ),
-    "reference": Entry(
+    "reference": CatalogueEntry(
         "Ueda & Saito 2002, as reduced by Zhang & Zhou 2007",
         "text",
         _files(_YAHOO, ("Reference.mat", "10b07323fd29ff8322cf2c446112da114dc11f2ac3f2fff67a48eaf1af65d224")),
     ),
-    "computers": Entry(
+    "computers": CatalogueEntry(
         "Ueda & Saito 2002, as reduced by Zhang & Zhou 2007",
         "text",
         _files(_YAHOO, ("Computers.mat", "b12128c38fdae60fa8257bb86607a31f3181512caf5db1eb0d14eec9436d582b")),
     ),
-    "birds": Entry(
+    "birds": CatalogueEntry(
         "Briggs et al. 2013",
         "audio",
         _files(
@@ -208,7 +208,7 @@ _ENTRIES = {
         ),
         scaling="minmax",
     ),
-    "flags": Entry(
+    "flags": CatalogueEntry(
         "Gonçalves, Plastino & Freitas 2013, after UCI Flags",
         "images",
         _files(
@@ -221,7 +221,7 @@ _ENTRIES = {
     ),
     # The XML files of the next three have no known checksum, so their labels are found by count.
     # Their features are real-valued: a count from the wrong end is refused, not misread.
-    "eurlex_sm": Entry(
+    "eurlex_sm": CatalogueEntry(
         "Loza Mencía & Fürnkranz 2008",
         "text",
         _files(
@@ -229,7 +229,7 @@ _ENTRIES = {
         ),
         label_count=-201,
     ),
-    "eurlex_dc": Entry(
+    "eurlex_dc": CatalogueEntry(
         "Loza Mencía & Fürnkranz 2008",
         "text",
         _files(
@@ -237,7 +237,7 @@ _ENTRIES = {
         ),
         label_count=-412,
     ),
-    "mediamill": Entry(
+    "mediamill": CatalogueEntry(
         "Snoek, Worring, van Gemert, Geusebroek & Smeulders 2006",
         "video",
         _files(
@@ -246,10 +246,10 @@ _ENTRIES = {
         label_count=-101,
     ),
 }
-CATALOGUE: Mapping[str, Entry] = MappingProxyType(_ENTRIES)
+CATALOGUE: Mapping[str, CatalogueEntry] = MappingProxyType(_ENTRIES)
 
 
-def lookup(name: str) -> Entry:
+def lookup(name: str) -> CatalogueEntry:
     if name not in CATALOGUE:
         nearest = suggestion(str(name), CATALOGUE, cutoff=0)
         raise DataError(f"No data set is called {name!r}.{nearest} Known: {', '.join(sorted(CATALOGUE))}.")

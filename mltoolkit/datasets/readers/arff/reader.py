@@ -8,25 +8,27 @@ import numpy as np
 from scipy import sparse
 
 from mltoolkit.datasets import _limits
-from mltoolkit.datasets._arff_header import read_header
-from mltoolkit.datasets._arff_rows import Row, split_row
-from mltoolkit.datasets._arff_syntax import LineError, without_comment
-from mltoolkit.datasets._arff_values import Converter, complaint
-from mltoolkit.datasets._dataset import Matrix
+from mltoolkit.datasets._dataset import DenseOrSparse
 from mltoolkit.datasets._errors import file_error
 from mltoolkit.datasets._matrices import join
-from mltoolkit.datasets._streams import Lines, read_lines
-from mltoolkit.datasets._table import Column, Table
+from mltoolkit.datasets._streams import Lines, stripped_lines
+from mltoolkit.datasets._table import Column, FileTable
+from mltoolkit.datasets.readers.arff.header import read_header
+from mltoolkit.datasets.readers.arff.rows import ArffRow, split_row
+from mltoolkit.datasets.readers.arff.syntax import LineError, without_comment
+from mltoolkit.datasets.readers.arff.values import Converter, complaint
 
 # A value takes about ten times more memory as a Python string, so only this many are held as strings.
 _BLOCK_VALUES = 2**15
 
 
-def read_arff(path: Path) -> Table:
-    lines = ((number, code) for number, line in read_lines(path) if (code := without_comment(line)))
+def read_arff(path: Path) -> FileTable:
+    lines = ((number, code) for number, line in stripped_lines(path) if (code := without_comment(line)))
     columns, label_count = read_header(path, lines)
     convert = Converter(columns)
-    matrices, numbers, is_weighted = [], [], False
+    matrices = []
+    numbers = []
+    is_weighted = False
     for block in _blocks(path, lines, len(columns)):
         matrices.append(_matrix(path, block, columns, convert))
         numbers.append(np.array(list(block)))
@@ -34,10 +36,17 @@ def read_arff(path: Path) -> Table:
     if not matrices:
         raise file_error(path, "has no rows after @data. Check that it is not cut short.")
     notices = ["its row weights are ignored."] if is_weighted else []
-    return Table(path, columns, join(matrices, axis=0), np.concatenate(numbers), label_count, notices=notices)
+    return FileTable(
+        path,
+        columns,
+        join(matrices, axis=0),
+        lines=np.concatenate(numbers),
+        label_count=label_count,
+        notices=notices,
+    )
 
 
-def _blocks(path: Path, lines: Lines, width: int) -> Iterator[dict[int, Row]]:
+def _blocks(path: Path, lines: Lines, width: int) -> Iterator[dict[int, ArffRow]]:
     """Runs of rows, each under its line number."""
     block, size = {}, 0
     for count, (number, line) in enumerate(lines, start=1):
@@ -53,8 +62,11 @@ def _blocks(path: Path, lines: Lines, width: int) -> Iterator[dict[int, Row]]:
         yield block
 
 
-def _matrix(path: Path, block: dict[int, Row], columns: list[Column], convert: Converter) -> Matrix:
-    rows, shape = list(block.values()), (len(block), len(columns))
+def _matrix(
+    path: Path, block: dict[int, ArffRow], columns: list[Column], convert: Converter
+) -> DenseOrSparse:
+    rows = list(block.values())
+    shape = (len(rows), len(columns))
     lengths = [len(row.values) for row in rows]
     line_of = np.repeat(list(block), lengths)
     is_dense = all(row.indices is None for row in rows)
@@ -73,7 +85,7 @@ def _matrix(path: Path, block: dict[int, Row], columns: list[Column], convert: C
     return sparse.csr_array((numbers, positions, np.cumsum([0, *lengths], dtype=np.int32)), shape=shape)
 
 
-def _sparse_positions(path: Path, rows: list[Row], line_of: np.ndarray, width: int) -> np.ndarray:
+def _sparse_positions(path: Path, rows: list[ArffRow], line_of: np.ndarray, width: int) -> np.ndarray:
     indices = (map(str, range(width)) if row.indices is None else row.indices for row in rows)
     positions = np.fromstring(" ".join(chain.from_iterable(indices)), dtype=np.int32, sep=" ")
     if (beyond := np.flatnonzero(positions >= width)).size:

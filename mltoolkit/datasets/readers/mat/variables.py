@@ -10,10 +10,10 @@ import numpy as np
 from scipy import sparse
 
 from mltoolkit.datasets import _limits
-from mltoolkit.datasets._dataset import Matrix
+from mltoolkit.datasets._dataset import DenseOrSparse
 from mltoolkit.datasets._errors import DataError, file_error
-from mltoolkit.datasets._mat_v5 import checked_and_unpacked
 from mltoolkit.datasets._streams import read_bytes
+from mltoolkit.datasets.readers.mat.v5 import checked_and_unpacked
 
 Chooser = Callable[[list[str]], Collection[str]]
 
@@ -21,7 +21,7 @@ _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _NOT_NUMERIC = ("cell", "struct", "char", "object", "function", "function_handle", "opaque")
 
 
-def read_variables(path: Path, choose: Chooser) -> dict[str, Matrix]:
+def read_variables(path: Path, choose: Chooser) -> dict[str, DenseOrSparse]:
     """The variables that `choose` picks by name, as float64 matrices. The others are not read."""
     content = read_bytes(path)
     read = _read_hdf5 if _HDF5_SIGNATURE in (content[:8], content[512:520]) else _read_v5
@@ -93,7 +93,7 @@ def _check_declared(path: Path, name: str, kind: str, shape: tuple[int, ...], is
         _limits.check_limit(path, math.prod(shape), _limits.MAX_VALUES, f"values in {name!r}")
 
 
-def as_matrix(path: Path, name: str, value: Any) -> Matrix:
+def as_matrix(path: Path, name: str, value: Any) -> DenseOrSparse:
     if value.dtype.kind not in "biuf" or 0 in value.shape:
         raise _not_a_matrix(path, name)
     if sparse.issparse(value):

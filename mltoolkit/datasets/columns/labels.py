@@ -2,23 +2,22 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from numbers import Integral
 from pathlib import Path
 
 import numpy as np
 
-from mltoolkit.datasets import _limits, _mulan
+from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import DataError, file_error, listed, shown
-from mltoolkit.datasets._nominals import translate, truth_values
-from mltoolkit.datasets._table import Column, Table
-
-LabelChoice = Sequence[str] | int | str | os.PathLike[str] | None
+from mltoolkit.datasets._table import Column, FileTable, LabelChoice
+from mltoolkit.datasets.columns import mulan
+from mltoolkit.datasets.columns.nominals import translate, truth_values
 
 _CHOICES = "column names, a count (6: the first six, -6: the last six) or the path of a Mulan XML file"
 
 
-def label_names(table: Table, labels: LabelChoice) -> list[str]:
+def label_names(table: FileTable, labels: LabelChoice) -> list[str]:
     """The label columns, in the file's order: the caller's choice, else the XML's, else the file's own."""
     if table.labels:
         return table.labels
@@ -29,7 +28,7 @@ def label_names(table: Table, labels: LabelChoice) -> list[str]:
     return [table.columns[position].name for position in sorted(_positions(table, labels))]
 
 
-def label_matrix(table: Table, positions: list[int]) -> np.ndarray:
+def label_matrix(table: FileTable, positions: list[int]) -> np.ndarray:
     """These columns as an n×q matrix of 0 and 1."""
     n_rows = table.values.shape[0]
     _limits.check_limit(table.path, n_rows * len(positions), _limits.MAX_VALUES, "label values")
@@ -41,20 +40,20 @@ def label_matrix(table: Table, positions: list[int]) -> np.ndarray:
     return (by_label.T > 0).astype(np.int64, order="C")
 
 
-def _stated(table: Table) -> Path | int:
-    xml = None if table.labels_fixed else _mulan.find_beside(table.path)
+def _stated(table: FileTable) -> Path | int:
+    xml = None if table.labels_fixed else mulan.find_beside(table.path)
     if stated := xml or table.label_count:
         return stated
     problem = "has neither an XML file of the same name beside it nor a label count that can be trusted"
     raise file_error(table.path, f"{problem}. Give `labels`: {_CHOICES}.")
 
 
-def _positions(table: Table, labels: object) -> Iterable[int]:
+def _positions(table: FileTable, labels: object) -> Iterable[int]:
     if isinstance(labels, Integral) and not isinstance(labels, bool):
         return _counted(table, int(labels))
     if isinstance(labels, os.PathLike) or (isinstance(labels, str) and labels.lower().endswith(".xml")):
         xml = Path(labels).expanduser()
-        return table.locate(_mulan.read_labels(xml), str(xml))
+        return table.locate(mulan.read_labels(xml), str(xml))
     names = [labels] if isinstance(labels, str) or not isinstance(labels, Iterable) else list(labels)
     if not names or not all(isinstance(name, str) for name in names):
         raise DataError(f"`labels` must be {_CHOICES}; got {labels!r}.")
@@ -63,7 +62,7 @@ def _positions(table: Table, labels: object) -> Iterable[int]:
     return table.locate(list(map(str, names)), "`labels`")
 
 
-def _counted(table: Table, count: int) -> range:
+def _counted(table: FileTable, count: int) -> range:
     width = len(table.columns)
     if not 0 < abs(count) < width:
         problem = f"a label count of {count} leaves no label or no feature among its {width} columns"
@@ -71,7 +70,7 @@ def _counted(table: Table, count: int) -> range:
     return range(count) if count > 0 else range(width + count, width)
 
 
-def _label_values(table: Table, column: Column, vector: np.ndarray) -> np.ndarray:
+def _label_values(table: FileTable, column: Column, vector: np.ndarray) -> np.ndarray:
     label = f"the label {shown(column.name)}"
     remedy = "Code labels as 0/1, ±1, yes/no or true/false, or choose other columns with `labels`."
     if column.kind != "numeric":
@@ -85,7 +84,7 @@ def _label_values(table: Table, column: Column, vector: np.ndarray) -> np.ndarra
     return vector
 
 
-def _check_one_coding(table: Table, by_label: np.ndarray) -> None:
+def _check_one_coding(table: FileTable, by_label: np.ndarray) -> None:
     """Where both 0 and -1 occur, one of them usually means unknown."""
     has_zero, has_minus = (by_label == 0).any(axis=0), (by_label == -1).any(axis=0)
     if has_zero.any() and has_minus.any():

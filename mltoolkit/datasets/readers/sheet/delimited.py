@@ -9,21 +9,22 @@ from pathlib import Path
 
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import file_error
-from mltoolkit.datasets._sheet import Record, sheet_table
 from mltoolkit.datasets._streams import raw_lines
-from mltoolkit.datasets._table import Hints, Table
+from mltoolkit.datasets._table import FileTable, Hints
+from mltoolkit.datasets.readers.sheet.grid import SheetRow, sheet_table
 
 _DELIMITERS = "\t;,|"
 _SAMPLE_LINES = 200
 
 
-def read_csv(path: Path, hints: Hints) -> Table:
+def read_csv(path: Path, hints: Hints) -> FileTable:
     csv.field_size_limit(max(csv.field_size_limit(), _limits.MAX_LINE_LENGTH))
     lines = (line for _, line in raw_lines(path))
     sample = list(islice(lines, _SAMPLE_LINES))
     stated = sample[0].rstrip("\r\n").strip('"') if sample else ""
     if len(stated) == 5 and stated.lower().startswith("sep=") and stated[-1] in _DELIMITERS:  # Excel's hint
-        delimiter, sample[0] = stated[-1], "\n"
+        delimiter = stated[-1]
+        sample[0] = "\n"
     else:
         delimiter = max(_DELIMITERS, key=lambda candidate: _agreement(sample, candidate))
     records = _records(path, chain(sample, lines), delimiter)
@@ -39,9 +40,10 @@ def _agreement(sample: list[str], delimiter: str) -> int:
     return max(widths.values(), default=0)
 
 
-def _records(path: Path, lines: Iterable[str], delimiter: str) -> list[Record]:
+def _records(path: Path, lines: Iterable[str], delimiter: str) -> list[SheetRow]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    records, line = [], 1
+    records = []
+    line = 1
     try:
         for cells in reader:
             records.append((line, cells))

@@ -9,14 +9,14 @@ from typing import Any
 
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import DataError, file_error, listed, shown
-from mltoolkit.datasets._sheet import Record, sheet_table
 from mltoolkit.datasets._streams import read_archive
-from mltoolkit.datasets._table import Hints, Table
+from mltoolkit.datasets._table import FileTable, Hints
+from mltoolkit.datasets.readers.sheet.grid import SheetRow, sheet_table
 
 _EXCEL_ROWS = 2**20
 
 
-def read_xlsx(path: Path, hints: Hints) -> Table:
+def read_xlsx(path: Path, hints: Hints) -> FileTable:
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions
             name, records, others = _first_sheet(path, read_archive(path))
@@ -37,7 +37,7 @@ def _rows(sheet: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
     return zip(range(1, _EXCEL_ROWS + 1), sheet.iter_rows(), strict=False)
 
 
-def _first_sheet(path: Path, content: bytes) -> tuple[str, list[Record], list[str]]:
+def _first_sheet(path: Path, content: bytes) -> tuple[str, list[SheetRow], list[str]]:
     """The name and rows of the first visible sheet that holds anything, and the names of the others."""
     from openpyxl import load_workbook
 

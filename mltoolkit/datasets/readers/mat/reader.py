@@ -7,11 +7,11 @@ from typing import NamedTuple
 from scipy import sparse
 
 from mltoolkit.datasets import _limits
-from mltoolkit.datasets._dataset import Matrix
+from mltoolkit.datasets._dataset import DenseOrSparse
 from mltoolkit.datasets._errors import file_error, listed
-from mltoolkit.datasets._mat_variables import read_variables
 from mltoolkit.datasets._matrices import canonical, dense, join
-from mltoolkit.datasets._table import Column, Hints, Table
+from mltoolkit.datasets._table import Column, FileTable, Hints
+from mltoolkit.datasets.readers.mat.variables import read_variables
 
 # Names of (features, labels), in lower case and without underscores.
 _WHOLE = list(product(("x", "data", "features"), ("y", "target", "targets", "labels", "label")))
@@ -20,28 +20,31 @@ _TEST = [pair for x, y in _WHOLE for pair in (("test" + x, "test" + y), (x + "te
 _TEST.append(("xt", "yt"))
 
 
-class _Part(NamedTuple):
-    X: Matrix
-    Y: Matrix
+class _FeaturesAndLabels(NamedTuple):
+    X: DenseOrSparse
+    Y: DenseOrSparse
 
-    def turned(self, turn: tuple[bool, ...]) -> "_Part":
-        return _Part(*(matrix.T if flip else matrix for matrix, flip in zip(self, turn, strict=True)))
+    def turned(self, turn: tuple[bool, ...]) -> "_FeaturesAndLabels":
+        return _FeaturesAndLabels(
+            *(matrix.T if flip else matrix for matrix, flip in zip(self, turn, strict=True))
+        )
 
 
-def read_mat(path: Path, hints: Hints) -> Table:
+def read_mat(path: Path, hints: Hints) -> FileTable:
     return variables_table(
         path, read_variables(path, lambda names: choose_variables(path, names, hints)), hints
     )
 
 
-def variables_table(path: Path, variables: dict[str, Matrix], hints: Hints) -> Table:
+def variables_table(path: Path, variables: dict[str, DenseOrSparse], hints: Hints) -> FileTable:
     matrices = list(variables.values())
     if len(matrices) == 1:  # new rows, without labels
-        X, d = matrices[0], len(hints.like or ())
+        X = matrices[0]
+        d = len(hints.like or ())
         X = X.T if X.shape[0] == d != X.shape[1] else X
         _limits.check_limit(path, X.shape[1], _limits.MAX_COLUMNS, "columns")
-        return Table(path, [Column(f"x{j}") for j in range(X.shape[1])], canonical(X), labels_fixed=True)
-    stored = [_Part(X, Y) for X, Y in zip(matrices[::2], matrices[1::2], strict=True)]
+        return FileTable(path, [Column(f"x{j}") for j in range(X.shape[1])], canonical(X), labels_fixed=True)
+    stored = [_FeaturesAndLabels(X, Y) for X, Y in zip(matrices[::2], matrices[1::2], strict=True)]
     turn, notices = _orientation(path, stored, variables)
     parts = [part.turned(turn) for part in stored]
     X, Y = (join(blocks, axis=0) for blocks in zip(*parts, strict=True))
@@ -50,7 +53,9 @@ def variables_table(path: Path, variables: dict[str, Matrix], hints: Hints) -> T
     columns = [Column(f"x{j}") for j in range(X.shape[1])] + [Column(f"y{j}") for j in range(Y.shape[1])]
     values = join([X, Y if sparse.issparse(X) else dense(Y)], axis=1)
     n_train = parts[0].X.shape[0] if len(parts) == 2 else None
-    return Table(path, columns, values, None, -Y.shape[1], True, n_train, notices)
+    return FileTable(
+        path, columns, values, label_count=-Y.shape[1], labels_fixed=True, n_train=n_train, notices=notices
+    )
 
 
 def choose_variables(path: Path, names: list[str], hints: Hints) -> list[str]:
@@ -86,7 +91,7 @@ def _plain(name: str) -> str:
 
 
 def _orientation(
-    path: Path, parts: list[_Part], variables: dict[str, Matrix]
+    path: Path, parts: list[_FeaturesAndLabels], variables: dict[str, DenseOrSparse]
 ) -> tuple[tuple[bool, ...], list[str]]:
     """Whether to transpose the features and the labels, so that both have one row per instance."""
     fitting = [turn for turn in product((False, True), repeat=2) if _fits([p.turned(turn) for p in parts])]
@@ -105,6 +110,6 @@ def _orientation(
     return custom, [f"{problem}; took the rows of the features and the {labels} of the labels as instances."]
 
 
-def _fits(parts: list[_Part]) -> bool:
+def _fits(parts: list[_FeaturesAndLabels]) -> bool:
     widths = {(X.shape[1], Y.shape[1]) for X, Y in parts}
     return len(widths) == 1 and all(X.shape[0] == Y.shape[0] for X, Y in parts)

@@ -14,7 +14,7 @@ class RemoteFile:
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueEntry:
     """`files` lists the data (the training file, then any test file) and then any XML of labels."""
 
     citation: str

@@ -3,15 +3,15 @@
 import numpy as np
 from scipy import sparse
 
-from mltoolkit.datasets._dataset import Dataset, Matrix
+from mltoolkit.datasets._dataset import Dataset, DenseOrSparse
 from mltoolkit.datasets._errors import file_error, listed
-from mltoolkit.datasets._features import feature_matrix, feature_names, unusable_names
-from mltoolkit.datasets._labels import LabelChoice, label_matrix, label_names
 from mltoolkit.datasets._matrices import canonical, dense, join
-from mltoolkit.datasets._table import Column, Hints, Table
+from mltoolkit.datasets._table import Column, FileTable, Hints, LabelChoice
+from mltoolkit.datasets.columns.features import feature_matrix, feature_names, unusable_names
+from mltoolkit.datasets.columns.labels import label_matrix, label_names
 
 
-def assemble(name: str, tables: list[Table], choice: LabelChoice) -> tuple[Dataset, list[str]]:
+def assemble(name: str, tables: list[FileTable], choice: LabelChoice) -> tuple[Dataset, list[str]]:
     """The data set of a training table and perhaps a test table, with notices of what was left out.
 
     The training table alone decides what the columns are, so a test file never changes its features.
@@ -23,17 +23,18 @@ def assemble(name: str, tables: list[Table], choice: LabelChoice) -> tuple[Datas
     Y = np.concatenate([label_matrix(table, table.locate(labels, str(train.path))) for table in tables])
     X = canonical(join([_features_like(train, table, features) for table in tables], axis=0))
     notices = [f"{table.path}: {notice}" for table in tables for notice in _notices(train, table, left_out)]
-    return Dataset(X, Y, feature_names(features), labels, name, n_train, features), notices
+    dataset = Dataset(X, Y, feature_names(features), labels, name=name, n_train=n_train, _columns=features)
+    return dataset, notices
 
 
-def hints_from(train: Table, choice: LabelChoice) -> Hints:
+def hints_from(train: FileTable, choice: LabelChoice) -> Hints:
     """How to read the test file of `train`."""
     labels = label_names(train, choice)
     features = {column.name: column for column in _choose_features(train, labels)[0]}
     return Hints(like=features, label_names=labels, tags=train.tags)
 
 
-def _n_train(tables: list[Table]) -> int | None:
+def _n_train(tables: list[FileTable]) -> int | None:
     if len(tables) == 1:
         return tables[0].n_train
     for table in tables:
@@ -43,14 +44,14 @@ def _n_train(tables: list[Table]) -> int | None:
     return tables[0].values.shape[0]
 
 
-def _check_same_width(train: Table, test: Table) -> None:
+def _check_same_width(train: FileTable, test: FileTable) -> None:
     """Made-up names match whatever the columns hold, so only their number can show a mismatch."""
     if test.labels_fixed and not test.padded and len(train.columns) != len(test.columns):
         problem = f"has {len(test.columns)} features and labels, but {train.path} has {len(train.columns)}"
         raise file_error(test.path, f"{problem}. Give the test file that belongs to it.")
 
 
-def _choose_features(train: Table, labels: list[str]) -> tuple[list[Column], list[str]]:
+def _choose_features(train: FileTable, labels: list[str]) -> tuple[list[Column], list[str]]:
     candidates = _without(train.columns, labels)
     left_out = unusable_names(train, candidates)
     if not (features := _without(candidates, left_out)):
@@ -63,13 +64,13 @@ def _without(columns: list[Column], names: list[str]) -> list[Column]:
     return [column for column in columns if column.name not in unwanted]
 
 
-def _features_like(train: Table, table: Table, features: list[Column]) -> Matrix:
+def _features_like(train: FileTable, table: FileTable, features: list[Column]) -> DenseOrSparse:
     positions = table.locate([feature.name for feature in features], str(train.path))
     X = feature_matrix(table, positions, features)
     return sparse.csr_array(X) if sparse.issparse(train.values) else dense(X)
 
 
-def _notices(train: Table, table: Table, left_out: list[str]) -> list[str]:
+def _notices(train: FileTable, table: FileTable, left_out: list[str]) -> list[str]:
     if table is train:
         reason = "identifiers, text and dates are not features"
     else:

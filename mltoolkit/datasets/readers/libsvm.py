@@ -10,7 +10,7 @@ from scipy import sparse
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import file_error, shown
 from mltoolkit.datasets._streams import raw_lines
-from mltoolkit.datasets._table import Column, Hints, Table
+from mltoolkit.datasets._table import Column, FileTable, Hints
 
 _SIZES = re.compile(r"(\d{1,18})\s+(\d{1,18})\s+(\d{1,18})", re.ASCII)
 _PAIR = r"\d{1,18}:(?:[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?|nan|NaN)"
@@ -24,9 +24,11 @@ def looks_like_libsvm(path: Path) -> bool:
     return False
 
 
-def read_libsvm(path: Path, hints: Hints) -> Table:
+def read_libsvm(path: Path, hints: Hints) -> FileTable:
     """Columns are named by their numbers in the file, so files that count from 0 or 1 match alike."""
-    sizes, lines, features, labels = None, array("q"), _Entries("x"), _Entries("y")
+    sizes = None
+    lines = array("q")
+    features, labels = _SparseRows("x"), _SparseRows("y")
     for number, line in raw_lines(path):
         code = line.partition("#")[0].strip()
         if not code and (not line.rstrip("\r\n") or "#" in line):
@@ -36,7 +38,8 @@ def read_libsvm(path: Path, hints: Hints) -> Table:
             continue
         if not (row := _ROW.fullmatch(code)):
             raise file_error(path, f"{shown(code)} is not of the form `2,5 1:0.3 7:1`. Correct it.", number)
-        pairs, tags = row[2].replace(":", " ").split(), (row[1] or "").replace(",", " ").split()
+        pairs = row[2].replace(":", " ").split()
+        tags = (row[1] or "").replace(",", " ").split()
         features.add(pairs[::2], pairs[1::2])
         labels.add(tags, ["1"] * len(tags))
         lines.append(number)
@@ -57,21 +60,24 @@ def read_libsvm(path: Path, hints: Hints) -> Table:
     if hints.like and "x0" not in hints.like and 0 in features.indices:
         notices.append("has a feature 0, unlike the training file. If only it counts from 0, renumber it.")
     columns = [Column(name) for name in names + label_names]
-    return Table(
+    return FileTable(
         path,
         columns,
         sparse.hstack([X, Y], format="csr"),
-        numbers,
-        -len(label_names),
-        True,
+        lines=numbers,
+        label_count=-len(label_names),
+        labels_fixed=True,
         notices=notices,
         padded=True,
     )
 
 
-class _Entries:
+class _SparseRows:
     def __init__(self, prefix: str) -> None:
-        self.prefix, self.indices, self.values, self.starts = prefix, array("q"), array("d"), array("q", [0])
+        self.prefix = prefix
+        self.indices = array("q")
+        self.values = array("d")
+        self.starts = array("q", [0])
 
     def add(self, indices: list[str], values: list[str]) -> None:
         self.indices.extend(map(int, indices))
@@ -82,11 +88,9 @@ class _Entries:
         self, path: Path, lines: np.ndarray, size: int | None, known: list[str]
     ) -> tuple[sparse.csr_array, list[str]]:
         """As wide as stated, or as the highest number here or among the training file's `known` names."""
-        indices, values, line_of = (
-            np.array(self.indices),
-            np.array(self.values),
-            np.repeat(lines, np.diff(self.starts)),
-        )
+        indices = np.array(self.indices)
+        values = np.array(self.values)
+        line_of = np.repeat(lines, np.diff(self.starts))
         seen = np.r_[
             indices, [int(name[1:]) for name in known if re.fullmatch(rf"{self.prefix}\d{{1,9}}", name)]
         ]

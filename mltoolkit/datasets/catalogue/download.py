@@ -4,9 +4,9 @@ import hashlib
 import os
 from pathlib import Path
 
-from mltoolkit.datasets._catalogue import lookup
-from mltoolkit.datasets._entry import RemoteFile
 from mltoolkit.datasets._errors import file_error
+from mltoolkit.datasets.catalogue.benchmarks import lookup
+from mltoolkit.datasets.catalogue.entry import RemoteFile
 
 _TIMEOUT_SECONDS = 30
 

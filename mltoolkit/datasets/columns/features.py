@@ -7,18 +7,18 @@ import numpy as np
 from scipy import sparse
 
 from mltoolkit.datasets import _limits
-from mltoolkit.datasets._dataset import Matrix
+from mltoolkit.datasets._dataset import DenseOrSparse
 from mltoolkit.datasets._errors import file_error, shown
 from mltoolkit.datasets._matrices import join
-from mltoolkit.datasets._nominals import translate, truth_values
-from mltoolkit.datasets._table import Column, Table
+from mltoolkit.datasets._table import Column, FileTable
+from mltoolkit.datasets.columns.nominals import translate, truth_values
 
 _ID_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|identifier))|.*[a-z](?:Id|ID)")
 # In fewer rows, an ordinary feature may well have no value twice.
 _MIN_ROWS_NAMED_ID, _MIN_ROWS_NOMINAL_ID = 3, 20
 
 
-def unusable_names(table: Table, candidates: Sequence[Column]) -> list[str]:
+def unusable_names(table: FileTable, candidates: Sequence[Column]) -> list[str]:
     """The columns of text, and those that only tell the rows apart."""
     suspects = [column for column in candidates if _may_identify(column, table.values.shape[0])]
     vectors = table.vectors(table.positions[column.name] for column in suspects)
@@ -32,7 +32,7 @@ def feature_names(features: Sequence[Column]) -> list[str]:
     return [name for feature in features for name in _coded_names(feature)]
 
 
-def feature_matrix(table: Table, positions: list[int], features: Sequence[Column]) -> Matrix:
+def feature_matrix(table: FileTable, positions: list[int], features: Sequence[Column]) -> DenseOrSparse:
     """Code the columns at these positions the way that the training file declares them in `features`."""
     is_ready = [_is_ready(table.columns[p], feature) for p, feature in zip(positions, features, strict=True)]
     ready, others = np.flatnonzero(is_ready), np.flatnonzero(np.logical_not(is_ready))
@@ -72,12 +72,12 @@ def _is_ready(column: Column, feature: Column) -> bool:
     return truth_values(column.levels) == (0, 1) and not _is_one_hot(feature)
 
 
-def _check_size(table: Table, n_recoded: int, width: int) -> None:
+def _check_size(table: FileTable, n_recoded: int, width: int) -> None:
     n_stored = table.values.shape[0] * (n_recoded if sparse.issparse(table.values) else width)
     _limits.check_limit(table.path, n_stored, _limits.MAX_VALUES, "values once nominals are coded")
 
 
-def _coded(table: Table, column: Column, feature: Column, vector: np.ndarray) -> Matrix:
+def _coded(table: FileTable, column: Column, feature: Column, vector: np.ndarray) -> DenseOrSparse:
     if _is_one_hot(feature) and column.kind == "nominal":
         block = _one_hot(table, _as_training_levels(table, column, feature, vector), len(feature.levels))
         return block if sparse.issparse(table.values) else block.toarray()
@@ -85,7 +85,7 @@ def _coded(table: Table, column: Column, feature: Column, vector: np.ndarray) ->
     return sparse.csr_array(values) if sparse.issparse(table.values) else values
 
 
-def _binary(table: Table, column: Column, feature: Column, vector: np.ndarray) -> np.ndarray:
+def _binary(table: FileTable, column: Column, feature: Column, vector: np.ndarray) -> np.ndarray:
     if not _is_one_hot(feature):
         if meanings := truth_values(column.levels):
             return translate(vector, meanings)
@@ -95,7 +95,7 @@ def _binary(table: Table, column: Column, feature: Column, vector: np.ndarray) -
     raise file_error(table.path, message)
 
 
-def _as_training_levels(table: Table, column: Column, feature: Column, vector: np.ndarray) -> np.ndarray:
+def _as_training_levels(table: FileTable, column: Column, feature: Column, vector: np.ndarray) -> np.ndarray:
     known = {level: position for position, level in enumerate(feature.levels)}
     # pandas writes 3 as 3.0 in a column with gaps
     targets = [known.get(level, known.get(level.removesuffix(".0"), -1)) for level in column.levels]
@@ -109,7 +109,7 @@ def _as_training_levels(table: Table, column: Column, feature: Column, vector: n
     return codes
 
 
-def _one_hot(table: Table, codes: np.ndarray, width: int) -> sparse.csr_array:
+def _one_hot(table: FileTable, codes: np.ndarray, width: int) -> sparse.csr_array:
     """A missing value is NaN in every column, since zeros would claim that it is none of the levels."""
     present, missing = np.flatnonzero(codes >= 0), np.flatnonzero(np.isnan(codes))
     _limits.check_limit(table.path, len(missing) * width, _limits.MAX_VALUES, "missing values")

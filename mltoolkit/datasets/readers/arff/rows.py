@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from mltoolkit.datasets import _arff_syntax as syntax
-from mltoolkit.datasets._arff_syntax import LineError
 from mltoolkit.datasets._errors import shown
+from mltoolkit.datasets.readers.arff import syntax
+from mltoolkit.datasets.readers.arff.syntax import LineError
 
 _WEIGHT = re.compile(r"\{\s*[-+]?[0-9.]++(?:[eE][-+]?[0-9]++)?\s*\}")
 _INDEX = re.compile(r"[0-9]{1,9}")
@@ -13,24 +13,24 @@ _PLAIN_ENTRY = r"[0-9]{1,9}+ [-+.?0-9A-Za-z]++"
 _PLAIN_SPARSE = re.compile(rf"\{{{_PLAIN_ENTRY}(?:, ?{_PLAIN_ENTRY})*+\}}")
 
 
-class Row(NamedTuple):
+class ArffRow(NamedTuple):
     indices: list[str] | None  # None in a dense row
     values: list[str]
     is_weighted: bool = False
 
 
-def split_row(line: str, width: int) -> Row:
+def split_row(line: str, width: int) -> ArffRow:
     if _PLAIN_SPARSE.fullmatch(line):  # as programs write them: no need to look at each entry
         words = line[1:-1].replace(",", " ").split()
-        return Row(words[::2], words[1::2])
+        return ArffRow(words[::2], words[1::2])
     line, is_weighted = _without_weight(line.rstrip(", \t"))
     if line.startswith("{"):
-        return Row(*_sparse(line), is_weighted)
+        return ArffRow(*_sparse(line), is_weighted)
     values = syntax.values(line)
     if len(values) != width:
         remedy = "Separate values with commas, use a decimal point, and write ? for a missing value."
         raise LineError(f"the row has {len(values)} values, but the header declares {width}. {remedy}")
-    return Row(None, values, is_weighted)
+    return ArffRow(None, values, is_weighted)
 
 
 def _without_weight(line: str) -> tuple[str, bool]:

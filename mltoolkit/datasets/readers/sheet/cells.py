@@ -11,8 +11,8 @@ from unicodedata import normalize
 import numpy as np
 
 from mltoolkit.datasets._errors import DataError, file_error, shown
-from mltoolkit.datasets._nominals import TRUTH, truth_values
 from mltoolkit.datasets._table import Column
+from mltoolkit.datasets.columns.nominals import TRUTH, truth_values
 
 _ALWAYS_MISSING = {"", "?"}
 _MISSING = _ALWAYS_MISSING | {"na", "n/a", "#n/a", "nan", "<na>", "null", "none", "-", "–", "—", "."}

@@ -11,15 +11,15 @@ from scipy import sparse
 
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import DataError, file_error, listed
-from mltoolkit.datasets._mat import choose_variables, variables_table
-from mltoolkit.datasets._mat_variables import as_matrix
 from mltoolkit.datasets._streams import read_archive
-from mltoolkit.datasets._table import Column, Hints, Table
+from mltoolkit.datasets._table import Column, FileTable, Hints
+from mltoolkit.datasets.readers.mat.reader import choose_variables, variables_table
+from mltoolkit.datasets.readers.mat.variables import as_matrix
 
 _CSR_PARTS = ("data", "indices", "indptr", "shape")
 
 
-def read_npz(path: Path, hints: Hints) -> Table:
+def read_npz(path: Path, hints: Hints) -> FileTable:
     try:
         with np.load(io.BytesIO(read_archive(path)), allow_pickle=False) as archive:
             packed = [name.removesuffix("_indptr") for name in archive if name.endswith("_indptr")]
@@ -52,8 +52,9 @@ def _variable(path: Path, archive: Any, name: str) -> Any:
     return matrix
 
 
-def _named(table: Table, features: Any, labels: Any) -> Table:
-    names, d = [column.name for column in table.columns], len(table.columns) + (table.label_count or 0)
+def _named(table: FileTable, features: Any, labels: Any) -> FileTable:
+    names = [column.name for column in table.columns]
+    d = len(table.columns) + (table.label_count or 0)
     for given, place in ((features, slice(d)), (labels if table.label_count else None, slice(d, None))):
         if given is not None:
             if np.shape(given) != (len(names[place]),):

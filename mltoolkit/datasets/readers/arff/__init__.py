@@ -1,0 +1,1 @@
+"""ARFF, as Weka, Mulan and MEKA write it."""

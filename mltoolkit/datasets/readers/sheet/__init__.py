@@ -1,0 +1,1 @@
+"""Delimited text and Excel workbooks, whose column types must be found from their cells."""
