@@ -15,18 +15,44 @@ DenseOrSparse: TypeAlias = np.ndarray | sparse.csr_array
 # Arrays have no single truth value, so data sets are compared by checksum, not with ==.
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Features and labels of n rows.
+    """The features and labels of a multi-label data set.
 
-    Attributes
+    `load` returns one, and you can build one from your own arrays. Each parameter is kept as a read-only
+    attribute of the same name.
+
+    Parameters
     ----------
-    X : (n, d) float64; a C-contiguous array, or a CSR array if the file is sparse. NaN is a missing value.
-    Y : (n, q) int64 array of 0 and 1.
-    feature_names, label_names : the names of the columns of X and Y.
-    name : the catalogue name, or the stem of the file.
-    n_train : how many leading rows are the files' own training part. None if there is no such split,
-        or if this is only one part of it.
-    scaling : how `compare` scales the features: "none", or what the catalogue advises for this set.
-    image_shape : (height, width) if each row is an image. Only then are example rows stored with results.
+    X : ndarray or scipy.sparse.csr_array of shape (n_samples, n_features)
+        The features. `load` gives float64, as a C-contiguous array or, if the file is sparse, as a CSR
+        array. NaN is a missing value.
+    Y : ndarray of shape (n_samples, n_labels)
+        1 where a row has a label, and 0 elsewhere. `load` gives int64.
+    feature_names : list of str
+        The names of the columns of `X`.
+    label_names : list of str
+        The names of the columns of `Y`.
+    name : str
+        The catalogue name, or the stem of the file.
+    n_train : int or None, default=None
+        How many leading rows are the files' own training part. It is None if there is no such split, or
+        if this is only one part of it.
+    _columns : list, optional
+        For `load` alone: the features as the file declared them, before nominal ones were coded.
+    scaling : {"none", "minmax", "standard"}, default="none"
+        How `compare` scales the features. A catalogue set brings its own; `X` itself is not scaled.
+    image_shape : tuple of (int, int) or None, default=None
+        The height and width, if each row is an image. Only then are example rows stored with results.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from mltoolkit.datasets import Dataset
+    >>> X, Y = np.array([[70.0], [140.0]]), np.array([[1, 0], [0, 1]])
+    >>> songs = Dataset(X, Y, ["tempo"], ["calm", "happy"], name="songs", scaling="minmax")
+    >>> songs
+    Dataset(name='songs', n_train=None, scaling='minmax', image_shape=None)
+    >>> songs.checksum == Dataset(X, Y, ["tempo"], ["calm", "happy"], name="copy").checksum
+    True
     """
 
     X: DenseOrSparse = field(repr=False)
@@ -35,7 +61,7 @@ class Dataset:
     label_names: list[str] = field(repr=False)
     name: str
     n_train: int | None = None
-    _columns: list[Any] = field(default_factory=list, repr=False)  # the features before they were coded
+    _columns: list[Any] = field(default_factory=list, repr=False)
     scaling: str = field(default="none", kw_only=True)
     image_shape: tuple[int, int] | None = field(default=None, kw_only=True)
 

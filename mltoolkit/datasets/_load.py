@@ -31,17 +31,54 @@ def load(
 
     Parameters
     ----------
-    name_or_path : a name in `CATALOGUE`, or an ARFF, CSV, TSV, xlsx, MAT, NPZ, LIBSVM or Extreme
-        Classification file, plain or packed with gzip or bzip2.
-    part : "train" or "test" for one part of the files' own split; None for all rows, training rows first.
-    labels : a file's label columns, as names, a count (6: the first six, -6: the last six) or the path of
-        a Mulan XML file. By default the XML beside the file, else what the file itself states.
-    data_dir : where catalogue sets are kept; see `fetch`.
-    test_path : a separate test file, whose columns are matched to the training file's by name.
+    name_or_path : str or path-like
+        A name in `CATALOGUE`, or an ARFF, CSV, TSV, xlsx, MAT, NPZ, LIBSVM or Extreme Classification
+        file, plain or packed with gzip or bzip2. A catalogue set's files are downloaded if they are absent.
+    part : {"train", "test"} or None, default=None
+        One part of the files' own split. None gives all rows, training rows first.
+    labels : sequence of str, int, str, path-like or None, default=None
+        A file's label columns, as names, a count (6 for the first six, -6 for the last six) or the path of
+        a Mulan XML file. None takes the XML beside the file, or else what the file itself states.
+    data_dir : str, path-like or None, default=None
+        Where catalogue sets are kept. None means ``$MLTOOLKIT_DATA``, or else the user's cache folder.
+    test_path : str, path-like or None, default=None
+        A separate test file, whose columns are matched to the training file's by name.
+
+    Returns
+    -------
+    dataset : Dataset
+        The features, the labels and their names. Whatever was left out of a file is reported as a
+        warning of the logger ``mltoolkit.datasets``.
 
     Raises
     ------
-    ValueError : for any bad input, with the file, the line and the remedy.
+    ValueError
+        For any bad input, with the file, the line and the remedy.
+
+    See Also
+    --------
+    fetch : Download a catalogue set without reading it.
+
+    Examples
+    --------
+    >>> from mltoolkit.datasets import load
+    >>> digits = load("digits")
+    >>> digits.X.shape, digits.Y.shape
+    ((877, 64), (877, 10))
+
+    In a sheet, a column called ``tags`` or ``labels`` holds the labels.
+
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder, "songs.csv")
+    ...     _ = path.write_text("tempo,tags\\n70,calm;sad\\n140,happy\\n")
+    ...     songs = load(path)
+    >>> songs.label_names
+    ['calm', 'happy', 'sad']
+    >>> songs.Y
+    array([[1, 0, 1],
+           [0, 1, 0]])
     """
     if part not in (None, "train", "test"):
         raise DataError(f"`part` must be 'train', 'test' or None; got {part!r}.")

@@ -17,10 +17,31 @@ from mltoolkit.datasets.columns.features import feature_names
 
 @dataclass
 class NamedModel:
-    """What `experiments.train` saves: preprocessing and estimator as `pipeline`, and the `label_names`.
+    """A fitted model that knows its columns and labels by name, as ``experiments.train`` saves it.
 
-    X is the path of a file or a DataFrame, whose columns are matched by name and coded as in training, or
-    a matrix with the columns `feature_names`.
+    It scores a file or a DataFrame, whose columns it matches by name and codes as in training, or a matrix
+    with the columns `feature_names`. Build one with `trained` or `of`.
+
+    Parameters
+    ----------
+    pipeline : estimator or Pipeline
+        The fitted classifier, with any preprocessing before it.
+    columns : list of Column
+        The name, kind and levels of each feature of the training file, before nominal ones were coded.
+    label_names : list of str
+        The names of the labels, in the order of the scores' columns.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mltoolkit import MLkNN, datasets
+    >>> from mltoolkit.models.named import NamedModel
+    >>> data = datasets.load("digits")
+    >>> model = NamedModel.trained(MLkNN(), data, slice(600))
+    >>> frame = pd.DataFrame(data.X[600:], columns=data.feature_names)
+    >>> backwards = frame[frame.columns[::-1]]
+    >>> bool((model.predict(backwards) == model.predict(frame)).all())
+    True
     """
 
     pipeline: Any
@@ -29,12 +50,61 @@ class NamedModel:
 
     @classmethod
     def trained(cls, pipeline: Any, data: Dataset, rows: slice) -> Self:
+        """Fit a model on some rows of a data set, and keep that set's names.
+
+        Parameters
+        ----------
+        pipeline : estimator or Pipeline
+            The classifier to fit. It is fitted in place, not cloned.
+        data : Dataset
+            The data set.
+        rows : slice
+            The rows to train on; ``slice(None)`` is all of them.
+
+        Returns
+        -------
+        model : NamedModel
+            The fitted model with its names.
+
+        Examples
+        --------
+        >>> from mltoolkit import MLkNN, datasets
+        >>> from mltoolkit.models.named import NamedModel
+        >>> data = datasets.load("digits")
+        >>> NamedModel.trained(MLkNN(), data, slice(600)).label_names[:2]
+        ['digit_0', 'digit_1']
+        """
         columns = data._columns or [Column(name) for name in data.feature_names]
         return cls(pipeline.fit(data.X[rows], data.Y[rows]), columns, list(data.label_names))
 
     @classmethod
     def of(cls, model: Any) -> Self:
-        """Name a bare estimator's columns as its DataFrame did, else x0, x1, …; its labels are y0, y1, …"""
+        """Give names to a model that is already fitted.
+
+        Parameters
+        ----------
+        model : estimator, Pipeline or NamedModel
+            A fitted classifier. A `NamedModel` is returned as it is.
+
+        Returns
+        -------
+        model : NamedModel
+            Its features are named as in the DataFrame that it was fitted on, or else x0, x1 and so on.
+            Its labels are y0, y1 and so on.
+
+        Raises
+        ------
+        ValueError
+            If the model scores no labels, as a selector alone does not.
+
+        Examples
+        --------
+        >>> from mltoolkit import MLkNN, datasets
+        >>> from mltoolkit.models.named import NamedModel
+        >>> data = datasets.load("digits")
+        >>> NamedModel.of(MLkNN().fit(data.X, data.Y)).feature_names[:2]
+        ['x0', 'x1']
+        """
         if isinstance(model, cls):
             return model
         last = model[-1] if hasattr(model, "steps") else model
@@ -47,16 +117,87 @@ class NamedModel:
 
     @property
     def feature_names(self) -> list[str]:
+        """The names of the n_features coded columns. A nominal has one per value, ``column=value``."""
         return feature_names(self.columns)
 
     def decision_function(self, X: Matrix) -> Array:
+        """Score every label for each row.
+
+        Parameters
+        ----------
+        X : str, path-like, DataFrame, or array-like or sparse matrix of shape (n_samples, n_features)
+            The new rows. The columns of a file or a DataFrame are matched by name; those of a matrix must
+            be `feature_names`, in order.
+
+        Returns
+        -------
+        scores : ndarray of shape (n_samples, n_labels)
+            A positive score means that the label is relevant.
+
+        Examples
+        --------
+        >>> from mltoolkit import MLkNN, datasets
+        >>> from mltoolkit.models.named import NamedModel
+        >>> data = datasets.load("digits")
+        >>> model = NamedModel.trained(MLkNN(), data, slice(600))
+        >>> model.decision_function(data.X[600:]).shape
+        (277, 10)
+        """
         return label_scores(self.pipeline, self._matrix(X))
 
     def predict(self, X: Matrix) -> Array:
+        """Predict the labels of each row.
+
+        Parameters
+        ----------
+        X : str, path-like, DataFrame, or array-like or sparse matrix of shape (n_samples, n_features)
+            The new rows. The columns of a file or a DataFrame are matched by name; those of a matrix must
+            be `feature_names`, in order.
+
+        Returns
+        -------
+        Y : ndarray of shape (n_samples, n_labels)
+            1 where the score is positive, and 0 elsewhere.
+
+        Examples
+        --------
+        >>> from mltoolkit import MLkNN, datasets
+        >>> from mltoolkit.models.named import NamedModel
+        >>> data = datasets.load("digits")
+        >>> model = NamedModel.trained(MLkNN(), data, slice(600))
+        >>> bool((model.predict(data.X) == (model.decision_function(data.X) > 0)).all())
+        True
+        """
         return (self.decision_function(X) > 0).astype(np.int64)
 
     def predict_proba(self, X: Matrix) -> Array:
-        """Only for an estimator that has it, such as `Calibrated`."""
+        """Give each label's probability, if the estimator has probabilities, as `Calibrated` does.
+
+        Parameters
+        ----------
+        X : str, path-like, DataFrame, or array-like or sparse matrix of shape (n_samples, n_features)
+            The new rows. The columns of a file or a DataFrame are matched by name; those of a matrix must
+            be `feature_names`, in order.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_labels)
+            The probability that each label is relevant.
+
+        Raises
+        ------
+        AttributeError
+            If the estimator has no ``predict_proba``.
+
+        Examples
+        --------
+        >>> from mltoolkit import Calibrated, MLkNN, datasets
+        >>> from mltoolkit.models.named import NamedModel
+        >>> data = datasets.load("digits")
+        >>> model = NamedModel.trained(Calibrated(MLkNN(), random_state=0), data, slice(600))
+        >>> model.predict_proba(data.X[600:]).shape
+        (277, 10)
+        """
         return self.pipeline.predict_proba(self._matrix(X))
 
     def _matrix(self, X: Matrix) -> Matrix:

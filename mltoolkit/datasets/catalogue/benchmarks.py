@@ -247,6 +247,7 @@ _ENTRIES = {
     ),
 }
 CATALOGUE: Mapping[str, CatalogueEntry] = MappingProxyType(_ENTRIES)
+"""The named data sets, read-only. Each entry has a `citation`, a `domain`, `files` and a `scaling`."""
 
 
 def lookup(name: str) -> CatalogueEntry:

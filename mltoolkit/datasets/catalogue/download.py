@@ -12,10 +12,43 @@ _TIMEOUT_SECONDS = 30
 
 
 def fetch(name: str, data_dir: str | os.PathLike[str] | None = None) -> list[Path]:
-    """Make sure that the files of a catalogue set are in `data_dir`/`name`, and give their paths.
+    """Make sure that the files of a catalogue set are on disk, and give their paths.
 
-    `data_dir` defaults to $MLTOOLKIT_DATA, else the user's cache folder. A file that is there is checked
-    against its SHA-256 and never replaced; one that is not is downloaded, checked and stored atomically.
+    A file that is there is checked against its SHA-256 and never replaced. One that is not is downloaded,
+    checked and stored atomically.
+
+    Parameters
+    ----------
+    name : str
+        A name in `CATALOGUE`.
+    data_dir : str, path-like or None, default=None
+        The files are kept in ``<data_dir>/<name>/``. None means ``$MLTOOLKIT_DATA``, or else the user's
+        cache folder.
+
+    Returns
+    -------
+    paths : list of pathlib.Path
+        The data file, then any test file, then any XML file of labels.
+
+    Raises
+    ------
+    ValueError
+        If the name is unknown, a file has the wrong checksum, or a download fails. The message then says
+        which file to put where.
+
+    See Also
+    --------
+    load : Fetch a set and read it.
+
+    Examples
+    --------
+    The set ``digits`` is generated, so it has no files. For ``emotions``, these would be fetched:
+
+    >>> from mltoolkit.datasets import CATALOGUE, fetch
+    >>> fetch("digits")
+    []
+    >>> [file.name for file in CATALOGUE["emotions"].files]
+    ['emotions-train.arff', 'emotions-test.arff', 'emotions.xml']
     """
     return [_ensure(remote, _root(data_dir) / name / remote.name) for remote in lookup(name).files]
 

@@ -8,6 +8,18 @@ from mltoolkit.datasets._dataset import Dataset
 
 @dataclass(frozen=True)
 class RemoteFile:
+    """One file of a catalogue set.
+
+    Parameters
+    ----------
+    name : str
+        The file's name in the set's folder.
+    url : str
+        Its address, pinned to a commit.
+    sha256 : str
+        Its checksum, in hexadecimal.
+    """
+
     name: str
     url: str
     sha256: str
@@ -15,11 +27,33 @@ class RemoteFile:
 
 @dataclass(frozen=True)
 class CatalogueEntry:
-    """`files` lists the data (the training file, then any test file) and then any XML of labels."""
+    """What `CATALOGUE` holds for one data set.
+
+    Parameters
+    ----------
+    citation : str
+        Whom to credit for the data.
+    domain : str
+        The kind of data, such as "text" or "music".
+    files : tuple of RemoteFile, default=()
+        The data file, then any test file, then any XML file of labels.
+    label_count : int or None, default=None
+        For an ARFF file without XML, how many columns are labels: n for the first n, -n for the last n.
+    make : callable or None, default=None
+        For a set that is generated rather than read, the function that returns its `Dataset`.
+    scaling : {"none", "minmax", "standard"}, default="none"
+        How runs scale the features. It is "minmax" where they have different units.
+
+    Examples
+    --------
+    >>> from mltoolkit.datasets import CATALOGUE
+    >>> CATALOGUE["emotions"].domain, CATALOGUE["emotions"].scaling
+    ('music', 'minmax')
+    """
 
     citation: str
     domain: str
     files: tuple[RemoteFile, ...] = ()
-    label_count: int | None = None  # for an ARFF file without XML; -n means the last n columns
-    make: Callable[[], Dataset] | None = None  # for a set that is generated rather than read
-    scaling: str = "none"  # "minmax" where the features have different units
+    label_count: int | None = None
+    make: Callable[[], Dataset] | None = None
+    scaling: str = "none"
