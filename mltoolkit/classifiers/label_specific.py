@@ -10,9 +10,8 @@ from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count, check_ratio
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds, map_labels, smaller_classes
 from mltoolkit.diagnostics import Diagnostics, Part
-from mltoolkit.features.centres import Clusterer, centres_per_class
+from mltoolkit.features.centres import Clusterer, Clustering, centres_per_class
 from mltoolkit.features.mapping import LabelSpace, Mapping
-from mltoolkit.features.slda import separability
 from mltoolkit.kernels.rows import Frame, Rows, dense
 from mltoolkit.kernels.threads import parallel_map, threads_within
 from mltoolkit.learners.binary import Learner
@@ -20,18 +19,39 @@ from mltoolkit.learners.models import Foreign, Model, constant_model
 
 
 @dataclass
-class Recipe:
-    """Which features to build. Without a `scatter` there is one β, and no J is computed."""
+class Label:
+    """One label that has both classes, and the steps that a method can take on its training rows."""
 
-    betas: tuple[float, ...]
-    features: str
-    scatter: str | None = None
-    reg: float = 1e-3
+    y: Array
+    rows: Rows
+    clusterer: Clusterer
+    learner: Learner
+    max_centres: int | None
+    seed: int
+
+    def centres_per_class(self, beta: float) -> int:
+        return centres_per_class(beta, int(smaller_classes(self.y)), self.max_centres)
+
+    def cluster(self, m: int) -> Clustering:
+        """Find m centres in each class."""
+        # Every m seeds from the start of one stream, so a β gives the same centres in any grid.
+        return self.clusterer.cluster(self.y, np.random.default_rng(self.seed).random((m, 2)))
+
+    def map_features(self, clustering: Clustering, features: str, reg: float) -> Array:
+        """The features × samples, quickly: from the products that k-means left, and in its precision."""
+        rows = self.clusterer.rows
+        return Mapping.of(rows, clustering, features, reg).apply(rows, clustering.products)
+
+    def fit_svm(self, groups: Array, features: str, reg: float = 1e-3) -> tuple[Model, LabelSpace]:
+        """Map the rows in full precision by the centres of `groups`, and fit the binary learner there."""
+        space, mapped = LabelSpace.fit_apply(self.rows, groups, features, reg)
+        inputs = mapped.T if self.learner.estimator is None else space.mapping.as_printed(mapped)
+        return self.learner.on(inputs).fit(self.y, self.seed), space
 
 
 @dataclass
 class LabelModel:
-    """One label's result. A label with one class has no space, and NaN for β and J."""
+    """One label's result. J is NaN where it was not computed. A label with one class has no space or β."""
 
     model: Model
     space: LabelSpace | None
@@ -47,6 +67,8 @@ class LabelModel:
 
 
 class LabelSpecificClassifier(MultiLabelClassifier):
+    """Subclasses give `_fit_label`, and call `_fit_labels` with every β that it will ask for."""
+
     estimator: Any
     C: float
     tol: float
@@ -55,16 +77,23 @@ class LabelSpecificClassifier(MultiLabelClassifier):
     random_state: Any
     n_jobs: int | None
 
-    def _fit_labels(self, X: Matrix, Y: Array, recipe: Recipe) -> None:
+    def _fit_label(self, label: Label) -> LabelModel:
+        raise NotImplementedError
+
+    def _fit_labels(self, X: Matrix, Y: Array, betas: tuple[float, ...]) -> None:
         learner = Learner(self.estimator, self.C, self.tol, self.solver)
-        sizes = self._sizes(Y, recipe.betas)
+        sizes = self._sizes(Y, betas)
         self._frame = Frame.of(X)
         rows = self._frame.rows(X)
         clusterer = Clusterer(rows, sum(len(set(m) - {0, 1}) for m in sizes), self._budget / 2, self.n_jobs)
-        columns, seeds = np.ascontiguousarray(Y.T), draw_seeds(self.random_state, Y.shape[1])
+        columns = np.ascontiguousarray(Y.T)
+        seeds = draw_seeds(self.random_state, Y.shape[1])
 
         def fit(label: int) -> LabelModel:
-            return _fit_label(rows, clusterer, learner, recipe, columns[label], sizes[label], seeds[label])
+            y = columns[label]
+            if constant := constant_model(y):
+                return LabelModel(constant, None, np.nan, np.full(len(betas), np.nan))
+            return self._fit_label(Label(y, rows, clusterer, learner, self.max_centres, seeds[label]))
 
         widest = 2 * max(map(max, sizes))
         label_bytes = 8 * widest * (6 * rows.n + 2 * rows.d)
@@ -112,26 +141,3 @@ class LabelSpecificClassifier(MultiLabelClassifier):
         if space is None:
             raise ValueError(f"label {label} had one class in training, so it has no centres")
         return space
-
-
-def _fit_label(
-    rows: Rows, clusterer: Clusterer, learner: Learner, recipe: Recipe, y: Array, sizes: list[int], seed: int
-) -> LabelModel:
-    """Algorithm 1 of Guo et al. 2019 for one label. `sizes` holds m for each β."""
-    if constant := constant_model(y):
-        return LabelModel(constant, None, np.nan, np.full(len(sizes), np.nan))
-    # Every m seeds from the start of one stream, so a β gives the same centres in any grid.
-    draws = np.random.default_rng(seed).random((max(sizes), 2))
-    groups, J = {}, dict.fromkeys(sizes, np.nan)
-    for m in J:
-        clustering = clusterer.cluster(y, draws[:m])  # Eq. 1, 2
-        groups[m] = clustering.groups
-        if recipe.scatter:
-            mapping = Mapping.of(clusterer.rows, clustering, recipe.features, recipe.reg)
-            mapped = mapping.apply(clusterer.rows, clustering.products)  # Eq. 3 to 7
-            J[m] = separability(mapped, y, recipe.scatter)  # Eq. 8 to 11
-    beta, m = max(sorted(zip(recipe.betas, sizes, strict=True)), key=lambda pair: J[pair[1]])
-    space, mapped = LabelSpace.fit_apply(rows, groups[m], recipe.features, recipe.reg)
-    features = mapped.T if learner.estimator is None else space.mapping.as_printed(mapped)
-    model = learner.on(features).fit(y, seed)  # Eq. 12
-    return LabelModel(model, space, float(beta), np.array([J[m] for m in sizes]))

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
 from mltoolkit._types import Array, Matrix
-from mltoolkit.classifiers.label_specific import LabelSpecificClassifier, Recipe
+from mltoolkit.classifiers.label_specific import Label, LabelModel, LabelSpecificClassifier
 from mltoolkit.kernels.threads import MEMORY_MB
 
 
@@ -37,4 +39,9 @@ class LIFT(LabelSpecificClassifier):
         self.n_jobs = n_jobs
 
     def _fit(self, X: Matrix, Y: Array) -> None:
-        self._fit_labels(X, Y, Recipe((self.beta,), "distances"))
+        self._fit_labels(X, Y, (self.beta,))
+
+    def _fit_label(self, label: Label) -> LabelModel:
+        groups = label.cluster(label.centres_per_class(self.beta)).groups
+        model, space = label.fit_svm(groups, "distances")
+        return LabelModel(model, space, float(self.beta), separability=np.array([np.nan]))

@@ -1,6 +1,7 @@
 """LSDM."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_choice, check_positive
-from mltoolkit.classifiers.label_specific import LabelSpecificClassifier, Recipe
+from mltoolkit.classifiers.label_specific import Label, LabelModel, LabelSpecificClassifier
 from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.features.mapping import FEATURES
-from mltoolkit.features.slda import SCATTERS
+from mltoolkit.features.slda import SCATTERS, separability
 from mltoolkit.kernels.threads import MEMORY_MB
 
 
@@ -82,9 +83,26 @@ class LSDM(LabelSpecificClassifier):
         check_choice("features", self.features, FEATURES)
         check_choice("scatter", self.scatter, SCATTERS)
         check_positive("reg", self.reg)
-        self._fit_labels(X, Y, Recipe(tuple(self.betas), self.features, self.scatter, float(self.reg)))
+        self._fit_labels(X, Y, tuple(self.betas))
         self.betas_ = np.array([label.beta for label in self._labels])
         self.separability_ = np.array([label.separability for label in self._labels])
+
+    def _fit_label(self, label: Label) -> LabelModel:
+        """The paper's Algorithm 1, for one label."""
+        betas = list(self.betas)
+        reg = float(self.reg)
+
+        # A candidate's features are dropped once J is known, so that memory does not grow with the grid.
+        @cache  # on a rare label, several β give the same m
+        def candidate(m: int) -> tuple[Array, float]:
+            clustering = label.cluster(m)  # Eq. 1, 2
+            mapped = label.map_features(clustering, self.features, reg)  # Eq. 3 to 7
+            return clustering.groups, separability(mapped, label.y, self.scatter)  # Eq. 8 to 11
+
+        groups, J = zip(*[candidate(label.centres_per_class(beta)) for beta in betas], strict=True)
+        best = _first_best(J, betas)
+        model, space = label.fit_svm(groups[best], self.features, reg)  # Eq. 12
+        return LabelModel(model, space, float(betas[best]), np.array(J))
 
     def diagnostics(self, train: Part, test: Part) -> Diagnostics:
         """What a run records about this fit: each label's β, its J at every β and its number of centres."""
@@ -94,3 +112,8 @@ class LSDM(LabelSpecificClassifier):
             choices={"beta": self.betas_},
             captions={"beta": "The β that sLDA chose"},
         )
+
+
+def _first_best(J: Sequence[float], betas: Sequence[float]) -> int:
+    """The index of the largest J; of a tie, that of the smallest β."""
+    return max(range(len(J)), key=lambda i: (J[i], -betas[i]))
