@@ -28,9 +28,57 @@ class OnOriginalFeatures(MultiLabelClassifier):
 
 
 class BinaryRelevance(OnOriginalFeatures):
-    """One binary classifier per label, on the original features (Boutell et al. 2004).
+    """One binary classifier for each label, on the original features.
 
-    The parameters are those of `LSDM`. `random_state` only seeds an `estimator` that has no seed.
+    With the label as y = ±1, the default classifier is the linear SVM that minimises::
+
+        ½‖w‖² + C · Σ max(0, 1 − y(wᵀx + b))²
+
+    A label with one class in training gets the constant score ±10⁶.
+
+    Parameters
+    ----------
+    estimator : estimator instance, default=None
+        A scikit-learn binary classifier to use in place of the linear SVM.
+    C : float, default=1.0
+        The SVM's cost of errors.
+    tol : float, default=1e-4
+        The SVM's stopping tolerance, as LIBLINEAR defines it.
+    solver : {"auto", "liblinear", "newton"}, default="auto"
+        How the SVM is solved. "newton" takes dense Newton steps to LIBLINEAR's optimum, and "auto" picks
+        the faster for the shape of the data.
+    random_state : int, RandomState instance or None, default=None
+        Seeds an `estimator` that has no seed. The SVM needs none.
+    n_jobs : int or None, default=-1
+        The number of threads; -1 means all cores. It never changes the result.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_labels,)
+        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
+    n_labels_ : int
+        The number of labels.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    See Also
+    --------
+    ClassifierChain : Lets each classifier see the labels before it.
+
+    References
+    ----------
+    Boutell, Luo, Shen and Brown (2004), "Learning multi-label scene classification".
+
+    Examples
+    --------
+    >>> from mltoolkit import BinaryRelevance, datasets, metrics
+    >>> data = datasets.load("digits")
+    >>> model = BinaryRelevance().fit(data.X[:600], data.Y[:600])
+    >>> scores = model.decision_function(data.X[600:])
+    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
+    0.89
     """
 
     def __init__(

@@ -19,23 +19,61 @@ _LARGEST_LOGIT = 30.0
 
 
 class Calibrated(MultiLabelClassifier):
-    """Adds `predict_proba` and a choice of thresholds to `estimator` (by default `LSDM`).
+    """Probabilities and learned thresholds for any multi-label classifier.
 
-    Both are learned from the training rows' out-of-fold scores; the estimator is then refitted on all rows.
-    Each label gets a sigmoid (Platt 1999), drawn towards the one that fits all labels together, so that a
-    rare label cannot get a wild one. The score is the log-odds minus the label's threshold.
+    Each label gets Platt's sigmoid of the classifier's score s::
+
+        p = 1 / (1 + exp(−(a · s + b)))
+
+    Unlike Platt's, it is drawn towards the sigmoid that fits all labels together, so that a rare label
+    cannot get a wild one. Sigmoids and thresholds are learned from the training rows' out-of-fold scores,
+    and the classifier is then refitted on all rows. `decision_function` is the log-odds minus that of the
+    label's threshold.
 
     Parameters
     ----------
-    threshold : "half" predicts a label above probability ½; "f1" where that label's F1 is best;
-        "cardinality" above one probability, at which as many labels are predicted as there are.
-    at_least_one : give a row with no predicted label its top one, by raising all its scores alike.
-    folds : of the inner cross-validation.
+    estimator : estimator instance, default=None
+        The multi-label classifier. None means `LSDM`.
+    threshold : {"half", "f1", "cardinality"}, default="half"
+        "half" predicts a label above the probability ½, and "f1" above the one at which that label's F1 is
+        best. "cardinality" uses one for all labels, at which as many are predicted as there are.
+    at_least_one : bool, default=False
+        Whether a row with no predicted label gets its top one, by raising all its scores alike.
+    folds : int, default=5
+        The number of folds of the inner cross-validation.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the folds, and an `estimator` that has no seed.
 
     Attributes
     ----------
-    estimator_ : the fitted estimator.
-    thresholds_ : (q,) as probabilities.
+    estimator_ : estimator instance
+        The classifier, fitted on all rows.
+    thresholds_ : ndarray of shape (n_labels,)
+        The thresholds, as probabilities.
+    classes_ : ndarray of shape (n_labels,)
+        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
+    n_labels_ : int
+        The number of labels.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    References
+    ----------
+    Platt (1999), "Probabilistic outputs for support vector machines and comparisons to regularized
+    likelihood methods".
+
+    Examples
+    --------
+    >>> from mltoolkit import BinaryRelevance, Calibrated, datasets
+    >>> data = datasets.load("digits")
+    >>> model = Calibrated(BinaryRelevance(), at_least_one=True, random_state=0)
+    >>> model = model.fit(data.X[:600], data.Y[:600])
+    >>> model.predict_proba(data.X[600:603]).shape
+    (3, 10)
+    >>> print(model.predict(data.X[600:]).any(axis=1).all())
+    True
     """
 
     def __init__(
@@ -76,7 +114,18 @@ class Calibrated(MultiLabelClassifier):
         return scores
 
     def predict_proba(self, X: Matrix) -> Array:
-        """The n×q probabilities that each label is relevant."""
+        """Estimate the probability that each label is relevant.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows to score.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_labels)
+            The probabilities. A row's need not sum to 1.
+        """
         X = self._checked(X)
         return special.expit(self._logits(label_scores(self.estimator_, X)))
 

@@ -75,10 +75,58 @@ def _fit_chain(learner: Learner, X: Matrix, Y: Array, order: Array, seed: int, t
 
 
 class ClassifierChain(OnOriginalFeatures):
-    """Each label's classifier also sees the labels before it: true ones in training, predicted ones after.
+    """A chain of binary classifiers, each of which also sees the labels before it.
 
-    `order` is a permutation of the label columns, "random", or None for their own order; `order_` holds
-    the one used. The other parameters are those of `LSDM`.
+    Link j scores its label as fⱼ(x, y₁, …, yⱼ₋₁). The earlier labels are the true ones in training, and the
+    chain's own 0/1 predictions afterwards. The default link is the linear SVM of `BinaryRelevance`.
+
+    Parameters
+    ----------
+    estimator : estimator instance, default=None
+        A scikit-learn binary classifier to use in place of the linear SVM.
+    order : sequence of int or "random", default=None
+        A permutation of the label columns. None keeps their own order.
+    C : float, default=1.0
+        The SVM's cost of errors.
+    tol : float, default=1e-4
+        The SVM's stopping tolerance, as LIBLINEAR defines it.
+    solver : {"auto", "liblinear", "newton"}, default="auto"
+        How the SVM is solved. "newton" takes dense Newton steps to LIBLINEAR's optimum, and "auto" picks
+        the faster for the shape of the data.
+    random_state : int, RandomState instance or None, default=None
+        Seeds a random order, and an `estimator` that has no seed.
+    n_jobs : int or None, default=-1
+        The number of threads; -1 means all cores. It never changes the result.
+
+    Attributes
+    ----------
+    order_ : ndarray of shape (n_labels,)
+        The label columns in the order of the chain. Scores keep the order of the columns.
+    classes_ : ndarray of shape (n_labels,)
+        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
+    n_labels_ : int
+        The number of labels.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    See Also
+    --------
+    EnsembleOfChains : Averages many random chains.
+
+    References
+    ----------
+    Read, Pfahringer, Holmes and Frank (2011), "Classifier chains for multi-label classification".
+
+    Examples
+    --------
+    >>> from mltoolkit import ClassifierChain, datasets, metrics
+    >>> data = datasets.load("digits")
+    >>> model = ClassifierChain().fit(data.X[:600], data.Y[:600])
+    >>> scores = model.decision_function(data.X[600:])
+    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
+    0.89
     """
 
     def __init__(
@@ -121,11 +169,58 @@ class ClassifierChain(OnOriginalFeatures):
 
 
 class EnsembleOfChains(OnOriginalFeatures):
-    """`n_chains` chains, each with a random label order and a `subsample` of the rows without replacement.
+    """An ensemble of classifier chains, each with a random order of the labels and a sample of the rows.
 
-    The score is the mean of tanh of the chains' decision values. The bound keeps a chain whose sample lacks
-    a rare label, and whose learner is therefore constant, from swamping the others. The other parameters
-    are those of `LSDM`.
+    The score is the mean over the chains of tanh of their decision values. The tanh is our choice: it keeps
+    a chain whose sample lacks a rare label, and whose link is therefore constant, from swamping the others.
+
+    Parameters
+    ----------
+    estimator : estimator instance, default=None
+        A scikit-learn binary classifier to use in place of the linear SVM.
+    n_chains : int, default=50
+        The number of chains.
+    subsample : float, default=0.5
+        The share of the rows that each chain draws, without replacement; in (0, 1].
+    C : float, default=1.0
+        The SVM's cost of errors.
+    tol : float, default=1e-4
+        The SVM's stopping tolerance, as LIBLINEAR defines it.
+    solver : {"auto", "liblinear", "newton"}, default="auto"
+        How the SVM is solved. "newton" takes dense Newton steps to LIBLINEAR's optimum, and "auto" picks
+        the faster for the shape of the data.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the orders, the samples, and an `estimator` that has no seed.
+    n_jobs : int or None, default=-1
+        The number of threads; -1 means all cores. It never changes the result.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_labels,)
+        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
+    n_labels_ : int
+        The number of labels.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    See Also
+    --------
+    ClassifierChain : One chain.
+
+    References
+    ----------
+    Read, Pfahringer, Holmes and Frank (2011), "Classifier chains for multi-label classification".
+
+    Examples
+    --------
+    >>> from mltoolkit import EnsembleOfChains, datasets, metrics
+    >>> data = datasets.load("digits")
+    >>> model = EnsembleOfChains(n_chains=5, random_state=0).fit(data.X[:600], data.Y[:600])
+    >>> scores = model.decision_function(data.X[600:])
+    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
+    0.90
     """
 
     def __init__(

@@ -15,25 +15,66 @@ from mltoolkit.learners.ridge import RidgeProblem, choose_landmarks
 
 
 class KernelRidgeClassifier(MultiLabelClassifier):
-    """RBF kernel ridge regression on ±1 labels: the strong, simple control.
+    """RBF kernel ridge regression on ±1 labels: a strong and simple control.
 
-    The kernel is exp(−width · ‖x − x′‖² / the mean of that over the training rows). One width and one
-    penalty, shared by all labels, are chosen by the closed-form leave-one-out squared error.
+    The kernel is::
+
+        k(x, x′) = exp(−width · ‖x − x′‖² / s)
+
+    where s is the mean squared distance between training rows. One width and one penalty, shared by all
+    labels, are chosen by the closed-form leave-one-out squared error.
 
     Parameters
     ----------
-    widths, penalties : the values to choose from.
-    geometry : "text" weights columns by the root of their inverse document frequency and scales rows to
-        unit length; "plain" does neither; "auto" takes X for text if it is non-negative, under 25% filled
+    widths : sequence of float, default=(0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
+        The widths to choose from.
+    penalties : sequence of float, default=(0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
+        The ridge penalties to choose from.
+    geometry : {"auto", "plain", "text"}, default="auto"
+        "text" weights columns by the root of their inverse document frequency and scales rows to unit
+        length, and "plain" does neither. "auto" takes X for text if it is non-negative, under 25% filled
         and at least 200 columns wide.
-    memory_mb : beyond about 9,000 rows at the default, the kernel is approximated on random landmark rows.
-    random_state : draws the landmarks.
+    memory_mb : float, default=2048
+        The budget in MB. Beyond it, which is about 9,000 rows at the default, the kernel is approximated on
+        random landmark rows (Nyström's method).
+    random_state : int, RandomState instance or None, default=None
+        Draws the landmarks.
+    n_jobs : int or None, default=-1
+        The number of threads; -1 means all cores. It never changes the result.
 
     Attributes
     ----------
-    width_, penalty_ : the choice.
-    geometry_ : "text" or "plain".
-    errors_ : (len(widths), len(penalties)) the leave-one-out errors.
+    width_ : float
+        The chosen width.
+    penalty_ : float
+        The chosen penalty.
+    errors_ : ndarray of shape (n_widths, n_penalties)
+        The leave-one-out errors.
+    geometry_ : {"plain", "text"}
+        What X was taken for.
+    classes_ : ndarray of shape (n_labels,)
+        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
+    n_labels_ : int
+        The number of labels.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    See Also
+    --------
+    LSDMPlus : Builds on this classifier's scores.
+
+    Examples
+    --------
+    >>> from mltoolkit import KernelRidgeClassifier, datasets, metrics
+    >>> data = datasets.load("digits")
+    >>> model = KernelRidgeClassifier(widths=[0.5, 1.0]).fit(data.X[:600], data.Y[:600])
+    >>> scores = model.decision_function(data.X[600:])
+    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
+    0.91
+    >>> model.geometry_
+    'plain'
     """
 
     def __init__(

@@ -122,21 +122,59 @@ class LabelSpecificClassifier(MultiLabelClassifier):
         return 8 * (self.n_labels_ + 16 * self.n_centres_.max())
 
     def diagnostics(self, train: Part, test: Part) -> Diagnostics:
-        """What a run records about this fit: the number of centres of each label."""
+        """Say what a run should record about this fit.
+
+        Parameters
+        ----------
+        train : tuple of (X, Y)
+            The training rows and their labels.
+        test : tuple of (X, Y)
+            The test rows and their labels.
+
+        Returns
+        -------
+        Diagnostics
+            Each label's number of centres.
+        """
         check_is_fitted(self, "classes_")
         return Diagnostics(details={"n_centres": self.n_centres_})
 
     def label_features(self, X: Matrix, label: int) -> Array:
-        """The paper's features of one label: the distances to its centres, then the weights."""
+        """Map rows to the features of one label, as the paper defines them.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows to map.
+        label : int
+            The label's column. It must have had both classes in training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_mapped)
+            The distances to the label's 2m centres and then the 2m weights, or the one kind that is in use.
+        """
         X = self._checked(X)
         space = self._space(label)
         return space.mapping.as_printed(space.apply(self._frame.rows(X)))
 
     def label_centres(self, label: int) -> Array:
-        """The 2m × d centres of one label, positive ones first."""
+        """Return the centres of one label.
+
+        Parameters
+        ----------
+        label : int
+            The label's column. It must have had both classes in training.
+
+        Returns
+        -------
+        ndarray of shape (2 * m, n_features)
+            The centres of the positive rows, and then those of the negative rows.
+        """
         return dense(self._space(label).centres) + self._frame.origin
 
     def _space(self, label: int) -> LabelSpace:
+        check_is_fitted(self, "classes_")
         space = self._labels[label].space
         if space is None:
             raise ValueError(f"label {label} had one class in training, so it has no centres")

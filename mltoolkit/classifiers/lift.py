@@ -10,9 +10,69 @@ from mltoolkit.kernels.threads import MEMORY_MB
 
 
 class LIFT(LabelSpecificClassifier):
-    """Label-specific features (Zhang and Wu 2015): `LSDM` with one ratio `beta` and distances only.
+    """Multi-label learning with label-specific features.
 
-    The other parameters are those of `LSDM`. After fitting, `n_centres_` holds 2m for each label.
+    For each label, k-means finds m = ⌈β · min(n₊, n₋)⌉ centres among the n₊ positive rows and as many among
+    the n₋ negative ones. A linear SVM is fitted on the rows' distances to them::
+
+        φ(x) = (‖x − c₁‖, …, ‖x − c₂ₘ‖)
+
+    The paper used LIBSVM; the SVM here is LIBLINEAR's squared hinge with an unpenalised intercept. A label
+    with one class in training gets the constant score ±10⁶.
+
+    Parameters
+    ----------
+    beta : float, default=0.1
+        The ratio β, in (0, 1].
+    estimator : estimator instance, default=None
+        A scikit-learn binary classifier to use in place of the linear SVM.
+    C : float, default=1.0
+        The SVM's cost of errors.
+    tol : float, default=1e-4
+        The SVM's stopping tolerance, as LIBLINEAR defines it.
+    solver : {"auto", "liblinear", "newton"}, default="auto"
+        How the SVM is solved. "newton" takes dense Newton steps to LIBLINEAR's optimum, and "auto" picks
+        the faster for the shape of the data.
+    max_centres : int, default=None
+        A cap on m, which makes the cost linear in the number of rows. The paper has none.
+    memory_mb : float, default=2048
+        The budget in MB for the Gram matrix, the labels fitted at once and the rows scored at once.
+    random_state : int, RandomState instance or None, default=None
+        Seeds k-means, and an `estimator` that has no seed.
+    n_jobs : int or None, default=-1
+        The number of threads; -1 means all cores. It never changes the result.
+
+    Attributes
+    ----------
+    n_centres_ : ndarray of shape (n_labels,)
+        Each label's number of centres, 2m; 0 for a label with one class in training.
+    classes_ : ndarray of shape (n_labels,)
+        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
+    n_labels_ : int
+        The number of labels.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    See Also
+    --------
+    LSDM : Adds reconstruction weights, and chooses β for each label.
+
+    References
+    ----------
+    Zhang and Wu (2015), "LIFT: Multi-Label Learning with Label-Specific Features".
+
+    Examples
+    --------
+    >>> from mltoolkit import LIFT, datasets, metrics
+    >>> data = datasets.load("digits")
+    >>> model = LIFT(random_state=0).fit(data.X[:600], data.Y[:600])
+    >>> scores = model.decision_function(data.X[600:])
+    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
+    0.89
+    >>> model.label_centres(0).shape
+    (24, 64)
     """
 
     def __init__(

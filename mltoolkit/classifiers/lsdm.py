@@ -17,35 +17,87 @@ from mltoolkit.kernels.threads import MEMORY_MB
 
 
 class LSDM(LabelSpecificClassifier):
-    """Label-specific discriminant mapping features (Guo, Chung, Li, Wang and Gee 2019).
+    """Label-specific discriminant mapping features.
 
-    For each label and each ratio β, k-means finds m = ⌈β · min(n₊, n₋)⌉ centres in each class. A row's
-    features are its distances to the 2m centres and the weights that best rebuild it from them. The β
-    whose features separate the classes best (sLDA's J; the smallest β of a tie) is kept, and a linear SVM
-    is fitted on its features.
+    For each label and each ratio β, k-means finds m = ⌈β · min(n₊, n₋)⌉ centres among the n₊ positive rows
+    and as many among the n₋ negative ones (Eq. 1, 2). A row's features are its distances to the 2m centres
+    (Eq. 3) and the weights, summing to 1, that best rebuild it from them (Eq. 4 to 6). The β is kept whose
+    features have the largest separability (Eq. 8 to 11)::
 
-    The paper used LIBSVM and gives no settings; this is LIBLINEAR's squared hinge with a free intercept.
+        J = ‖mean₊ − mean₋‖² / (scatter₊ + scatter₋)
+
+    A tie goes to the smallest β. A linear SVM is then fitted on those features (Eq. 12).
+
+    The paper used LIBSVM and gives no settings; the SVM here is LIBLINEAR's squared hinge with an
+    unpenalised intercept. k-means runs once from k-means++ seeds, for at most 100 steps. A label with one
+    class in training gets the constant score ±10⁶.
 
     Parameters
     ----------
-    betas : the ratios to choose from, each in (0, 1].
-    features : "both", or "distances" or "weights" alone.
-    scatter : J's denominator. "averaged" follows Eq. 10 and "summed" Eq. 11; "unsquared" takes each
-        class's mean distance to its mean.
-    reg : the ridge on the local covariance, as a share of its trace. The paper gives no value.
-    estimator : a scikit-learn binary classifier to use in place of the SVM.
-    C, tol : the SVM's cost, and LIBLINEAR's stopping tolerance.
-    solver : "liblinear", "newton" (dense Newton steps to the same optimum), or "auto" for the faster.
-    max_centres : a cap on m, which makes the cost linear in n. The paper has none.
-    memory_mb : the budget for the Gram matrix, the labels fitted at once and the rows scored at once.
-    random_state : seeds k-means. The result does not depend on `n_jobs`.
-    n_jobs : the number of threads; -1 is all cores.
+    betas : sequence of float, default=(0.01, 0.05, 0.1, 0.2)
+        The ratios to choose from, each in (0, 1].
+    features : {"both", "distances", "weights"}, default="both"
+        Whether to use both kinds of feature, as the paper does, or one alone.
+    scatter : {"averaged", "summed", "unsquared"}, default="averaged"
+        A class's scatter in J: the mean of its squared distances to its mean (Eq. 10), their sum (Eq. 11),
+        or the mean distance, which is not in the paper.
+    reg : float, default=1e-3
+        The ridge on the local covariance behind the weights, as a share of its trace. The paper gives none.
+    estimator : estimator instance, default=None
+        A scikit-learn binary classifier to use in place of the linear SVM.
+    C : float, default=1.0
+        The SVM's cost of errors.
+    tol : float, default=1e-4
+        The SVM's stopping tolerance, as LIBLINEAR defines it.
+    solver : {"auto", "liblinear", "newton"}, default="auto"
+        How the SVM is solved. "newton" takes dense Newton steps to LIBLINEAR's optimum, and "auto" picks
+        the faster for the shape of the data.
+    max_centres : int, default=None
+        A cap on m, which makes the cost linear in the number of rows. The paper has none.
+    memory_mb : float, default=2048
+        The budget in MB for the Gram matrix, the labels fitted at once and the rows scored at once.
+    random_state : int, RandomState instance or None, default=None
+        Seeds k-means, and an `estimator` that has no seed.
+    n_jobs : int or None, default=-1
+        The number of threads; -1 means all cores. It never changes the result.
 
     Attributes
     ----------
-    betas_ : (q,) the chosen β; NaN for a label with one class.
-    separability_ : (q, len(betas)) J for every label and β.
-    n_centres_ : (q,) 2m at the chosen β.
+    betas_ : ndarray of shape (n_labels,)
+        The chosen β; NaN for a label with one class in training.
+    separability_ : ndarray of shape (n_labels, n_betas)
+        J for every label and β.
+    n_centres_ : ndarray of shape (n_labels,)
+        Each label's number of centres, 2m; 0 for a label with one class in training.
+    classes_ : ndarray of shape (n_labels,)
+        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
+    n_labels_ : int
+        The number of labels.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    See Also
+    --------
+    LIFT : The same with one β and the distances only.
+    LSDMPlus : Label-specific features built on scores.
+
+    References
+    ----------
+    Guo, Chung, Li, Wang and Gee (2019), "Leveraging Label Specific Discriminant Mapping Features for
+    Multi-Label Learning".
+
+    Examples
+    --------
+    >>> from mltoolkit import LSDM, datasets, metrics
+    >>> data = datasets.load("digits")
+    >>> model = LSDM(random_state=0).fit(data.X[:600], data.Y[:600])
+    >>> scores = model.decision_function(data.X[600:])
+    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
+    0.86
+    >>> model.separability_.shape
+    (10, 4)
     """
 
     def __init__(
@@ -105,7 +157,20 @@ class LSDM(LabelSpecificClassifier):
         return LabelModel(model, space, float(betas[best]), np.array(J))
 
     def diagnostics(self, train: Part, test: Part) -> Diagnostics:
-        """What a run records about this fit: each label's β, its J at every β and its number of centres."""
+        """Say what a run should record about this fit.
+
+        Parameters
+        ----------
+        train : tuple of (X, Y)
+            The training rows and their labels.
+        test : tuple of (X, Y)
+            The test rows and their labels.
+
+        Returns
+        -------
+        Diagnostics
+            Each label's β, its J at every β and its number of centres.
+        """
         check_is_fitted(self, "classes_")
         return Diagnostics(
             details={"betas": self.betas_, "separability": self.separability_, "n_centres": self.n_centres_},

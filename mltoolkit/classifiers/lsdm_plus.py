@@ -30,20 +30,65 @@ class View:
 
 
 class LSDMPlus(MultiLabelClassifier):
-    """Label-specific features, built on out-of-fold scores. This method is ours, not a paper's.
+    """Label-specific features built on leave-one-out scores. This method is ours, not a paper's.
 
     1. Kernel ridge on two views of X gives every training row a leave-one-out score for every label.
     2. A second kernel ridge learns, from a row's scores for all labels, what they get wrong.
     3. Each label gets centres and distance features, as in `LIFT`, in that space of scores.
 
-    The score is a fixed blend of steps 2 and 3. docs/beyond.md gives the details and the measurements.
+    With the first step's scores s, the result is::
+
+        0.6 · (s + correction(s)) + 0.4 · clip(LIFT(s), −1.5, 2)
+
+    Widths and penalties follow the leave-one-out error on at most 2,000 training rows.
 
     Parameters
     ----------
-    second_view, correction, score_centres : False leaves that ingredient out.
-    geometry, memory_mb : as in `KernelRidgeClassifier`; the kernels are exact up to about 13,000 rows.
+    second_view : bool, default=True
+        Whether step 1 has its second view. That weights the columns of wide sparse data by their correlation
+        with the labels, and otherwise takes the Manhattan distance on standardised columns.
+    correction : bool, default=True
+        Whether to take step 2.
+    score_centres : bool, default=True
+        Whether to take step 3.
+    geometry : {"auto", "plain", "text"}, default="auto"
+        "text" weights columns by the root of their inverse document frequency and scales rows to unit
+        length, and "plain" does neither. "auto" takes X for text if it is non-negative, under 25% filled
+        and at least 200 columns wide.
+    memory_mb : float, default=2048
+        The budget in MB. Beyond it, which is about 13,000 rows at the default, the kernels are approximated
+        on random landmark rows.
+    random_state : int, RandomState instance or None, default=None
+        Seeds k-means, the landmarks and the sample on which the widths are chosen.
+    n_jobs : int or None, default=-1
+        The number of threads; -1 means all cores. It never changes the result.
 
-    After fitting, `geometry_` says whether X was taken for "text" or "plain".
+    Attributes
+    ----------
+    geometry_ : {"plain", "text"}
+        What X was taken for.
+    classes_ : ndarray of shape (n_labels,)
+        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
+    n_labels_ : int
+        The number of labels.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    See Also
+    --------
+    KernelRidgeClassifier : The control for this method.
+    LSDM : The published method.
+
+    Examples
+    --------
+    >>> from mltoolkit import LSDMPlus, datasets, metrics
+    >>> data = datasets.load("digits")
+    >>> model = LSDMPlus(random_state=0).fit(data.X[:600], data.Y[:600])
+    >>> scores = model.decision_function(data.X[600:])
+    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
+    0.91
     """
 
     def __init__(

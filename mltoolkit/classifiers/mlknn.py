@@ -14,11 +14,49 @@ from mltoolkit.kernels.threads import MEMORY_MB
 
 
 class MLkNN(MultiLabelClassifier):
-    """Multi-label k nearest neighbours (Zhang and Zhou 2007).
+    """Multi-label k nearest neighbours.
 
-    A label's score is its posterior probability minus ½, given how many of the row's `k` nearest training
-    rows have it. Priors and likelihoods are counted on the training rows with additive `smoothing`. A row
-    is not its own neighbour, equal distances go to the lower row index, and features are not scaled.
+    If c of a row's k nearest training rows have a label, its score is the posterior probability minus ½::
+
+        P(1) P(c | 1) / (P(1) P(c | 1) + P(0) P(c | 0)) − ½
+
+    The priors and likelihoods are counted on the training rows. A row is not its own neighbour, equal
+    Euclidean distances go to the lower row index, and the features are not scaled.
+
+    Parameters
+    ----------
+    k : int, default=10
+        The number of neighbours. It must be below the number of training rows.
+    smoothing : float, default=1.0
+        What is added to every count; 1 is Laplace's rule.
+    memory_mb : float, default=2048
+        The budget in MB for the search for neighbours and the rows scored at once.
+    n_jobs : int or None, default=-1
+        The number of threads; -1 means all cores. It never changes the result.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_labels,)
+        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
+    n_labels_ : int
+        The number of labels.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    References
+    ----------
+    Zhang and Zhou (2007), "ML-KNN: A lazy learning approach to multi-label learning".
+
+    Examples
+    --------
+    >>> from mltoolkit import MLkNN, datasets, metrics
+    >>> data = datasets.load("digits")
+    >>> model = MLkNN(k=10).fit(data.X[:600], data.Y[:600])
+    >>> scores = model.decision_function(data.X[600:])
+    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
+    0.84
     """
 
     def __init__(
@@ -50,9 +88,23 @@ class MLkNN(MultiLabelClassifier):
         return _look_up(self._table, self._Y, neighbours)
 
     def prefix_scores(self, X_train: Matrix, Y_train: Matrix, X_test: Matrix) -> Iterator[Array]:
-        """The test scores of a fit on the first column, on the first two, and so on: a feature curve.
+        """Score test rows as a fit on the first column would, on the first two, and so on.
 
-        It is much faster than refitting, and leaves this estimator as it is.
+        This gives a feature curve much faster than refitting, and leaves the estimator as it is.
+
+        Parameters
+        ----------
+        X_train : {array-like, sparse matrix} of shape (n_train, n_features)
+            The training rows, with the best feature first.
+        Y_train : {array-like, sparse matrix} of shape (n_train, n_labels)
+            Their labels.
+        X_test : {array-like, sparse matrix} of shape (n_test, n_features)
+            The rows to score, with the same columns.
+
+        Yields
+        ------
+        ndarray of shape (n_test, n_labels)
+            The scores with one more feature each time.
         """
         Y = check_labels(Y_train)
         X_train, X_test = (np.asarray(dense(X), np.float64) for X in (X_train, X_test))

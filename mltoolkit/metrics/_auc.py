@@ -9,9 +9,30 @@ from mltoolkit.metrics._inputs import labels_and_scores, mean_of_defined
 
 
 def macro_auc(Y: Matrix, scores: Matrix) -> float:
-    """The mean over labels of the share of (positive, negative) row pairs in the right order. ↑
+    """Compute the mean over the labels of the area under the ROC curve.
 
-    A tied pair counts ½. Labels with one class are left out.
+    A label's area is the share of its (positive, negative) pairs of rows in which the positive one scores
+    higher. A tied pair counts ½. Labels with one class are left out.
+
+    Parameters
+    ----------
+    Y : {array-like, sparse matrix} of shape (n_samples, n_labels)
+        The true labels, as 0/1, ±1 or booleans.
+    scores : array-like of shape (n_samples, n_labels)
+        Finite scores, in which higher means more relevant.
+
+    Returns
+    -------
+    float
+        A value in [0, 1]; higher is better. It is NaN if every label is left out.
+
+    Examples
+    --------
+    >>> from mltoolkit import metrics
+    >>> Y = [[1, 0, 1], [0, 1, 0]]
+    >>> scores = [[0.9, 0.5, 0.1], [0.8, 0.6, 0.2]]
+    >>> round(metrics.macro_auc(Y, scores), 3)
+    0.667
     """
     Y, scores = labels_and_scores(Y, scores)
 

@@ -15,24 +15,132 @@ _PRECISION, _COVERAGE, _ONE_ERROR, _LOSS = range(4)
 
 
 def average_precision(Y: Matrix, scores: Matrix) -> float:
-    """For each relevant label, the share of relevant ones among those ranked at or above it. ↑"""
+    """Compute the average precision of each row's ranking of the labels.
+
+    For a row with the relevant labels R, it is::
+
+        mean over j in R of |{i in R: rank(i) ≤ rank(j)}| / rank(j)
+
+    A label's rank is the number of labels that score at least as high, so ties never help.
+    The result is the mean over the rows. Rows with no relevant label are left out.
+
+    scikit-learn's ``average_precision_score`` is another metric, which ranks the rows within each label.
+
+    Parameters
+    ----------
+    Y : {array-like, sparse matrix} of shape (n_samples, n_labels)
+        The true labels, as 0/1, ±1 or booleans.
+    scores : array-like of shape (n_samples, n_labels)
+        Finite scores, in which higher means more relevant.
+
+    Returns
+    -------
+    float
+        A value in [0, 1]; higher is better. It is NaN if every row is left out.
+
+    Examples
+    --------
+    >>> from mltoolkit import metrics
+    >>> Y = [[1, 0, 1], [0, 1, 0]]
+    >>> scores = [[0.9, 0.5, 0.1], [0.8, 0.6, 0.2]]
+    >>> round(metrics.average_precision(Y, scores), 3)
+    0.667
+    """
     return _mean(Y, scores, _PRECISION)
 
 
 def coverage(Y: Matrix, scores: Matrix) -> float:
-    """(The rank of the last relevant label − 1) / q. ↓"""
+    """Compute how far down a row's ranking one must go to cover its relevant labels.
+
+    For a row, it is::
+
+        (the rank of the last relevant label − 1) / n_labels
+
+    A label's rank is the number of labels that score at least as high, so ties never help.
+    The result is the mean over the rows. Rows with no relevant label are left out.
+
+    scikit-learn's ``coverage_error`` neither subtracts 1 nor divides by the number of labels.
+
+    Parameters
+    ----------
+    Y : {array-like, sparse matrix} of shape (n_samples, n_labels)
+        The true labels, as 0/1, ±1 or booleans.
+    scores : array-like of shape (n_samples, n_labels)
+        Finite scores, in which higher means more relevant.
+
+    Returns
+    -------
+    float
+        A value in [0, 1]; lower is better. It is NaN if every row is left out.
+
+    Examples
+    --------
+    >>> from mltoolkit import metrics
+    >>> Y = [[1, 0, 1], [0, 1, 0]]
+    >>> scores = [[0.9, 0.5, 0.1], [0.8, 0.6, 0.2]]
+    >>> round(metrics.coverage(Y, scores), 3)
+    0.5
+    """
     return _mean(Y, scores, _COVERAGE)
 
 
 def one_error(Y: Matrix, scores: Matrix) -> float:
-    """The share of rows in which a top-scoring label is irrelevant. ↓"""
+    """Compute the share of rows whose top-scoring label is irrelevant.
+
+    A tie at the top is an error unless all its labels are relevant.
+    Rows with no relevant label are left out.
+
+    Parameters
+    ----------
+    Y : {array-like, sparse matrix} of shape (n_samples, n_labels)
+        The true labels, as 0/1, ±1 or booleans.
+    scores : array-like of shape (n_samples, n_labels)
+        Finite scores, in which higher means more relevant.
+
+    Returns
+    -------
+    float
+        A value in [0, 1]; lower is better. It is NaN if every row is left out.
+
+    Examples
+    --------
+    >>> from mltoolkit import metrics
+    >>> Y = [[1, 0, 1], [0, 1, 0]]
+    >>> scores = [[0.9, 0.5, 0.1], [0.8, 0.6, 0.2]]
+    >>> round(metrics.one_error(Y, scores), 3)
+    0.5
+    """
     return _mean(Y, scores, _ONE_ERROR)
 
 
 def ranking_loss(Y: Matrix, scores: Matrix) -> float:
-    """The share of (relevant, irrelevant) pairs that are tied or in the wrong order. ↓
+    """Compute the share of a row's pairs of labels that are in the wrong order.
 
-    Rows with no irrelevant label are left out too.
+    For a row with the relevant labels R and the irrelevant ones I, it is::
+
+        |{(r, i) in R × I: score(r) ≤ score(i)}| / (|R| · |I|)
+
+    So a tie counts as wrong. The result is the mean over the rows that have both kinds of label.
+
+    Parameters
+    ----------
+    Y : {array-like, sparse matrix} of shape (n_samples, n_labels)
+        The true labels, as 0/1, ±1 or booleans.
+    scores : array-like of shape (n_samples, n_labels)
+        Finite scores, in which higher means more relevant.
+
+    Returns
+    -------
+    float
+        A value in [0, 1]; lower is better. It is NaN if there is no such row.
+
+    Examples
+    --------
+    >>> from mltoolkit import metrics
+    >>> Y = [[1, 0, 1], [0, 1, 0]]
+    >>> scores = [[0.9, 0.5, 0.1], [0.8, 0.6, 0.2]]
+    >>> round(metrics.ranking_loss(Y, scores), 3)
+    0.5
     """
     return _mean(Y, scores, _LOSS)
 

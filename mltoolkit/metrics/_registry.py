@@ -36,7 +36,32 @@ def _uniform_labels(Y: Array) -> Array:
 
 @dataclass(frozen=True)
 class Metric:
-    """A metric as a function of labels and scores; one of label sets predicts where scores are positive."""
+    """A metric with its title and direction, as `get` returns it.
+
+    Call it with the true labels and the scores. A metric of label sets predicts where they are positive.
+
+    Parameters
+    ----------
+    function : callable
+        The metric's function, of the true labels and of the scores or predictions.
+    title : str
+        Its name in tables and figures.
+    higher_is_better : bool
+        Its direction.
+    takes_scores : bool, default=True
+        Whether `function` takes scores, and not predictions.
+    skips : callable, default=None
+        Given boolean labels, it marks the rows or labels that the metric leaves out.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from mltoolkit import metrics
+    >>> metric = metrics.get("one_error")
+    >>> Y, scores = [[1, 0], [0, 1], [0, 0]], np.array([[2, -1], [1, -3], [-1, -2]])
+    >>> metric(Y, scores), metric.left_out(Y)
+    (0.5, 1)
+    """
 
     function: Callable[[Matrix, Matrix], float]
     title: str
@@ -48,7 +73,20 @@ class Metric:
         return self.function(Y, scores if self.takes_scores else scores > 0)
 
     def left_out(self, Y: Matrix, scores: Array | None = None) -> int:
-        """How many rows (for a macro average, labels) it leaves out. The F1s need `scores` for that."""
+        """Count the rows, or for a macro average the labels, that the metric leaves out.
+
+        Parameters
+        ----------
+        Y : {array-like, sparse matrix} of shape (n_samples, n_labels)
+            The true labels, as 0/1, ±1 or booleans.
+        scores : ndarray of shape (n_samples, n_labels), default=None
+            The scores. The F1 metrics need them, as they keep whatever is predicted.
+
+        Returns
+        -------
+        int
+            The count.
+        """
         Y = check_labels(Y)
         if not self.takes_scores and scores is not None:
             Y = Y | (scores > 0)
@@ -71,7 +109,25 @@ _AT_K = {"precision": (precision_at_k, "Precision"), "ndcg": (ndcg_at_k, "nDCG")
 
 
 def get(name: str) -> Metric:
-    """The metric of that name, with its `title`, `higher_is_better` and `left_out(Y)`."""
+    """Look up a metric by its name.
+
+    Parameters
+    ----------
+    name : str
+        The name of a metric's function, such as "macro_f1". A k is part of the name, as in "precision_at_3".
+
+    Returns
+    -------
+    Metric
+        The metric, with its title and direction.
+
+    Examples
+    --------
+    >>> from mltoolkit import metrics
+    >>> metric = metrics.get("ndcg_at_3")
+    >>> metric.title, metric.higher_is_better
+    ('nDCG at 3', True)
+    """
     if at_k := re.fullmatch(r"(precision|ndcg)_at_([1-9]\d*)", str(name)):
         function, title = _AT_K[at_k[1]]
         return Metric(partial(function, k=int(at_k[2])), f"{title} at {at_k[2]}", True, skips=_empty_rows)
@@ -93,8 +149,27 @@ class _Scorer:
 
 
 def scorer(name: str) -> Callable[[Any, Matrix, Matrix], float]:
-    """A scikit-learn scorer; losses are negated, so that higher is always better.
+    """Make a scikit-learn scorer of a metric.
 
-    scikit-learn's own string "average_precision" is another metric: it ranks rows within each label.
+    scikit-learn's own string "average_precision" is another metric: it ranks the rows within each label.
+
+    Parameters
+    ----------
+    name : str
+        The name of a metric's function, such as "macro_f1". A k is part of the name, as in "precision_at_3".
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, Y)``. It negates losses, so that higher is always better.
+
+    Examples
+    --------
+    >>> from sklearn.model_selection import KFold, cross_val_score
+    >>> from mltoolkit import MLkNN, datasets, metrics
+    >>> data = datasets.load("digits")
+    >>> scorer = metrics.scorer("hamming_loss")
+    >>> print(f"{cross_val_score(MLkNN(), data.X, data.Y, scoring=scorer, cv=KFold(3)).mean():.2f}")
+    -0.11
     """
     return _Scorer(get(name))

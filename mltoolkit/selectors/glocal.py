@@ -28,18 +28,84 @@ from mltoolkit.selectors.glocal_solver import Solver, Weights
 
 
 class GLOCAL(Selector):
-    """Learning with global and local label correlation (Zhu, Kwok and Zhou 2018).
+    """Multi-label learning with global and local label correlation, as a selector and a classifier.
 
-    Factorises the observed labels as UV with `rank` latent labels, maps features to V by W, and learns a
-    label Laplacian for each of `n_groups` k-means groups of rows. `lam` weighs the mapping, `lam2` the
-    ridges, `lam3` the global and `lam4` the local correlation; each is rescaled by the problem's size as in
-    the authors' code, whose values are the defaults.
+    It factorises the observed ±1 labels as VUᵀ, maps the features to the latent labels V by W, and learns a
+    label Laplacian Lₘ for each k-means group m of nₘ rows. With the outputs F = XWUᵀ, it minimises::
 
-    The paper defines no feature ranking. Ours is the length of a feature's row of W, constant features last.
-    The block solvers and the constant feature that `fit_intercept` appends are ours too.
+        ‖observed ∘ (Y − VUᵀ)‖² + λ‖V − XW‖² + λ₂(‖U‖² + ‖V‖² + ‖W‖²)
+            + Σₘ (λ₃ nₘ/n · tr(F Lₘ Fᵀ) + λ₄ tr(Fₘ Lₘ Fₘᵀ))
 
-    After fitting, `decision_function` and `predict` score labels, and `objective_` has a value for each
-    round after the warm-up.
+    Each weight is rescaled by the size of the problem as in the authors' code, whose values are the defaults.
+
+    The paper defines no feature ranking. Ours is the length of a feature's row of W. The block solvers and
+    the intercept are ours too.
+
+    Parameters
+    ----------
+    n_features : int or None, default=100
+        How many features ``transform`` keeps. It keeps all if this is None or there are fewer.
+    rank : int, default=20
+        The number of latent labels.
+    n_groups : int, default=3
+        The number of groups of rows.
+    lam : float, default=1.0
+        λ, the weight of the mapping.
+    lam2 : float, default=0.125
+        λ₂, the weight of the ridges.
+    lam3 : float, default=1e-3
+        λ₃, the weight of the global correlation.
+    lam4 : float, default=1e-5
+        λ₄, the weight of the local correlation.
+    fit_intercept : bool, default=True
+        Whether to append a constant feature.
+    max_iter : int, default=15
+        The most rounds of the warm-up, which has no correlation terms, and again of the fit itself.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the groups and the starting values.
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (n_features_in_, n_labels)
+        WUᵀ.
+    intercept_ : ndarray of shape (n_labels,)
+        The scores' offsets; zeros without `fit_intercept`.
+    objective_ : ndarray of shape (n_iter_,)
+        The objective after each round that follows the warm-up.
+    n_iter_ : int
+        The number of those rounds.
+    classes_ : ndarray of shape (n_labels,)
+        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
+    scores_ : ndarray of shape (n_features_in_,)
+        The lengths of the rows of W. Constant features get a score below all others.
+    order_ : ndarray of shape (n_features_in_,)
+        The features, best first.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    References
+    ----------
+    Zhu, Kwok and Zhou (2018), "Multi-Label Learning with Global and Local Label Correlation".
+
+    Examples
+    --------
+    Two of six features decide the labels here.
+
+    >>> import numpy as np
+    >>> from mltoolkit import GLOCAL
+    >>> X = np.random.RandomState(0).normal(size=(200, 6))
+    >>> Y = X[:, [1, 4]] > 0
+    >>> selector = GLOCAL(n_features=2, rank=2, random_state=0).fit(X, Y)
+    >>> selector.get_support(indices=True)
+    array([1, 4])
+
+    It also learns from partly known labels, and predicts.
+
+    >>> known = np.random.RandomState(1).random_sample(Y.shape) < 0.7
+    >>> selector.fit(X, Y, observed=known).predict([[0, 2, 0, 0, -2, 0]])
+    array([[1, 0]])
     """
 
     def __init__(
@@ -68,7 +134,25 @@ class GLOCAL(Selector):
         self.random_state = random_state
 
     def fit(self, X: Matrix, y: Matrix = None, observed: Matrix = None, *, Y: Matrix = None) -> Self:
-        """`observed` (n×q) is false where a label is unknown. Y is ignored there, and may be NaN."""
+        """Fit the model and rank the features.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The training rows.
+        y : {array-like, sparse matrix} of shape (n_samples, n_labels)
+            Their labels, as 0/1, ±1 or booleans. A vector is one label.
+        observed : array-like of shape (n_samples, n_labels), default=None
+            False where a label is unknown. The labels are ignored there, and may be NaN. By default all are
+            known.
+        Y : {array-like, sparse matrix} of shape (n_samples, n_labels), default=None
+            Another name for `y`. Give exactly one of the two.
+
+        Returns
+        -------
+        self
+            The fitted selector.
+        """
         Y = given_labels(y, Y)
         if observed is not None:
             observed, Y = check_labels(observed, "observed"), np.asarray(dense(Y))
@@ -127,12 +211,34 @@ class GLOCAL(Selector):
         return np.array(objective)
 
     def decision_function(self, X: Matrix) -> Array:
-        """The n×q scores UWᵀx, in which positive means relevant."""
+        """Score every label for every row.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows to score, with all features.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_labels)
+            XWUᵀ plus the intercept, in which positive means relevant.
+        """
         check_is_fitted(self)
         return check_features(self, X, reset=False) @ self.coef_ + self.intercept_
 
     def predict(self, X: Matrix) -> Array:
-        """The n×q labels as 0/1."""
+        """Predict the labels whose score is positive.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows to label, with all features.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_labels)
+            The labels as 0/1.
+        """
         return (self.decision_function(X) > 0).astype(np.int64)
 
 

@@ -29,27 +29,73 @@ _CAPTIONS = {
 
 
 class LDFM(Selector):
-    """Discriminative features from the multi-label dual space (Braytee and Liu).
+    """Discriminative features from the multi-label dual space.
 
-    Minimises ‖X − ZW‖² + λ‖XWᵀ − Z‖² (Eq. 3) over W (q×d) and the numerical labels Z (n×q) in turn, on
-    centred X, from Z = YC with C the labels' Jaccard index (Eq. 1). A feature's score is the length of its
-    column of W. Singular systems get the minimum-norm solution.
+    One matrix W encodes the features as numerical labels Z, and decodes them again. On centred X, LDFM
+    minimises Eq. 3 over W and Z in turn::
+
+        ‖X − ZW‖² + λ‖XWᵀ − Z‖²
+
+    It starts from Z = YC, where C holds the labels' Jaccard indices (Eq. 1). A feature's score is the length
+    of its column of W. Singular systems get the minimum-norm solution.
 
     The labels enter only through the start: with more iterations W tends to the leading principal axes.
 
     Parameters
     ----------
-    n_features : how many features `transform` keeps.
-    lam, max_iter : λ, and the number of iterations.
-    coding : Y as ±1 ("signed") or 0/1 ("binary") in the start and in the logical errors. The paper's text
-        says 0/1, but only ±1 comes near its Table 2.
-    memory_mb : the budget for the one decomposition, of size min(n, d).
+    n_features : int or None, default=100
+        How many features ``transform`` keeps. It keeps all if this is None or there are fewer.
+    lam : float, default=1.0
+        λ, the weight of the encoder's error.
+    max_iter : int, default=10
+        The number of iterations. All are run.
+    coding : {"signed", "binary"}, default="signed"
+        Whether Y is ±1 or 0/1, in the start and in the logical errors. The default is a departure: the
+        paper's text says 0/1, but only ±1 comes near its Table 2.
+    memory_mb : float, default=2048
+        The budget in MB for the one decomposition, of size min(n_samples, n_features). A larger problem is
+        refused.
 
     Attributes
     ----------
-    components_ : (q, d) W.
-    mean_ : (d,) the training mean.
-    objective_ : (max_iter,) Eq. 3 after each iteration.
+    components_ : ndarray of shape (n_labels, n_features_in_)
+        W.
+    mean_ : ndarray of shape (n_features_in_,)
+        The mean of the training rows.
+    objective_ : ndarray of shape (max_iter,)
+        Eq. 3 after each iteration.
+    n_iter_ : int
+        The number of iterations run.
+    scores_ : ndarray of shape (n_features_in_,)
+        The lengths of the columns of W.
+    order_ : ndarray of shape (n_features_in_,)
+        The features, best first.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    See Also
+    --------
+    LDFMPlus : Holds the numerical labels to the real ones.
+    ShuffledLabels : Shows how much a selector uses the labels.
+
+    References
+    ----------
+    Braytee and Liu, "Learning Discriminative Features using Multi-label Dual Space".
+
+    Examples
+    --------
+    >>> from mltoolkit import LDFM, datasets
+    >>> data = datasets.load("digits")
+    >>> selector = LDFM(n_features=20).fit(data.X, data.Y)
+    >>> selector.transform(data.X[:5]).shape
+    (5, 20)
+    >>> selector.encode(data.X[:5]).shape
+    (5, 10)
+    >>> errors = selector.reconstruction_errors(data.X, data.Y)
+    >>> print(f"{errors['predicted']:.2f}, against {errors['mean']:.2f} for the mean")
+    0.02, against 0.06 for the mean
     """
 
     def __init__(
@@ -88,11 +134,33 @@ class LDFM(Selector):
         return Centred(check_features(self, X, reset=False), self.mean_)
 
     def encode(self, X: Matrix) -> Array:
-        """The numerical labels (X − mean) Wᵀ."""
+        """Turn features into numerical labels.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows to encode, with all features.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_labels)
+            (X − mean) Wᵀ.
+        """
         return self._centred(X).times(self.components_.T)
 
     def decode(self, Z: Matrix) -> Array:
-        """The features ZW + mean."""
+        """Turn numerical labels back into features.
+
+        Parameters
+        ----------
+        Z : array-like of shape (n_samples, n_labels)
+            Numerical labels, as `encode` gives them.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_features)
+            ZW + mean.
+        """
         check_is_fitted(self)
         Z = check_array(Z, dtype=np.float64, input_name="Z")
         if Z.shape[1] != len(self.components_):
@@ -100,8 +168,21 @@ class LDFM(Selector):
         return Z @ self.components_ + self.mean_
 
     def reconstruction_errors(self, X: Matrix, Y: Matrix) -> dict[str, float]:
-        """The mean squared error per entry of X when it is decoded from its own labels ("logical"), from
-        the numerical labels of Eq. 5 ("predicted"), or replaced by the training mean ("mean")."""
+        """Measure how well the features are decoded, as the paper's Table 2 does.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows to rebuild.
+        Y : {array-like, sparse matrix} of shape (n_samples, n_labels)
+            Their labels, as 0/1, ±1 or booleans. A vector is one label.
+
+        Returns
+        -------
+        dict of str to float
+            The mean squared error per entry of X when it is decoded from its own labels ("logical"), decoded
+            from the numerical labels of Eq. 5 ("predicted"), or replaced by the training mean ("mean").
+        """
         centred, W, Y = self._centred(X), self.components_, check_labels(Y)
         if Y.shape != (centred.n, len(W)):
             raise ValueError(f"Y has shape {Y.shape}, but {(centred.n, len(W))} was expected")
@@ -115,7 +196,20 @@ class LDFM(Selector):
         return {name: max(float(error), 0.0) / (centred.n * centred.d) for name, error in errors.items()}
 
     def diagnostics(self, train: Part, test: Part) -> Diagnostics:
-        """What a run records about this fit: the objective, the reconstruction errors and decoded rows."""
+        """Say what a run should record about this fit.
+
+        Parameters
+        ----------
+        train : tuple of (X, Y)
+            The training rows and their labels.
+        test : tuple of (X, Y)
+            The test rows and their labels.
+
+        Returns
+        -------
+        Diagnostics
+            The objective, the reconstruction errors, and a few test rows with what is decoded from them.
+        """
         errors = {**self.reconstruction_errors(*train), "test": self.reconstruction_errors(*test)["logical"]}
         rows = test[0][:_EXAMPLES]
         return Diagnostics(

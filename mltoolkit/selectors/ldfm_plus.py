@@ -18,16 +18,55 @@ class LDFMPlus(Selector):
     """Features chosen one by one for an encoder whose code must stay the labels. This method is ours.
 
     LDFM lets its numerical labels drift, and so forgets the real ones. Here the encoder may use only the
-    chosen features S and is held to the labels: each step adds the feature that most lowers
+    chosen features S and is held to the labels. With X and Y centred, each step adds the feature that most
+    lowers::
 
-        min over W of ‖X_S W − Y‖² + λ‖W‖²    (X and Y centred).
+        min over W of ‖X_S W − Y‖² + λ‖W‖²
 
-    A feature that repeats chosen ones adds little, so it waits. λ is `lam` times the mean squared length of
-    a column; it favours features of large variance, which are the ones that distances notice. No d×d matrix
+    A feature that repeats chosen ones adds little, so it waits. There are max(100, n_features) steps, or as
+    many as X has columns, after which the rest follow by their last gain. No matrix of features × features
     is formed.
 
-    There are max(100, `n_features`) steps, after which the rest follow by their last gain. `scores_` only
-    counts down along `order_`; `objective_` has the loss after each step.
+    Parameters
+    ----------
+    n_features : int or None, default=100
+        How many features ``transform`` keeps. It keeps all if this is None or there are fewer.
+    lam : float, default=0.5
+        λ, as a multiple of the mean squared length of a column. It favours features of large variance, which
+        are the ones that distances notice.
+
+    Attributes
+    ----------
+    mean_ : ndarray of shape (n_features_in_,)
+        The mean of the training rows.
+    objective_ : ndarray of shape (n_steps,)
+        The loss after each step.
+    scores_ : ndarray of shape (n_features_in_,)
+        Numbers that only count down along ``order_``.
+    order_ : ndarray of shape (n_features_in_,)
+        The features, best first.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    See Also
+    --------
+    LDFM : The published method.
+
+    Examples
+    --------
+    Two of six features decide the labels here.
+
+    >>> import numpy as np
+    >>> from mltoolkit import LDFMPlus
+    >>> X = np.random.RandomState(0).normal(size=(200, 6))
+    >>> Y = X[:, [1, 4]] > 0
+    >>> selector = LDFMPlus(n_features=2).fit(X, Y)
+    >>> selector.get_support(indices=True)
+    array([1, 4])
+    >>> selector.encode([[0, 2, 0, 0, -2, 0]]) > 0
+    array([[ True, False]])
     """
 
     def __init__(self, n_features: int | None = 100, *, lam: float = 0.5) -> None:
@@ -53,13 +92,35 @@ class LDFMPlus(Selector):
         self._decoder = centred.transposed_times(linalg.pinv(inputs @ self._encoder, rtol=1e-10).T).T
 
     def encode(self, X: Matrix) -> Array:
-        """Numerical labels from the chosen features; positive means relevant."""
+        """Turn the chosen features into numerical labels.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows to encode, with all features.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_labels)
+            The numerical labels, in which positive means relevant.
+        """
         check_is_fitted(self)
         X = check_features(self, X, reset=False)
         return (dense(X[:, self._chosen]) - self.mean_[self._chosen]) @ self._encoder + self._label_mean
 
     def decode(self, Z: Matrix) -> Array:
-        """The least-squares estimate of all features from numerical labels."""
+        """Estimate all features from numerical labels.
+
+        Parameters
+        ----------
+        Z : array-like of shape (n_samples, n_labels)
+            Numerical labels, as `encode` gives them.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_features)
+            The least-squares estimate.
+        """
         check_is_fitted(self)
         Z = check_array(Z, dtype=np.float64, input_name="Z")
         if Z.shape[1] != len(self._decoder):

@@ -18,16 +18,60 @@ _BLOCK_ENTRIES = 2**22
 
 
 class MCLS(Selector):
-    """The manifold-based constraint Laplacian score (Huang, Jiang and Sun 2018), as its code defines it.
+    """The manifold-based constraint Laplacian score, as its authors' code defines it.
 
-    The ±1 labels are made numerical by the features' local reconstruction weights. A feature then gets a,
-    its smoothness on the graph of rows that are among each other's `k` nearest in both features and
-    numerical labels (one minus the Laplacian score), and c, its spread over neighbouring pairs divided by
-    that over all other pairs.
+    The ±1 labels are made numerical by the features' local reconstruction weights. A feature's score is
+    then a · c, where
 
-    `ranking="released"` sorts by descending a·c, as the authors' code does, although a small c is the good
-    one. "consistent" is our alternative, ascending (1 − a)·c. The treatment of singular neighbourhoods and
-    the solver of the numerical labels are ours too. After fitting, `numerical_labels_` is n×q.
+    - a is its smoothness (one minus the Laplacian score) on the graph of rows that are neighbours both in
+      the features and in the numerical labels;
+    - c is its spread over neighbouring pairs of rows, divided by that over all other pairs.
+
+    The treatment of singular neighbourhoods and the solver of the numerical labels are ours.
+
+    Parameters
+    ----------
+    n_features : int or None, default=100
+        How many features ``transform`` keeps. It keeps all if this is None or there are fewer.
+    k : int, default=5
+        The number of neighbours.
+    ranking : {"released", "consistent"}, default="released"
+        "released" sorts by descending a · c, as the authors' code does, although a small c is the good one.
+        "consistent" is our alternative, ascending (1 − a) · c.
+    memory_mb : float, default=2048
+        The budget in MB for the search for neighbours.
+    n_jobs : int or None, default=-1
+        The number of threads; -1 means all cores. It never changes the result.
+
+    Attributes
+    ----------
+    numerical_labels_ : ndarray of shape (n_samples, n_labels)
+        The numerical labels of the training rows.
+    scores_ : ndarray of shape (n_features_in_,)
+        a · c, or (a − 1) · c if "consistent". Constant features get a score below all others.
+    order_ : ndarray of shape (n_features_in_,)
+        The features, best first.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    References
+    ----------
+    Huang, Jiang and Sun (2018), "Manifold-based constraint Laplacian score for multi-label feature
+    selection".
+
+    Examples
+    --------
+    Two of six features decide the labels here.
+
+    >>> import numpy as np
+    >>> from mltoolkit import MCLS
+    >>> X = np.random.RandomState(0).normal(size=(200, 6))
+    >>> Y = X[:, [1, 4]] > 0
+    >>> selector = MCLS(n_features=2, ranking="consistent").fit(X, Y)
+    >>> selector.get_support(indices=True)
+    array([1, 4])
     """
 
     def __init__(

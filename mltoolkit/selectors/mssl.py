@@ -13,16 +13,71 @@ from mltoolkit.selectors.base import Selector, constant_last
 
 
 class MSSL(Selector):
-    """Feature selection by feature manifold learning and sparsity (Cai and Zhu 2018).
+    """Feature selection by feature manifold learning and sparsity.
 
-    Minimises ‖XW + 1bᵀ − Y‖² + α·tr(WᵀLW) + β·Σ‖wᵢ‖ on 0/1 labels by reweighted least squares, where L is
-    the Laplacian of a graph of the features. A feature's score is ‖wᵢ‖; constant features go last.
+    With 0/1 labels, the Laplacian L of a graph of the features, and the rows wᵢ of W, reweighted least
+    squares minimises::
 
-    Much of this is our reconstruction, as we have seen neither the paper nor its code: the graph (`k`
-    nearest columns, a heat kernel as wide as the mean squared link), the stopping rule (`tol`, `max_iter`)
-    and any constant factors on `alpha` and `beta`.
+        ‖XW + 1bᵀ − Y‖² + α · tr(WᵀLW) + β · Σ ‖wᵢ‖
 
-    After fitting, `coef_` is W (d×q), `intercept_` is b, and `objective_` has a value per round.
+    Much of this is our reconstruction, as we have seen neither the paper nor its code: the graph (the
+    nearest columns, with a heat kernel as wide as the mean squared link), the stopping rule, and any
+    constant factors on α and β.
+
+    Parameters
+    ----------
+    n_features : int or None, default=100
+        How many features ``transform`` keeps. It keeps all if this is None or there are fewer.
+    alpha : float, default=1.0
+        α, the weight of the graph.
+    beta : float, default=1.0
+        β, the weight of the sparsity.
+    k : int, default=5
+        The number of neighbours of each feature in the graph.
+    max_iter : int, default=50
+        The most rounds of reweighting.
+    tol : float, default=1e-5
+        The fit stops once a round lowers the objective by no more than this share.
+    memory_mb : float, default=2048
+        The budget in MB for the system of features × features. A larger problem is refused.
+    n_jobs : int or None, default=-1
+        The number of threads; -1 means all cores. It never changes the result.
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (n_features_in_, n_labels)
+        W.
+    intercept_ : ndarray of shape (n_labels,)
+        b.
+    objective_ : ndarray of shape (n_iter_,)
+        The objective after each round.
+    n_iter_ : int
+        The number of rounds run.
+    scores_ : ndarray of shape (n_features_in_,)
+        The lengths ‖wᵢ‖. Constant features get a score below all others.
+    order_ : ndarray of shape (n_features_in_,)
+        The features, best first.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    References
+    ----------
+    Cai and Zhu (2018), "Multi-label feature selection via feature manifold learning and sparsity
+    regularization".
+
+    Examples
+    --------
+    Two of six features decide the labels here.
+
+    >>> import numpy as np
+    >>> from mltoolkit import MSSL
+    >>> X = np.random.RandomState(0).normal(size=(200, 6))
+    >>> Y = X[:, [1, 4]] > 0
+    >>> selector = MSSL(n_features=2).fit(X, Y)
+    >>> selector.get_support(indices=True)
+    array([1, 4])
     """
 
     def __init__(

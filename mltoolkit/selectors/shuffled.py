@@ -12,11 +12,47 @@ from mltoolkit.selectors.ldfm import LDFM
 
 
 class ShuffledLabels(Selector):
-    """Rank as `selector` (by default `LDFM`) does when the rows of Y are shuffled.
+    """Rank the features as another selector does when the rows of Y are shuffled.
 
-    The labels keep their frequencies and their correlations, and lose their tie to X. The selector must
-    have `scores_` after fitting; the fitted copy is `selector_`. `transform` keeps the `n_features` given
-    here, not the selector's own.
+    The labels keep their frequencies and their correlations, and lose their tie to X. A selector that does
+    no better than this control makes no use of the labels.
+
+    Parameters
+    ----------
+    selector : estimator instance, default=None
+        A selector that has ``scores_`` after fitting. None means `LDFM`.
+    n_features : int or None, default=100
+        How many features ``transform`` keeps, whatever the selector's own number is. None keeps all.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the shuffle.
+
+    Attributes
+    ----------
+    selector_ : estimator instance
+        The copy of `selector` that was fitted on the shuffled labels.
+    scores_ : ndarray of shape (n_features_in_,)
+        The scores of that copy.
+    order_ : ndarray of shape (n_features_in_,)
+        The features, best first.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    Examples
+    --------
+    Two of six features decide the labels here.
+
+    >>> import numpy as np
+    >>> from mltoolkit import LDFMPlus, ShuffledLabels
+    >>> X = np.random.RandomState(0).normal(size=(200, 6))
+    >>> Y = X[:, [1, 4]] > 0
+    >>> selector = LDFMPlus(n_features=2).fit(X, Y)
+    >>> selector.get_support(indices=True)
+    array([1, 4])
+    >>> control = ShuffledLabels(LDFMPlus(), n_features=2, random_state=0).fit(X, Y)
+    >>> control.get_support(indices=True)
+    array([0, 5])
     """
 
     def __init__(

@@ -3,7 +3,23 @@
 Every function takes a table of data sets × algorithms, and leaves out the rows that hold NaN.
 """
 
-from mltoolkit.stats._friedman import friedman
-from mltoolkit.stats._pairwise import bonferroni_dunn, nemenyi, wilcoxon_holm, win_tie_loss
+from mltoolkit.stats._friedman import Friedman, friedman
+from mltoolkit.stats._pairwise import (
+    PairedTests,
+    RankTest,
+    bonferroni_dunn,
+    nemenyi,
+    wilcoxon_holm,
+    win_tie_loss,
+)
 
-__all__ = ["bonferroni_dunn", "friedman", "nemenyi", "wilcoxon_holm", "win_tie_loss"]
+__all__ = [
+    "Friedman",
+    "PairedTests",
+    "RankTest",
+    "bonferroni_dunn",
+    "friedman",
+    "nemenyi",
+    "wilcoxon_holm",
+    "win_tie_loss",
+]

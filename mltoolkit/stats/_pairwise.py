@@ -13,17 +13,57 @@ from mltoolkit.stats._friedman import complete_rows, mean_ranks
 
 @dataclass(frozen=True)
 class RankTest:
+    """The result of `bonferroni_dunn` or `nemenyi`.
+
+    Parameters
+    ----------
+    critical_difference : float
+        The least gap between two mean ranks that is significant.
+    ranks : ndarray of shape (n_algorithms,)
+        Each algorithm's mean rank. The best is 1, and ties share their mean rank.
+    different : ndarray of bool
+        Whether the mean ranks are at least that far apart. Its shape is (n_algorithms,) against a control,
+        and (n_algorithms, n_algorithms) for all pairs.
+    left_out : ndarray of int
+        The indices of the table's rows that hold NaN.
+
+    Examples
+    --------
+    >>> from mltoolkit import stats
+    >>> table = [[0.9, 0.8, 0.7]] * 6 + [[0.8, 0.9, 0.6]] * 2
+    >>> result = stats.nemenyi(table)
+    >>> result.ranks, round(result.critical_difference, 2)
+    (array([1.25, 1.75, 3.  ]), 1.17)
+    """
+
     critical_difference: float
     ranks: Array
     different: Array
-    """Whether the mean ranks are at least the critical difference apart: k×k, or k against a control."""
     left_out: Array
 
 
 @dataclass(frozen=True)
 class PairedTests:
+    """The result of `wilcoxon_holm`.
+
+    Parameters
+    ----------
+    p_values : ndarray of shape (n_algorithms, n_algorithms)
+        Each pair's p-value, after Holm's correction over all pairs. The diagonal is 1.
+    different : ndarray of shape (n_algorithms, n_algorithms)
+        Whether that is below alpha.
+    left_out : ndarray of int
+        The indices of the table's rows that hold NaN.
+
+    Examples
+    --------
+    >>> from mltoolkit import stats
+    >>> table = [[0.9, 0.8, 0.7]] * 6 + [[0.8, 0.9, 0.6]] * 2
+    >>> stats.wilcoxon_holm(table).different[0]
+    array([False, False,  True])
+    """
+
     p_values: Array
-    """k×k, after Holm's correction over all pairs."""
     different: Array
     left_out: Array
 
@@ -35,7 +75,45 @@ def _critical_difference(q: float, n: int, k: int) -> float:
 def bonferroni_dunn(
     table: Matrix, control: int = 0, higher_is_better: bool = True, alpha: float = 0.05
 ) -> RankTest:
-    """Compare each algorithm's mean rank with that of the column `control`."""
+    """Compare each algorithm's mean rank with a control's, by the Bonferroni-Dunn test.
+
+    For N data sets and k algorithms, the critical difference is::
+
+        q · √(k(k + 1) / (6N))
+
+    Here q is the normal quantile with α / (2(k − 1)) above it.
+
+    Parameters
+    ----------
+    table : array-like of shape (n_datasets, n_algorithms)
+        One metric's values, for at least two algorithms. Rows that hold NaN are left out.
+    control : int, default=0
+        The control's column.
+    higher_is_better : bool, default=True
+        The metric's direction.
+    alpha : float, default=0.05
+        The significance level.
+
+    Returns
+    -------
+    RankTest
+        The ``critical_difference``, the mean ``ranks``, which algorithms are ``different`` from the
+        control, and the rows ``left_out``.
+
+    References
+    ----------
+    Demšar (2006), "Statistical Comparisons of Classifiers over Multiple Data Sets".
+
+    Examples
+    --------
+    >>> from mltoolkit import stats
+    >>> table = [[0.9, 0.8, 0.7]] * 6 + [[0.8, 0.9, 0.6]] * 2
+    >>> result = stats.bonferroni_dunn(table, control=0)
+    >>> round(result.critical_difference, 2)
+    1.12
+    >>> result.different
+    array([False, False,  True])
+    """
     rows, left_out = complete_rows(table, higher_is_better, alpha)
     (n, k), ranks = rows.shape, mean_ranks(rows)
     if control not in range(k):
@@ -45,7 +123,42 @@ def bonferroni_dunn(
 
 
 def nemenyi(table: Matrix, higher_is_better: bool = True, alpha: float = 0.05) -> RankTest:
-    """Compare the mean ranks of all pairs."""
+    """Compare the mean ranks of all pairs of algorithms, by Nemenyi's test.
+
+    For N data sets and k algorithms, the critical difference is::
+
+        q · √(k(k + 1) / (6N))
+
+    Here q is the quantile of the studentised range with α above it, divided by √2.
+
+    Parameters
+    ----------
+    table : array-like of shape (n_datasets, n_algorithms)
+        One metric's values, for at least two algorithms. Rows that hold NaN are left out.
+    higher_is_better : bool, default=True
+        The metric's direction.
+    alpha : float, default=0.05
+        The significance level.
+
+    Returns
+    -------
+    RankTest
+        The ``critical_difference``, the mean ``ranks``, which pairs are ``different``, and the rows
+        ``left_out``.
+
+    References
+    ----------
+    Demšar (2006), "Statistical Comparisons of Classifiers over Multiple Data Sets".
+
+    Examples
+    --------
+    >>> from mltoolkit import stats
+    >>> table = [[0.9, 0.8, 0.7]] * 6 + [[0.8, 0.9, 0.6]] * 2
+    >>> stats.nemenyi(table).different
+    array([[False, False,  True],
+           [False, False,  True],
+           [ True,  True, False]])
+    """
     rows, left_out = complete_rows(table, higher_is_better, alpha)
     (n, k), ranks = rows.shape, mean_ranks(rows)
     gap = _critical_difference(stats.studentized_range.isf(alpha, k, np.inf) / math.sqrt(2), n, k)
@@ -53,7 +166,36 @@ def nemenyi(table: Matrix, higher_is_better: bool = True, alpha: float = 0.05) -
 
 
 def wilcoxon_holm(table: Matrix, alpha: float = 0.05) -> PairedTests:
-    """Two-sided signed-rank tests of all pairs. Data sets on which a pair ties do not count for it."""
+    """Compare all pairs of algorithms by Wilcoxon's signed-rank test, with Holm's correction.
+
+    The tests are two-sided. Data sets on which a pair ties do not count for that pair, whereas Demšar splits
+    their ranks between the two sides.
+
+    Parameters
+    ----------
+    table : array-like of shape (n_datasets, n_algorithms)
+        One metric's values, for at least two algorithms. Rows that hold NaN are left out.
+    alpha : float, default=0.05
+        The significance level.
+
+    Returns
+    -------
+    PairedTests
+        The corrected ``p_values``, which pairs are ``different``, and the rows ``left_out``.
+
+    References
+    ----------
+    Demšar (2006), "Statistical Comparisons of Classifiers over Multiple Data Sets".
+
+    Examples
+    --------
+    >>> from mltoolkit import stats
+    >>> table = [[0.9, 0.8, 0.7]] * 6 + [[0.8, 0.9, 0.6]] * 2
+    >>> stats.wilcoxon_holm(table).p_values.round(3)
+    array([[1.   , 0.289, 0.023],
+           [0.289, 1.   , 0.023],
+           [0.023, 0.023, 1.   ]])
+    """
     rows, left_out = complete_rows(table, True, alpha)
     first, second = np.array(list(combinations(range(rows.shape[1]), 2))).T
     # Rounding keeps differences that are equal in print tied in rank.
@@ -69,7 +211,27 @@ def wilcoxon_holm(table: Matrix, alpha: float = 0.05) -> PairedTests:
 
 
 def win_tie_loss(table: Matrix, higher_is_better: bool = True) -> Array:
-    """k×k×3: on how many data sets algorithm i beats, ties with and loses to algorithm j."""
+    """Count the wins, ties and losses of each algorithm against each other.
+
+    Parameters
+    ----------
+    table : array-like of shape (n_datasets, n_algorithms)
+        One metric's values, for at least two algorithms. Rows that hold NaN are left out.
+    higher_is_better : bool, default=True
+        The metric's direction.
+
+    Returns
+    -------
+    ndarray of shape (n_algorithms, n_algorithms, 3)
+        At ``[i, j]``, the numbers of data sets on which algorithm i beats, ties with and loses to j.
+
+    Examples
+    --------
+    >>> from mltoolkit import stats
+    >>> table = [[0.9, 0.8, 0.7]] * 6 + [[0.8, 0.9, 0.6]] * 2
+    >>> stats.win_tie_loss(table)[0, 1]
+    array([6, 0, 2])
+    """
     rows, _ = complete_rows(table, higher_is_better)
     signs = np.sign(rows[:, :, None] - rows[:, None])
     return np.stack([(signs == sign).sum(axis=0) for sign in (1, 0, -1)], axis=-1)
