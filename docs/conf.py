@@ -10,6 +10,7 @@ from typing import Any
 
 from pygments.lexers.special import TextLexer
 from sphinx.application import Sphinx
+from sphinx.pycode import ModuleAnalyzer
 
 DOCS = Path(__file__).resolve().parent
 sys.path.insert(0, str(DOCS.parent))
@@ -61,6 +62,15 @@ def _skip_plumbing(app: Sphinx, what: str, name: str, *_: Any) -> bool | None:
     )
 
 
+def _describe_data(app: Sphinx, what: str, name: str, member: Any, options: Any, lines: list[str]) -> None:
+    """autodoc seeks a constant's docstring where it is exported, so fetch it from where it is assigned."""
+    if what == "data":
+        package, _, constant = name.rpartition(".")
+        for path, module in list(sys.modules.items()):
+            if path.startswith(f"{package}.") and vars(module).get(constant) is member:
+                lines[:] = ModuleAnalyzer.for_module(path).find_attr_docs().get(("", constant), lines)
+
+
 def _escape_shapes(app: Sphinx, what: str, name: str, member: Any, options: Any, lines: list[str]) -> None:
     """reStructuredText would read the fitted attribute in "of shape (n_features_in_,)" as a link."""
     lines[:] = [re.sub(r"_(?=[ ,)])", r"\\_", line) if " of shape (" in line else line for line in lines]
@@ -76,5 +86,6 @@ def setup(app: Sphinx) -> None:
     shutil.rmtree(DOCS / "api", ignore_errors=True)  # or the page of a name that is gone would stay
     app.add_lexer("csv", TextLexer)
     app.connect("autodoc-skip-member", _skip_plumbing)
+    app.connect("autodoc-process-docstring", _describe_data)
     app.connect("autodoc-process-docstring", _escape_shapes, priority=600)  # after numpydoc
     app.connect("include-read", _rebase_links)
