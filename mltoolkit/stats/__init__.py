@@ -3,7 +3,7 @@
 Every function takes a table of data sets × algorithms, and leaves out the rows that hold NaN.
 """
 
-from mltoolkit.stats._friedman import Friedman, friedman
+from mltoolkit.stats._friedman import FriedmanTest, friedman
 from mltoolkit.stats._pairwise import (
     PairedTests,
     RankTest,
@@ -14,7 +14,7 @@ from mltoolkit.stats._pairwise import (
 )
 
 __all__ = [
-    "Friedman",
+    "FriedmanTest",
     "PairedTests",
     "RankTest",
     "bonferroni_dunn",

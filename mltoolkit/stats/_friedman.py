@@ -10,7 +10,7 @@ from mltoolkit._types import Array, Matrix
 
 
 @dataclass(frozen=True)
-class Friedman:
+class FriedmanTest:
     """The result of `friedman`.
 
     Parameters
@@ -58,7 +58,7 @@ def mean_ranks(rows: Array) -> Array:
     return stats.rankdata(-rows, axis=1).mean(axis=0) if len(rows) else np.full(rows.shape[1], np.nan)
 
 
-def friedman(table: Matrix, higher_is_better: bool = True, alpha: float = 0.05) -> Friedman:
+def friedman(table: Matrix, higher_is_better: bool = True, alpha: float = 0.05) -> FriedmanTest:
     """Test whether all algorithms perform alike, by Friedman's test.
 
     For N data sets and k algorithms with the mean ranks R, the statistic is the F of Iman and Davenport::
@@ -80,7 +80,7 @@ def friedman(table: Matrix, higher_is_better: bool = True, alpha: float = 0.05) 
 
     Returns
     -------
-    Friedman
+    FriedmanTest
         The ``statistic``, its ``p_value`` and ``critical_value``, the mean ``ranks`` and the rows
         ``left_out``.
 
@@ -101,7 +101,7 @@ def friedman(table: Matrix, higher_is_better: bool = True, alpha: float = 0.05) 
     rows, left_out = complete_rows(table, higher_is_better, alpha)
     (n, k), ranks = rows.shape, mean_ranks(rows)
     if n < 2:
-        return Friedman(math.nan, math.nan, math.nan, ranks, left_out)
+        return FriedmanTest(math.nan, math.nan, math.nan, ranks, left_out)
     distribution = stats.f(k - 1, (k - 1) * (n - 1))
     chi2 = 12 * n / (k * (k + 1)) * float(np.sum((ranks - (k + 1) / 2) ** 2))
     if math.isclose(chi2, n * (k - 1)):
@@ -110,4 +110,4 @@ def friedman(table: Matrix, higher_is_better: bool = True, alpha: float = 0.05) 
     else:
         statistic = (n - 1) * chi2 / (n * (k - 1) - chi2)
         p_value = float(distribution.sf(statistic))
-    return Friedman(statistic, p_value, float(distribution.isf(alpha)), ranks, left_out)
+    return FriedmanTest(statistic, p_value, float(distribution.isf(alpha)), ranks, left_out)
