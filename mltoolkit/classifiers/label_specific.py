@@ -26,27 +26,27 @@ class Label:
     rows: Rows
     clusterer: Clusterer
     learner: Learner
-    max_centres: int | None
+    sizes: list[int]
+    """m, the number of centres in each class, for each β."""
     seed: int
 
-    def centres_per_class(self, beta: float) -> int:
-        return centres_per_class(beta, int(smaller_classes(self.y)), self.max_centres)
+    def __post_init__(self) -> None:
+        # Every m seeds from the start of one stream, so a β gives the same centres in any grid.
+        self._draws = np.random.default_rng(self.seed).random((max(self.sizes), 2))
 
     def cluster(self, m: int) -> Clustering:
         """Find m centres in each class."""
-        # Every m seeds from the start of one stream, so a β gives the same centres in any grid.
-        return self.clusterer.cluster(self.y, np.random.default_rng(self.seed).random((m, 2)))
+        return self.clusterer.cluster(self.y, self._draws[:m])
 
     def map_features(self, clustering: Clustering, features: str, reg: float) -> Array:
         """The features × samples, quickly: from the products that k-means left, and in its precision."""
         rows = self.clusterer.rows
         return Mapping.of(rows, clustering, features, reg).apply(rows, clustering.products)
 
-    def fit_svm(self, groups: Array, features: str, reg: float = 1e-3) -> tuple[Model, LabelSpace]:
-        """Map the rows in full precision by the centres of `groups`, and fit the binary learner there."""
-        space, mapped = LabelSpace.fit_apply(self.rows, groups, features, reg)
+    def fit_svm(self, space: LabelSpace, mapped: Array) -> Model:
+        """Fit the binary learner. A user's estimator gets the features as the paper prints them."""
         inputs = mapped.T if self.learner.estimator is None else space.mapping.as_printed(mapped)
-        return self.learner.on(inputs).fit(self.y, self.seed), space
+        return self.learner.on(inputs).fit(self.y, self.seed)
 
 
 @dataclass
@@ -67,7 +67,7 @@ class LabelModel:
 
 
 class LabelSpecificClassifier(MultiLabelClassifier):
-    """Subclasses give `_fit_label`, and call `_fit_labels` with every β that it will ask for."""
+    """Subclasses give `_fit_label`, and call `_fit_labels` with their ratios β."""
 
     estimator: Any
     C: float
@@ -93,7 +93,7 @@ class LabelSpecificClassifier(MultiLabelClassifier):
             y = columns[label]
             if constant := constant_model(y):
                 return LabelModel(constant, None, np.nan, np.full(len(betas), np.nan))
-            return self._fit_label(Label(y, rows, clusterer, learner, self.max_centres, seeds[label]))
+            return self._fit_label(Label(y, rows, clusterer, learner, sizes[label], seeds[label]))
 
         widest = 2 * max(map(max, sizes))
         label_bytes = 8 * widest * (6 * rows.n + 2 * rows.d)

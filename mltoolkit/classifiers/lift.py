@@ -6,6 +6,7 @@ import numpy as np
 
 from mltoolkit._types import Array, Matrix
 from mltoolkit.classifiers.label_specific import Label, LabelModel, LabelSpecificClassifier
+from mltoolkit.features.mapping import LabelSpace
 from mltoolkit.kernels.threads import MEMORY_MB
 
 
@@ -102,6 +103,8 @@ class LIFT(LabelSpecificClassifier):
         self._fit_labels(X, Y, (self.beta,))
 
     def _fit_label(self, label: Label) -> LabelModel:
-        groups = label.cluster(label.centres_per_class(self.beta)).groups
-        model, space = label.fit_svm(groups, "distances")
+        (m,) = label.sizes
+        groups = label.cluster(m).groups
+        space, mapped = LabelSpace.fit_apply(label.rows, groups, "distances")
+        model = label.fit_svm(space, mapped)
         return LabelModel(model, space, float(self.beta), separability=np.array([np.nan]))

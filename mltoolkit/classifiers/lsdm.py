@@ -1,7 +1,6 @@
 """LSDM."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_choice, check_positive
 from mltoolkit.classifiers.label_specific import Label, LabelModel, LabelSpecificClassifier
 from mltoolkit.diagnostics import Diagnostics, Part
-from mltoolkit.features.mapping import FEATURES
+from mltoolkit.features.mapping import FEATURES, LabelSpace
 from mltoolkit.features.slda import SCATTERS, separability
 from mltoolkit.kernels.threads import MEMORY_MB
 
@@ -141,20 +140,20 @@ class LSDM(LabelSpecificClassifier):
 
     def _fit_label(self, label: Label) -> LabelModel:
         """The paper's Algorithm 1, for one label."""
-        betas = list(self.betas)
         reg = float(self.reg)
 
-        # A candidate's features are dropped once J is known, so that memory does not grow with the grid.
-        @cache  # on a rare label, several β give the same m
-        def candidate(m: int) -> tuple[Array, float]:
+        # Only the groups and J of a candidate are kept, so that memory does not grow with the grid.
+        groups, J = {}, {}
+        for m in sorted(set(label.sizes)):  # on a rare label, several β give the same m
             clustering = label.cluster(m)  # Eq. 1, 2
+            groups[m] = clustering.groups
             mapped = label.map_features(clustering, self.features, reg)  # Eq. 3 to 7
-            return clustering.groups, separability(mapped, label.y, self.scatter)  # Eq. 8 to 11
-
-        groups, J = zip(*[candidate(label.centres_per_class(beta)) for beta in betas], strict=True)
-        best = _first_best(J, betas)
-        model, space = label.fit_svm(groups[best], self.features, reg)  # Eq. 12
-        return LabelModel(model, space, float(betas[best]), np.array(J))
+            J[m] = separability(mapped, label.y, self.scatter)  # Eq. 8 to 11
+        candidates = sorted(zip(self.betas, label.sizes, strict=True))
+        beta, m = max(candidates, key=lambda candidate: J[candidate[1]])  # a tie goes to the smallest β
+        space, mapped = LabelSpace.fit_apply(label.rows, groups[m], self.features, reg)  # in full precision
+        model = label.fit_svm(space, mapped)  # Eq. 12
+        return LabelModel(model, space, float(beta), np.array([J[m] for m in label.sizes]))
 
     def diagnostics(self, train: Part, test: Part) -> Diagnostics:
         """Say what a run should record about this fit.
@@ -177,8 +176,3 @@ class LSDM(LabelSpecificClassifier):
             choices={"beta": self.betas_},
             captions={"beta": "The β that sLDA chose"},
         )
-
-
-def _first_best(J: Sequence[float], betas: Sequence[float]) -> int:
-    """The index of the largest J; of a tie, that of the smallest β."""
-    return max(range(len(J)), key=lambda i: (J[i], -betas[i]))

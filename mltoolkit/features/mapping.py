@@ -78,7 +78,7 @@ class LabelSpace:
     mapping: Mapping
 
     @classmethod
-    def fit_apply(cls, rows: Rows, groups: Array, features: str, reg: float) -> tuple[Self, Array]:
+    def fit_apply(cls, rows: Rows, groups: Array, features: str, reg: float = 1e-3) -> tuple[Self, Array]:
         """Build the space of a clustering of `rows`, and map them."""
         centres = rows.means(groups, int(groups.max()) + 1)
         products = rows.products(centres)
