@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from experiments._cli import parse_options, run_command
+from experiments.config.cli import parse_options, run_command
 
 _RARE_BELOW = 10
 
@@ -40,20 +40,20 @@ def _facts(data: Any) -> dict[str, Any]:
     import numpy as np
     from scipy import sparse
 
-    from experiments._plan import characteristics
+    from experiments.store.settings import DataFacts
 
-    facts, counts = characteristics(data), data.Y.sum(axis=0)
-    n, is_sparse = facts["rows"], sparse.issparse(data.X)
+    facts, counts = DataFacts.of(data, {}), data.Y.sum(axis=0)
+    n, is_sparse = facts.rows, sparse.issparse(data.X)
     gaps = data.X.indices[np.isnan(data.X.data)] if is_sparse else np.isnan(data.X).nonzero()[1]
-    missing = np.bincount(gaps, minlength=facts["features"])
+    missing = np.bincount(gaps, minlength=facts.features)
     return {
         "name": data.name,
         "rows": f"{n}" + (f" ({data.n_train} training, {n - data.n_train} test)" if data.n_train else ""),
-        "features": f"{facts['features']}, {'sparse' if is_sparse else 'dense'}: {_some(data.feature_names)}",
-        "labels": f"{facts['labels']}: {_some(data.label_names)}",
-        "cardinality": f"{facts['cardinality']:.3f}",
-        "density": f"{facts['cardinality'] / facts['labels']:.3f}",
-        "distinct label sets": f"{facts['label_sets']} ({facts['label_sets'] / n:.3f} per row)",
+        "features": f"{facts.features}, {'sparse' if is_sparse else 'dense'}: {_some(data.feature_names)}",
+        "labels": f"{facts.labels}: {_some(data.label_names)}",
+        "cardinality": f"{facts.cardinality:.3f}",
+        "density": f"{facts.cardinality / facts.labels:.3f}",
+        "distinct label sets": f"{facts.label_sets} ({facts.label_sets / n:.3f} per row)",
         "rows with no label": int((data.Y.sum(axis=1) == 0).sum()),
         f"labels in under {_RARE_BELOW} rows": _some(
             [

@@ -5,8 +5,8 @@ import io
 from dataclasses import dataclass
 from typing import Any
 
-from experiments._cli import absolute, check_not_input, parse_options, run_command
-from experiments._files import spreadsheet_text
+from experiments.config.cli import absolute, check_not_input, parse_options, run_command
+from experiments.reporting.writers.spreadsheet import spreadsheet_text
 
 
 @dataclass

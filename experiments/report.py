@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass
 
-from experiments._cli import absolute, parse_options, run_command, words
+from experiments.config.cli import absolute, parse_options, run_command, words
 
 
 @dataclass
@@ -22,9 +22,9 @@ class Options:
 
 def main(arguments: list[str]) -> None:
     options = parse_options(Options, arguments)
-    from experiments._manifest import sweep_names
-    from experiments._report.build import build_report
-    from experiments._tracking import Tracker
+    from experiments.reporting.build import build_report
+    from experiments.store.manifests import sweep_names
+    from experiments.tracking.tracker import Tracker
 
     output_dir = absolute(options.output_dir)
     sweeps = [options.sweep] if options.sweep in sweep_names(output_dir) else words(options.sweep)

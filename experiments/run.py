@@ -4,8 +4,8 @@ import sys
 
 import hydra
 
-from experiments._cli import run_command
-from experiments._configs import CONF, compose_sweep
+from experiments.config.cli import run_command
+from experiments.config.composing import CONF, compose_sweep
 
 _HYDRA_FLAGS = {"-h", "--help", "--hydra-help", "-c", "--cfg", "-i", "--info", "--version", "-sc"}
 
@@ -16,10 +16,10 @@ def main(arguments: list[str]) -> int:
         return 0
     try:
         sweep = compose_sweep(arguments)
-        from experiments._study import Study  # the numerical stack, which --help does without
+        from experiments.execution.study import Study  # the numerical stack, which --help does without
 
         study = Study(sweep)
-        if sweep.jobs[0]["dry_run"]:
+        if sweep.configs[0].dry_run:
             study.list_jobs()
             return 0
         return study.run()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from experiments._cli import absolute, parse_options, run_command
+from experiments.config.cli import absolute, parse_options, run_command
 
 
 @dataclass
@@ -19,10 +19,10 @@ class Options:
 
 def main(arguments: list[str]) -> None:
     options = parse_options(Options, arguments)
-    from experiments._manifest import read_manifest, sweep_names
-    from experiments._store import import_mlflow, remote_uri, set_aside
-    from experiments._summary import Summary
-    from experiments._tracking import Tracker
+    from experiments.store.manifests import read_manifest, sweep_names
+    from experiments.store.table import Results
+    from experiments.tracking.database import import_mlflow, remote_uri, set_aside
+    from experiments.tracking.tracker import Tracker
 
     output_dir = absolute(options.output_dir)
     names = [options.sweep] if options.sweep else sweep_names(output_dir)
@@ -34,13 +34,13 @@ def main(arguments: list[str]) -> None:
     if options.rebuild and (kept := set_aside(output_dir)):
         print(f"The old store is kept as {kept}")
         print("Logged models and attached reports stay there: give it as the tracking URI to load them")
-    for name, entries in manifests.items():
-        summaries = [Summary.of(entry, output_dir) for entry in entries]
+    for name, settings in manifests.items():
+        results = Results.read(output_dir, settings)
         try:
-            Tracker(output_dir, name).sync(summaries, entries)
+            Tracker(output_dir, name).sync(results, results.labels.setting)
         except import_mlflow().MlflowException as error:
             raise OSError(f"MLflow was not updated: {error}") from error
-        print(f"{name}: {sum(each.complete for each in summaries)} of {len(entries)} settings are finished")
+        print(f"{name}: {sum(map(results.complete, settings))} of {len(settings)} settings are finished")
 
 
 if __name__ == "__main__":

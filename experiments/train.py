@@ -7,8 +7,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from experiments._cli import absolute, check_not_input, command, run_command, unquoted
-from experiments._configs import compose_sweep
+from experiments.config.cli import absolute, check_not_input, command, run_command, unquoted
+from experiments.config.composing import compose_sweep
+from experiments.config.schema import Resolved
 
 
 def main(arguments: list[str]) -> None:
@@ -19,21 +20,21 @@ def main(arguments: list[str]) -> None:
     if len(named) != 1:
         raise ValueError("give model=FILE, once; see --help")
     sweep = compose_sweep([word for word in arguments if word not in named])
-    if len(sweep.jobs) != 1:
-        raise ValueError(f"these arguments make {len(sweep.jobs)} settings, but a model is one")
-    _train(sweep.jobs[0], absolute(unquoted(named[0].partition("=")[2])))
+    if len(sweep.configs) != 1:
+        raise ValueError(f"these arguments make {len(sweep.configs)} settings, but a model is one")
+    _train(sweep.configs[0], absolute(unquoted(named[0].partition("=")[2])))
 
 
-def _train(config: dict[str, Any], path: Path) -> None:
-    from experiments._plan import report_missing
-    from experiments._setting import Setting
-    from experiments._tracking import Tracker
+def _train(config: Resolved, path: Path) -> None:
+    from experiments.planning.plan import report_missing
+    from experiments.planning.setting import Setting
+    from experiments.tracking.tracker import Tracker
     from mltoolkit import save
     from mltoolkit._files import check_writable
     from mltoolkit.models.named import NamedModel
     from mltoolkit.models.storage import check_savable
 
-    setting, output_dir = Setting(config), absolute(config["output_dir"])
+    setting, output_dir = Setting(config), absolute(config.output_dir)
     pipeline = _pipeline(setting)
     check_savable(pipeline)
     check_not_input(path, setting.source["name_or_path"], setting.source["test_path"])
@@ -45,11 +46,11 @@ def _train(config: dict[str, Any], path: Path) -> None:
     print(f"Saved {path}, fitted on {len(data.Y[rows])} rows and {len(data.label_names)} labels")
     params = {
         "dataset": setting.dataset_name,
-        "algorithm": config["choices"]["algorithm"],
+        "algorithm": config.choices["algorithm"],
         "data_checksum": data.checksum,
     }
     try:
-        tracker = Tracker(output_dir, config["experiment"] or "models")
+        tracker = Tracker(output_dir, config.experiment or "models")
         print(f"In MLflow: {tracker.log_model(path, params, config)}")
     except Exception as error:  # the file stands without MLflow
         print(f"It was not logged to MLflow: {str(error)[:300]}", file=sys.stderr)

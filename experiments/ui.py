@@ -5,8 +5,8 @@ import socket
 import sys
 from dataclasses import dataclass
 
-from experiments._cli import absolute, parse_options, run_command
-from experiments._store import import_mlflow, remote_uri, tracking_uri
+from experiments.config.cli import absolute, parse_options, run_command
+from experiments.tracking.database import import_mlflow, remote_uri, tracking_uri
 
 _HOST = "127.0.0.1"
 

@@ -1,6 +1,7 @@
 """Multi-label learning: LSDM, LDFM and the methods that they are compared with."""
 
 from mltoolkit import datasets, metrics, stats
+from mltoolkit._compare import compare
 from mltoolkit.classifiers.base import MultiLabelClassifier
 from mltoolkit.classifiers.binary_relevance import BinaryRelevance
 from mltoolkit.classifiers.calibrated import Calibrated
@@ -48,6 +49,7 @@ __all__ = [
     "Selector",
     "ShuffledLabels",
     "VarianceSelector",
+    "compare",
     "datasets",
     "load_model",
     "metrics",

@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+# The processes that tests start must run this checkout, whichever copy is installed.
+os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
+
 
 @pytest.fixture(scope="session")
 def data_dir():

@@ -13,7 +13,13 @@ from urllib.request import urlopen
 
 import numpy as np
 
-from experiments._store import import_mlflow, tracking_uri
+from experiments.config.composing import compose_sweep
+from experiments.execution.worker import evaluate
+from experiments.planning.plan import plan
+from experiments.planning.setting import Setting
+from experiments.store.manifests import update_manifest
+from experiments.store.result_files import write_result
+from experiments.tracking.database import import_mlflow, tracking_uri
 
 ESTIMATOR = '''
 import json, os, signal, time
@@ -110,6 +116,18 @@ class Lab:
         for run in self.runs(**where):
             states[run.data.params.get("algorithm")].append(run.info.status)
         return states
+
+
+def compute(folder, arguments, skip=lambda setting, split: False, sweep="s"):
+    """What a run stores, made in this process. Returns the number of splits that were missing."""
+    planned = plan(compose_sweep([*arguments, f"output_dir={folder}"]).configs, folder)
+    for each in planned:
+        setting = Setting(each.setting.config)
+        for number, split in enumerate(setting.splits()):
+            if number in each.missing and not skip(each.setting, number):
+                write_result(folder / each.setting.results[number], evaluate(setting, split, each.code))
+    update_manifest(folder, sweep, [each.setting for each in planned])
+    return sum(len(each.missing) for each in planned)
 
 
 def finish(process, code=0):

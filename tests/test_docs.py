@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+import experiments
+from experiments.reproduce.concept_figures import draw
+
 ROOT = Path(__file__).parents[1]
 BLOCKS = re.compile(r"(?:`([^`\n]+)`:\n\n)?```(\w+)\n(.*?)```", re.S)
 
@@ -43,6 +46,20 @@ def test_own_method(tmp_path):
     table = (tmp_path / "outputs/reports/mine/tables/average_precision.csv").read_text().splitlines()
     assert table[0] == "Data set,centroid,lift,extra_trees,correlation"
     assert all(float(cell.split()[0]) > 0.7 for cell in table[1].split(",")[1:])
+    results = experiments.load_results("mine", tmp_path / "outputs")
+    assert results.query("metric == 'weight_norm'")["algorithm"].tolist() == ["centroid"] * 3
+
+
+@pytest.mark.slow
+def test_results(tmp_path):
+    follow("docs/results.md", tmp_path, {"sh", "python"})
+    assert set(experiments.load_results("near", tmp_path / "outputs")["algorithm.k"]) == {5, 10}
+
+
+def test_the_figures_of_the_concepts_page_can_be_drawn(tmp_path):
+    draw(tmp_path)
+    shown = re.findall(r"\(figures/(.+?)\)", (ROOT / "docs/concepts.md").read_text("utf-8"))
+    assert sorted(path.name for path in tmp_path.iterdir()) == sorted(shown)
 
 
 @pytest.mark.parametrize("page", ["docs/metrics.md", "docs/methods.md", "docs/models.md", "README.md"])

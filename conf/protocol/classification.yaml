@@ -1,2 +1,2 @@
 _target_: mltoolkit.evaluation.protocol.Classification
-record: [betas_, separability_, n_centres_]
+record: []  # fitted attributes to store besides the estimator's own diagnostics

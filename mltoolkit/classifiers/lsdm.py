@@ -173,6 +173,6 @@ class LSDM(LabelSpecificClassifier):
         check_is_fitted(self, "classes_")
         return Diagnostics(
             details={"betas": self.betas_, "separability": self.separability_, "n_centres": self.n_centres_},
-            choices={"beta": self.betas_},
+            choices={"beta": self.betas_} if self.separability_.shape[1] > 1 else {},
             captions={"beta": "The β that sLDA chose"},
         )

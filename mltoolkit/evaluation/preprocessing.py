@@ -23,15 +23,48 @@ def count_missing(X: Matrix) -> int:
 class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Fill NaN with the training mean of its column, then scale. Sparse input stays sparse.
 
-    `scaling` is "none", "minmax" (to [0, 1] on the training rows) or "standard" (unit variance; centred too,
-    unless X is sparse). The fitted state is three vectors: x becomes (x − `offset_`) / `scale_`, and NaN
-    becomes `fill_` first.
+    Parameters
+    ----------
+    scaling : {"none", "minmax", "standard"}, default="none"
+        "minmax" maps the training rows to [0, 1]. "standard" gives unit variance, and also centres X unless
+        it is sparse.
+
+    Attributes
+    ----------
+    fill_ : ndarray of shape (n_features,)
+        What NaN becomes.
+    offset_, scale_ : ndarray of shape (n_features,)
+        Then x becomes (x − offset) / scale.
+    n_features_in_ : int
+        The number of features.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    Examples
+    --------
+    >>> from mltoolkit import Preprocessor
+    >>> Preprocessor("minmax").fit_transform([[2.0], [float("nan")], [6.0]]).ravel()
+    array([0. , 0.5, 1. ])
     """
 
     def __init__(self, scaling: str = "none") -> None:
         self.scaling = scaling
 
     def fit(self, X: Matrix, y: Any = None) -> Self:
+        """Learn the means and the scales.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The training rows.
+        y : array-like, optional
+            Not used.
+
+        Returns
+        -------
+        self
+            The fitted transformer.
+        """
         check_choice("scaling", self.scaling, SCALINGS)
         X = self._checked(X, reset=True)
         if count_missing(X):
@@ -43,6 +76,18 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Matrix) -> Matrix:
+        """Fill and scale.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            Any rows.
+
+        Returns
+        -------
+        {ndarray, CSR array} of shape (n_samples, n_features)
+            The rows without NaN, scaled.
+        """
         check_is_fitted(self)
         X = self._filled(self._checked(X, reset=False))
         if self.scaling == "none":

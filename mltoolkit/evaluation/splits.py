@@ -1,7 +1,9 @@
 """Ways to divide rows into training and test parts. They see the data set and the seed, nothing else."""
 
+import copy
 from dataclasses import dataclass
-from typing import Protocol
+from numbers import Integral
+from typing import Any, Protocol
 
 import numpy as np
 from sklearn import model_selection
@@ -21,7 +23,20 @@ class Splitter(Protocol):
 
 @dataclass
 class KFold:
-    """Shuffled k-fold cross-validation."""
+    """Shuffled k-fold cross-validation.
+
+    Parameters
+    ----------
+    folds : int, default=10
+        The number of splits. Each row is tested in one of them.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from mltoolkit.evaluation import KFold
+    >>> [len(test) for train, test in KFold(3)(np.zeros((9, 2)), n_train=None, seed=0)]
+    [3, 3, 3]
+    """
 
     folds: int = 10
 
@@ -34,7 +49,22 @@ class KFold:
 
 @dataclass
 class HoldOut:
-    """Repeated random hold-out. More repeats add splits and leave the earlier ones as they were."""
+    """Repeated random hold-out. More repeats add splits and leave the earlier ones as they were.
+
+    Parameters
+    ----------
+    repeats : int, default=10
+        The number of splits.
+    train_share : float, default=0.5
+        The share of the rows that each one trains on.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from mltoolkit.evaluation import HoldOut
+    >>> [len(train) for train, test in HoldOut(2, 0.8)(np.zeros((10, 2)), n_train=None, seed=0)]
+    [8, 8]
+    """
 
     repeats: int = 10
     train_share: float = 0.5
@@ -50,7 +80,15 @@ class HoldOut:
 
 @dataclass
 class Files:
-    """The data set's own training and test files."""
+    """The data set's own training and test files.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from mltoolkit.evaluation import Files
+    >>> Files()(np.zeros((4, 2)), n_train=3, seed=0)
+    [(array([0, 1, 2]), array([3]))]
+    """
 
     def __call__(self, Y: Array, n_train: int | None, seed: int) -> list[Split]:
         if n_train is None:
@@ -60,12 +98,69 @@ class Files:
 
 @dataclass
 class Auto:
-    """The papers' choice: k-fold, or half splits from 5,000 rows on, unless the files' own is preferred."""
+    """The papers' choice: k-fold, or half splits from 5,000 rows on, unless the files' own is preferred.
+
+    Parameters
+    ----------
+    folds : int, default=10
+        The number of folds of a smaller set.
+    repeats : int, default=10
+        The number of half splits of a larger one.
+
+    Examples
+    --------
+    >>> from mltoolkit.evaluation import Auto
+    >>> Auto().choose(20_000, own_split=False)
+    HoldOut(repeats=10, train_share=0.5)
+    """
 
     folds: int = 10
     repeats: int = 10
 
     def choose(self, n: int, own_split: bool) -> Splitter:
+        """The split for one data set.
+
+        Parameters
+        ----------
+        n : int
+            Its number of rows.
+        own_split : bool
+            Whether it has training and test files that are to be used.
+
+        Returns
+        -------
+        KFold, HoldOut or Files
+            The split.
+        """
         if own_split:
             return Files()
         return KFold(self.folds) if n < LARGE_FROM else HoldOut(self.repeats)
+
+
+@dataclass
+class _ScikitLearn:
+    """A splitter with scikit-learn's interface. It gets the run's seed unless it has one."""
+
+    splitter: Any
+
+    def __call__(self, Y: Array, n_train: int | None, seed: int) -> list[Split]:
+        splitter = copy.deepcopy(self.splitter)
+        if getattr(splitter, "random_state", seed) is None and getattr(splitter, "shuffle", True):
+            splitter.random_state = seed
+        return list(splitter.split(np.zeros((len(Y), 1)), Y))
+
+
+def splitter_for(split: Any, dataset: Any, prefers_own: bool) -> Splitter:
+    """What a user gave as the split, in the form that divides this data set."""
+    split = Auto() if split is None else split
+    if isinstance(split, Auto):
+        return split.choose(len(dataset.Y), prefers_own and dataset.n_train is not None)
+    if isinstance(split, Integral):
+        return KFold(int(split))
+    if callable(split) and not isinstance(split, type):
+        return split
+    if hasattr(split, "get_n_splits") and not isinstance(split, type):
+        return _ScikitLearn(split)
+    raise ValueError(
+        f"split must be a number of folds, a split such as KFold(5) or a splitter, got {split!r}"
+    )

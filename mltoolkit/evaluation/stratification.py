@@ -15,8 +15,22 @@ from mltoolkit.evaluation.splits import Split
 class IterativeStratification:
     """Folds that share out every label's positives evenly, the rarest label first.
 
-    It serves as `cv=` in scikit-learn, and gives the same folds on every call. In a run, its seed is the
-    run's unless `seed` is set; elsewhere None means 0.
+    It serves as ``cv=`` in scikit-learn, and gives the same folds on every call.
+
+    Parameters
+    ----------
+    folds : int, default=10
+        The number of splits.
+    seed : int, optional
+        By default it is the run's seed, and 0 outside a run.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from mltoolkit import IterativeStratification
+    >>> Y = np.array([[1], [1], [0], [0], [0], [0]])
+    >>> [int(Y[test].sum()) for train, test in IterativeStratification(2).split(Y, Y)]
+    [1, 1]
     """
 
     folds: int = 10
@@ -33,9 +47,37 @@ class IterativeStratification:
         ]
 
     def split(self, X: Matrix, y: Matrix, groups: Any = None) -> Iterator[Split]:
+        """The training and test rows of each fold.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            Not used.
+        y : array-like of shape (n_samples, n_labels)
+            The labels.
+        groups : array-like of shape (n_samples,), optional
+            Not used.
+
+        Returns
+        -------
+        iterator of (ndarray, ndarray)
+            The row indices.
+        """
         return iter(self(check_labels(y), None, 0))
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """The number of splits.
+
+        Parameters
+        ----------
+        X, y, groups : array-like, optional
+            Not used.
+
+        Returns
+        -------
+        int
+            The number of splits.
+        """
         return self.folds
 
 

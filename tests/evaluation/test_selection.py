@@ -7,7 +7,7 @@ from sklearn.decomposition import PCA
 from mltoolkit import LDFM, MSSL, BinaryRelevance, MLkNN, metrics
 from mltoolkit.evaluation.protocol import Fold
 from mltoolkit.evaluation.selection import FeatureCurve, Selection, Sensitivity
-from mltoolkit.evaluation.variations import validation_part, with_missing
+from mltoolkit.evaluation.steps import validation_part, with_missing
 from tests.problems import make
 
 X, Y = make(200, 30)

@@ -1,6 +1,6 @@
 import pytest
 
-from experiments._store import tracking_uri
+from experiments.tracking.database import tracking_uri
 from tests.lab import Lab
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from experiments import bench
-from experiments._bench import baselines
+from experiments.bench import baselines
 from mltoolkit import LDFM, LSDM, MLkNN, metrics
 from tests import naive
 from tests.problems import make

@@ -10,18 +10,18 @@ import mltoolkit
 
 PROBE = """
 import json, pathlib, sys
-from experiments import _code
-from experiments._configs import compose_sweep
-from experiments._setting import Setting
+from experiments.store import code
+from experiments.config.composing import compose_sweep
+from experiments.planning.setting import Setting
 
-settings = [Setting(job) for job in compose_sweep(["algorithm=lsdm,mlknn,mssl"]).jobs]
+settings = [Setting(job) for job in compose_sweep(["algorithm=lsdm,mlknn,mssl"]).configs]
 changed = {}
 for file, text in json.loads(sys.argv[1]):
     before = [setting.code() for setting in settings]
     with pathlib.Path(file).open("a") as module:
         module.write(text)
-    _code._read.cache_clear()
-    changed[file] = [s.config["choices"]["algorithm"] for s, old in zip(settings, before) if s.code() != old]
+    code._read.cache_clear()
+    changed[file] = [s.config.choices["algorithm"] for s, old in zip(settings, before) if s.code() != old]
 print(json.dumps(changed))
 """
 
@@ -38,7 +38,7 @@ def test_an_edit_reaches_only_the_results_that_depend_on_it(tmp_path):
         "mltoolkit/selectors/glocal.py": [],
         "mltoolkit/metrics/_sets.py": [],
         "mltoolkit/__init__.py": [],
-        "experiments/_terminal.py": [],
+        "experiments/reporting/terminal.py": [],
     }
     edits = [(file, "\nEDITED = 1\n") for file in expected] + [
         ("mltoolkit/features/slda.py", '# a note\n"""Text."""')

@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from experiments._configs import CONF, GROUPS, compose_sweep
-from experiments._plan import plan
-from experiments._setting import Setting
-from experiments._summary import algorithm_labels, dataset_labels
+from experiments.config.composing import CONF, GROUPS, compose_sweep
+from experiments.planning.plan import plan
+from experiments.planning.setting import Setting
+from experiments.store.labels import Labels
 from mltoolkit.datasets import CATALOGUE
 
 
@@ -15,11 +15,11 @@ def elsewhere(tmp_path, monkeypatch):
 
 
 def jobs(line):
-    return compose_sweep(line.split()).jobs
+    return compose_sweep(line.split()).configs
 
 
 def entries(line, folder):
-    return [each.entry for each in plan(jobs(line), folder)]
+    return [each.setting for each in plan(jobs(line), folder)]
 
 
 def options(group):
@@ -32,7 +32,7 @@ def test_every_option_composes_and_builds(group):
     names = [name for name in options(group) if name != "classification"]
     extra = {"protocol": "algorithm=ldfm,random", "dataset": "dataset.path=a.csv"}.get(group, "")
     built = [Setting(job) for job in jobs(f"{group}={','.join(names)} {extra}")]
-    assert {setting.config["choices"][group] for setting in built} == set(names)
+    assert {setting.config.choices[group] for setting in built} == set(names)
 
 
 @pytest.mark.parametrize("sweep", options("sweep"))
@@ -78,7 +78,7 @@ def test_mistakes_fail_before_any_work(line, message):
 @pytest.mark.parametrize("prefix", ["", "++"])
 def test_a_command_line_axis_replaces_the_sweeps(prefix):
     found = jobs(f"{prefix}algorithm=lift,br +sweep=quickstart seed=range(2)")
-    assert [(job["choices"]["algorithm"], job["seed"]) for job in found] == [
+    assert [(job.choices["algorithm"], job.seed) for job in found] == [
         ("lift", 0),
         ("lift", 1),
         ("br", 0),
@@ -94,9 +94,9 @@ def test_values_keep_their_meaning():
             "dataset.labels=[é,b c]",
             "algorithm.betas=[0.1],[0.2,1e-2]",
         ]
-    ).jobs
-    assert [job["algorithm"]["betas"] for job in found] == [[0.1], [0.2, 0.01]]
-    assert (found[0]["dataset"]["path"], found[0]["dataset"]["labels"]) == (
+    ).configs
+    assert [job.algorithm["betas"] for job in found] == [[0.1], [0.2, 0.01]]
+    assert (found[0].dataset.path, found[0].dataset.labels) == (
         "~/a, b=é (1) ${x}.csv",
         ["é", "b c"],
     )
@@ -108,15 +108,15 @@ def test_values_keep_their_meaning():
 
 def test_sweeping_lambda_does_not_repeat_algorithms_that_ignore_it(tmp_path):
     found = entries("algorithm=ldfm,mcls,br algorithm.lam=0.2,0.4 lambda_grid=paper,wide", tmp_path)
-    assert list(algorithm_labels(found).values()) == ["ldfm (lam=0.2)", "ldfm (lam=0.4)", "mcls", "br"]
+    assert list(Labels(found).algorithm.values()) == ["ldfm (lam=0.2)", "ldfm (lam=0.4)", "mcls", "br"]
 
 
 def test_all_algorithms_get_the_same_splits_and_seeds_stay_apart(tmp_path):
     found = entries("seed=0,1 algorithm=lsdm,br,ldfm", tmp_path)
     splits = [tuple(path.rpartition("/")[2] for path in entry.results) for entry in found]
     assert len(set(splits[:3])) == len(set(splits[3:])) == 1 != len(set(splits))
-    assert set(dataset_labels(found).values()) == {"digits (seed=0)", "digits (seed=1)"}
-    assert set(algorithm_labels(found).values()) == {"lsdm", "br", "ldfm"}
+    assert set(Labels(found).dataset.values()) == {"digits (seed=0)", "digits (seed=1)"}
+    assert set(Labels(found).algorithm.values()) == {"lsdm", "br", "ldfm"}
 
 
 def test_the_protocol_picks_the_split(tmp_path, data_dir):
@@ -158,12 +158,12 @@ def test_an_edited_config_is_never_served_from_the_cache(tmp_path):
     for k in (3, 4):
         (tmp_path / "algorithm" / "near.yaml").write_text(f"_target_: mltoolkit.MLkNN\nk: {k}")
         found = jobs(f"--config-dir {tmp_path} algorithm=near dataset=digits,scene,yeast,enron,image")
-        assert {job["algorithm"]["k"] for job in found} == {k}
+        assert {job.algorithm["k"] for job in found} == {k}
     assert len(list(tmp_path.glob("outputs/cache/*"))) == 2
 
 
 def test_a_sweeps_parameter_may_be_left_without_its_algorithm():
-    jobs = compose_sweep(["+sweep=beta_sensitivity", "algorithm=br", "dataset=digits"]).jobs
-    assert {tuple(job["algorithm"]) for job in jobs} == {("_target_",)}
+    jobs = compose_sweep(["+sweep=beta_sensitivity", "algorithm=br", "dataset=digits"]).configs
+    assert {tuple(job.algorithm) for job in jobs} == {("_target_",)}
     with pytest.raises(ValueError, match=r"algorithm\.betas"):
         compose_sweep(["+sweep=beta_sensitivity", "algorithm=br", "algorithm.betas=[0.1]"])

@@ -8,7 +8,7 @@ import pytest
 from scipy.io import savemat
 
 from experiments import describe, predict, train
-from experiments._store import import_mlflow, tracking_uri
+from experiments.tracking.database import import_mlflow, tracking_uri
 from mltoolkit import LIFT, Preprocessor, load_model, save
 from mltoolkit.datasets import load
 from tests.problems import make

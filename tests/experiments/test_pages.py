@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from experiments import reproduce
-from experiments._pages import lsdm
-from experiments._pages.fill import filled_pages
-from experiments._report import published
+from experiments.reproduce import lsdm
+from experiments.reproduce.fill import filled_pages
+from tests.problems import guo_2019
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -18,7 +18,7 @@ def test_the_docs_tables_are_those_of_the_committed_means():
 
 
 def test_the_papers_own_figures_bear_out_its_claims():
-    table = pd.Series(published.lsdm()).unstack().rename_axis(["dataset", "algorithm"]).reset_index()
+    table = pd.Series(guo_2019()).unstack().rename_axis(["dataset", "algorithm"]).reset_index()
     table = table.sort_values("algorithm", key=lambda names: names != "lsdm", kind="stable")
     claims = lsdm.claims(table.assign(sweep="lsdm_regular", condition="plain"))
     first, ahead, alike, *_ = (next(claims) for _ in range(3))

@@ -7,33 +7,18 @@ import subprocess
 import numpy as np
 import pytest
 
-from experiments._configs import compose_sweep
-from experiments._manifest import update_manifest
-from experiments._plan import plan
-from experiments._report import formats
-from experiments._report.build import build_report
-from experiments._report.grid import Grid, by_condition, read_summaries
-from experiments._report.parts import Table
-from experiments._report.rank_figures import critical_differences
-from experiments._report.tables import against_the_paper, results
-from experiments._results import write_result
-from experiments._setting import Setting
-from experiments._worker import _evaluate
+from experiments.reporting.build import build_report
+from experiments.reporting.figures.ranks import critical_differences
+from experiments.reporting.grid import Grid, by_condition
+from experiments.reporting.parts import Table
+from experiments.reporting.tables.results import against_the_paper, results
+from experiments.reporting.writers import formats
+from experiments.store.table import Results
 from mltoolkit import stats
+from tests.lab import compute
 from tests.problems import make
 
 NASTY = ["=1+1", "_a_b & $x^2$ 5% {#}", "<script>alert(1)<", "[b] *|\\~é"]
-
-
-def compute(folder, arguments, skip=lambda entry, split: False):
-    """What a run stores, made in this process."""
-    planned = plan(compose_sweep([*arguments, f"output_dir={folder}"]).jobs, folder)
-    for each in planned:
-        setting = Setting(each.entry.config)
-        for number, split in enumerate(setting.splits()):
-            if not skip(each.entry, number):
-                write_result(folder / each.entry.results[number], _evaluate(setting, split, each.code))
-    update_manifest(folder, "s", [each.entry for each in planned])
 
 
 def rows(page, name):
@@ -63,10 +48,12 @@ def partial(tmp_path_factory):
 
 
 def test_the_table_holds_the_means_and_marks_the_best_and_the_missing(partial):
-    summaries, _ = read_summaries(partial.parents[2], ["s"])
-    table = results(Grid.of(summaries), "hamming_loss", "")
+    found = Results.of_sweeps(partial.parents[2], ["s"])
+    table = results(Grid(found), "hamming_loss", "")
     assert table.header == ["Data set", "lsdm", "lift (beta=0.1)", "lift (beta=0.5)"]
-    values = np.array([[r["metrics"]["hamming_loss"] for r in each.records] for each in summaries[:3]])
+    values = np.array(
+        [[r.metrics["hamming_loss"] for r in found.records[s.id].values()] for s in found.settings[:3]]
+    )
     assert table.rows[0][1:] == [f"{row.mean():.4f} ± {row.std(ddof=1):.4f} (3)" for row in values]
     assert f"**{values.mean(axis=1).min():.4f}" in formats.markdown(table).splitlines()[4]
     assert table.rows[3][1].endswith("(2 of 3)")
@@ -135,13 +122,13 @@ def test_selectors_are_compared_within_each_condition(tmp_path):
         "protocol.max_features=5",
     ]
     compute(tmp_path, [*sweep, "split=holdout", "split.repeats=1"])
-    summaries, _ = read_summaries(tmp_path, ["s"])
-    assert {key: grid.algorithms for key, grid in by_condition(summaries).items()} == {
+    found = Results.of_sweeps(tmp_path, ["s"])
+    assert {key: grid.algorithms for key, grid in by_condition(found).items()} == {
         "(pca=0.95)": ["ldfm", "random"],
         "(pca=None)": ["ldfm", "random"],
     }
     page = build_report(tmp_path, ["s"], ["average_precision"])
-    expected = np.mean(summaries[0].records[0]["curves"]["curve/average_precision"]["values"])
+    expected = np.mean(found.records[found.settings[0].id][0].curves["curve/average_precision"]["values"])
     assert rows(page, "1_curve_mean_average_precision")[1][1] == f"{expected:.4f}"
     assert {"1_curves", "2_digits", "2_convergence"} < {
         path.stem for path in (page.parent / "figures").iterdir()
@@ -150,7 +137,7 @@ def test_selectors_are_compared_within_each_condition(tmp_path):
 
 def test_the_papers_figure_stands_beside_ours(tmp_path, data_dir):
     compute(tmp_path, ["dataset=emotions", "algorithm=lsdm", f"data_dir={data_dir}"])
-    (summary,), _ = read_summaries(tmp_path, ["s"])
-    (table,) = against_the_paper(Grid.of([summary]), "average_precision", "")
-    ours = summary.mean("average_precision")
+    found = Results.of_sweeps(tmp_path, ["s"])
+    (table,) = against_the_paper(Grid(found), "average_precision", "")
+    ours = found.statistics(found.settings[0], "average_precision").mean
     assert table.rows == [["emotions", f"{ours:.3f} / 0.826 / {ours - 0.8259:+.3f}"]]

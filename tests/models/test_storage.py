@@ -9,10 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from experiments._manifest import read_manifest
-from experiments._results import read_result
-from experiments._summary import Summary
-from mltoolkit import LSDM, BinaryRelevance, load_model, metrics, save
+from mltoolkit import LSDM, BinaryRelevance, load_model, save
 from mltoolkit.models.trusted import TRUSTED
 from tests.problems import make
 
@@ -31,14 +28,6 @@ def test_models_of_format_1_give_the_scores_they_gave():
                 names |= {name for name in TRUSTED if f'["{name}", {{' in archive.read("model.json").decode()}
         assert {path.stem for path in STORED.glob("*.model")} == set(expected) - {"X"}
     assert len(names) >= 33  # every type that format 1 began with
-
-
-def test_results_of_format_1_open():
-    (entry,) = read_manifest(STORED, "adhoc")
-    result = read_result(STORED / entry.results[0])
-    stored = result.record["metrics"]["average_precision"]
-    assert metrics.average_precision(result.labels, result.scores) == pytest.approx(stored)
-    assert Summary.of(entry, STORED).mean("average_precision") == pytest.approx(stored)
 
 
 def test_a_scaler_and_a_random_state_are_kept(tmp_path):

@@ -3,13 +3,15 @@
 import dataclasses
 import importlib
 import inspect
+import json
 import pkgutil
 from pathlib import Path
 
 import pytest
 import yaml
 
-from experiments._configs import CONF
+from experiments.config.composing import CONF, compose_sweep
+from experiments.store.recipes import flat
 
 RELEASED = yaml.safe_load((Path(__file__).parent / "interface.yaml").read_text())
 
@@ -31,6 +33,16 @@ def test_a_name_takes_the_arguments_that_it_took(name, arguments):
 def test_every_option_of_a_config_group_is_there():
     for group, options in RELEASED["options"].items():
         assert set(options) <= {path.stem for path in (CONF / group).glob("*.yaml")}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("line", "keys"), RELEASED["keys"].items())
+def test_every_config_key_can_be_set(line, keys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    values = flat(dataclasses.asdict(compose_sweep(line.split()).configs[0]))
+    typed = [f"{key}={json.dumps(values[key], separators=',:')}" for key in keys if key in values]
+    assert all(any(name.startswith(key) for name in values) or key.endswith(".grid") for key in keys)
+    assert len(compose_sweep([*line.split(), *typed]).configs) == 1
 
 
 @pytest.mark.parametrize(("command", "options"), RELEASED["commands"].items())

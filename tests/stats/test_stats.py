@@ -1,21 +1,29 @@
+import csv
+from pathlib import Path
+
 import numpy as np
 import pytest
 import scipy.stats
 
-from experiments._report import published
 from mltoolkit import metrics, stats
+from tests.problems import guo_2019
+
+TABLE_5 = {
+    row["metric"]: (float(row["friedman_f"]), float(row["critical_value"]))
+    for row in csv.DictReader(Path(__file__).with_name("guo_2019_table_5.csv").read_text().splitlines())
+}
 
 
 def papers_table(metric):
-    cells = published.lsdm()
+    cells = guo_2019()
     datasets, algorithms = (dict.fromkeys(key[part] for key in cells) for part in (0, 1))
     return [[cells[dataset, algorithm, metric] for algorithm in algorithms] for dataset in datasets]
 
 
-@pytest.mark.parametrize("metric", published.lsdm_friedman())
+@pytest.mark.parametrize("metric", TABLE_5)
 def test_table_5_follows_from_tables_3_and_4(metric):
     test = stats.friedman(papers_table(metric), higher_is_better=metrics.get(metric).higher_is_better)
-    assert (round(test.statistic, 4), round(test.critical_value, 4)) == published.lsdm_friedman()[metric]
+    assert (round(test.statistic, 4), round(test.critical_value, 4)) == TABLE_5[metric]
     assert test.ranks.argmin() == 0
 
 

@@ -1,1 +1,0 @@
-"""The benchmark: baselines, cases and measuring."""

@@ -1,1 +1,0 @@
-"""The generated tables of docs/reproduction.md and docs/beyond.md."""

@@ -1,0 +1,64 @@
+"""The keys of a run's config. conf/config.yaml holds the defaults."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from omegaconf import MISSING
+
+
+@dataclass
+class DatasetConfig:
+    name: str | None = None
+    path: str | None = None
+    test_path: str | None = None
+    labels: Any = None
+    scaling: str = "none"
+    image_shape: list[int] | None = None
+
+
+@dataclass
+class BetaGrid:
+    betas: list[float] = MISSING
+
+
+@dataclass
+class LambdaGrid:
+    lams: list[float] = MISSING
+    iterations: list[int] = MISSING
+
+
+@dataclass
+class Config:
+    dataset: DatasetConfig = field(default_factory=DatasetConfig)
+    # These three are checked against the signature of their `_target_`.
+    algorithm: dict[str, Any] = field(default_factory=dict)
+    protocol: dict[str, Any] = field(default_factory=dict)
+    split: dict[str, Any] = field(default_factory=dict)
+    beta_grid: BetaGrid = field(default_factory=BetaGrid)
+    lambda_grid: LambdaGrid = field(default_factory=LambdaGrid)
+    metrics: list[str] = MISSING
+    seed: int = MISSING
+    n_jobs: int = MISSING
+    output_dir: str = MISSING
+    data_dir: str | None = None
+    experiment: str | None = None
+    report: bool = False
+    dry_run: bool = False
+    force: bool = False
+    reuse_stale: bool = False
+    split_jobs: bool = False
+
+
+@dataclass
+class Resolved(Config):
+    """The config of one setting, with every value in place."""
+
+    choices: dict[str, str] = field(default_factory=dict)
+    """The option of each config group."""
+    declared: dict[str, list[str]] = field(default_factory=dict)
+    """The options that the sweep's file lists."""
+
+    @classmethod
+    def of(cls, plain: dict[str, Any]) -> Self:
+        parts = {"dataset": DatasetConfig, "beta_grid": BetaGrid, "lambda_grid": LambdaGrid}
+        return cls(**plain | {name: kind(**plain[name]) for name, kind in parts.items()})

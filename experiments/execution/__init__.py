@@ -1,0 +1,1 @@
+"""Computing what is missing: the supervisor, its launchers and the workers."""

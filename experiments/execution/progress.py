@@ -1,0 +1,55 @@
+"""How far a run has come."""
+
+import time
+from datetime import timedelta
+from typing import Any, Self
+
+from rich import progress
+from rich.console import Console
+
+
+class Progress:
+    """A bar with the time left on a terminal; elsewhere, plain lines."""
+
+    _LINE_EVERY = 60.0
+
+    def __init__(self, out: Console, total: int) -> None:
+        self.out, self.total, self.done = out, total, 0
+        self.started = self.printed = time.monotonic()
+        self.bar = progress.Progress(
+            progress.BarColumn(20),
+            progress.MofNCompleteColumn(),
+            progress.TextColumn("splits, {task.description}", markup=False),
+            console=out,
+            disable=not out.is_terminal,
+            transient=True,
+        )
+        self.task = self.bar.add_task("starting", total=total)
+
+    def __enter__(self) -> Self:
+        self.bar.start()
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        if self.out.is_terminal:
+            self.bar.stop()
+
+    def _times(self) -> str:
+        spent = time.monotonic() - self.started
+        left = (
+            f", about {timedelta(seconds=round(spent * (self.total / self.done - 1)))} left"
+            if self.done
+            else ""
+        )
+        return f"{timedelta(seconds=round(spent))} spent{left}"
+
+    def update(self, done: int, running: str) -> None:
+        self.done = done
+        self.bar.update(self.task, completed=done, description=f"{self._times()}  {running}")
+        if time.monotonic() - self.printed > self._LINE_EVERY:
+            self.note(f"running {running}")
+
+    def note(self, text: str) -> None:
+        self.printed = time.monotonic()
+        if not self.out.is_terminal:
+            self.out.print(f"[{self.done}/{self.total} splits, {self._times()}] {text}", soft_wrap=True)

@@ -1,0 +1,121 @@
+"""Running a sweep from start to end: plan, compute what is missing, track, and sum up."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from rich.text import Text
+
+from experiments.config.cli import absolute, command
+from experiments.config.composing import Sweep
+from experiments.execution.progress import Progress
+from experiments.execution.supervisor import Job, Supervisor
+from experiments.planning.plan import plan
+from experiments.reporting import terminal
+from experiments.store.labels import Labels
+from experiments.store.manifests import update_manifest
+from experiments.store.settings import StoredSetting
+from experiments.store.table import Results
+from experiments.tracking.tracker import Tracker
+from mltoolkit._files import check_writable
+
+
+class Study:
+    def __init__(self, sweep: Sweep) -> None:
+        self.sweep, self.out = sweep, terminal.console()
+        self.output_dir = absolute(sweep.configs[0].output_dir)
+        self.planned = plan(sweep.configs, self.output_dir)
+        self.settings = [each.setting for each in self.planned]
+        self._tracker: Tracker | None = None
+        self._tracking_error: Exception | None = None
+
+    def say(self, text: str) -> None:
+        self.out.print(text, soft_wrap=True)
+
+    def list_jobs(self) -> None:
+        table, names = terminal.table("Job", "Splits done", "State"), Labels(self.settings).setting
+        for each in self.planned:
+            total = len(each.setting.results)
+            done = f"{total - len(each.missing)}/{total}"
+            table.add_row(Text(names[each.setting.id]), done, "to do" if each.missing else "done")
+        self.out.print(table)
+        self.say(self._headline())
+
+    def _headline(self) -> str:
+        total = sum(len(setting.results) for setting in self.settings)
+        missing = sum(len(each.missing) for each in self.planned)
+        return f"{self.sweep.name}: {len(self.settings)} setting(s), {missing} of {total} splits to compute"
+
+    def run(self) -> int:
+        """Return the exit code: 1 if any job failed."""
+        check_writable(self.output_dir)
+        self._run_names = Labels(update_manifest(self.output_dir, self.sweep.name, self.settings)).setting
+        self._names = Labels(self.settings).setting
+        self.say(self._headline())
+        supervisor = Supervisor(self.sweep, self.planned, self.output_dir)
+        if supervisor.jobs:
+            self._compute(supervisor)
+        results = Results.read(self.output_dir, self.settings)
+        self._track(results)
+        self.out.print(terminal.results_table(results))
+        if self.sweep.configs[0].report:
+            self._report()
+        return self._conclude([job for job in supervisor.jobs if job.status.state == "failed"])
+
+    def _report(self) -> None:
+        from experiments.reporting.build import build_report  # Matplotlib is slow to import
+
+        page = build_report(self.output_dir, [self.sweep.name])
+        self._in_mlflow(lambda tracker: tracker.attach(page.parent, f"report of {self.sweep.name}"))
+        self.say(f"Report: {page}")
+
+    def _compute(self, supervisor: Supervisor) -> None:
+        open_jobs: dict[str, list[Job]] = defaultdict(list)
+        for job in supervisor.jobs:
+            open_jobs[job.setting.id].append(job)
+
+        def watch() -> None:
+            running = [
+                self._names[job.setting.id] for job in supervisor.jobs if job.status.state == "running"
+            ]
+            done = sum(len(job.order.results) if job.ended else job.status.done for job in supervisor.jobs)
+            progress.update(done, ", ".join(running[:2]))
+            for key in [key for key, jobs in open_jobs.items() if all(job.ended for job in jobs)]:
+                setting = self._close(open_jobs.pop(key))
+                progress.note(f"{self._names[key]} {'FAILED' if setting.failure else 'finished'}")
+
+        with Progress(self.out, sum(len(job.order.results) for job in supervisor.jobs)) as progress:
+            supervisor.run(watch)
+
+    def _close(self, jobs: list[Job]) -> StoredSetting:
+        setting = jobs[0].setting
+        if failed := [job for job in jobs if job.status.state == "failed"]:
+            check_writable(self.output_dir / "results")  # a full disk is no failure of the job
+            setting.failure = f"{failed[0].status.cause}\nlog: {failed[0].log}"
+            update_manifest(self.output_dir, self.sweep.name, [setting])
+        self._track(Results.read(self.output_dir, [setting]))
+        return setting
+
+    def _track(self, results: Results) -> None:
+        self._in_mlflow(lambda tracker: tracker.sync(results, self._run_names))
+
+    def _in_mlflow(self, action: Callable[[Tracker], None]) -> None:
+        if self._tracking_error is None:
+            try:
+                self._tracker = self._tracker or Tracker(self.output_dir, self.sweep.name)
+                action(self._tracker)
+            except Exception as error:  # MLflow is only a view, so nothing it raises may stop the work
+                self._tracking_error = error
+
+    def _conclude(self, failed: list[Job]) -> int:
+        for job in failed:
+            self.say(f"FAILED {self._names[job.setting.id]}: {job.status.cause}\n  log: {job.log}")
+        if failed:
+            self.say(f"{len(failed)} job(s) failed. The same command retries them, and only them.")
+        if not self.sweep.configs[0].report:
+            self.say(f"Tables and figures: {command('report', self.output_dir, f'sweep={self.sweep.name}')}")
+        if self._tracking_error is None:
+            self.say(f"Compare the runs in MLflow: {command('ui', self.output_dir)}")
+        else:
+            self.say(f"MLflow was not updated: {str(self._tracking_error)[:300]}")
+            self.say(f"The results are stored. Add them later with: {command('sync', self.output_dir)}")
+        return 1 if failed else 0

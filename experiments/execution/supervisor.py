@@ -1,0 +1,88 @@
+"""Sees every job through to a result or a named failure, whatever happens to the workers."""
+
+import time
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from experiments.config.composing import Sweep
+from experiments.execution import launchers
+from experiments.execution.jobs import Order, Status
+from experiments.planning.plan import Planned
+from experiments.store.manifests import folder_name
+from experiments.store.settings import StoredSetting
+from mltoolkit._files import check_writable
+
+_POLL_SECONDS = 0.2
+
+
+@dataclass
+class Job:
+    number: int
+    setting: StoredSetting
+    order: Order
+    path: Path
+    status: Status = field(default_factory=Status)
+
+    @property
+    def ended(self) -> bool:
+        return self.status.state in ("done", "failed")
+
+    @property
+    def log(self) -> Path:
+        return self.path.with_suffix(".log")
+
+
+class Supervisor:
+    def __init__(self, sweep: Sweep, planned: list[Planned], output_dir: Path) -> None:
+        self.sweep, self.output_dir = sweep, output_dir
+        stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
+        self.folder = output_dir / "logs" / folder_name(sweep.name) / stamp
+        self.jobs: list[Job] = []
+        for each in (each for each in planned if each.missing):
+            config = each.setting.config
+            paths = [str(output_dir / each.setting.results[split]) for split in each.missing]
+            for part in [[path] for path in paths] if config.split_jobs else [paths]:
+                number, order = len(self.jobs), Order(config, each.code, part, sweep.import_paths)
+                self.jobs.append(Job(number, each.setting, order, self.folder / f"job-{number}.json"))
+
+    def run(self, watch: Callable[[], None]) -> None:
+        """Run all jobs, calling `watch` a few times a second."""
+        while waiting := [job for job in self.jobs if not job.ended]:
+            # One dead worker takes down a whole pool. Run alone, its jobs show whose fault it was.
+            suspects = [job for job in waiting if job.status.state == "running"]
+            self._launch(None if suspects else self.sweep.launcher, suspects or waiting, watch)
+            watch()
+
+    def _launch(self, launcher: launchers.Launcher, jobs: list[Job], watch: Callable[[], None]) -> None:
+        for job in jobs:
+            job.status = Status()
+            job.path.with_suffix(".status").unlink(missing_ok=True)
+            job.order.write(job.path)
+        launch = launchers.start(launcher, self.folder, [job.number for job in jobs])
+        try:
+            while True:
+                running = launch.running()
+                for job in jobs:
+                    if not job.ended:
+                        job.status = Status.read(job.path) or job.status
+                if not running or all(job.ended for job in jobs):
+                    break
+                watch()
+                time.sleep(_POLL_SECONDS)
+        finally:
+            launch.stop()
+        if any(job.status.state != "done" for job in jobs):
+            check_writable(self.output_dir / "results")
+            self._blame(jobs, launch, alone=launcher is None)
+
+    def _blame(self, jobs: list[Job], launch: launchers.Launch, alone: bool) -> None:
+        if all(job.status.state == "waiting" for job in jobs):
+            last = launch.log.read_text("utf-8", "replace").strip().splitlines()[-8:]
+            raise OSError("\n".join([f"the launcher started no job; {launch.log} ends:", *last]))
+        for job in jobs:
+            if not job.ended and (not launch.local or (alone and job.status.state == "running")):
+                job.status = Status("failed", job.status.done, launch.death())
+                with job.log.open("a", encoding="utf-8") as log:
+                    print(job.status.cause, file=log)

@@ -1,0 +1,86 @@
+"""One job: some splits of one setting. A worker writes result files, its status and its log; never MLflow."""
+
+import logging
+import os
+import platform
+import sys
+import time
+import traceback
+from contextlib import redirect_stderr, redirect_stdout
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+import mltoolkit
+from experiments.execution.jobs import Order, Status
+from experiments.planning.setting import Setting, split_key
+from experiments.store.result_files import Record, SplitResult, metrics_code, write_result
+from mltoolkit import metrics
+from mltoolkit.evaluation.splits import Split
+
+_STACK = ("numpy", "scipy", "numba", "scikit-learn", "liblinear-official")
+
+
+def run_job(path: Path) -> None:
+    """Carry out the order in `path`, and report beside it in `.status` and `.log` files."""
+    order, status = Order.read(path), Status("running")
+    sys.path.extend(folder for folder in order.import_paths if folder not in sys.path)
+    if "SLURM_CPUS_PER_TASK" in os.environ and order.config.n_jobs == -1:
+        order.config.n_jobs = int(os.environ.get("NUMBA_NUM_THREADS") or os.environ["SLURM_CPUS_PER_TASK"])
+    logging.getLogger("mltoolkit.datasets").setLevel(logging.ERROR)  # the planning has shown its notices
+    with path.with_suffix(".log").open("a", 1, "utf-8") as log, redirect_stdout(log), redirect_stderr(log):
+        status.write(path)
+        try:
+            setting = Setting(order.config)
+            for split, target in zip(_splits_as_planned(setting, order), order.results, strict=True):
+                write_result(Path(target), evaluate(setting, split, order.code))
+                print(f"wrote {target}")
+                status.done += 1
+                status.write(path)
+        except (Exception, SystemExit) as error:
+            traceback.print_exc()
+            Status("failed", status.done, f"{type(error).__name__}: {error}").write(path)
+        else:
+            Status("done", status.done).write(path)
+
+
+def _splits_as_planned(setting: Setting, order: Order) -> list[Split]:
+    """A result must never be stored under the key of other code or data."""
+    splits = {split_key(split): split for split in setting.splits()}
+    targets = [Path(target) for target in order.results]
+    if setting.code() != order.code or setting.result_folder() != targets[0].parents[1].name:
+        raise RuntimeError("the code or the data changed after the sweep was planned; run it again")
+    if any(target.stem not in splits for target in targets):
+        raise RuntimeError("the split gives other rows on every call; it must depend on the seed alone")
+    return [splits[target.stem] for target in targets]
+
+
+def evaluate(setting: Setting, split: Split, code: str) -> SplitResult:
+    fold = setting.fold(split)
+    outcome = setting.protocol.run(setting.estimator, fold, setting.metrics_of_protocol())
+    record = Record(
+        dataset=setting.dataset_name,
+        algorithm=setting.config.choices["algorithm"],
+        recipe=setting.recipe,
+        data_checksum=setting.dataset.checksum,
+        code=code,
+        versions=_versions(),
+        created=time.time(),
+        imputed=fold.imputed,
+        metrics={name: metrics.get(name)(fold.Y_test, outcome.scores) for name in setting.config.metrics},
+        metrics_code=metrics_code(),
+        values=outcome.values,
+        curves=outcome.curves,
+        details=outcome.details,
+        declared=outcome.declared,
+        unrecorded=outcome.unrecorded,
+    )
+    return SplitResult(record, np.asarray(split[1], np.int64), fold.Y_test > 0, outcome.scores)
+
+
+@cache
+def _versions() -> dict[str, str]:
+    own = {"python": platform.python_version(), "mltoolkit": mltoolkit.__version__}
+    return own | {name: version(name) for name in _STACK}

@@ -1,0 +1,96 @@
+"""What a sweep consists of, and which of its splits are still to be computed."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from experiments.config.hashing import digest
+from experiments.config.schema import Resolved
+from experiments.planning.earlier import EarlierResults
+from experiments.planning.setting import Setting, split_key
+from experiments.store.result_files import DamagedResultError, read_result
+from experiments.store.settings import DataFacts, StoredSetting
+from mltoolkit.datasets import Dataset
+from mltoolkit.evaluation.preprocessing import count_missing
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class Planned:
+    setting: StoredSetting
+    code: str
+    missing: list[int]
+
+
+def plan(configs: list[Resolved], output_dir: Path) -> list[Planned]:
+    """Build every setting, then load (and if need be download) each data set once. Repeats are dropped."""
+    by_source = defaultdict(list)
+    for setting in [Setting(config) for config in configs]:
+        by_source[digest(setting.source)].append(setting)
+    planned: dict[str, Planned] = {}
+    earlier = EarlierResults(output_dir)
+    for group in by_source.values():
+        report_missing(group[0].dataset, group[0].dataset_name)
+        _report_no_selection(group)
+        data = DataFacts.of(group[0].dataset, group[0].source)
+        for setting in group:
+            stored = setting.stored(data)
+            if stored.id not in planned or len(setting.splits()) > len(planned[stored.id].setting.results):
+                planned[stored.id] = _locate(setting, stored, earlier)
+    return list(planned.values())
+
+
+def report_missing(dataset: Dataset, name: str) -> None:
+    if missing := count_missing(dataset.X):
+        _log.warning("%s: %d missing feature values are imputed with the training rows' means", name, missing)
+
+
+def _report_no_selection(group: list[Setting]) -> None:
+    """Selectors that keep every feature all get the same metrics."""
+    name, d = group[0].dataset_name, group[0].dataset.X.shape[1]
+    for setting in (each for each in group if hasattr(each.protocol, "classifier")):
+        kept = setting.protocol.n_features or getattr(setting.estimator, "n_features", None)
+        if isinstance(kept, int) and kept >= d:
+            _log.warning(
+                "%s has only %d features, so the table judges all of them; protocol.n_features=N keeps fewer",
+                name,
+                d,
+            )
+            return
+
+
+def _locate(setting: Setting, stored: StoredSetting, earlier: EarlierResults) -> Planned:
+    planned = Planned(stored, setting.code(), [])
+    folder = earlier.output_dir / "results" / setting.result_folder() / planned.code
+    for number, split in enumerate(setting.splits()):
+        path = folder / f"{split_key(split)}.npz"
+        found = next((each for each in _candidates(path, stored, earlier) if _serves(each, setting)), None)
+        if found is None:
+            planned.missing.append(number)
+        stored.results.append((found or path).relative_to(earlier.output_dir).as_posix())
+    return planned
+
+
+def _candidates(path: Path, setting: StoredSetting, earlier: EarlierResults) -> Iterator[Path]:
+    if setting.config.force:
+        return
+    yield path
+    if setting.config.reuse_stale:
+        folders = {path.parents[1], *earlier.folders(setting)}
+        stale = {each for folder in folders for each in folder.glob(f"*/{path.name}")} - {path}
+        yield from sorted(stale, key=lambda each: -each.stat().st_mtime)
+
+
+def _serves(path: Path, setting: Setting) -> bool:
+    try:
+        record = read_result(path).record
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    except DamagedResultError as error:
+        _log.warning("%s and will be redone", error)
+        return False
+    wanted = getattr(setting.protocol, "record", ())
+    return setting.config.reuse_stale or not set(wanted) & set(record.unrecorded)

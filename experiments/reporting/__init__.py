@@ -1,0 +1,1 @@
+"""The terminal's table and the report, as views of the table."""

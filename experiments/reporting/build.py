@@ -1,0 +1,89 @@
+"""A sweep's report: which tables and figures, in which order."""
+
+from pathlib import Path
+
+import matplotlib
+
+from experiments.config.cli import unknown
+from experiments.reporting.figures import diagnostics, selection
+from experiments.reporting.figures.drawing import STYLE
+from experiments.reporting.figures.ranks import rank_maps
+from experiments.reporting.figures.times import accuracy_and_time
+from experiments.reporting.grid import Grid, by_condition
+from experiments.reporting.papers import published
+from experiments.reporting.parts import Picture, Section
+from experiments.reporting.tables import overview
+from experiments.reporting.tables.diagnostics import errors, missing_labels
+from experiments.reporting.tables.results import against_the_paper, ranks, results
+from experiments.reporting.tables.significance import significance
+from experiments.reporting.wording import title
+from experiments.reporting.writers import formats
+from experiments.reporting.writers.page import write_report
+from experiments.store.manifests import folder_name
+from experiments.store.table import Results
+from mltoolkit._table import CURVE_MEAN
+
+_SIDE_BY_SIDE = 3
+
+
+def build_report(
+    output_dir: Path, sweeps: list[str], metrics: list[str] | None = None, control: str | None = None
+) -> Path:
+    """Write the report of one or more sweeps, and return its page."""
+    found = Results.of_sweeps(output_dir, sweeps, metrics)
+    whole, grids = Grid(found), by_condition(found)
+    labels = {label for grid in grids.values() for label in grid.algorithms}
+    if control is not None and control not in labels:
+        raise unknown("control", control, labels)
+    sections = [
+        Section("What is missing", [*overview.gaps(whole)]),
+        Section("Data and settings", [overview.characteristics(whole), overview.settings(whole)]),
+    ]
+    with matplotlib.rc_context(STYLE):
+        for number, (condition, grid) in enumerate(grids.items(), start=1):
+            for section in _sections(grid, control, f"{number}_" if len(grids) > 1 else ""):
+                sections.append(Section(f"{section.title} {condition}".strip(), section.parts))
+                for part in section.parts:
+                    if condition and not isinstance(part, str):  # a table's file is read without the page
+                        part.caption += f" {condition}"
+        folder = output_dir / "reports" / "+".join(map(folder_name, sweeps))
+        page = write_report(" + ".join(sweeps), sections, folder)
+    (page.parent / "tables" / "means.csv").write_text(formats.comma_separated(overview.means(whole)), "utf-8")
+    return page
+
+
+def _compared(grid: Grid) -> list[str]:
+    """With curves, selectors are compared along them: at the top 100 they often keep the same features."""
+    settings = grid.results.measured.groupby("metric")["setting"].nunique()
+    along = [CURVE_MEAN + name for name in grid.results.metrics]
+    return [name for name in along if settings.get(name) == settings.max()] or grid.results.metrics
+
+
+def _sections(grid: Grid, control: str | None, prefix: str) -> list[Section]:
+    metrics, compared = grid.results.metrics, _compared(grid)
+    means = Section("Results")
+    for name in dict.fromkeys([*compared, *metrics]):
+        means.parts += [results(grid, name, prefix), *against_the_paper(grid, name, prefix)]
+    column = grid.algorithms.index(control) if control in grid.algorithms else 0
+    ranking = Section("Significance and ranks", significance(grid, compared, column, prefix))
+    if len(grid.algorithms) > 1:
+        figure = rank_maps(
+            {title(name): ranks(grid, name) for name in compared}, grid.datasets, grid.algorithms
+        )
+        ranking.parts.append(Picture(f"{prefix}ranks", "The rank on each data set; 1 is best.", figure))
+    few = published.for_selectors(metrics) or metrics[:_SIDE_BY_SIDE]
+    selecting = Section("Feature selection")
+    selecting.parts += [
+        *selection.feature_curves(grid, few, prefix),
+        *missing_labels(grid, few, prefix),
+        *selection.sensitivity(grid, metrics[0], prefix),
+    ]
+    behaviour = Section("Behaviour")
+    behaviour.parts += [
+        *diagnostics.choices(grid, prefix),
+        *errors(grid, prefix),
+        *diagnostics.examples(grid, prefix),
+        *diagnostics.convergence(grid, prefix),
+        *accuracy_and_time(grid, compared[0], prefix),
+    ]
+    return [selecting, means, ranking, behaviour]

@@ -1,0 +1,74 @@
+"""Writing a report: one self-contained page, and every table and figure as files."""
+
+import base64
+import shutil
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import jinja2
+
+from experiments.reporting.parts import Picture, Section, Table
+from experiments.reporting.writers import formats
+
+_DPI = 150
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
+)
+
+
+class _Image(NamedTuple):
+    width: int
+    data: str
+
+
+def write_report(title: str, sections: list[Section], folder: Path) -> Path:
+    """Replace `folder` as a whole, so that it never mixes two reports. Returns the page."""
+    sections = [section for section in sections if section.parts]
+    parts = [part for section in sections for part in section.parts if not isinstance(part, str)]
+    _make_names_unique(parts)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
+        draft = Path(scratch, "report")
+        _write_tables([part for part in parts if isinstance(part, Table)], draft / "tables")
+        images = _write_pictures([part for part in parts if isinstance(part, Picture)], draft / "figures")
+        page = _TEMPLATES.get_template("page.html.j2").render(
+            title=title, sections=sections, images=images, html_table=formats.html_table
+        )
+        (draft / "index.html").write_text(page, "utf-8")
+        shutil.rmtree(folder, ignore_errors=True)
+        draft.rename(folder)
+    return folder / "index.html"
+
+
+def _make_names_unique(parts: list[Table | Picture]) -> None:
+    """Users name some parts, by their data sets and diagnostics."""
+    taken: set[tuple[type, str]] = {(Table, "all"), (Table, "means")}
+    for part in parts:
+        while (type(part), part.name.lower()) in taken:
+            part.name += "_"
+        taken.add((type(part), part.name.lower()))
+
+
+def _write_tables(tables: list[Table], folder: Path) -> None:
+    folder.mkdir(parents=True)
+    for table in tables:
+        for suffix, write in [
+            ("tex", formats.latex),
+            ("md", formats.markdown),
+            ("csv", formats.comma_separated),
+        ]:
+            (folder / f"{table.name}.{suffix}").write_text(write(table), "utf-8")
+    (folder / "all.tex").write_text(formats.latex_document([table.name for table in tables]), "utf-8")
+
+
+def _write_pictures(pictures: list[Picture], folder: Path) -> dict[str, _Image]:
+    folder.mkdir(parents=True)
+    images = {}
+    for picture in pictures:
+        for suffix in ("png", "pdf"):
+            picture.figure.savefig(folder / f"{picture.name}.{suffix}", dpi=_DPI, bbox_inches="tight")
+        content = (folder / f"{picture.name}.png").read_bytes()
+        width = int.from_bytes(content[16:20]) * 96 // _DPI  # from the PNG header, in CSS pixels
+        images[picture.name] = _Image(width, base64.b64encode(content).decode())
+    return images

@@ -1,0 +1,91 @@
+"""The LDFM paper's claims against our means."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from experiments.reporting.papers import published
+from experiments.reporting.parts import Table
+from experiments.reporting.wording import higher_is_better
+from experiments.reproduce.means import ERRORS, PRECISION, THREE, count, grid, merit, rows, verdict
+from mltoolkit import stats
+from mltoolkit._table import CURVE_MEAN
+
+_RIVALS = ["glocal", "mcls", "mssl"]
+_NOTICEABLE = 0.01
+
+
+def claims(means: pd.DataFrame) -> Iterator[list[str]]:
+    tables = [merit(means, "ldfm_selection", CURVE_MEAN + name, "PCA")[["ldfm", *_RIVALS]] for name in THREE]
+    cases = pd.concat(tables)
+    for name in _RIVALS:
+        ahead = cases["ldfm"] > cases[name]
+        yield [f"LDFM beats {name.upper()}", f"in {count(ahead)} cases", verdict(ahead)]
+    tests = [stats.bonferroni_dunn(table) for table in tables]
+    significant = [(test.different & (test.ranks > test.ranks[0]))[1:] for test in tests]
+    measured = f"in {count(significant)} tests; four sets can show little"
+    yield ["It does so significantly", measured, verdict(significant)]
+    last = cases.idxmin(axis=1) == "mcls"
+    yield ["MCLS is the worst", f"in {count(last)} cases", verdict(last)]
+
+    both = pd.concat(grid(means, "ldfm_selection", CURVE_MEAN + PRECISION, each) for each in ("PCA", "plain"))
+    helped = both["ldfm"] - both["ldfm_shuffled"] > _NOTICEABLE
+    measured = f"true labels beat shuffled ones by over {_NOTICEABLE} on {count(helped)} curves"
+    yield ["The labels guide its ranking", measured, verdict(helped)]
+
+    logical, predicted = (_errors(means)[name] for name in ERRORS[:2])
+    spans = " to ".join(f"{100 * errors.min():.1f}–{errors.max():.1%}" for errors in (logical, predicted))
+    yield [
+        "Numerical labels cut the error from 4–8% to 0.1–3%",
+        f"from {spans}",
+        verdict(predicted < logical),
+    ]
+    yield from _robustness(means)
+
+
+def _robustness(means: pd.DataFrame) -> Iterator[list[str]]:
+    study = means[means["sweep"] == "ldfm_missing"]
+    wins = pd.concat(
+        (study[name] - study[f"all_features/{name}"]) * (1 if higher_is_better(name) else -1) > 0
+        for name in THREE
+    )
+    hidden = np.tile(study["condition"].str.startswith("hide"), len(THREE))
+    measured = (
+        f"in {count(wins[hidden])} cases if they are hidden, {count(wins[~hidden])} if read as positive"
+    )
+    yield ["It beats all features when labels are missing", measured, verdict(wins)]
+
+    study = means[means["sweep"] == "ldfm_sensitivity"]
+    gains, falls = study["gain_from_lambda"], study["fall_by_10_iterations"]
+    measured = f"λ = 2 against 0.2 changes average precision by {gains.min():+.3f} to {gains.max():+.3f}"
+    yield ["It improves as λ grows", measured, verdict(gains > _NOTICEABLE)]
+    measured = f"they give {100 * falls.min():.0f}–{falls.max():.0%} of the objective's fall in 100"
+    yield ["It converges in about ten iterations", measured, verdict(falls > 0.9)]
+
+
+def _errors(means: pd.DataFrame) -> pd.DataFrame:
+    study = means[(means["sweep"] == "ldfm_reconstruction") & (means["dataset"] != "digits")]
+    return study.set_index("dataset")[list(ERRORS)]
+
+
+def selection(means: pd.DataFrame) -> Table:
+    name = CURVE_MEAN + PRECISION
+    with_pca, without = (grid(means, "ldfm_selection", name, each) for each in ("PCA", "plain"))
+    table = pd.concat([with_pca.add_suffix(", PCA", axis=0), without])
+    caption = "ML-kNN's average precision ↑, averaged over the top 1 to 100 features."
+    return Table("ldfm_selection", caption, ["Data set", *table.columns], rows(table))
+
+
+def reconstruction(means: pd.DataFrame) -> Table:
+    body = [
+        [
+            str(dataset),
+            *(published.beside(errors[n], published.value(str(dataset), "ldfm", n), 3) for n in ERRORS),
+        ]
+        for dataset, errors in _errors(means).iterrows()
+    ]
+    header = ["Data set", "Logical labels", "Numerical labels", "Test labels", "Predicting the mean"]
+    return Table(
+        "ldfm_reconstruction", "Mean squared error ↓: ours / the paper's / the difference.", header, body
+    )

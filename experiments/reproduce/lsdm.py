@@ -1,0 +1,116 @@
+"""The LSDM paper's claims against our means."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from experiments.reporting.papers import published
+from experiments.reporting.parts import Number, Table
+from experiments.reproduce.means import PRECISION, SIX, count, grid, mean_ranks, merit, row, rows, verdict
+from mltoolkit import stats
+
+_BOTH = "lsdm_regular lsdm_large"
+_DENSE = [
+    "cal500",
+    "emotions",
+    "image",
+    "scene",
+    "yeast",
+    "corel5k",
+    "corel16k1",
+    "corel16k2",
+]  # by the paper
+_FAR = 0.03
+
+
+def claims(means: pd.DataFrame) -> Iterator[list[str]]:
+    tables = [merit(means, _BOTH, name) for name in SIX]
+    cases = pd.concat(tables)
+    first = cases.eq(cases.max(axis=1), axis=0)
+    shares = f"LSDM in {first['lsdm'].mean():.0%} of {len(cases)} cases, LIFT in {first['lift'].mean():.0%}"
+    yield ["LSDM ranks first in 77.5% of cases", shares, verdict(first["lsdm"])]
+    ahead = cases["lsdm"] > cases["lift"]
+    yield ["It is mostly ahead of LIFT", f"in {count(ahead)} cases", verdict(ahead)]
+
+    better, worse = _significant(tables)
+    alike = ~(better | worse)["lift"]
+    yield ["It does not differ significantly from LIFT", f"on {count(alike)} metrics", verdict(alike)]
+    measured = f"significantly better on {count(better['br'])} metrics, worse on {worse['br'].sum()}"
+    yield ["It is at least comparable with BR", measured, verdict(~worse["br"])]
+    for name, title in {"mlknn": "ML-kNN", "cc": "CC", "ecc": "ECC"}.items():
+        yield [f"It significantly beats {title}", f"on {count(better[name])} metrics", verdict(better[name])]
+
+    dense = first.index.isin(_DENSE)
+    on_dense, on_sparse = first["lsdm"][dense].mean(), first["lsdm"][~dense].mean()
+    measured = f"{on_dense:.0%} against {on_sparse:.0%}"
+    yield ["It is first more often on dense sets (85% against 71%)", measured, verdict(on_dense > on_sparse)]
+    yield from _parts(means)
+
+
+def _significant(tables: list[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Metrics × algorithms: whether Bonferroni-Dunn finds LSDM, the first column, better; and worse."""
+    tests = [stats.bonferroni_dunn(table) for table in tables]
+    signs = pd.DataFrame(
+        [t.different * np.sign(t.ranks - t.ranks[0]) for t in tests], columns=tables[0].columns
+    )
+    return signs > 0, signs < 0
+
+
+def _parts(means: pd.DataFrame) -> Iterator[list[str]]:
+    variants, lift = grid(means, "lsdm_ablation", PRECISION), grid(means, "lsdm_regular", PRECISION)["lift"]
+    gains = variants["lsdm_beta_0.1"] - lift
+    measured = f"at β = 0.1 they raise average precision on {count(gains > 0)} sets; mean {gains.mean():+.3f}"
+    yield ["The linear-representation features help", measured, _helps(gains)]
+    gains = variants["lsdm"] - variants["lsdm_beta_0.1"]
+    measured = f"it beats a fixed β = 0.1 on {count(gains > 0)} sets; mean {gains.mean():+.3f}"
+    yield ["Choosing β by sLDA helps", measured, _helps(gains)]
+
+
+def _helps(gains: pd.Series) -> str:
+    return verdict((gains > 0) & (gains.mean() > 0))
+
+
+def _printed(dataset: str, algorithm: str) -> float:
+    return published.figures()[dataset, algorithm, PRECISION, 0.0].value
+
+
+def precision(means: pd.DataFrame) -> Table:
+    table, splits = grid(means, _BOTH, PRECISION), grid(means, _BOTH, "splits")
+    body = rows(table)
+    for line, counts in zip(body, splits.to_numpy(), strict=True):
+        line[1:] = [
+            type(cell)(cell + f" ({n})" * (n != 10))
+            for cell, n in zip(line[1:], counts.tolist(), strict=True)
+        ]
+        line.append(Number(f"{_printed(line[0], 'lsdm'):.3f}"))
+    body.append([*row("Mean rank", mean_ranks(table), ".2f", min), ""])
+    caption = "Average precision ↑, the mean of ten splits"
+    caption += " or of as many as the brackets say." if (splits != 10).any(axis=None) else "."
+    return Table("lsdm_precision", caption, ["Data set", *table.columns, "lsdm, in the paper"], body)
+
+
+def ablation(means: pd.DataFrame) -> Table:
+    table = grid(means, "lsdm_ablation", PRECISION)
+    wins = [Number(count(table[name] > table["lsdm"]) if name != "lsdm" else "") for name in table]
+    body = list(map(list, zip(table.columns, row("", table.mean())[1:], wins, strict=True)))
+    caption = "Average precision ↑ over the ten regular sets."
+    return Table("lsdm_ablation", caption, ["Variant", "Mean", "Sets ahead of lsdm"], body)
+
+
+def betas(means: pd.DataFrame) -> Table:
+    study = means[means["sweep"] == "beta_sensitivity"]
+    table = study.pivot_table(PRECISION, "algorithm", "condition")
+    caption = f"Average precision ↑ at a fixed β, the mean of {study['dataset'].nunique()} sets."
+    return Table("lsdm_betas", caption, ["Algorithm", *table.columns], rows(table))
+
+
+def gaps(means: pd.DataFrame) -> Table:
+    table, body = grid(means, _BOTH, PRECISION), []
+    for name in table:
+        differences = {key: ours - _printed(key, name) for key, ours in table[name].items()}
+        body.append(
+            [name, ", ".join(f"{key} {gap:+.3f}" for key, gap in differences.items() if abs(gap) > _FAR)]
+        )
+    caption = f"Where our average precision is more than {_FAR} from the paper's."
+    return Table("lsdm_gaps", caption, ["Algorithm", "Ours minus theirs"], body)

@@ -1,0 +1,114 @@
+"""The means of the shipped studies as one table, from which the docs' tables are made."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from experiments.reporting.parts import Best, Number, number
+from experiments.reporting.wording import higher_is_better
+from experiments.store.settings import StoredSetting
+from experiments.store.table import Results
+from mltoolkit import stats
+from mltoolkit._table import CURVE_MEAN
+from mltoolkit._types import Array
+
+PRECISION = "average_precision"
+SIX = (PRECISION, "macro_auc", "hamming_loss", "coverage", "one_error", "ranking_loss")
+THREE = (PRECISION, "hamming_loss", "micro_f1")
+ABLATED = (PRECISION, "macro_auc", "ranking_loss")
+ERRORS = tuple(f"reconstruction_{kind}" for kind in ("logical", "predicted", "test", "mean"))
+
+_KEPT: dict[str, tuple[str, ...]] = {
+    "lsdm_regular": SIX,
+    "lsdm_large": SIX,
+    "lsdm_ablation": (PRECISION,),
+    "beta_sensitivity": (PRECISION,),
+    "ldfm_selection": tuple(CURVE_MEAN + name for name in THREE),
+    "ldfm_reconstruction": ERRORS,
+    "ldfm_missing": (*THREE, *(f"all_features/{name}" for name in THREE)),
+    "ldfm_sensitivity": (),
+    "best": SIX,
+    "best_large": SIX,
+    "best_ablation": ABLATED,
+    "best_selectors": (CURVE_MEAN + PRECISION,),
+}
+
+
+def collect(output_dir: Path) -> pd.DataFrame:
+    """A row per finished setting of each study."""
+    rows = []
+    for sweep, names in _KEPT.items():
+        results = Results.of_sweeps(output_dir, [sweep])
+        for setting in results.settings:
+            if not results.complete(setting):
+                raise ValueError(
+                    f"{sweep} is unfinished: {setting.algorithm} on {setting.dataset} lacks splits"
+                )
+            key = {"sweep": sweep, "dataset": setting.dataset, "algorithm": setting.algorithm}
+            values = {name: results.statistics(setting, name).mean for name in names}
+            size = {"condition": _condition(sweep, setting), "splits": len(setting.results)}
+            rows.append(key | size | values | _sensitivity(results, setting))
+    means = pd.DataFrame(rows)
+    if (twice := means[means.duplicated(["sweep", "dataset", "algorithm", "condition"])]).size:
+        raise ValueError(
+            f"{twice['sweep'].iloc[0]} holds settings besides its own; delete its manifest and rerun"
+        )
+    return means
+
+
+def _condition(sweep: str, setting: StoredSetting) -> str:
+    algorithm, protocol = (setting.recipe[part] for part in ("algorithm", "protocol"))
+    if sweep == "beta_sensitivity":
+        return f"β = {algorithm.get('beta') or algorithm['betas'][0]}"
+    if sweep == "ldfm_missing":
+        return f"{protocol['meaning']} {protocol['missing']}"
+    return "PCA" if protocol.get("pca") else "plain"
+
+
+def _sensitivity(results: Results, setting: StoredSetting) -> dict[str, float]:
+    if not (trials := results.records[setting.id][0].details.get("sensitivity")):
+        return {}
+    points = pd.DataFrame([trial["setting"] | trial["values"] for trial in trials])
+    by_lambda = points.groupby("lam")[PRECISION].mean()
+    objective = results.mean_curves.set_index(["setting", "curve", "step"])["value"].sort_index()
+    objective = objective.loc[setting.id, "objective"]
+    return {
+        "gain_from_lambda": by_lambda.iloc[-1] - by_lambda.iloc[0],
+        "fall_by_10_iterations": (objective[1] - objective[10]) / (objective[1] - objective[100]),
+    }
+
+
+def grid(means: pd.DataFrame, sweeps: str, name: str, condition: str = "plain") -> pd.DataFrame:
+    """Data sets × algorithms, in the sweeps' order. `sweeps` is separated by spaces."""
+    rows = means[means["sweep"].isin(sweeps.split()) & (means["condition"] == condition)]
+    table = rows.pivot(index="dataset", columns="algorithm", values=name)
+    return table.loc[rows["dataset"].unique(), rows["algorithm"].unique()]
+
+
+def merit(means: pd.DataFrame, sweeps: str, name: str, condition: str = "plain") -> pd.DataFrame:
+    """`grid`, signed so that higher is better."""
+    return grid(means, sweeps, name, condition) * (1 if higher_is_better(name) else -1)
+
+
+def mean_ranks(table: pd.DataFrame) -> Array:
+    return stats.friedman(table).ranks
+
+
+def row(name: str, values: Any, style: str = ".3f", best: Any = max) -> list[str]:
+    return [name, *((Best if value == best(values) else Number)(number(value, style)) for value in values)]
+
+
+def rows(table: pd.DataFrame) -> list[list[str]]:
+    return [row(str(name), values) for name, values in table.iterrows()]
+
+
+def verdict(cases: Any) -> str:
+    """By the share of a claim's cases that hold."""
+    share = np.mean(cases)
+    return "yes" if share == 1 else "mostly" if share >= 0.75 else "in part" if share > 0.25 else "not here"
+
+
+def count(cases: Any) -> str:
+    return f"{np.sum(np.asarray(cases))} of {np.size(cases)}"

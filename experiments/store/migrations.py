@@ -1,0 +1,57 @@
+"""Earlier formats of result records and manifest entries, brought to today's as they are read.
+
+Files are never rewritten for this. Format 1 did not say what an estimator's diagnostics are, so this is the
+one place that knows the names of those that existed then.
+"""
+
+from collections.abc import Callable
+
+from experiments.store.recipes import Tree, with_given
+
+FORMAT = 2
+
+_CAPTIONS_OF_1 = {
+    "beta": "The β that sLDA chose",
+    "reconstruction": "Mean squared reconstruction error ↓",
+    "examples": "Test images, and what is decoded from their numerical labels",
+}
+
+
+def _recipe_from_1(recipe: Tree) -> Tree:
+    protocol = recipe["protocol"]
+    if protocol.get("class") == "Classification":
+        protocol = {key: value for key, value in protocol.items() if key != "record"}
+    return {**recipe, "protocol": protocol}
+
+
+def _record_from_1(record: Tree) -> Tree:
+    details = record["details"]
+    chose = "betas" in details and len(record["recipe"]["algorithm"].get("betas", ())) != 1
+    declared = {
+        "errors": [name for name in record["values"] if name.startswith("reconstruction_")],
+        "curves": [name for name in record["curves"] if name == "objective"],
+        "choices": {"beta": details["betas"]} if chose else {},
+        "captions": _CAPTIONS_OF_1,
+        "image_shape": [8, 8] if "examples" in details and record["dataset"] == "digits" else None,
+    }
+    return {**record, "recipe": _recipe_from_1(record["recipe"]), "declared": declared, "unrecorded": []}
+
+
+def _setting_from_1(setting: Tree) -> Tree:
+    recipe, config = _recipe_from_1(setting["recipe"]), setting["config"]
+    protocol = {
+        key: value for key, value in config["protocol"].items() if key in {"_target_", *recipe["protocol"]}
+    }
+    recipe = with_given(recipe, {"algorithm": config["algorithm"], "protocol": protocol})
+    return {**setting, "recipe": recipe, "defaults": {}}
+
+
+RECORD: dict[int, Callable[[Tree], Tree]] = {1: _record_from_1}
+SETTING: dict[int, Callable[[Tree], Tree]] = {1: _setting_from_1}
+"""Each takes that format to the next."""
+
+
+def upgraded(content: Tree, version: int, steps: dict[int, Callable[[Tree], Tree]]) -> Tree:
+    for each in range(version, FORMAT):
+        content = steps[each](content)
+    return content

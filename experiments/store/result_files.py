@@ -1,0 +1,88 @@
+"""The result file of one split, which is the record of a run. docs/results.md gives the format."""
+
+import io
+import json
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from experiments.store import migrations
+from experiments.store.code import code_hash
+from experiments.store.recipes import Tree
+from mltoolkit import metrics
+from mltoolkit._files import write_atomically
+from mltoolkit._types import Array
+from mltoolkit.evaluation.outcome import Declared
+
+
+class DamagedResultError(ValueError):
+    pass
+
+
+@dataclass
+class Record:
+    """What produced a result, and all that was measured but the scores."""
+
+    dataset: str
+    algorithm: str
+    recipe: Tree
+    data_checksum: str
+    code: str
+    versions: dict[str, str]
+    created: float
+    imputed: int
+    metrics: dict[str, float]
+    metrics_code: str
+    values: dict[str, float]
+    curves: dict[str, dict[str, list[Any]]]
+    details: Tree
+    declared: Declared
+    unrecorded: list[str]
+    format: int = migrations.FORMAT
+    """The format in which it was written."""
+
+
+@dataclass
+class SplitResult:
+    record: Record
+    test_rows: Array
+    labels: Array
+    scores: Array
+
+    def metric(self, name: str) -> float:
+        """The stored value, or one from the scores if the metric is new or its code has changed."""
+        if name in self.record.metrics and self.record.metrics_code == metrics_code():
+            return self.record.metrics[name]
+        return metrics.get(name)(self.labels, self.scores)
+
+
+@cache
+def metrics_code() -> str:
+    return code_hash([metrics.__name__])
+
+
+def write_result(path: Path, result: SplitResult) -> None:
+    content = json.dumps(vars(result.record) | {"declared": asdict(result.record.declared)})
+    record, buffer = np.frombuffer(content.encode(), np.uint8), io.BytesIO()
+    np.savez(buffer, record=record, test_rows=result.test_rows, labels=result.labels, scores=result.scores)
+    write_atomically(path, buffer.getvalue())
+
+
+def read_result(path: Path) -> SplitResult:
+    """Read the whole file, which checks the CRC of every part."""
+    content = path.read_bytes()
+    try:
+        with np.load(io.BytesIO(content), allow_pickle=False) as archive:
+            stored = json.loads(archive["record"].tobytes())
+            if stored["format"] <= migrations.FORMAT:
+                stored = migrations.upgraded(stored, stored["format"], migrations.RECORD)
+                stored["declared"] = Declared(**stored["declared"])
+                return SplitResult(
+                    Record(**stored), archive["test_rows"], archive["labels"], archive["scores"]
+                )
+    except Exception as error:  # zipfile, zlib and NumPy each raise their own kinds
+        raise DamagedResultError(f"{path} is damaged ({type(error).__name__})") from error
+    raise ValueError(f"{path} has format {stored['format']}, from a newer release; upgrade the toolkit")

@@ -1,0 +1,173 @@
+"""Comparing methods from Python."""
+
+import copy
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from sklearn.base import clone
+from tqdm import tqdm
+
+from mltoolkit._table import Row, long_table, split_values
+from mltoolkit._validation import check_choice
+from mltoolkit.classifiers.mlknn import MLkNN
+from mltoolkit.datasets import Dataset, load
+from mltoolkit.evaluation.fold import Fold
+from mltoolkit.evaluation.judge import is_selector
+from mltoolkit.evaluation.preprocessing import SCALINGS
+from mltoolkit.evaluation.protocol import Classification
+from mltoolkit.evaluation.seeding import check_seed, supply
+from mltoolkit.evaluation.selection import Selection
+from mltoolkit.evaluation.splits import Split, splitter_for
+from mltoolkit.metrics import get
+
+METRICS = (
+    "average_precision",
+    "macro_auc",
+    "hamming_loss",
+    "coverage",
+    "one_error",
+    "ranking_loss",
+    "micro_f1",
+)
+_QUIET_SECONDS = 2
+
+_Source = str | os.PathLike[str] | Dataset
+_SOURCES = (str, os.PathLike, Dataset)
+
+
+def compare(
+    estimators: Mapping[str, Any],
+    datasets: _Source | Iterable[_Source] | Mapping[str, _Source],
+    *,
+    split: Any = None,
+    seed: int = 0,
+    metrics: Sequence[str] = METRICS,
+    protocol: Any = None,
+    scaling: str | None = None,
+    data_dir: str | os.PathLike[str] | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Evaluate every estimator on the same splits of every data set.
+
+    With the same seed, the numbers are those of ``python -m experiments.run``. No result is stored, and the
+    estimators that you pass stay unfitted.
+
+    Parameters
+    ----------
+    estimators : dict of str to estimator
+        Classifiers and selectors, by the names that the table is to show.
+    datasets : list or dict of {str, path, Dataset}
+        Catalogue names, files or loaded data sets. The keys of a dict are their names in the table.
+    split : int, split or scikit-learn splitter, optional
+        A number of shuffled folds, one of the splits in `mltoolkit.evaluation`, or a splitter such as
+        ``ShuffleSplit``. The default is `mltoolkit.evaluation.Auto`.
+    seed : int, default=0
+        Seeds the splits, and every ``random_state`` that is None.
+    metrics : list of str, optional
+        Names that `mltoolkit.metrics.get` knows. By default, the papers' six and "micro_f1".
+    protocol : protocol, optional
+        What to measure. By default a classifier gets ``Classification()``, and a selector
+        ``Selection(MLkNN())``.
+    scaling : {"none", "minmax", "standard"}, optional
+        It is learned from each split's training rows. By default a catalogue set brings its own, and other
+        data is not scaled.
+    data_dir : path, optional
+        Where the catalogue's files are kept.
+    progress : bool, default=True
+        Whether to show a bar on standard error once the work has taken two seconds.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The columns ``dataset``, ``algorithm``, ``seed``, ``split``, ``metric`` and ``value``. Besides the
+        metrics there are rows for the times and for the estimators' diagnostics.
+
+    Examples
+    --------
+    >>> from mltoolkit import BinaryRelevance, MLkNN, compare
+    >>> table = compare({"BR": BinaryRelevance(), "ML-kNN": MLkNN()}, ["digits"], split=3)
+    >>> means = table.pivot_table("value", "algorithm", "metric")
+    >>> means["average_precision"].round(1).to_dict()
+    {'BR': 0.9, 'ML-kNN': 0.8}
+    """
+    check_seed(seed)
+    if not isinstance(estimators, Mapping) or not estimators:
+        raise ValueError('estimators must be a dict of names and estimators, such as {"LSDM": LSDM()}')
+    if scaling is not None:
+        check_choice("scaling", scaling, SCALINGS)
+    functions = {name: get(name) for name in ([metrics] if isinstance(metrics, str) else metrics)}
+    methods = [_Method.of(name, estimator, protocol, seed) for name, estimator in estimators.items()]
+    work = [
+        (name, data, method, method.splits(data, split))
+        for name, data in _loaded(datasets, data_dir).items()
+        for method in methods
+    ]
+    rows = []
+    total = sum(len(splits) for *_, splits in work)
+    with tqdm(total=total, unit="split", delay=_QUIET_SECONDS, disable=not progress) as bar:
+        for name, data, method, splits in work:
+            bar.set_description(f"{method.name} on {name}", refresh=False)
+            for number, each in enumerate(splits):
+                try:
+                    values = method.measure(Fold.of(data, each, scaling or data.scaling, seed), functions)
+                except Exception as error:
+                    error.add_note(f"This happened with {method.name} on split {number} of {name}.")
+                    raise
+                rows += [Row(name, method.name, seed, number, *pair) for pair in values.items()]
+                bar.update()
+    return long_table(rows)
+
+
+@dataclass
+class _Method:
+    """An estimator with its protocol, both seeded."""
+
+    name: str
+    estimator: Any
+    protocol: Any
+    seed: int
+
+    @classmethod
+    def of(cls, name: str, estimator: Any, protocol: Any, seed: int) -> "_Method":
+        if isinstance(estimator, type) or not hasattr(estimator, "fit"):
+            raise ValueError(f"{name} must be an estimator such as LSDM(), got {estimator!r}")
+        if protocol is None:
+            protocol = Selection(MLkNN()) if is_selector(estimator) else Classification()
+        if not hasattr(protocol, "accepts"):
+            raise ValueError(f"protocol must be one of mltoolkit.evaluation's, got {protocol!r}")
+        if not protocol.accepts(estimator):
+            raise ValueError(f"the protocol {type(protocol).__name__} does not apply to {name}")
+        method = cls(name, clone(estimator, safe=False), copy.deepcopy(protocol), seed)
+        supply(method.estimator, seed, None)
+        supply(method.protocol, seed, None)
+        return method
+
+    def splits(self, data: Dataset, split: Any) -> list[Split]:
+        splitter = splitter_for(split, data, self.protocol.prefers_own_split)
+        return splitter(data.Y, data.n_train, self.seed)
+
+    def measure(self, fold: Fold, functions: Mapping[str, Any]) -> dict[str, float]:
+        outcome = self.protocol.run(self.estimator, fold, {name: get(name) for name in self.protocol.metrics})
+        measured = {name: metric(fold.Y_test, outcome.scores) for name, metric in functions.items()}
+        return split_values(measured, outcome.values, outcome.curves)
+
+
+def _loaded(sources: Any, data_dir: str | os.PathLike[str] | None) -> dict[str, Dataset]:
+    def read(source: _Source) -> Dataset:
+        if not isinstance(source, _SOURCES):
+            raise ValueError(
+                f"a data set is a catalogue name, a path or a Dataset, got {type(source).__name__}"
+            )
+        return source if isinstance(source, Dataset) else load(source, data_dir=data_dir)
+
+    if isinstance(sources, Mapping):
+        return {name: read(source) for name, source in sources.items()}
+    loaded = [read(source) for source in ([sources] if isinstance(sources, _SOURCES) else sources)]
+    for name, count in Counter(data.name for data in loaded).items():
+        if count > 1:
+            raise ValueError(f"{count} data sets are named {name!r}; pass a dict of names and data sets")
+    return {data.name: data for data in loaded}

@@ -1,0 +1,76 @@
+"""What a protocol measures on one split."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from mltoolkit._types import Array
+from mltoolkit.diagnostics import Diagnostics
+
+
+@dataclass
+class Declared:
+    """Which of an outcome's entries are the estimator's diagnostics, and how to show them."""
+
+    errors: list[str] = field(default_factory=list)
+    curves: list[str] = field(default_factory=list)
+    choices: dict[str, list[float]] = field(default_factory=dict)
+    captions: dict[str, str] = field(default_factory=dict)
+    image_shape: list[int] | None = None
+    """Of the rows in the detail "examples"."""
+
+
+@dataclass
+class Outcome:
+    """The test scores, and whatever else a protocol measured."""
+
+    scores: Array = field(default_factory=lambda: np.empty((0, 0)))
+    values: dict[str, float] = field(default_factory=dict)
+    curves: dict[str, dict[str, list[Any]]] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
+    declared: Declared = field(default_factory=Declared)
+    unrecorded: list[str] = field(default_factory=list)
+    """The fitted estimator's other attributes. Asking for one of them later takes a new fit."""
+
+    @contextmanager
+    def timing(self, name: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.values[name] = self.values.get(name, 0.0) + time.perf_counter() - start
+
+    def add_point(self, curve: str, step: int, value: float) -> None:
+        points = self.curves.setdefault(curve, {"steps": [], "values": []})
+        points["steps"].append(int(step))
+        points["values"].append(float(value))
+
+    def add_fit(self, found: Diagnostics) -> None:
+        """Keep the diagnostics that describe the fit which gave the scores."""
+        self.values |= {name: float(value) for name, value in found.values.items()}
+        self.details |= {name: plain(value) for name, value in found.details.items()}
+        for name, curve in found.curves.items():
+            for step, value in enumerate(curve, start=1):
+                self.add_point(name, step, value)
+        self.declared.curves += [name for name in found.curves if name in self.curves]
+        self.declared.choices |= {name: plain(chosen) for name, chosen in found.choices.items()}
+        self.declared.captions |= found.captions
+
+    def add_features(self, found: Diagnostics, image_shape: tuple[int, int] | None) -> None:
+        """Keep those in the units of the features. Rows of the data are kept only if they are images."""
+        self.values |= {name: float(error) for name, error in found.errors.items()}
+        self.declared.errors += found.errors
+        if found.examples and image_shape:
+            self.details["examples"] = plain(found.examples)
+            self.declared.image_shape = list(image_shape)
+
+
+def plain(value: Any) -> Any:
+    """`value` with its arrays as lists, for JSON."""
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return np.asarray(value).tolist()
