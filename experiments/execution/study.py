@@ -13,6 +13,7 @@ from experiments.planning.plan import plan
 from experiments.reporting import terminal
 from experiments.store.labels import Labels
 from experiments.store.manifests import update_manifest
+from experiments.store.result_files import set_aside
 from experiments.store.settings import StoredSetting
 from experiments.store.table import Results
 from experiments.tracking.tracker import Tracker
@@ -48,6 +49,8 @@ class Study:
     def run(self) -> int:
         """Return the exit code: 1 if any job failed."""
         check_writable(self.output_dir)
+        for path in {path for each in self.planned for path in each.replaced}:
+            set_aside(path)
         self._run_names = Labels(update_manifest(self.output_dir, self.sweep.name, self.settings)).setting
         self._names = Labels(self.settings).setting
         self.say(self._headline())

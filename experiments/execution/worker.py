@@ -66,6 +66,7 @@ def evaluate(setting: Setting, split: Split, code: str) -> SplitResult:
         recipe=setting.recipe,
         data_checksum=setting.dataset.checksum,
         code=code,
+        code_parts=setting.code_parts(),
         versions=_versions(),
         created=time.time(),
         imputed=fold.imputed,

@@ -25,6 +25,8 @@ class Describer:
             return value
         if isinstance(value, list | tuple):
             return [self(item) for item in value]
+        if isinstance(value, set | frozenset):  # their order differs from process to process
+            return sorted((self(item) for item in value), key=repr)
         if isinstance(value, dict):
             return {str(key): self(item) for key, item in value.items()}
         if inspect.isclass(value) or inspect.isroutine(value):

@@ -19,6 +19,18 @@ class EarlierResults:
     def __init__(self, output_dir: Path) -> None:
         self.output_dir = output_dir
         self._indexes: dict[str, dict[str, set[Path]]] = {}
+        self._by_identity: dict[str, dict[str, list[Path]]] = {}
+
+    def listed(self, setting: StoredSetting) -> list[Path]:
+        """The files that any sweep lists for this setting, whatever its code and its data were then."""
+        name = digest([setting.algorithm, setting.defaults])
+        if name not in self._by_identity:
+            self._by_identity[name] = defaultdict(list)
+            for each in self._in_manifests:
+                if each.algorithm == setting.algorithm:
+                    paths = [self.output_dir / path for path in each.results]
+                    self._by_identity[name][each.identity(setting.defaults)] += paths
+        return self._by_identity[name].get(setting.identity(setting.defaults), [])
 
     def folders(self, setting: StoredSetting) -> set[Path]:
         """Those whose recipe is the setting's, once it has the parameters that were added since."""
@@ -35,17 +47,21 @@ class EarlierResults:
 
     @cached_property
     def _known(self) -> _Known:
-        return [*self._in_manifests(), *self._in_results()]
-
-    def _in_manifests(self) -> _Known:
         """Only a manifest says which arguments a factory had in format 1."""
-        known: _Known = []
+        known = [
+            (each.data.checksum, each.recipe, folder)
+            for each in self._in_manifests
+            for folder in {(self.output_dir / path).parents[1] for path in each.results}
+        ]
+        return known + self._in_results()
+
+    @cached_property
+    def _in_manifests(self) -> list[StoredSetting]:
+        settings = []
         for sweep in sweep_names(self.output_dir):
             with suppress(ValueError):  # another sweep's damage must not stop this one
-                for each in read_manifest(self.output_dir, sweep):
-                    folders = {(self.output_dir / path).parents[1] for path in each.results}
-                    known += [(each.data.checksum, each.recipe, folder) for folder in folders]
-        return known
+                settings += read_manifest(self.output_dir, sweep)
+        return settings
 
     def _in_results(self) -> _Known:
         known: _Known = []

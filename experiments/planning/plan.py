@@ -1,14 +1,15 @@
 """What a sweep consists of, and which of its splits are still to be computed."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from experiments.config.hashing import digest
 from experiments.config.schema import Resolved
 from experiments.planning.earlier import EarlierResults
+from experiments.planning.reasons import why_redone
 from experiments.planning.setting import Setting, split_key
 from experiments.store.result_files import DamagedResultError, read_result
 from experiments.store.settings import DataFacts, StoredSetting
@@ -23,6 +24,10 @@ class Planned:
     setting: StoredSetting
     code: str
     missing: list[int]
+    reason: str | None = None
+    """Why the missing splits' stored results do not serve."""
+    replaced: set[Path] = field(default_factory=set)
+    """With `force`, the results to set aside first, so that a run that fails leaves none among the new."""
 
 
 def plan(configs: list[Resolved], output_dir: Path) -> list[Planned]:
@@ -40,6 +45,7 @@ def plan(configs: list[Resolved], output_dir: Path) -> list[Planned]:
             stored = setting.stored(data)
             if stored.id not in planned or len(setting.splits()) > len(planned[stored.id].setting.results):
                 planned[stored.id] = _locate(setting, stored, earlier)
+    _report_redone(list(planned.values()))
     return list(planned.values())
 
 
@@ -62,6 +68,13 @@ def _report_no_selection(group: list[Setting]) -> None:
             return
 
 
+def _report_redone(planned: list[Planned]) -> None:
+    for reason, count in Counter(each.reason for each in planned if each.reason).items():
+        _log.warning("Stored results of %d setting(s) are redone: %s", count, reason)
+    if mixed := sum(len({Path(path).parent for path in each.setting.results}) > 1 for each in planned):
+        _log.warning("With reuse_stale, %d setting(s) have splits from different versions of the code", mixed)
+
+
 def _locate(setting: Setting, stored: StoredSetting, earlier: EarlierResults) -> Planned:
     planned = Planned(stored, setting.code(), [])
     folder = earlier.output_dir / "results" / setting.result_folder() / planned.code
@@ -71,6 +84,12 @@ def _locate(setting: Setting, stored: StoredSetting, earlier: EarlierResults) ->
         if found is None:
             planned.missing.append(number)
         stored.results.append((found or path).relative_to(earlier.output_dir).as_posix())
+    wanted = [earlier.output_dir / stored.results[number] for number in planned.missing]
+    if stored.config.force:
+        planned.replaced = {*wanted, *(path for path in earlier.listed(stored) if path.parent == folder)}
+    elif wanted:
+        others = [*folder.parent.glob(f"*/{wanted[0].name}"), *earlier.listed(stored)]
+        planned.reason = why_redone(setting, others)
     return planned
 
 

@@ -15,7 +15,7 @@ from experiments.config.cli import absolute
 from experiments.config.hashing import digest
 from experiments.config.schema import Resolved
 from experiments.planning.describing import Describer, outside_the_key
-from experiments.store.code import code_hash
+from experiments.store.code import code_parts, modules_of
 from experiments.store.recipes import Tree, with_given
 from experiments.store.settings import DataFacts, StoredSetting
 from mltoolkit import datasets, metrics
@@ -108,10 +108,13 @@ class Setting:
         return {name: metrics.get(name) for name in self.protocol.metrics}
 
     def code(self) -> str:
+        return digest(self.code_parts())
+
+    def code_parts(self) -> dict[str, str]:
         functions = (metric.function for metric in self.metrics_of_protocol().values())
         used = {getattr(function, "func", function).__module__ for function in functions}
         targets = set(_target_modules([self.config.algorithm, self.config.protocol]))
-        return code_hash(self._describe.modules | used | targets | {Fold.__module__})
+        return code_parts(self._describe.modules | used | targets | {Fold.__module__})
 
     def result_folder(self) -> str:
         return digest([self.dataset.checksum, self.recipe])
@@ -158,7 +161,10 @@ def _literal(node: Any) -> Any:
 def _target_modules(node: Any) -> Iterator[str]:
     """A factory leaves no trace in what it builds."""
     if isinstance(node, dict) and "_target_" in node:
-        yield getattr(hydra.utils.get_object(node["_target_"]), "__module__", None) or "builtins"
+        target = node["_target_"]
+        if target.startswith("hydra.utils.get_"):  # get_class, get_method and the like only look a name up
+            target = node.get("path") or node["_args_"][0]
+        yield from modules_of(target)
     if isinstance(node, dict | list):
         for child in node.values() if isinstance(node, dict) else node:
             yield from _target_modules(child)

@@ -2,7 +2,7 @@
 
 import io
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,8 @@ class Record:
     details: Tree
     declared: Declared
     unrecorded: list[str]
+    code_parts: dict[str, str] = field(default_factory=dict)
+    """What `code` is the hash of, by module."""
     format: int = migrations.FORMAT
     """The format in which it was written."""
 
@@ -86,3 +88,10 @@ def read_result(path: Path) -> SplitResult:
     except Exception as error:  # zipfile, zlib and NumPy each raise their own kinds
         raise DamagedResultError(f"{path} is damaged ({type(error).__name__})") from error
     raise ValueError(f"{path} has format {stored['format']}, from a newer release; upgrade the toolkit")
+
+
+def set_aside(path: Path) -> None:
+    """Move a result to where nothing reads it."""
+    if path.exists():
+        (path.parent / "replaced").mkdir(exist_ok=True)
+        path.replace(path.parent / "replaced" / path.name)

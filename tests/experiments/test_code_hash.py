@@ -1,3 +1,4 @@
+import ast
 import json
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import mltoolkit
+from experiments.store.source import fingerprint
 
 PROBE = """
 import json, pathlib, sys
@@ -21,6 +23,7 @@ for file, text in json.loads(sys.argv[1]):
     with pathlib.Path(file).open("a") as module:
         module.write(text)
     code._read.cache_clear()
+    code._beyond_exports.cache_clear()
     changed[file] = [s.config.choices["algorithm"] for s, old in zip(settings, before) if s.code() != old]
 print(json.dumps(changed))
 """
@@ -37,13 +40,36 @@ def test_an_edit_reaches_only_the_results_that_depend_on_it(tmp_path):
         "mltoolkit/evaluation/preprocessing.py": ["lsdm", "mlknn", "mssl"],
         "mltoolkit/selectors/glocal.py": [],
         "mltoolkit/metrics/_sets.py": [],
-        "mltoolkit/__init__.py": [],
+        "mltoolkit/__init__.py": ["lsdm", "mlknn", "mssl"],
+        "mltoolkit/selectors/__init__.py": ["mssl"],
         "experiments/reporting/terminal.py": [],
     }
     edits = [(file, "\nEDITED = 1\n") for file in expected] + [
-        ("mltoolkit/features/slda.py", '# a note\n"""Text."""')
+        ("mltoolkit/features/slda.py", '# a note\n"""Text."""'),
+        (
+            "mltoolkit/classifiers/__init__.py",
+            "\nfrom mltoolkit.classifiers.lift import LIFT\n__all__ = ['LIFT']",
+        ),
     ]
     run = subprocess.run(
         [sys.executable, "-c", PROBE, json.dumps(edits)], cwd=tmp_path, capture_output=True, check=True
     )
-    assert json.loads(run.stdout) == {**expected, "mltoolkit/features/slda.py": []}
+    assert json.loads(run.stdout) == expected | {file: [] for file, _ in edits[-2:]}
+
+
+def test_the_hash_is_the_same_on_every_python():
+    """The expected value was computed on Python 3.11, 3.12 and 3.13."""
+    code = """
+def f(a, /, *b, c: int = 1, **d):
+    return f"{a['x']!r:>{c}} {b=}" "and" f'{d:{c}.{c}f}', u"\\U0001fae8", [x async for x in b], lambda: ...
+class C(f, metaclass=f):
+    x: "list[None]" = None
+"""
+    assert fingerprint(ast.parse(code).body) == "207b7fd2c1111c5e"
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("x = 1", "x = 1.0"), ("x = 1", "x = '1'"), ("f(None)", "f()"), ("f'{x}'", "f'{x!r}'")]
+)
+def test_the_hash_tells_near_twins_apart(one, other):
+    assert fingerprint(ast.parse(one).body) != fingerprint(ast.parse(other).body)
