@@ -33,7 +33,7 @@ def code_parts(modules: Iterable[str]) -> dict[str, str]:
     packages = {_top(name) for name in waiting}
     found = {name: importlib.import_module(name).__version__ for name in packages & _BY_VERSION}
     followed = (packages - _BY_VERSION - sys.stdlib_module_names) | {_OURS}
-    around = {}
+    around: dict[str, str] = {}
     while waiting:
         name = waiting.pop()
         path = _path(name)
