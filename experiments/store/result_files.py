@@ -43,6 +43,8 @@ class Record:
     unrecorded: list[str]
     code_parts: dict[str, str] = field(default_factory=dict)
     """What `code` is the hash of, by module."""
+    warnings: list[str] = field(default_factory=list)
+    """The distinct warnings that computing it raised, each as `Category: text`."""
     format: int = migrations.FORMAT
     """The format in which it was written."""
 
