@@ -11,6 +11,7 @@ from experiments.config.schema import Resolved
 from experiments.planning.earlier import EarlierResults
 from experiments.planning.reasons import why_redone
 from experiments.planning.setting import Setting, split_key
+from experiments.planning.unused_split import report_unused_split_keys
 from experiments.store.result_files import DamagedResultError, read_result
 from experiments.store.settings import DataFacts, StoredSetting
 from mltoolkit.datasets import Dataset
@@ -40,6 +41,7 @@ def plan(configs: list[Resolved], output_dir: Path) -> list[Planned]:
     for group in by_source.values():
         report_missing(group[0].dataset, group[0].dataset_name)
         _report_no_selection(group)
+        report_unused_split_keys(group)
         data = DataFacts.of(group[0].dataset, group[0].source)
         for setting in group:
             stored = setting.stored(data)
