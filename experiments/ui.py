@@ -1,7 +1,9 @@
 """Open the MLflow UI on the stored runs."""
 
+import builtins
 import os
 import socket
+import subprocess
 import sys
 from dataclasses import dataclass
 
@@ -44,7 +46,10 @@ def main(arguments: list[str]) -> None:
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     server = ["--backend-store-uri", store, "--host", _HOST, "--port", str(options.port)]
     quiet = ["--uvicorn-opts", "--no-access-log"]  # or the links scroll away
-    os.execv(sys.executable, [sys.executable, "-m", "mlflow", "ui", *server, "--workers", "1", *quiet])
+    line = [sys.executable, "-m", "mlflow", "ui", *server, "--workers", "1", *quiet]
+    if hasattr(builtins, "__IPYTHON__"):  # under %run, this process is the user's session
+        sys.exit(subprocess.call(line))
+    os.execv(sys.executable, line)
 
 
 def _check_free(port: int) -> None:

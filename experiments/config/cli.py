@@ -103,7 +103,8 @@ def run_command(main: Callable[[list[str]], int | None]) -> NoReturn:
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+        if hasattr(stream, "reconfigure"):  # a notebook's streams lack it, and take any character
+            stream.reconfigure(errors="replace")
     try:
         sys.exit(main(sys.argv[1:]) or 0)
     except KeyboardInterrupt:
