@@ -51,7 +51,7 @@ def _train(config: Resolved, path: Path) -> None:
     }
     try:
         tracker = Tracker(output_dir, config.experiment or "models")
-        print(f"In MLflow: {tracker.log_model(path, params, config)}")
+        print(f"In MLflow: {tracker.log_model(path, list(data.label_names), params, config)}")
     except Exception as error:  # the file stands without MLflow
         print(f"It was not logged to MLflow: {str(error)[:300]}", file=sys.stderr)
     print(f"Next: {command('predict', absolute('outputs'), f'model={path}', 'input=FILE', 'output=FILE')}")

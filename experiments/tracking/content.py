@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -12,6 +13,8 @@ from experiments.config.hashing import digest
 from experiments.store.settings import StoredSetting
 from experiments.store.table import Results
 
+_MAX_KEY = 250
+
 
 class Point(NamedTuple):
     key: str
@@ -19,9 +22,21 @@ class Point(NamedTuple):
     step: int = 0
 
 
-def valid_key(name: str) -> str:
-    """One bad key would lose the whole batch."""
-    return re.sub(r"[^\w\-. /]|(?<=/)/", "_", name)[:250]
+def valid_keys(names: Iterable[str]) -> dict[str, str]:
+    """A key for each name that MLflow accepts, and no two alike. One bad key would lose the whole batch."""
+    keys = {name: _valid_key(name) for name in names}
+    uses = Counter(keys.values())
+    return {
+        name: key if key == name or uses[key] == 1 else f"{key[: _MAX_KEY - 17]}_{digest(name)}"
+        for name, key in keys.items()
+    }
+
+
+def _valid_key(name: str) -> str:
+    """MLflow wants few characters, and a relative path in normal form."""
+    key = re.sub(r"[^\w\-. /]|(?<=/)/|^/|^\.(?=\.)", "_", name)[:_MAX_KEY]
+    key = "/".join("_" * len(part) if part in (".", "..") else part for part in key.split("/"))
+    return key[: _MAX_KEY - 1] + "_" if key.endswith("/") or not key else key
 
 
 def fingerprints(results: Results) -> dict[str, str]:

@@ -13,7 +13,7 @@ import uuid
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from filelock import FileLock
 
@@ -42,6 +42,13 @@ def import_mlflow() -> Any:
 
 def remote_uri() -> str | None:
     return os.environ.get("MLFLOW_TRACKING_URI") or None
+
+
+def is_own_store(output_dir: Path) -> bool:
+    """Whether the runs go to the store in `output_dir`, which `MLFLOW_TRACKING_URI` may name too."""
+    if (remote := remote_uri()) is None:
+        return True
+    return Path(unquote(remote.removeprefix("sqlite:///"))).resolve() == (output_dir / "mlflow.db").resolve()
 
 
 def store_lock(output_dir: Path) -> FileLock:

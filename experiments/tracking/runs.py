@@ -1,0 +1,84 @@
+"""The toolkit's runs in one experiment: finding them, and retiring them without losing what users wrote."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from experiments.config.hashing import digest
+from experiments.tracking import owner
+
+SETTING, CONTENT = "mltoolkit.setting", "mltoolkit.content"
+# On a retired run: a hash of the annotations that it has handed on.
+_RETIRED = "mltoolkit.retired"
+_NOTE, _MAX_NOTE = "mlflow.note.content", 8000
+
+
+def search(client: Any, experiment: str, key: str | None = None) -> Iterator[Any]:
+    """The live runs of one key or of all, whoever logged them, the newest first."""
+    condition, token = f"tags.`{SETTING}` " + (f"= '{key}'" if key else "!= ''"), None
+    while True:
+        page = client.search_runs([experiment], condition, page_token=token)
+        yield from page
+        if not (token := page.token):
+            return
+
+
+def is_whole(run: Any) -> bool:
+    """Whether it was logged to its end. One that a user has reopened is RUNNING, but has an end time."""
+    return bool(run.info.end_time) and run.info.status != "KILLED"
+
+
+def retire(client: Any, runs: Iterable[Any], successor: str) -> None:
+    """Move runs to the deleted ones. Their notes and the users' tags go on to the successor."""
+    for run in runs:
+        annotations = _annotations(run)
+        if run.data.tags.get(_RETIRED) != digest(annotations):
+            if annotations:
+                _hand_on(client, run.info.run_id, annotations, successor)
+            client.set_tag(run.info.run_id, _RETIRED, digest(annotations))
+        client.delete_run(run.info.run_id)
+
+
+def tidy(client: Any, experiment: str, me: owner.Owner, restored: bool) -> None:
+    """Retire the runs that a kill left half logged, and the superseded ones that a restore brought back.
+
+    Restoring an experiment revives everybody's runs, so the one who `restored` it sees to them all.
+    """
+    groups = defaultdict(list)
+    for run in list(search(client, experiment)):
+        mine, tags = me.owns(run), run.data.tags
+        if mine and not run.info.end_time:  # we log only under the lock, which the caller holds
+            client.set_terminated(run.info.run_id, "KILLED")
+            run = client.get_run(run.info.run_id)
+        if (mine or restored) and run.info.end_time:
+            is_model = CONTENT not in tags and run.data.params  # its URI must go on working
+            key = run.info.run_id if is_model else tags[SETTING]
+            groups[mine or tags.get(owner.TAG), key].append(run)
+    for runs in groups.values():
+        newest = next((run for run in runs if is_whole(run) and _RETIRED not in run.data.tags), None)
+        if newest:
+            retire(client, [run for run in runs if run is not newest], newest.info.run_id)
+            continue
+        for run in runs:  # an annotated one waits for a successor
+            if not (annotations := _annotations(run)) or run.data.tags.get(_RETIRED) == digest(annotations):
+                client.delete_run(run.info.run_id)
+
+
+def _annotations(run: Any) -> dict[str, str]:
+    def by_user(key: str) -> bool:
+        logged = key.startswith(("mlflow.", "mltoolkit.", "version."))
+        return key == _NOTE or not (logged or key in ("code", "data_checksum", "failure"))
+
+    return {key: text for key, text in run.data.tags.items() if by_user(key)}
+
+
+def _hand_on(client: Any, source: str, annotations: dict[str, str], successor: str) -> None:
+    present = client.get_run(successor).data.tags
+    for key, text in annotations.items():
+        if key not in present:
+            client.set_tag(successor, key, text)
+        elif key == _NOTE and text not in present[key]:
+            if len(joined := f"{present[key]}\n\n{text}") <= _MAX_NOTE:
+                client.set_tag(successor, key, joined)
+            else:
+                client.log_text(successor, text, f"note_{source}.md")
