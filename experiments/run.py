@@ -2,17 +2,14 @@
 
 import sys
 
-import hydra
-
 from experiments.config.cli import run_command
-from experiments.config.composing import CONF, compose_sweep
-
-_HYDRA_FLAGS = {"-h", "--help", "--hydra-help", "-c", "--cfg", "-i", "--info", "--version", "-sc"}
+from experiments.config.composing import compose_sweep
+from experiments.config.showing import asks_to_show, show
 
 
 def main(arguments: list[str]) -> int:
-    if _HYDRA_FLAGS & {argument.partition("=")[0] for argument in arguments}:
-        hydra.main(str(CONF), "config", version_base="1.3")(lambda config: None)()
+    if asks_to_show(arguments):
+        show(arguments)
         return 0
     try:
         sweep = compose_sweep(arguments)

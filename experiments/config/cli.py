@@ -15,6 +15,8 @@ from typing import Any, NoReturn, TypeVar
 
 import yaml
 
+from experiments.config.literals import read_literal
+
 Options = TypeVar("Options")
 
 
@@ -81,7 +83,7 @@ def _typed(key: str, text: str, kind: Any) -> Any:
     if kind in (str, str | None):
         return text
     try:
-        value = yaml.safe_load(text)
+        value = yaml.safe_load(text) if kind in (int, bool) else read_literal(text)
     except yaml.YAMLError:
         value = text
     if kind in (int, bool) and type(value) is not kind:

@@ -7,13 +7,18 @@ from typing import Any, Self
 
 import yaml
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Transformer
+from hydra.core.override_parser.types import Quote, QuotedString, Transformer
 from hydra.errors import HydraException
 
 from experiments.config.cli import absolute, unquoted
+from experiments.config.literals import read_literal
+from experiments.config.schema import GROUPS, Config
 
 _PATHS = {"output_dir", "data_dir", "dataset.path", "dataset.test_path"}
 """Taken as typed: the grammar would split them at commas and refuse accents."""
+
+_PLAIN_DOLLAR = re.compile(rf"\$\{{(?!(hydra|now|oc\.\w+):|({'|'.join(Config.__annotations__)})[.}}])")
+"""In a path, `${` is text unless a resolver or a key of the config follows."""
 
 Axes = dict[str, list[Any]]
 
@@ -22,8 +27,13 @@ Axes = dict[str, list[Any]]
 class CommandLine:
     config_dir: Path | None = None
     fixed: list[str] = field(default_factory=list)
-    """Overrides that Hydra applies as they stand: its own settings, and deletions."""
+    """Overrides that Hydra applies as they stand: its own settings."""
+    search_path: list[str] = field(default_factory=list)
     values: dict[str, str] = field(default_factory=dict)
+    added: set[str] = field(default_factory=set)
+    """The keys of `values` that were written with a `+`."""
+    removed: dict[str, str | None] = field(default_factory=dict)
+    """`~key`, and `~key=value` with its value."""
 
     @classmethod
     def of(cls, arguments: list[str]) -> Self:
@@ -36,10 +46,19 @@ class CommandLine:
                     raise ValueError(f"--config-dir: there is no folder {line.config_dir}")
             elif word in ("-m", "--multirun"):
                 continue  # every command line may sweep
-            elif re.match(r"\+*hydra[./]|~", key):
+            elif key.lstrip("+") == "hydra.searchpath":
+                entries = axis_values("hydra.searchpath", text, OverridesParser.create())[0]
+                line.search_path = entries if isinstance(entries, list) else [entries]
+            elif re.match(r"[+~]*hydra[./]", key):
                 line.fixed.append(word)
+            elif key.startswith("~") and key[1:] in GROUPS:
+                raise ValueError(f"the group {key[1:]} cannot be removed; choose another option")
+            elif key.startswith("~"):
+                line.removed[key[1:]] = text if equals else None
             elif equals and not key.startswith("-"):
                 line.values[key.lstrip("+")] = text
+                if key.startswith("+"):
+                    line.added.add(key.lstrip("+"))
             else:
                 raise ValueError(f"cannot read '{word}': write KEY=VALUE, or see --help")
         return line
@@ -48,7 +67,7 @@ class CommandLine:
 def axis_values(key: str, text: str, parser: OverridesParser) -> list[Any]:
     """The values that `key=text` stands for: one, or those of `a,b`, `range(…)` or `glob(…)`."""
     if key in _PATHS:
-        return [None if text == "null" else unquoted(text).replace("${", r"\${")]
+        return [None if text == "null" else _PLAIN_DOLLAR.sub(r"\\${", unquoted(text))]
     try:
         override = parser.parse_overrides([f"{key}={text}"])[0]
         if not override.is_sweep_override():
@@ -64,6 +83,17 @@ def _read_as_yaml(key: str, text: str, cause: Exception) -> list[Any]:
     try:
         if re.match(r"\w+\(", text):
             raise yaml.YAMLError
-        return yaml.safe_load(f"[{text}]")
+        return read_literal(f"[{text}]")
     except yaml.YAMLError:
         raise ValueError(f"cannot read {key}={text}: {str(cause).splitlines()[0]}") from None
+
+
+def as_override(value: Any) -> str:
+    """`value` in Hydra's grammar."""
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{key}:{as_override(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(map(as_override, value)) + "]"
+    if isinstance(value, str):
+        return QuotedString(value, Quote.single).with_quotes()
+    return "null" if value is None else str(value)

@@ -5,6 +5,12 @@ from typing import Any, Self
 
 from omegaconf import MISSING
 
+GROUPS = ("dataset", "algorithm", "protocol", "split", "beta_grid", "lambda_grid")
+BUILT = ("algorithm", "protocol", "split")
+"""The groups that name a `_target_`. A group besides these and `dataset` acts only through `${…}`."""
+TUNING = "algorithm._tuning_"
+"""An algorithm's grid, which acts only where a protocol refers to it."""
+
 
 @dataclass
 class DatasetConfig:
