@@ -5,7 +5,7 @@ from typing import Any
 
 def leaves(tree: dict[Any, Any], prefix: str = "") -> dict[str, Any]:
     """Every value that a dotted key can name. A mapping such as `{0: 1, 1: 5}` is one value."""
-    found = {}
+    found: dict[str, Any] = {}
     for name, value in tree.items():
         key = f"{prefix}{name}"
         named = isinstance(value, dict) and all(str(each).isidentifier() for each in value)
