@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import (
     check_features,
@@ -193,6 +194,10 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.sparse = tags.classifier_tags.multi_label = tags.target_tags.multi_output = True
         tags.classifier_tags.multi_class = tags.target_tags.single_output = False
         return tags
+
+    def _declare(self, has: Shapes) -> None:
+        has.that("q" in has.sizes, "n_labels_ is missing")
+        has.classes()
 
 
 def draw_seeds(random_state: Any, count: int) -> Array:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds, map_labels
 from mltoolkit.kernels.rows import Frame
@@ -107,3 +108,6 @@ class BinaryRelevance(OnOriginalFeatures):
     def _score(self, X: Matrix) -> Array:
         X = self._shifted(X)
         return np.column_stack([model.score(X) for model in self._models])
+
+    def _declare(self, has: Shapes) -> None:
+        has.lists(_models="q")

@@ -8,6 +8,7 @@ from sklearn.base import clone
 from sklearn.model_selection import KFold
 
 from mltoolkit._scores import label_scores
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_choice, check_count
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
@@ -128,6 +129,10 @@ class Calibrated(MultiLabelClassifier):
         """
         X = self._checked(X)
         return special.expit(self._logits(label_scores(self.estimator_, X)))
+
+    def _declare(self, has: Shapes) -> None:
+        has.floats(_slopes="q", _offsets="q", _cuts="q", thresholds_="q")
+        has.part("estimator_")
 
 
 def _sigmoids(scores: Array, Y: Array) -> tuple[Array, Array]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count, check_ratio
 from mltoolkit.classifiers.base import draw_seeds
@@ -48,6 +49,12 @@ class Chain:
         scores = X @ weights[:d] + intercepts
         _feed_forward(scores, weights[d:])
         return np.clip(scores, low, high)
+
+    def _declare(self, has: Shapes) -> None:
+        has.lists(links="q")
+        has.indices("q", order="q")
+        for j in range(len(self.links)):
+            has.part("links", j, d=has.sizes["d"] + j)
 
 
 @kernel
@@ -166,6 +173,9 @@ class ClassifierChain(OnOriginalFeatures):
 
     def _score(self, X: Matrix) -> Array:
         return self._chain.score(self._shifted(X))
+
+    def _declare(self, has: Shapes) -> None:
+        has.indices("q", order_="q")
 
 
 class EnsembleOfChains(OnOriginalFeatures):

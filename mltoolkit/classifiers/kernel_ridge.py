@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_positive
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
@@ -118,6 +119,9 @@ class KernelRidgeClassifier(MultiLabelClassifier):
 
     def _row_bytes(self) -> float:
         return 8 * (len(self._model.coefficients) + self.n_labels_)
+
+    def _declare(self, has: Shapes) -> None:
+        has.floats(_constants="q", errors_="widths penalties")
 
 
 def _positive_values(name: str, values: Sequence[float]) -> Array:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count, check_ratio
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds, map_labels, smaller_classes
@@ -64,6 +65,12 @@ class LabelModel:
         mapped = self.space.apply(rows)
         printed = isinstance(self.model, Foreign)
         return self.model.score(self.space.mapping.as_printed(mapped) if printed else mapped.T)
+
+    def _declare(self, has: Shapes) -> None:
+        has.floats(separability="betas")
+        if self.space is not None:
+            sizes = has.part("space")
+            has.part("model", d=sizes["r"] + sizes["k"] * (self.space.mapping.features != "weights"))
 
 
 class LabelSpecificClassifier(MultiLabelClassifier):
@@ -179,3 +186,7 @@ class LabelSpecificClassifier(MultiLabelClassifier):
         if space is None:
             raise ValueError(f"label {label} had one class in training, so it has no centres")
         return space
+
+    def _declare(self, has: Shapes) -> None:
+        has.lists(_labels="q")
+        has.counts(n_centres_="q")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_choice, check_positive
 from mltoolkit.classifiers.label_specific import Label, LabelModel, LabelSpecificClassifier
@@ -176,3 +177,6 @@ class LSDM(LabelSpecificClassifier):
             choices={"beta": self.betas_} if self.separability_.shape[1] > 1 else {},
             captions={"beta": "The β that sLDA chose"},
         )
+
+    def _declare(self, has: Shapes) -> None:
+        has.floats(betas_="q", separability_="q betas")

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
 from mltoolkit.classifiers.lift import LIFT
@@ -173,6 +174,12 @@ class LSDMPlus(MultiLabelClassifier):
 
     def _row_bytes(self) -> float:
         return 16 * len(self._views[0].model.coefficients) + 64 * self.n_labels_
+
+    def _declare(self, has: Shapes) -> None:
+        has.floats(_constants="q")
+        for name in ("_correction", "_on_scores"):  # their input is the scores
+            if getattr(self, name) is not None:
+                has.part(name, d=self.n_labels_)
 
 
 def _search(

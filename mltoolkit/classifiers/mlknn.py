@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count, check_labels, check_positive
 from mltoolkit.classifiers.base import MultiLabelClassifier
@@ -116,6 +117,13 @@ class MLkNN(MultiLabelClassifier):
         own, test = (nearest_by_prefix(X_train, asked, self.k, self.n_jobs) for asked in (None, X_test))
         for neighbours, test_neighbours in zip(own, test, strict=True):
             yield _look_up(_score_table(Y, neighbours, self.smoothing), Y, test_neighbours)
+
+    def _declare(self, has: Shapes) -> None:
+        has.matrices(_X="n d")
+        has.flags(_Y="n q")
+        has.floats(_table="q votes")
+        has.that(2 <= has.sizes["votes"] <= has.sizes["n"], "_table must be for 1 to n - 1 neighbours")
+        has.that(self._frame.sparse != isinstance(self._X, np.ndarray), "_X must be stored as its frame says")
 
 
 def _score_table(Y: Array, neighbours: Array, s: float) -> Array:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from mltoolkit._archives import unpacked_sizes
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import file_error
 
@@ -38,7 +39,7 @@ def read_bytes(path: Path) -> bytes:
         with _opener(path)(path, "rb") as stream:
             while chunk := stream.read(2**22):
                 content.write(chunk)
-                _limits.check_limit(path, content.tell(), _limits.MAX_BYTES, "bytes, decompressed")
+                _limits.check_bytes(path, content.tell())
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise file_error(path, f"cannot be opened ({error.strerror}). Check the path.") from error
     except (OSError, EOFError, zlib.error) as error:
@@ -50,14 +51,15 @@ def read_archive(path: Path) -> bytes:
     """The bytes of a zip whose members' stated sizes, which `zipfile` enforces, are within the limit."""
     content = read_bytes(path)
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-    _limits.check_limit(path, size, _limits.MAX_BYTES, "bytes, decompressed")
+        size = sum(unpacked_sizes(archive).values())
+    _limits.check_bytes(path, size)
     return content
 
 
 def raw_lines(path: Path) -> Lines:
     """Every line as it stands, with its number."""
     content = read_bytes(path)
+    _limits.check_rows(path, max(content.count(b"\n"), content.count(b"\r")), "lines")
     stream = io.TextIOWrapper(io.BytesIO(content), _encoding(path, content))
     number = 0
     while line := stream.readline(_limits.MAX_LINE_LENGTH + 1):

@@ -35,6 +35,11 @@ class Hints:
     label_names: list[str] = field(default_factory=list)
     tags: str | None = None
 
+    @property
+    def n_known(self) -> int:
+        """How many features and labels the training file had."""
+        return len(self.like or ()) + len(self.label_names)
+
 
 @dataclass(frozen=True, eq=False)
 class FileTable:

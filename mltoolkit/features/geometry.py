@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_choice
 from mltoolkit.kernels.centred import Centred
@@ -63,3 +64,6 @@ class Geometry:
         )
         relevance = np.sqrt(squares / np.maximum(centred.column_squares(), 1e-12))
         return Geometry(self.text, self.weights * relevance / (relevance.mean() or 1), self.frame)
+
+    def _declare(self, has: Shapes) -> None:
+        has.floats(weights="d")

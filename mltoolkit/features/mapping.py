@@ -16,6 +16,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit.features.centres import Clustering
 from mltoolkit.kernels.jit import kernel
@@ -69,6 +70,11 @@ class Mapping:
         weights = 1 / len(self.centre_norms) + mapped[first:].T @ self.rotation
         return np.hstack([mapped[:first].T, weights])
 
+    def _declare(self, has: Shapes) -> None:
+        has.floats(centre_norms="k", eigenvalues="r", rotation="r k", offsets="r")
+        if self.directions is not None:
+            has.floats(directions="r d")
+
 
 @dataclass
 class LabelSpace:
@@ -89,6 +95,10 @@ class LabelSpace:
 
     def apply(self, rows: Rows) -> Array:
         return self.mapping.apply(rows, rows.products(self.centres))
+
+    def _declare(self, has: Shapes) -> None:
+        has.matrices(centres="k d")
+        has.sizes["r"] = has.part("mapping")["r"]
 
 
 @kernel

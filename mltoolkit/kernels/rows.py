@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.threads import blocks, parallel_map
@@ -59,6 +60,9 @@ class Frame:
 
     def rows(self, X: Matrix) -> "Rows":
         return Rows(self.shift(X))
+
+    def _declare(self, has: Shapes) -> None:
+        has.floats(origin="d")
 
 
 class Rows:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 
 CERTAIN = 1e6
@@ -27,6 +28,9 @@ class Linear:
 
     def score(self, X: Matrix) -> Array:
         return _bounded(X @ self.weights + self.intercept)
+
+    def _declare(self, has: Shapes) -> None:
+        has.floats(weights="d")
 
 
 @dataclass

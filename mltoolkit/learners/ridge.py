@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit.kernels import lapack
 from mltoolkit.kernels.distances import pairwise
@@ -29,6 +30,10 @@ class RidgeModel:
         kernel = pairwise(rows, Rows(self.landmarks), self.metric)
         kernel *= -self.gamma
         return np.exp(kernel, out=kernel) @ self.coefficients + self.means
+
+    def _declare(self, has: Shapes) -> None:
+        has.matrices(landmarks="n d")
+        has.floats(coefficients="n q", means="q")
 
 
 def choose_landmarks(n: int, budget: float, bytes_per_pair: int, seed: int) -> Array | None:

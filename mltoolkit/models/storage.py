@@ -11,7 +11,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
+from mltoolkit._archives import read_array, unpacked_sizes
 from mltoolkit._files import write_atomically
+from mltoolkit._shapes import check_shapes
 from mltoolkit._types import Array
 from mltoolkit.datasets._table import Column
 from mltoolkit.models._upgrading import MIGRATIONS, migrated, with_defaults
@@ -20,6 +22,8 @@ from mltoolkit.models.trusted import saved_name, trusted_types
 
 FORMAT = 1 + len(MIGRATIONS)
 _TREE = "model.json"
+# `save` does not pack arrays, so these only leave room for a file that was zipped again.
+_FREE_BYTES, _BYTES_PER_BYTE = 2**26, 20
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
@@ -60,6 +64,7 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     arrays: list[Array] = []
     tree = _encode(model, arrays)
     check_is_fitted(model.pipeline if isinstance(model, NamedModel) else model)
+    check_shapes(model)  # never write what would not load
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         archive.writestr(_TREE, json.dumps({"format": FORMAT, "model": tree}), zipfile.ZIP_DEFLATED)
@@ -93,7 +98,8 @@ def load_model(path: str | os.PathLike[str]) -> Any:
     Raises
     ------
     ValueError
-        If the file cannot be read, is damaged, or has the format of a newer release.
+        If the file cannot be read, is damaged, has arrays that do not fit together, would unpack beyond
+        its limit, or has the format of a newer release.
 
     See Also
     --------
@@ -115,16 +121,25 @@ def load_model(path: str | os.PathLike[str]) -> Any:
     types = trusted_types()  # outside the try: a clash of names is no fault of the file
     try:
         with zipfile.ZipFile(Path(path).expanduser()) as archive:
+            _check_size(archive, Path(path).expanduser().stat().st_size)
             content = json.loads(archive.read(_TREE))
             if content["format"] < 1:
                 raise ValueError(f"there is no format {content['format']}")
             if content["format"] <= FORMAT:
-                return _ModelReader(archive, content["format"], types).decode(content["model"])
+                model = _ModelReader(archive, content["format"], types).decode(content["model"])
+                check_shapes(model)
+                return model
     except OSError as error:
         raise ValueError(f"cannot read the model {path}: {error.strerror or error}") from error
     except Exception as error:  # zipfile, json and NumPy each raise their own kinds
         raise ValueError(f"{path} is damaged, or not a model of this toolkit ({error})") from error
     raise ValueError(f"{path} has format {content['format']}, from a newer release; upgrade the toolkit")
+
+
+def _check_size(archive: zipfile.ZipFile, file_size: int) -> None:
+    size = sum(size for name, size in unpacked_sizes(archive).items() if name != _TREE)
+    if size > (limit := _FREE_BYTES + _BYTES_PER_BYTE * file_size):
+        raise ValueError(f"its arrays unpack to {size:,} bytes, beyond the limit of {limit:,} for its size")
 
 
 def _encode(value: Any, arrays: list[Array]) -> Any:
@@ -173,6 +188,7 @@ class _ModelReader:
         self.archive = archive
         self.file_format = file_format
         self.types = types
+        self.used: set[str] = set()
 
     def decode(self, node: Any) -> Any:
         if isinstance(node, list):
@@ -181,10 +197,18 @@ class _ModelReader:
             return node
         ((kind, content),) = node.items()
         if kind == "array":
-            return np.load(io.BytesIO(self.archive.read(f"{content}.npy")), allow_pickle=False)
+            return self._array(f"{content}.npy")
         if kind == "object":
             return self._object(*content)
+        if not isinstance(content, list):
+            raise ValueError(f"a {kind!r} node holds no list")
         return _BUILDERS[kind](self.decode(content))
+
+    def _array(self, name: str) -> Array:
+        if name in self.used:  # each use would be another copy
+            raise ValueError(f"it uses {name} more than once")
+        self.used.add(name)
+        return read_array(self.archive, name)
 
     def _object(self, name: str, nodes: dict[str, Any]) -> Any:
         attributes = {key: self.decode(node) for key, node in nodes.items()}
@@ -204,12 +228,19 @@ def _objects(items: list[Any]) -> Array:
 
 
 def _csr(parts: list[Any]) -> sparse.csr_array:
-    matrix = sparse.csr_array(tuple(parts[:3]), shape=parts[3])
+    data, indices, indptr, shape = parts
+    if indices.dtype.kind != "i" or indptr.dtype.kind != "i":
+        raise ValueError("the indices of a sparse matrix are not integers")
+    matrix = sparse.csr_array((data, indices, indptr), shape=shape)
     matrix.check_format(full_check=True)
+    if matrix.nnz != len(data) or (matrix.indptr[1:] < matrix.indptr[:-1]).any():  # SciPy lets these pass
+        raise ValueError("the rows of a sparse matrix do not match its values")
     return matrix
 
 
 def _random_state(state: list[Any]) -> np.random.RandomState:
+    if np.shape(state[1]) != (624,) or not 0 <= state[2] <= 624:  # NumPy would read past the end
+        raise ValueError("a random state is damaged")
     generator = np.random.RandomState()
     generator.set_state(tuple(state))
     return generator

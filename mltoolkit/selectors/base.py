@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count, check_training_data, given_labels
 from mltoolkit.diagnostics import Diagnostics, Part
@@ -132,6 +133,12 @@ class Selector(SelectorMixin, BaseEstimator):
         tags.input_tags.sparse = tags.target_tags.required = tags.target_tags.multi_output = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+    def _declare(self, has: Shapes) -> None:
+        has.floats(scores_="d")
+        has.indices("d", order_="d")
+        if hasattr(self, "objective_"):
+            has.floats(objective_="steps")
 
 
 def _best_first(scores: Array) -> Array:

@@ -10,6 +10,7 @@ from scipy import sparse
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import (
     check_count,
@@ -240,6 +241,10 @@ class GLOCAL(Selector):
             The labels as 0/1.
         """
         return (self.decision_function(X) > 0).astype(np.int64)
+
+    def _declare(self, has: Shapes) -> None:
+        has.floats(coef_="d q", intercept_="q")
+        has.classes()
 
 
 def _clusters(rows: Rows, draws: Array) -> Array:

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import linalg
 from sklearn.utils.validation import check_array, check_is_fitted
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import (
     check_choice,
@@ -218,6 +219,9 @@ class LDFM(Selector):
             examples={"original": dense(rows), "decoded": self.decode(self.encode(rows))},
             captions=dict(_CAPTIONS),
         )
+
+    def _declare(self, has: Shapes) -> None:
+        has.floats(components_="q d", mean_="d")
 
 
 def _jaccard(Y: Array) -> Array:

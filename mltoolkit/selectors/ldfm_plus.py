@@ -4,6 +4,7 @@ import numpy as np
 from scipy import linalg
 from sklearn.utils.validation import check_array, check_is_fitted
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_features, check_positive
 from mltoolkit.kernels.centred import Centred
@@ -126,6 +127,10 @@ class LDFMPlus(Selector):
         if Z.shape[1] != len(self._decoder):
             raise ValueError(f"Z has {Z.shape[1]} columns, but there are {len(self._decoder)} labels")
         return (Z - self._label_mean) @ self._decoder + self.mean_
+
+    def _declare(self, has: Shapes) -> None:
+        has.floats(mean_="d", _label_mean="q", _encoder="k q", _decoder="q d")
+        has.indices("d", _chosen="k")
 
 
 def _typical(squares: Array) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import optimize, sparse
 from sklearn.preprocessing import normalize
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_choice, check_count, check_positive
 from mltoolkit.kernels.neighbours import nearest
@@ -110,6 +111,9 @@ class MCLS(Selector):
 
     def _nearest(self, X: Matrix) -> tuple[Array, Array]:
         return nearest(Frame.of(X).rows(X), None, self.k + 1, self.memory_mb * 2**20, self.n_jobs)
+
+    def _declare(self, has: Shapes) -> None:
+        has.floats(numerical_labels_="n q")
 
 
 def _graph(neighbours: Array, weights: Array) -> Matrix:

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import linalg, sparse
 
+from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count, check_memory, check_positive
 from mltoolkit.kernels.centred import Centred
@@ -139,6 +140,9 @@ class MSSL(Selector):
                 break
             ridge = 1 / (2 * lengths)
         return W, np.array(objective)
+
+    def _declare(self, has: Shapes) -> None:
+        has.floats(coef_="d q", intercept_="q")
 
 
 def _solve_positive(system: Array, right: Array) -> Array:

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pytest
 import yaml
 
 from mltoolkit.datasets import CATALOGUE
@@ -11,3 +12,13 @@ def test_python_and_the_command_line_scale_each_set_alike():
     configured = {path.stem: yaml.safe_load(path.read_text())["scaling"] for path in CONFIGS.glob("*.yaml")}
     del configured["file"]
     assert {name: entry.scaling for name, entry in CATALOGUE.items()} == configured
+
+
+@pytest.mark.parametrize("name", ["eurlex_sm", "eurlex_dc", "mediamill"])
+def test_only_the_data_of_a_large_set_comes_from_git_lfs(name):
+    data, xml = CATALOGUE[name].files
+    assert xml.name == data.name.replace(".arff", ".xml")
+    assert (data.url.split("/")[2], xml.url.split("/")[2]) == (
+        "media.githubusercontent.com",
+        "raw.githubusercontent.com",
+    )

@@ -6,6 +6,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from openpyxl.worksheet.filters import CustomFilter, CustomFilters, FilterColumn
 
 from mltoolkit.datasets import load
 
@@ -162,3 +163,16 @@ def test_a_whole_number_written_as_a_float_matches_its_nominal_value(tmp_path):
     (tmp_path / "b.csv").write_text("a,y\n3.0,1\n1,0\n")
     data = load(tmp_path / "a.arff", test_path=tmp_path / "b.csv", labels=-1)
     assert data.X[2:].tolist() == [[0, 0, 1], [1, 0, 0]]
+
+
+def test_a_sheet_that_is_filtered_by_text_is_read_whole(tmp_path):
+    """This sets the floor of openpyxl."""
+    book = openpyxl.Workbook()
+    for row in [["a", "tags"], [1, "u"], [2, "v"]]:
+        book.active.append(row)
+    book.active.auto_filter.ref = "A1:B3"
+    filters = CustomFilters(customFilter=[CustomFilter(operator="notEqual", val="v")])
+    book.active.auto_filter.filterColumn.append(FilterColumn(1, customFilters=filters))
+    book.active.row_dimensions[3].hidden = True
+    book.save(tmp_path / "a.xlsx")
+    assert load(tmp_path / "a.xlsx").Y.tolist() == [[1, 0], [0, 1]]

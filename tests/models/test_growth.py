@@ -183,8 +183,9 @@ def test_two_classes_of_one_name_coexist_under_two_saved_names(add_module, tmp_p
     novel = add_module(
         "@dataclass\nclass Linear:\n    _saved_as = 'NovelLinear'\n    size: int\nclass Heir(Linear): pass"
     )
-    parts = [novel.Linear(2), novel.Heir(3), Linear([1.0], 0.5)]
-    assert saved_and_loaded(parts, tmp_path) == parts
+    parts = [novel.Linear(2), novel.Heir(3), Linear(np.ones(12), 0.5)]
+    assert list(map(repr, saved_and_loaded(parts, tmp_path))) == list(map(repr, parts))
+    assert list(map(type, saved_and_loaded(parts, tmp_path))) == list(map(type, parts))
     assert_scores_as_stored(load_model(STORED / "br.model"), "br")
 
 

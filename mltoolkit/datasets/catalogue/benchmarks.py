@@ -20,11 +20,18 @@ _TMC2007 = (
     "/dc04f81cbf0a2e9029144efbd33ea8952e1ac37b/Datasets"
 )
 _YAHOO = f"{_RAW}/chengyshaq/LE-TLLR/2573e608dffe072d32b44c944a98ce1b39cb426b/data"
-_LARGE = f"{_LFS}/mrapp-ke/Boomer-Datasets/f7e13d57a83f95c00098252641d69f78a8d0c204"
+_LARGE = "mrapp-ke/Boomer-Datasets/f7e13d57a83f95c00098252641d69f78a8d0c204"
 
 
 def _files(folder: str, *files: tuple[str, str]) -> tuple[RemoteFile, ...]:
     return tuple(RemoteFile(name, f"{folder}/{name}", sha256) for name, sha256 in files)
+
+
+def _large(stem: str, arff: str, xml: str) -> tuple[RemoteFile, ...]:
+    """Git LFS holds the data, but not the XML."""
+    return _files(f"{_LFS}/{_LARGE}", (f"{stem}.arff", arff)) + _files(
+        f"{_RAW}/{_LARGE}", (f"{stem}.xml", xml)
+    )
 
 
 _ENTRIES = {
@@ -219,31 +226,32 @@ _ENTRIES = {
         ),
         scaling="minmax",
     ),
-    # The XML files of the next three have no known checksum, so their labels are found by count.
-    # Their features are real-valued: a count from the wrong end is refused, not misread.
     "eurlex_sm": CatalogueEntry(
         "Loza Mencía & Fürnkranz 2008",
         "text",
-        _files(
-            _LARGE, ("eurlex-sm.arff", "2ce96d25c074cda68fd220fbde30141f2238170e8cfcba9ab3991ce998057ddc")
+        _large(
+            "eurlex-sm",
+            arff="2ce96d25c074cda68fd220fbde30141f2238170e8cfcba9ab3991ce998057ddc",
+            xml="67cdd41c7d7a8cac113f1dc0cf42c9fbd64470363a02cdeb4e06f5a6b62217b8",
         ),
-        label_count=-201,
     ),
     "eurlex_dc": CatalogueEntry(
         "Loza Mencía & Fürnkranz 2008",
         "text",
-        _files(
-            _LARGE, ("eurlex-dc.arff", "351bc00056e5fddd34e6f00fe628d1f6952d0a71a89566fee1865edca74fd46e")
+        _large(
+            "eurlex-dc",
+            arff="351bc00056e5fddd34e6f00fe628d1f6952d0a71a89566fee1865edca74fd46e",
+            xml="f2c1446c7cd61ba81935b8bb10055afbfeb2fe40615d6f54c935e6a60ee6e9e0",
         ),
-        label_count=-412,
     ),
     "mediamill": CatalogueEntry(
         "Snoek, Worring, van Gemert, Geusebroek & Smeulders 2006",
         "video",
-        _files(
-            _LARGE, ("mediamill.arff", "ad7e629d599ac1c80dfabe32fb9f18be28accd8e902515a461497bc48760a72b")
+        _large(
+            "mediamill",
+            arff="ad7e629d599ac1c80dfabe32fb9f18be28accd8e902515a461497bc48760a72b",
+            xml="960991532485541a885868c269bf454a6ecdcea3f821ad29ae516eaa5a1bd43b",
         ),
-        label_count=-101,
     ),
 }
 CATALOGUE: Mapping[str, CatalogueEntry] = MappingProxyType(_ENTRIES)

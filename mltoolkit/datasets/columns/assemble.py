@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from mltoolkit.datasets import _limits
 from mltoolkit.datasets._dataset import Dataset, DenseOrSparse
 from mltoolkit.datasets._errors import file_error, listed
 from mltoolkit.datasets._matrices import canonical, dense, join
@@ -67,7 +68,10 @@ def _without(columns: list[Column], names: list[str]) -> list[Column]:
 def _features_like(train: FileTable, table: FileTable, features: list[Column]) -> DenseOrSparse:
     positions = table.locate([feature.name for feature in features], str(train.path))
     X = feature_matrix(table, positions, features)
-    return sparse.csr_array(X) if sparse.issparse(train.values) else dense(X)
+    if sparse.issparse(train.values):
+        return sparse.csr_array(X)
+    _limits.check_values(table.path, X.shape[0] * X.shape[1], "values, dense as in the training file")
+    return dense(X)
 
 
 def _notices(train: FileTable, table: FileTable, left_out: list[str]) -> list[str]:

@@ -74,7 +74,7 @@ def _is_ready(column: Column, feature: Column) -> bool:
 
 def _check_size(table: FileTable, n_recoded: int, width: int) -> None:
     n_stored = table.values.shape[0] * (n_recoded if sparse.issparse(table.values) else width)
-    _limits.check_limit(table.path, n_stored, _limits.MAX_VALUES, "values once nominals are coded")
+    _limits.check_values(table.path, n_stored, "values once nominals are coded")
 
 
 def _coded(table: FileTable, column: Column, feature: Column, vector: np.ndarray) -> DenseOrSparse:
@@ -112,7 +112,7 @@ def _as_training_levels(table: FileTable, column: Column, feature: Column, vecto
 def _one_hot(table: FileTable, codes: np.ndarray, width: int) -> sparse.csr_array:
     """A missing value is NaN in every column, since zeros would claim that it is none of the levels."""
     present, missing = np.flatnonzero(codes >= 0), np.flatnonzero(np.isnan(codes))
-    _limits.check_limit(table.path, len(missing) * width, _limits.MAX_VALUES, "missing values")
+    _limits.check_values(table.path, len(missing) * width, "missing values")
     rows = np.concatenate([present, np.repeat(missing, width)])
     columns = np.concatenate([codes[present].astype(np.intp), np.tile(np.arange(width), len(missing))])
     values = np.repeat([1.0, np.nan], [len(present), len(missing) * width])

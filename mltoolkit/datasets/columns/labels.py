@@ -31,7 +31,7 @@ def label_names(table: FileTable, labels: LabelChoice) -> list[str]:
 def label_matrix(table: FileTable, positions: list[int]) -> np.ndarray:
     """These columns as an n×q matrix of 0 and 1."""
     n_rows = table.values.shape[0]
-    _limits.check_limit(table.path, n_rows * len(positions), _limits.MAX_VALUES, "label values")
+    _limits.check_values(table.path, n_rows * len(positions), "label values")
     by_label = np.empty((len(positions), n_rows), dtype=np.int8)
     columns = [table.columns[position] for position in positions]
     for label, column, vector in zip(by_label, columns, table.vectors(positions), strict=True):

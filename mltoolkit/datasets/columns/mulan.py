@@ -44,9 +44,10 @@ def _names(path: Path) -> Iterator[str]:
 
 
 def _events(path: Path) -> Iterator[tuple[str, str, str]]:
-    content = io.BytesIO(read_bytes(path).lstrip())
+    content = read_bytes(path).lstrip()
+    _limits.check_rows(path, content.count(b"<"), "XML tags")
     try:
-        for event, element in ElementTree.iterparse(content, events=("start", "end")):
+        for event, element in ElementTree.iterparse(io.BytesIO(content), events=("start", "end")):
             yield event, element.tag, element.get("name", "")
     except DefusedXmlException as error:
         raise file_error(path, "declares XML entities, which are not expanded. Write them out.") from error

@@ -47,8 +47,14 @@ def read_libsvm(path: Path, hints: Hints) -> FileTable:
         stated = f" of the {sizes[0]} that its first line states" if sizes else ""
         raise file_error(path, f"has {len(lines)} rows{stated}. Check that it is whole.")
     numbers = np.array(lines)
-    X, names = features.matrix(path, numbers, sizes[1] if sizes else None, list(hints.like or ()))
-    Y, label_names = labels.matrix(path, numbers, sizes[2] if sizes else None, hints.label_names)
+    spans = (
+        features.span(sizes[1] if sizes else None, list(hints.like or ())),
+        labels.span(sizes[2] if sizes else None, hints.label_names),
+    )
+    _limits.check_columns(path, sum(map(len, spans)), hints.n_known)
+    _limits.check_values(path, len(lines) * len(spans[1]) * hints.labelled, "label values")
+    X, names = features.matrix(path, numbers, spans[0])
+    Y, label_names = labels.matrix(path, numbers, spans[1])
     if hints.labelled and not label_names:
         raise file_error(path, "has no labels. Start each line with their numbers, as in `2,5 1:0.3`.")
     empty = numbers[(np.diff(features.starts) == 0) & (np.diff(labels.starts) == 0)]
@@ -84,18 +90,19 @@ class _SparseRows:
         self.values.extend(map(float, values))
         self.starts.append(len(self.indices))
 
-    def matrix(
-        self, path: Path, lines: np.ndarray, size: int | None, known: list[str]
-    ) -> tuple[sparse.csr_array, list[str]]:
-        """As wide as stated, or as the highest number here or among the training file's `known` names."""
+    def span(self, size: int | None, known: list[str]) -> range:
+        """The columns' numbers: as stated, or up to the highest here or among the training file's `known`."""
+        if size is not None:
+            return range(size)
+        numbers = [int(name[1:]) for name in known if re.fullmatch(rf"{self.prefix}\d{{1,9}}", name)]
+        seen = np.r_[np.array(self.indices), np.array(numbers, np.int64)]
+        return range(int(0 not in seen), int(seen.max(initial=0)) + 1)
+
+    def matrix(self, path: Path, lines: np.ndarray, span: range) -> tuple[sparse.csr_array, list[str]]:
         indices = np.array(self.indices)
         values = np.array(self.values)
         line_of = np.repeat(lines, np.diff(self.starts))
-        seen = np.r_[
-            indices, [int(name[1:]) for name in known if re.fullmatch(rf"{self.prefix}\d{{1,9}}", name)]
-        ]
-        first, end = (int(0 not in seen), int(seen.max(initial=0)) + 1) if size is None else (0, size)
-        _limits.check_limit(path, end, _limits.MAX_COLUMNS, "columns")
+        first, end = span.start, span.stop
         order = np.lexsort((indices, line_of))
         twice = order[1:][(np.diff(indices[order]) == 0) & (np.diff(line_of[order]) == 0)]
         for wrong, problem in [

@@ -1,6 +1,7 @@
 """NumPy archives. Nothing is unpickled."""
 
 import io
+import zipfile
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mltoolkit.datasets import _limits
+from mltoolkit._archives import read_array
 from mltoolkit.datasets._errors import DataError, file_error, listed
 from mltoolkit.datasets._streams import read_archive
 from mltoolkit.datasets._table import Column, FileTable, Hints
@@ -21,13 +22,15 @@ _CSR_PARTS = ("data", "indices", "indptr", "shape")
 
 def read_npz(path: Path, hints: Hints) -> FileTable:
     try:
-        with np.load(io.BytesIO(read_archive(path)), allow_pickle=False) as archive:
-            packed = [name.removesuffix("_indptr") for name in archive if name.endswith("_indptr")]
-            plain = [name for name in archive if name.rpartition("_")[0] not in packed]
+        with zipfile.ZipFile(io.BytesIO(read_archive(path))) as archive:
+            keys = [name.removesuffix(".npy") for name in archive.namelist()]
+            packed = [name.removesuffix("_indptr") for name in keys if name.endswith("_indptr")]
+            plain = [name for name in keys if name.rpartition("_")[0] not in packed]
             chosen = choose_variables(path, plain + packed, hints)
-            variables = {name: as_matrix(path, name, _variable(path, archive, name)) for name in chosen}
+            variables = {name: as_matrix(path, name, _variable(archive, name)) for name in chosen}
             names = [
-                archive[key].tolist() if key in archive else None for key in ("feature_names", "label_names")
+                read_array(archive, f"{key}.npy") if key in keys else None
+                for key in ("feature_names", "label_names")
             ]
     except DataError:
         raise
@@ -37,19 +40,16 @@ def read_npz(path: Path, hints: Hints) -> FileTable:
     return _named(variables_table(path, variables, hints), *names)
 
 
-def _variable(path: Path, archive: Any, name: str) -> Any:
-    if name in archive:
-        value = archive[name]
+def _variable(archive: zipfile.ZipFile, name: str) -> Any:
+    if f"{name}.npy" in archive.namelist():
+        value = read_array(archive, f"{name}.npy")
         if value.ndim not in (1, 2):
             raise ValueError(f"{name!r} has {value.ndim} dimensions")
         return value[:, None] if value.ndim == 1 else value
-    *parts, shape = (archive[f"{name}_{part}"] for part in _CSR_PARTS)
-    _limits.check_limit(path, int(shape.max()), _limits.MAX_ROWS, f"rows or columns in {name!r}")
-    matrix = sparse.csr_array(tuple(parts), shape=tuple(shape))
-    matrix.check_format(full_check=True)  # converting indices that are out of range corrupts memory
-    if (np.diff(matrix.indptr) < 0).any():
-        raise ValueError(f"{name!r} is damaged")
-    return matrix
+    *parts, shape = (read_array(archive, f"{name}_{part}.npy") for part in _CSR_PARTS)
+    if shape.shape != (2,):
+        raise ValueError(f"the shape of {name!r} is not two numbers")
+    return sparse.csr_array(tuple(parts), shape=tuple(shape))
 
 
 def _named(table: FileTable, features: Any, labels: Any) -> FileTable:

@@ -42,14 +42,17 @@ def variables_table(path: Path, variables: dict[str, DenseOrSparse], hints: Hint
         X = matrices[0]
         d = len(hints.like or ())
         X = X.T if X.shape[0] == d != X.shape[1] else X
-        _limits.check_limit(path, X.shape[1], _limits.MAX_COLUMNS, "columns")
+        _limits.check_rows(path, X.shape[0])
+        _limits.check_columns(path, X.shape[1], hints.n_known)
         return FileTable(path, [Column(f"x{j}") for j in range(X.shape[1])], canonical(X), labels_fixed=True)
     stored = [_FeaturesAndLabels(X, Y) for X, Y in zip(matrices[::2], matrices[1::2], strict=True)]
     turn, notices = _orientation(path, stored, variables)
     parts = [part.turned(turn) for part in stored]
+    n, d, q = sum(part.X.shape[0] for part in parts), parts[0].X.shape[1], parts[0].Y.shape[1]
+    _limits.check_rows(path, n)
+    _limits.check_columns(path, d + q, hints.n_known)
+    _limits.check_values(path, n * q, "label values")
     X, Y = (join(blocks, axis=0) for blocks in zip(*parts, strict=True))
-    _limits.check_limit(path, X.shape[1] + Y.shape[1], _limits.MAX_COLUMNS, "columns")
-    _limits.check_limit(path, Y.shape[0] * Y.shape[1], _limits.MAX_VALUES, "label values")
     columns = [Column(f"x{j}") for j in range(X.shape[1])] + [Column(f"y{j}") for j in range(Y.shape[1])]
     values = join([X, Y if sparse.issparse(X) else dense(Y)], axis=1)
     n_train = parts[0].X.shape[0] if len(parts) == 2 else None

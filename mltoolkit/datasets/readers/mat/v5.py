@@ -13,6 +13,7 @@ from mltoolkit.datasets import _limits
 _HEADER_BYTES = 128
 _BYTE_ORDERS = {b"\x00\x01IM": "<", b"\x01\x00MI": ">"}
 _COMPRESSED = 15
+_STEP = 2**13  # packed bytes, which give at most 8 MiB
 _PLAIN_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16}
 _SPARSE_CLASS, _DENSE_CLASSES, _COMPLEX_FLAG = 5, range(6, 16), 0x800
 
@@ -33,9 +34,12 @@ def checked_and_unpacked(path: Path, content: bytes) -> bytes:
 
 
 def _unpacked(path: Path, body: memoryview, size_so_far: int) -> memoryview:
-    unpacker = zlib.decompressobj()
-    content = unpacker.decompress(body, max(_limits.MAX_BYTES - size_so_far, 0) + 1)
-    _limits.check_limit(path, size_so_far + len(content), _limits.MAX_BYTES, "bytes, decompressed")
+    unpacker, content = zlib.decompressobj(), bytearray()
+    for start in range(0, len(body), _STEP):
+        content += unpacker.decompress(body[start : start + _STEP])
+        _limits.check_bytes(path, size_so_far + len(content))
+        if unpacker.eof:
+            break
     return memoryview(content)
 
 

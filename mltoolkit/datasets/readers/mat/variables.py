@@ -81,28 +81,36 @@ def _hdf5_variable(path: Path, name: str, node: Any) -> Any:
 
 
 def _hdf5_array(path: Path, node: Any) -> np.ndarray:
-    _limits.check_limit(path, node.nbytes, 8 * _limits.MAX_VALUES, "bytes in a variable")
+    # Parts that were never written take no room in the file, and a chunk may be larger than its array.
+    count = max(node.size, math.prod(node.chunks or ()))
+    _limits.check_values(path, count * math.ceil(node.dtype.itemsize / 8), "values in a variable")
     return node[()]
 
 
 def _check_declared(path: Path, name: str, kind: str, shape: tuple[int, ...], is_dense: bool) -> None:
     if kind in _NOT_NUMERIC or len(shape) != 2:
         raise _not_a_matrix(path, name)
-    _limits.check_limit(path, max(shape), _limits.MAX_ROWS, f"rows or columns in {name!r}")
+    _check_sides(path, name, shape)
     if is_dense:
-        _limits.check_limit(path, math.prod(shape), _limits.MAX_VALUES, f"values in {name!r}")
+        _limits.check_values(path, math.prod(shape), f"values in {name!r}")
+
+
+def _check_sides(path: Path, name: str, shape: tuple[int, ...]) -> None:
+    """A loose check, as it is not yet known which side is the rows."""
+    _limits.check_rows(path, int(max(shape)), f"rows or columns in {name!r}", known=_limits.MAX_COLUMNS)
 
 
 def as_matrix(path: Path, name: str, value: Any) -> DenseOrSparse:
     if value.dtype.kind not in "biuf" or 0 in value.shape:
         raise _not_a_matrix(path, name)
+    _check_sides(path, name, value.shape)
+    _limits.check_values(path, value.size, f"values in {name!r}")
     if sparse.issparse(value):
-        value = sparse.csc_array(value)
+        value = value if value.format == "csr" else sparse.csc_array(value)
         value.check_format(full_check=True)  # converting indices that are out of range corrupts memory
         if (np.diff(value.indptr) < 0).any():  # not checked above if nnz is 0
             raise ValueError(f"{name!r} is damaged")
         value = sparse.csr_array(value)
-    _limits.check_limit(path, value.size, _limits.MAX_VALUES, f"values in {name!r}")
     if np.isinf(value.data if sparse.issparse(value) else value).any():
         raise file_error(path, f"{name!r} has infinite values. Replace them, with NaN if they are missing.")
     return value.astype(np.float64, copy=False)

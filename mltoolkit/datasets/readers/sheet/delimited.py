@@ -46,6 +46,7 @@ def _records(path: Path, lines: Iterable[str], delimiter: str) -> list[SheetRow]
     line = 1
     try:
         for cells in reader:
+            _limits.check_columns(path, len(cells))
             records.append((line, cells))
             line = reader.line_num + 1
     except csv.Error as error:

@@ -6,7 +6,6 @@ from unicodedata import normalize
 
 import numpy as np
 
-from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import file_error, listed, shown
 from mltoolkit.datasets._table import Column, FileTable, Hints
 from mltoolkit.datasets.columns.labels import label_names
@@ -54,7 +53,6 @@ def _columns(path: Path, header: SheetRow, body: list[SheetRow]) -> list[Cells]:
     line = header[0]
     names = [column_name(name) for name in header[1]]
     width = max(j for j, name in enumerate(names) if name) + 1
-    _limits.check_limit(path, width, _limits.MAX_COLUMNS, "columns", line)
     for number, cells in body:
         if len(cells) < width or any(map(str.strip, cells[width:])):
             problem = f"has {len(cells)} cells, but line {line} names {width} columns"

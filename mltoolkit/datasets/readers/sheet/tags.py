@@ -40,7 +40,7 @@ def tag_columns(
     positions = {tag: j for j, tag in enumerate(sorted(known.union(*sets)))}
     if not positions:
         raise file_error(cells.path, f"{shown(cells.name)} holds no tag. Check `labels`.")
-    _limits.check_limit(cells.path, len(positions) * len(cells.codes), _limits.MAX_VALUES, "label values")
+    _limits.check_values(cells.path, len(positions) * len(cells.codes), "label values")
     marks = np.zeros((len(positions), len(sets)), np.int8)
     for text, tags in enumerate(sets):
         marks[[positions[tag] for tag in tags], text] = 1

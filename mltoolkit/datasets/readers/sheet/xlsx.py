@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,12 @@ from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import DataError, file_error, listed, shown
 from mltoolkit.datasets._streams import read_archive
 from mltoolkit.datasets._table import FileTable, Hints
-from mltoolkit.datasets.readers.sheet.grid import SheetRow, sheet_table
+from mltoolkit.datasets.readers.sheet.grid import column_name, sheet_table
 
 _EXCEL_ROWS = 2**20
+
+_FilledRow = tuple[int, dict[int, str]]
+"""A row's number, and the cells that hold anything under their columns' numbers."""
 
 
 def read_xlsx(path: Path, hints: Hints) -> FileTable:
@@ -24,12 +28,30 @@ def read_xlsx(path: Path, hints: Hints) -> FileTable:
         raise
     except Exception as error:  # openpyxl, zipfile and the XML parser each raise their own kinds
         raise file_error(path, f"is not a readable workbook ({error}). Save it again as .xlsx.") from error
-    width = max((len(cells) for _, cells in records), default=0)
-    _limits.check_limit(path, width * len(records), _limits.MAX_VALUES, "cells")
-    table = sheet_table(path, [(line, cells + [""] * (width - len(cells))) for line, cells in records], hints)
+    used, notes = _columns_and_notes(records, hints)
+    _limits.check_values(path, len(used) * len(records), "cells")
+    table = sheet_table(path, [(line, [cells.get(j, "") for j in used]) for line, cells in records], hints)
+    if notes:
+        table.notices.append(f"left out {listed(notes)}: a lone cell to the right of the table is a note.")
     if others:
         table.notices.append(f"read the sheet {shown(name)}, and not {listed(others)}.")
     return table
+
+
+def _columns_and_notes(records: list[_FilledRow], hints: Hints) -> tuple[list[int], list[str]]:
+    """The columns in use, and the texts of lone cells that an empty column parts from them."""
+    counts = Counter(j for _, cells in records for j in cells)
+    last = max((j for j, count in counts.items() if count > 1), default=max(counts, default=0))
+    while last + 1 in counts:
+        last += 1
+    known = {*(hints.like or ()), *hints.label_names, hints.tags}
+    notes = {
+        j: text
+        for _, cells in records
+        for j, text in cells.items()
+        if j > last and column_name(text) not in known
+    }
+    return sorted(counts.keys() - notes.keys()), list(notes.values())
 
 
 def _rows(sheet: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
@@ -37,15 +59,23 @@ def _rows(sheet: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
     return zip(range(1, _EXCEL_ROWS + 1), sheet.iter_rows(), strict=False)
 
 
-def _first_sheet(path: Path, content: bytes) -> tuple[str, list[SheetRow], list[str]]:
+def _first_sheet(path: Path, content: bytes) -> tuple[str, list[_FilledRow], list[str]]:
     """The name and rows of the first visible sheet that holds anything, and the names of the others."""
     from openpyxl import load_workbook
 
     book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    visited = 0
     for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-        rows = ((line, [_text(cell.value) for cell in cells]) for line, cells in _rows(sheet))
-        if records := [(line, cells) for line, cells in rows if any(cells)]:
-            if any("" in cells for _, cells in records):
+        records, has_gaps = [], False
+        for line, cells in _rows(sheet):
+            visited += len(cells) + 1  # openpyxl fills a row up to its last cell, however far that is
+            _limits.check_values(path, visited, "cells")
+            texts = {j: _text(cell.value) for j, cell in enumerate(cells) if cell.value not in (None, "")}
+            if texts:
+                records.append((line, texts))
+                has_gaps |= len(texts) < len(cells)
+        if records:
+            if has_gaps:
                 _check_formulas(path, sheet, load_workbook(io.BytesIO(content), read_only=True)[sheet.title])
             return sheet.title, records, [name for name in book.sheetnames if name != sheet.title]
     return "", [], []
