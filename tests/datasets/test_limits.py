@@ -137,7 +137,7 @@ def write_files(folder):
         )
     workbook(folder / "note.xlsx", 3000, ["XFD1"])
     book = openpyxl.Workbook()
-    for row in range(1, 5001):
+    for row in range(1, 2601):
         book.active.cell(row, 16384, 1)
     book.save(folder / "far.xlsx")
     for name, (n, q) in {"tall.mat": (10**8, 1), "labels.mat": (10**6, 900)}.items():

@@ -14,8 +14,15 @@ from tests.problems import make
 from tests.test_contract import KINDS, SMALL
 
 STORED = Path(__file__).parent / "format-1"
-# Records of the fit, whose size nothing else depends on; the table's second axis is k itself.
-FREE_AXES = {("objective_", 0), ("errors_", 0), ("errors_", 1), ("numerical_labels_", 0), ("_table", 1)}
+# Each of these axes is the only record of its size, as the table's second is of k, so any length fits.
+FREE_AXES = {
+    "objective_": [0],
+    "errors_": [0, 1],
+    "numerical_labels_": [0, 1],
+    "separability": [0],
+    "components_": [0],
+    "_table": [1],
+}
 
 
 def members_of(path):
@@ -42,9 +49,9 @@ def arrays_in(node, attribute=None):
 def damaged(array, attribute):
     yield "another dimension", array[None]
     yield "complex", array.astype(complex)
-    yield "another type", array.astype(np.int8 if array.dtype.kind == "f" else float)
+    yield "another type", np.zeros_like(array, np.int8 if array.dtype.kind == "f" else float)
     for axis, size in enumerate(array.shape):
-        if (attribute, axis) not in FREE_AXES:
+        if axis not in FREE_AXES.get(attribute, []):
             yield "longer", np.insert(array, size, 0, axis)
             if size:
                 yield "shorter", np.delete(array, -1, axis)
