@@ -1,6 +1,7 @@
 """Writing files so that none is ever half written."""
 
 import os
+import time
 import uuid
 from pathlib import Path
 
@@ -14,7 +15,7 @@ def write_atomically(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        temporary.replace(path)
+        _replace(temporary, path)
     except OSError as error:
         raise OSError(
             f"cannot write to {path.parent}: {error.strerror}. Nothing stored was harmed"
@@ -22,6 +23,17 @@ def write_atomically(path: Path, content: bytes) -> None:
     finally:
         if os.path.exists(temporary):  # noqa: PTH110  (unlike Path.exists, it never raises)
             temporary.unlink()
+
+
+def _replace(source: Path, target: Path) -> None:
+    """Windows refuses to replace a file while anyone has it open, so give a reader 2.5 s to finish."""
+    for attempt in range(8):
+        try:
+            source.replace(target)
+            return
+        except PermissionError:
+            time.sleep(0.01 * 2**attempt)
+    source.replace(target)
 
 
 def check_writable(folder: Path) -> None:

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from experiments.config.cli import absolute, command
 from experiments.config.composing import Sweep
+from experiments.execution.fit_warnings import warning_lines
 from experiments.execution.progress import Progress
 from experiments.execution.supervisor import Job, Supervisor
 from experiments.planning.plan import plan
@@ -60,6 +61,8 @@ class Study:
         results = Results.read(self.output_dir, self.settings)
         self._track(results)
         self.out.print(terminal.results_table(results))
+        for line in warning_lines(results.records, self._names):
+            self.say(line)
         if self.sweep.configs[0].report:
             self._report()
         return self._conclude([job for job in supervisor.jobs if job.status.state == "failed"])

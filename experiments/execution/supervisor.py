@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from experiments.config.composing import Sweep
-from experiments.execution import launchers
+from experiments.execution import launchers, slurm
 from experiments.execution.jobs import Order, Status
 from experiments.planning.plan import Planned
 from experiments.store.manifests import folder_name
@@ -33,6 +33,12 @@ class Job:
     def log(self) -> Path:
         return self.path.with_suffix(".log")
 
+    def refresh(self, remote: bool) -> None:
+        self.status = Status.read(self.path) or self.status
+        # A shared file system can show the last status before the results that were written ahead of it.
+        if remote and self.status.state == "done" and not all(Path(p).exists() for p in self.order.results):
+            self.status = Status("running", self.status.done)
+
 
 class Supervisor:
     def __init__(self, sweep: Sweep, planned: list[Planned], output_dir: Path) -> None:
@@ -49,24 +55,28 @@ class Supervisor:
 
     def run(self, watch: Callable[[], None]) -> None:
         """Run all jobs, calling `watch` a few times a second."""
+        launcher = self.sweep.launcher
+        at_once = slurm.largest_array() if slurm.is_slurm(launcher) else None
         while waiting := [job for job in self.jobs if not job.ended]:
             # One dead worker takes down a whole pool. Run alone, its jobs show whose fault it was.
             suspects = [job for job in waiting if job.status.state == "running"]
-            self._launch(None if suspects else self.sweep.launcher, suspects or waiting, watch)
+            self._launch(None if suspects else launcher, suspects or waiting[:at_once], watch)
             watch()
 
     def _launch(self, launcher: launchers.Launcher, jobs: list[Job], watch: Callable[[], None]) -> None:
         for job in jobs:
-            job.status = Status()
-            job.path.with_suffix(".status").unlink(missing_ok=True)
+            if job.status.state == "running":
+                job.status = Status("waiting", job.status.done)
+                job.status.write(job.path)
             job.order.write(job.path)
-        launch = launchers.start(launcher, self.folder, [job.number for job in jobs])
+        kind = slurm.SlurmLaunch if slurm.is_slurm(launcher) else launchers.Launch
+        launch = kind(launcher or {}, self.folder, [job.number for job in jobs])
         try:
             while True:
-                running = launch.running()
+                running = launch.running() or launch.may_still_report()
                 for job in jobs:
                     if not job.ended:
-                        job.status = Status.read(job.path) or job.status
+                        job.refresh(remote=not launch.local)
                 if not running or all(job.ended for job in jobs):
                     break
                 watch()

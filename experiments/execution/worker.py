@@ -3,17 +3,20 @@
 import logging
 import os
 import platform
+import signal
 import sys
 import time
 import traceback
+from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 
 import mltoolkit
+from experiments.execution.fit_warnings import collected_warnings
 from experiments.execution.jobs import Order, Status
 from experiments.planning.setting import Setting, split_key
 from experiments.store.result_files import Record, SplitResult, metrics_code, write_result
@@ -23,9 +26,34 @@ from mltoolkit.evaluation.splits import Split
 _STACK = ("numpy", "scipy", "numba", "scikit-learn", "liblinear-official")
 
 
+class _Recalled(SystemExit):
+    """The scheduler takes the node back. An estimator's `except Exception` must not swallow this."""
+
+
+def _tell_scheduler_from_failure() -> None:
+    """submitit's signal handlers exit or raise in the middle of a fit, which looks like the fit's fault."""
+
+    def recall(handler: Callable[..., object], *arguments: object) -> None:
+        try:
+            handler(*arguments)
+        except SystemExit as stop:
+            raise _Recalled(stop.code) from stop
+        except Exception as error:
+            raise _Recalled(str(error)) from error
+
+    for number in signal.valid_signals():
+        handler = signal.getsignal(number)
+        if callable(handler) and getattr(handler, "__module__", "").startswith("submitit."):
+            signal.signal(number, partial(recall, handler))
+
+
 def run_job(path: Path) -> None:
-    """Carry out the order in `path`, and report beside it in `.status` and `.log` files."""
-    order, status = Order.read(path), Status("running")
+    """Carry out the order in `path`, and report beside it in `.status` and `.log` files.
+
+    A job that starts again, as after preemption, goes on after the splits that its status counts as done.
+    """
+    _tell_scheduler_from_failure()
+    order, status = Order.read(path), Status("running", (Status.read(path) or Status()).done)
     sys.path.extend(folder for folder in order.import_paths if folder not in sys.path)
     if "SLURM_CPUS_PER_TASK" in os.environ and order.config.n_jobs == -1:
         order.config.n_jobs = int(os.environ.get("NUMBA_NUM_THREADS") or os.environ["SLURM_CPUS_PER_TASK"])
@@ -34,11 +62,15 @@ def run_job(path: Path) -> None:
         status.write(path)
         try:
             setting = Setting(order.config)
-            for split, target in zip(_splits_as_planned(setting, order), order.results, strict=True):
+            work = list(zip(_splits_as_planned(setting, order), order.results, strict=True))
+            for split, target in work[status.done :]:
                 write_result(Path(target), evaluate(setting, split, order.code))
                 print(f"wrote {target}")
                 status.done += 1
                 status.write(path)
+        except _Recalled:
+            print("stopped by the scheduler")
+            raise  # The status stays at "running". The queue will tell whether the job comes back.
         except (Exception, SystemExit) as error:
             traceback.print_exc()
             Status("failed", status.done, f"{type(error).__name__}: {error}").write(path)
@@ -58,8 +90,9 @@ def _splits_as_planned(setting: Setting, order: Order) -> list[Split]:
 
 
 def evaluate(setting: Setting, split: Split, code: str) -> SplitResult:
-    fold = setting.fold(split)
-    outcome = setting.protocol.run(setting.estimator, fold, setting.metrics_of_protocol())
+    with collected_warnings() as raised:
+        fold = setting.fold(split)
+        outcome = setting.protocol.run(setting.estimator, fold, setting.metrics_of_protocol())
     record = Record(
         dataset=setting.dataset_name,
         algorithm=setting.config.choices["algorithm"],
@@ -77,6 +110,7 @@ def evaluate(setting: Setting, split: Split, code: str) -> SplitResult:
         details=outcome.details,
         declared=outcome.declared,
         unrecorded=outcome.unrecorded,
+        warnings=raised,
     )
     return SplitResult(record, np.asarray(split[1], np.int64), fold.Y_test > 0, outcome.scores)
 

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Runs check.py against a real one-node Slurm, in a network namespace that has only loopback.
-# Needs root, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
+# Arguments go to pytest. Needs root, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
 set -euo pipefail
-[ "${1:-}" = inside ] || exec unshare --net --uts bash "$0" inside
+[ "${1:-}" = inside ] || exec unshare --net --uts bash "$0" inside "$@"
+shift
 cd "$(dirname "$0")/../.."
 
 hostname localhost
@@ -28,13 +29,15 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 JobAcctGatherType=jobacct_gather/none
 MpiDefault=none
+MaxArraySize=3
+KillWait=5
 MailProg=/bin/true
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=16000
-PartitionName=main Nodes=localhost Default=YES State=UP
+PartitionName=main Nodes=localhost Default=YES Hidden=YES State=UP
 CONF
 
 head -c 128 /dev/urandom > "$state/munge.key"
@@ -48,8 +51,8 @@ daemons+=($!)
 slurmd -D -N localhost > "$state/slurmd.log" 2>&1 &
 daemons+=($!)
 for _ in $(seq 30); do
-    [ "$(sinfo -h -o %t 2> /dev/null)" = idle ] && break
+    [ "$(sinfo --all -h -o %t 2> /dev/null)" = idle ] && break
     sleep 1
 done
 
-timeout 300 python -m pytest -q tests/slurm/check.py || { tail -n 20 "$state"/*.log; exit 1; }
+timeout 300 python -m pytest -q tests/slurm/check.py "$@" || { tail -n 20 "$state"/*.log; exit 1; }
