@@ -1,10 +1,16 @@
+import errno
 import os
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
+from numba.core.caching import IndexDataCacheFile
+
+from mltoolkit.kernels.jit import kernel
 
 FITS = """
 import sys
@@ -36,3 +42,50 @@ def test_compiled_and_cached_kernels_agree_to_the_last_bit(tmp_path):
         assert any(cache.rglob("*.nbc"))
         results.append(dict(np.load(tmp_path / name)))
     np.testing.assert_equal(*results)
+
+
+@pytest.fixture
+def fresh(tmp_path, monkeypatch):
+    """Gives a kernel that adds `number`, as a new process would find it after importing its file."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
+
+    def define(number):
+        path, source = tmp_path / "adding.py", f"def add(x):\n    return x + {number}\n"
+        if not path.exists() or path.read_text() != source:
+            path.write_text(source)
+        return kernel(runpy.run_path(str(path), run_name=__name__)["add"])
+
+    return define
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize(
+    "damage", [lambda b: b"", lambda b: b[: len(b) // 2], lambda b: b[:-300] + bytes(200) + b[-100:]]
+)
+def test_a_damaged_file_is_replaced(fresh, tmp_path, suffix, damage):
+    fresh(1)(1)
+    (path,) = tmp_path.rglob(f"*.{suffix}")
+    path.write_bytes(damage(path.read_bytes()))
+    for hits in (0, 1):
+        add = fresh(1)
+        assert add(1) == 2
+        assert add.stats.cache_hits.total() == hits
+
+
+def test_a_failed_write_never_runs_old_code(fresh, monkeypatch):
+    def full_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    assert fresh(1)(1) == 2
+    with monkeypatch.context() as patch:
+        patch.setattr(IndexDataCacheFile, "_save_data", full_disk)
+        assert fresh(1000)(1) == 1001
+    assert fresh(1000)(1) == 1001
+
+
+def test_code_stored_under_the_name_of_another_signature_is_not_run(fresh, tmp_path):
+    add = fresh(1)
+    add(1), add(0.5)
+    first, second = sorted(tmp_path.rglob("*.nbc"))
+    second.write_bytes(first.read_bytes())
+    assert fresh(1)(0.5) == 1.5
