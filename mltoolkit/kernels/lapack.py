@@ -19,11 +19,19 @@ def _routine(name: str, arguments: int) -> Any:
     return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * arguments)(address)
 
 
+@cache
+def _integer() -> Any:
+    """The integer type of this LAPACK, seen from how many bytes it writes when asked for its version."""
+    version = np.full((3, 2), -1, np.int32)
+    _routine("ilaver", 3)(*(part.ctypes.data for part in version))
+    return np.int32 if version[0, 1] == -1 else np.int64
+
+
 def _call(name: str, flags: str, matrix: Array, *rest: Array | int) -> None:
     """For routines that take (flags…, n, a, lda, rest…, info)."""
     if not (matrix.flags.c_contiguous and matrix.flags.writeable and matrix.shape == (len(matrix),) * 2):
         raise ValueError("LAPACK needs a square, writable, C-ordered matrix")
-    prefix, info = {"float32": "s", "float64": "d"}[matrix.dtype.name], np.zeros(1, np.intc)
+    prefix, info = {"float32": "s", "float64": "d"}[matrix.dtype.name], np.zeros(1, _integer())
     values = [
         *(np.frombuffer(flag.encode(), np.uint8) for flag in flags),
         len(matrix),
@@ -32,7 +40,9 @@ def _call(name: str, flags: str, matrix: Array, *rest: Array | int) -> None:
         *rest,
         info,
     ]
-    arrays = [np.array([value], np.intc) if isinstance(value, int) else value for value in values]
+    if any(isinstance(value, int) and value > np.iinfo(_integer()).max for value in values):
+        raise ValueError(f"a matrix of {len(matrix):,} rows is too large for this LAPACK; lower memory_mb")
+    arrays = [np.array([value], _integer()) if isinstance(value, int) else value for value in values]
     _routine(prefix + name, len(arrays))(*(array.ctypes.data for array in arrays))
     if info[0]:
         raise np.linalg.LinAlgError(f"LAPACK's {name} failed with code {info[0]}")
@@ -53,7 +63,7 @@ def eigh(matrix: Array) -> tuple[Array, Array]:
     values, work, indices = (
         np.empty(n, matrix.dtype),
         np.empty(1 + 6 * n + 2 * n * n, matrix.dtype),
-        np.empty(3 + 5 * n, np.intc),
+        np.empty(3 + 5 * n, _integer()),
     )
     _call("syevd", "VL", matrix, values, work, len(work), indices, len(indices))
     return values, matrix.T
