@@ -9,13 +9,20 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
+from mltoolkit._sparse import check_sparse
 from mltoolkit._types import Array, Matrix
+
+_SMALL_BYTES = 2**24
+_BINARISE = (
+    "If each row lists its labels, make a column per label with "
+    "sklearn.preprocessing.MultiLabelBinarizer().fit_transform(Y)"
+)
 
 
 def check_features(estimator: BaseEstimator, X: Matrix, *, reset: bool) -> Matrix:
     """Return X as finite float64, C-ordered or as canonical CSR. The caller's X is never changed."""
     if sparse.issparse(X):
-        X = sparse.csr_array(X)
+        X = sparse.csr_array(check_sparse(X))
     X = validate_data(estimator, X, reset=reset, accept_sparse="csr", dtype=np.float64, order="C")
     if sparse.issparse(X) and not X.has_canonical_format:
         X = X.copy()
@@ -36,7 +43,7 @@ def check_labels(Y: Matrix, name: str = "Y") -> Array:
     """Return labels coded as 0/1, ±1 or booleans as an n×q boolean array. A vector is one label."""
     if Y is None:
         raise ValueError(f"{name} is missing: this requires y to be passed, but the target y is None")
-    Y = np.asarray(Y.toarray() if sparse.issparse(Y) else Y)
+    Y = label_array(Y, name)
     if Y.ndim == 1:
         Y = Y[:, None]
     if Y.ndim != 2 or 0 in Y.shape:
@@ -44,16 +51,30 @@ def check_labels(Y: Matrix, name: str = "Y") -> Array:
     return np.ascontiguousarray(Y if Y.dtype == bool else _positives(Y, name))
 
 
+def label_array(Y: Matrix, name: str = "Y") -> Array:
+    """Y as an array, whatever its values are."""
+    if sparse.issparse(Y):
+        return check_sparse(Y, name).toarray()
+    try:
+        return np.asarray(Y)
+    except ValueError as error:
+        raise ValueError(f"the rows of {name} differ in length. {_BINARISE}") from error
+
+
 def _positives(Y: Array, name: str) -> Array:
     rule = f"{name} must be binary (0/1, ±1 or booleans)"
     if Y.dtype.kind not in "iuf":
         if not all(isinstance(value, Real | np.bool_) for value in Y.flat):
-            raise ValueError(f"{rule}, but it holds text or missing values")
+            nested = any(isinstance(value, Collection) and not isinstance(value, str) for value in Y.flat)
+            found = "lists" if nested else "text or missing values"
+            raise ValueError(f"{rule}, but it holds {found}. {_BINARISE}")
         Y = Y.astype(np.float64)
     positive = Y == 1
     negatives = Y.size - np.count_nonzero(positive)
     if np.count_nonzero(Y == 0) != negatives and np.count_nonzero(Y == -1) != negatives:
-        raise ValueError(f"{rule}, but it holds {', '.join(f'{v:g}' for v in np.unique(Y)[:6])}")
+        values = np.unique(Y)
+        advice = f". {_BINARISE}" if values[-1] > 1 and (values == values.round()).all() else ""
+        raise ValueError(f"{rule}, but it holds {', '.join(f'{v:g}' for v in values[:6])}{advice}")
     return positive
 
 
@@ -101,3 +122,10 @@ def check_memory(what: str, size: float, memory_mb: float, remedy: str) -> None:
             f"{what} takes about {size / 2**20:,.0f} MB, above memory_mb={memory_mb:g}; "
             f"{remedy}, or raise memory_mb"
         )
+
+
+def check_label_memory(estimator: Any, Y: Array, bytes_each: float) -> None:
+    """Refuse labels whose working copies exceed the budget. A tiny budget may still ask for approximation."""
+    if bytes_each * Y.size > _SMALL_BYTES:
+        what = f"{type(estimator).__name__} on {Y.shape[0]} rows × {Y.shape[1]} labels"
+        check_memory(what, bytes_each * Y.size, estimator.memory_mb, "use fewer rows or labels")

@@ -1,10 +1,12 @@
 """Calibrated probabilities and learned thresholds, for any multi-label classifier."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 from scipy import optimize, special
 from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import KFold
 
 from mltoolkit._scores import label_scores
@@ -156,7 +158,11 @@ def _platt(scores: Array, y: Array, prior: Array, strength: float) -> Array:
         value = np.logaddexp(0, logits).sum() - logits[y].sum() + strength * gap @ gap / 2
         return value, np.array([errors @ scores, errors.sum()]) + strength * gap
 
-    return optimize.minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=[(1e-3, None), (None, None)]).x
+    result = optimize.minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=[(1e-3, None), (None, None)])
+    if not result.success:
+        message = "a sigmoid of Calibrated did not converge; look for extreme scores or features"
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    return result.x
 
 
 def _cuts(rule: str, logits: Array, Y: Array) -> Array:

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from mltoolkit._scales import warn_of_scales
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_positive
+from mltoolkit._validation import check_label_memory, check_positive
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
 from mltoolkit.features.geometry import Geometry
 from mltoolkit.kernels.threads import MEMORY_MB, parallel_map, threads_within
@@ -100,14 +101,18 @@ class KernelRidgeClassifier(MultiLabelClassifier):
             _positive_values("widths", self.widths),
             _positive_values("penalties", self.penalties),
         )
+        check_label_memory(self, Y, 48)
         self._geometry, self._constants = Geometry.of(X, self.geometry), constant_signs(Y)
         self.geometry_ = self._geometry.name
+        warn_of_scales(self, X, strays=False)
         landmarks = choose_landmarks(len(Y), self._budget, 24, draw_seeds(self.random_state, 1)[0])
         problem = RidgeProblem(
             self._geometry.rows(X), np.where(Y, 1.0, -1.0), "squared", landmarks, np.float64
         )
         threads = threads_within(
-            self.n_jobs, self._budget - problem.distances.nbytes, 12 * problem.distances.size
+            self.n_jobs,
+            self._budget - problem.distances.nbytes - 16 * Y.size,
+            12 * problem.distances.size + 32 * Y.size,
         )
         self.errors_ = np.array(parallel_map(lambda width: problem.errors(width, penalties), widths, threads))
         row, column = np.unravel_index(np.nan_to_num(self.errors_, nan=np.inf).argmin(), self.errors_.shape)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from mltoolkit._scales import warn_of_scales
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count, check_ratio
@@ -92,6 +93,7 @@ class LabelSpecificClassifier(MultiLabelClassifier):
         sizes = self._sizes(Y, betas)
         self._frame = Frame.of(X)
         rows = self._frame.rows(X)
+        warn_of_scales(self, X)
         clusterer = Clusterer(rows, sum(len(set(m) - {0, 1}) for m in sizes), self._budget / 2, self.n_jobs)
         columns = np.ascontiguousarray(Y.T)
         seeds = draw_seeds(self.random_state, Y.shape[1])

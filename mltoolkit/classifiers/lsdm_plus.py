@@ -1,13 +1,14 @@
 """LSDMPlus, the toolkit's own classifier."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
 
+from mltoolkit._scales import warn_of_scales
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
+from mltoolkit._validation import check_label_memory
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
 from mltoolkit.classifiers.lift import LIFT
 from mltoolkit.features.geometry import Geometry, is_wide_and_sparse
@@ -112,7 +113,9 @@ class LSDMPlus(MultiLabelClassifier):
         self.n_jobs = n_jobs
 
     def _fit(self, X: Matrix, Y: Array) -> None:
+        check_label_memory(self, Y, 96)
         seed, targets = int(draw_seeds(self.random_state, 1)[0]), np.where(Y, 1.0, -1.0)
+        warn_of_scales(self, X, strays=False)
         self._constants = constant_signs(Y)
         self._views, scores = self._fit_views(X, targets, seed)
         self.geometry_ = self._views[0].geometry.name
@@ -187,15 +190,20 @@ def _search(
 ) -> tuple[tuple[float, float], tuple[RidgeModel, Array]]:
     """Walk the grid downhill in leave-one-out error, which takes far fewer factorisations than all of it."""
 
-    @cache
     def trial(i: int, j: int) -> tuple[float, tuple[RidgeModel, Array]]:
+        tried.add((i, j))
         model, scores = problem.fit(widths[i], penalties[j])
         return float(np.mean((scores - problem.targets) ** 2)), (model, scores)
 
+    tried: set[tuple[int, int]] = set()  # none of them beats `best`, so their models need not be kept
     i, j = len(widths) // 2, len(penalties) // 2
+    least, best = trial(i, j)
     for down, across in [(0, 1), (0, -1), (1, 0), (-1, 0)] * 2:
         while 0 <= i + down < len(widths) and 0 <= j + across < len(penalties):
-            if not trial(i + down, j + across)[0] < trial(i, j)[0]:
+            if (i + down, j + across) in tried:
                 break
-            i, j = i + down, j + across
-    return (widths[i], penalties[j]), trial(i, j)[1]
+            error, fitted = trial(i + down, j + across)
+            if not error < least:
+                break
+            i, j, least, best = i + down, j + across, error, fitted
+    return (widths[i], penalties[j]), best

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mltoolkit._scales import warn_of_scales
 from mltoolkit._shapes import Shapes
+from mltoolkit._sparse import check_sparse
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count, check_labels, check_positive
 from mltoolkit.classifiers.base import MultiLabelClassifier
@@ -78,6 +80,7 @@ class MLkNN(MultiLabelClassifier):
 
     def _fit(self, X: Matrix, Y: Array) -> None:
         self._check(len(Y))
+        warn_of_scales(self, X, strays=False)
         self._frame = Frame.of(X)
         self._X, self._Y = self._frame.shift(X), Y.copy()
         neighbours, _ = nearest(Rows(self._X), None, self.k, self._budget, self.n_jobs)
@@ -108,12 +111,13 @@ class MLkNN(MultiLabelClassifier):
             The scores with one more feature each time.
         """
         Y = check_labels(Y_train)
-        X_train, X_test = (np.asarray(dense(X), np.float64) for X in (X_train, X_test))
+        X_train, X_test = (np.asarray(dense(check_sparse(X)), np.float64) for X in (X_train, X_test))
         self._check(len(Y))
         if len(X_train) != len(Y) or X_train.shape[1] != X_test.shape[1]:
             raise ValueError(f"shapes {X_train.shape}, {Y.shape} and {X_test.shape} do not match")
         if not np.isfinite(4 * np.square(X_train).sum() + 4 * np.square(X_test).sum()):
             raise ValueError("X holds NaN, infinity or values whose squares overflow")
+        warn_of_scales(self, X_train, strays=False)
         own, test = (nearest_by_prefix(X_train, asked, self.k, self.n_jobs) for asked in (None, X_test))
         for neighbours, test_neighbours in zip(own, test, strict=True):
             yield _look_up(_score_table(Y, neighbours, self.smoothing), Y, test_neighbours)

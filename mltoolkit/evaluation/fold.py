@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from sklearn.base import clone
 
+from mltoolkit._sparse import check_sparse
 from mltoolkit._types import Array, Matrix
 from mltoolkit.evaluation.preprocessing import Preprocessor, count_missing
 from mltoolkit.evaluation.splits import Split
@@ -27,7 +28,7 @@ class Fold:
     @classmethod
     def of(cls, dataset: Any, split: Split, scaling: str, seed: int) -> Self:
         """The rows of `split`, imputed and scaled."""
-        X, Y, (train, test) = dataset.X, dataset.Y, split
+        X, Y, (train, test) = check_sparse(dataset.X), check_sparse(dataset.Y, "Y"), split
         raw = cls(
             X_train=X[train],
             Y_train=Y[train],

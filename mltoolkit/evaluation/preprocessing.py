@@ -10,6 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mltoolkit._shapes import Shapes
+from mltoolkit._sparse import check_sparse
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_choice
 from mltoolkit.kernels.rows import Frame, dense
@@ -109,7 +110,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return np.zeros(X.shape[1]), np.ones(X.shape[1])
 
     def _checked(self, X: Matrix, reset: bool) -> Matrix:
-        X = sparse.csr_array(X) if sparse.issparse(X) else X
+        X = sparse.csr_array(check_sparse(X)) if sparse.issparse(X) else X
         options = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
         return validate_data(self, X, reset=reset, **options)
 

@@ -1,20 +1,24 @@
 """Fitting one label's model, by the solver that suits the shape of X."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_choice, check_positive
 from mltoolkit.kernels.rows import Rows, dense
-from mltoolkit.learners import newton
+from mltoolkit.learners import careful, newton
 from mltoolkit.learners.liblinear import Problem
 from mltoolkit.learners.models import Foreign, Linear, Model, constant_model, seeded
 
 SOLVERS = ("auto", "liblinear", "newton")
 _LARGEST_SYSTEM = 4096
+_MOST_MADE_DENSE = 2**22
+_TIGHTER = 1e-3, 1e-12
 
 
 @dataclass
@@ -63,18 +67,72 @@ class Trainer:
         raise NotImplementedError
 
 
+class _Features:
+    """X and the columns appended to it. The gradient is measured with `means`, if any, taken off X."""
+
+    def __init__(self, X: Matrix, spare: int, means: Array) -> None:
+        self.X, self.transposed, self.means = X, X.T, means
+        self.room = np.empty((spare, X.shape[0]))
+        self.appended = self.room[:0]
+
+    def append(self, column: Array) -> None:
+        self.appended = self.room[: len(self.appended) + 1]
+        self.appended[-1] = column
+
+    def joined(self) -> Matrix:
+        return with_columns(self.X, self.appended.T)
+
+    def transposed_times(self, vector: Array) -> Array:
+        return np.concatenate([self.transposed @ vector, self.appended @ vector])
+
+    def near_optimum(self, model: Linear, y: Array, learner: Learner) -> bool:
+        d, signs, C = self.X.shape[1], np.where(y, 1.0, -1.0), float(learner.C)
+        scores = self.X @ model.weights[:d] + model.weights[d:] @ self.appended + model.intercept
+        residuals = signs * np.maximum(1 - signs * scores, 0)
+        descent = self.transposed_times(residuals) - model.weights * (0.5 / C)
+        descent[: len(self.means)] -= self.means * residuals.sum()
+        length = np.hypot(np.linalg.norm(descent), residuals.sum())
+        return newton.near_optimum(length, model.weights, residuals, C, float(learner.tol))
+
+
+def _fit_carefully(X: Array, y: Array, C: float) -> Linear:
+    weights, converged = careful.solve(X, y, C)
+    if not converged:
+        _warn_unconverged()
+    return Linear(weights[:-1], float(weights[-1]))
+
+
+def _warn_unconverged() -> None:
+    warnings.warn(
+        "the SVM of a label stopped where it could not be shown to be at its optimum; look for stray values, "
+        "scale the features (dataset.scaling=standard in a run) or lower C",
+        ConvergenceWarning,
+        stacklevel=2,
+    )
+
+
 class _LiblinearTrainer(Trainer):
     def __init__(self, learner: Learner, X: Matrix, spare: int) -> None:
         self.learner = learner
         # Centring changes only the intercept, and the solver's stopping rule needs it when X has an offset.
         self.means = np.zeros(0) if sparse.issparse(X) else X.mean(axis=0)
         self.problem = Problem(X if sparse.issparse(X) else X - self.means, spare)
+        self.features = _Features(X, spare, self.means)
 
     def _fit(self, y: Array, seed: int) -> Model:
-        weights = self.problem.solve(y, self.learner.C, self.learner.tol)
-        return Linear(weights[:-1], float(weights[-1] - weights[: len(self.means)] @ self.means))
+        for factor in (1, *_TIGHTER):
+            weights = self.problem.solve(y, self.learner.C, self.learner.tol * factor)
+            model = Linear(weights[:-1], float(weights[-1] - weights[: len(self.means)] @ self.means))
+            if self.features.near_optimum(model, y, self.learner):
+                return model
+        n, d = len(y), len(model.weights)
+        if d <= _LARGEST_SYSTEM and (len(self.means) or (n + d) * d <= _MOST_MADE_DENSE):
+            return _fit_carefully(dense(self.features.joined()), y, self.learner.C)
+        _warn_unconverged()
+        return model
 
     def append(self, column: Array) -> None:
+        self.features.append(column)
         self.problem.append(column)
 
 
@@ -89,7 +147,7 @@ class _NewtonTrainer(Trainer):
         columns = self.columns[: self.width]
         weights = newton.solve(columns, y, self.learner.C, self.learner.tol)
         if weights is None:
-            return _LiblinearTrainer(self.learner, columns.T, 0).fit(y)
+            return _fit_carefully(columns.T, y, self.learner.C)
         return Linear(weights[:-1], float(weights[-1]))
 
     def append(self, column: Array) -> None:
@@ -99,22 +157,21 @@ class _NewtonTrainer(Trainer):
 
 class _GramTrainer(Trainer):
     def __init__(self, learner: Learner, X: Matrix, spare: int) -> None:
-        self.learner, self.width = learner, 0
-        self.X, self.transposed, self.appended = X, X.T, np.empty((spare, X.shape[0]))
+        self.learner, self.features = learner, _Features(X, spare, np.zeros(0))
         self.gram = Rows(X).gram(1)
         self.gram += 1
 
     def _fit(self, y: Array, seed: int) -> Model:
-        solution, appended = newton.solve_gram(self.gram, y, self.learner.C), self.appended[: self.width]
-        if solution is None:
-            return _LiblinearTrainer(self.learner, with_columns(self.X, appended.T), 0).fit(y)
-        weights = np.concatenate([self.transposed @ solution[:-1], appended @ solution[:-1]])
-        return Linear(weights, float(solution[-1]))
+        solution = newton.solve_gram(self.gram, y, self.learner.C)
+        if solution is not None:
+            model = Linear(self.features.transposed_times(solution[:-1]), float(solution[-1]))
+            if self.features.near_optimum(model, y, self.learner):  # XXᵀ may have lost the narrow columns
+                return model
+        return _LiblinearTrainer(self.learner, self.features.joined(), 0).fit(y)
 
     def append(self, column: Array) -> None:
-        self.appended[self.width] = column
-        self.gram[column] += self.appended[self.width]
-        self.width += 1
+        self.features.append(column)
+        self.gram[column] += self.features.appended[-1]
 
 
 class _ForeignTrainer(Trainer):

@@ -15,6 +15,7 @@ from mltoolkit._types import Array
 from mltoolkit.kernels.jit import kernel
 
 _MAX_STEPS = 200
+_MAX_EXTRA_STEPS = 20
 _WARM_UP_SWEEPS = 12
 
 
@@ -47,7 +48,7 @@ def _solve(columns: Array, y: Array, C: float, tol: float) -> tuple[Array, bool]
     weights, hessian, inside = np.zeros(p), np.zeros((p, p)), np.zeros(n, np.bool_)
     for j in range(p):
         hessian[j, j] = 0.5 / C if j < p - 1 else 1e-10  # the latter only keeps an empty margin solvable
-    goal, converged = 0.0, False
+    goal, converged, extra = 0.0, False, 0
     for step in range(_MAX_STEPS):
         for i in range(n):
             residuals[i] = signs[i] * max(slack[i], 0.0)
@@ -58,23 +59,35 @@ def _solve(columns: Array, y: Array, C: float, tol: float) -> tuple[Array, bool]
         if step == 0:
             goal = tol * min(positives, n - positives) / n * norm  # LIBLINEAR's stopping rule
         if norm <= goal:
-            converged = True
-            break
+            converged = near_optimum(norm, weights[:-1], residuals, C, tol)
+            extra += 1
+            if converged or extra > _MAX_EXTRA_STEPS:
+                break
         _update_hessian(design, slack, inside, hessian)
         direction = _solve_factored(np.linalg.cholesky(hessian), descent)
         rates = np.dot(direction, design)
         for i in range(n):
             rates[i] *= signs[i]
         free = direction[:-1]
-        length = _step_length(
-            slack, rates, np.dot(weights[:-1], free) * 0.5 / C, np.dot(free, free) * 0.5 / C
-        )
+        length = step_length(slack, rates, np.dot(weights[:-1], free) * 0.5 / C, np.dot(free, free) * 0.5 / C)
         for j in range(p):
             weights[j] += length * direction[j]
         for i in range(n):
             slack[i] -= length * rates[i]
     weights[-1] -= np.dot(weights[:-1], means)
     return weights, converged
+
+
+@kernel
+def near_optimum(descent: float, weights: Array, residuals: Array, C: float, tol: float) -> bool:
+    """Whether a gradient of length 2C · `descent` is short enough, whatever the first gradient was.
+
+    LIBLINEAR's rule is relative to that one, which a single huge value inflates. But the penalty keeps the
+    objective within ½‖gradient‖² of its least value. This bound, which is very cautious, must be below 1% of
+    the objective, or more if `tol` is looser than its default.
+    """
+    objective = np.dot(weights, weights) / 2 + C * np.dot(residuals, residuals)
+    return (2 * C * descent) ** 2 / 2 <= (1e3 * max(tol, 1e-4)) ** 2 * objective
 
 
 @kernel
@@ -151,7 +164,7 @@ def _derivatives(slack: Array, rates: Array, length: float) -> tuple[float, floa
 
 
 @kernel
-def _step_length(slack: Array, rates: Array, slope: float, curvature: float) -> float:
+def step_length(slack: Array, rates: Array, slope: float, curvature: float) -> float:
     """The exact line search: the root of a rising, piecewise linear derivative."""
     low, high, length = 0.0, np.inf, 1.0
     for _ in range(50):
@@ -185,7 +198,7 @@ def _solve_gram(gram: Array, y: Array, C: float) -> tuple[Array, bool]:
             wrong = max(wrong, rates[i] - slack[i] if slack[i] > 0 else slack[i] - rates[i])
         if wrong <= 1e-9:  # the same rows are inside the margin at the target
             return target, True
-        length = _step_length(slack, rates, slope, curvature)
+        length = step_length(slack, rates, slope, curvature)
         for i in range(n):
             current[i] += length * (target[i] - current[i])
             outputs[i] += length * (target_outputs[i] - outputs[i])

@@ -3,13 +3,15 @@
 import numpy as np
 from scipy import sparse
 
+from mltoolkit._sparse import check_sparse
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_labels
 
 
 def labels_and_scores(Y: Matrix, scores: Matrix) -> tuple[Array, Array]:
     Y = check_labels(Y)
-    scores = np.ascontiguousarray(scores.toarray() if sparse.issparse(scores) else scores, np.float64)
+    scores = check_sparse(scores, "scores").toarray() if sparse.issparse(scores) else scores
+    scores = np.ascontiguousarray(scores, np.float64)
     scores = _same_shape(Y, scores[:, None] if scores.ndim == 1 else scores, "scores")
     if not np.isfinite(scores).all():
         raise ValueError("scores must be finite, but they hold NaN or infinity")

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from mltoolkit._scores import label_scores
+from mltoolkit._sparse import check_sparse
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_labels
 from mltoolkit.metrics._auc import macro_auc
@@ -89,7 +90,7 @@ class Metric:
         """
         Y = check_labels(Y)
         if not self.takes_scores and scores is not None:
-            Y = Y | (scores > 0)
+            Y = Y | (check_sparse(scores, "scores") > 0)
         return int(np.count_nonzero(self.skips(Y))) if self.skips else 0
 
 

@@ -8,6 +8,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from mltoolkit._shapes import Shapes
+from mltoolkit._sparse import check_sparse
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count, check_training_data, given_labels
 from mltoolkit.diagnostics import Diagnostics, Part
@@ -100,6 +101,36 @@ class Selector(SelectorMixin, BaseEstimator):
             self.scores_ = self._rank(*check_training_data(self, X, Y), **options)
         self.order_ = _best_first(self.scores_)
         return self
+
+    def transform(self, X: Matrix) -> Matrix:
+        """Keep the best features.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows, with all features.
+
+        Returns
+        -------
+        {ndarray, sparse matrix} of shape (n_samples, n_kept)
+            The kept columns, in their original order.
+        """
+        return super().transform(check_sparse(X))
+
+    def inverse_transform(self, X: Matrix) -> Matrix:
+        """Put the kept features back in their places.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_kept)
+            What `transform` gave.
+
+        Returns
+        -------
+        {ndarray, sparse matrix} of shape (n_samples, n_features)
+            The rows, with zeros for the features that were dropped.
+        """
+        return super().inverse_transform(check_sparse(X))
 
     def diagnostics(self, train: Part, test: Part) -> Diagnostics:
         """Say what a run should record about this fit.

@@ -1,5 +1,6 @@
 """GLOCAL."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -7,9 +8,11 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from mltoolkit._scales import warn_of_scales
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import (
@@ -18,6 +21,7 @@ from mltoolkit._validation import (
     check_labels,
     check_positive,
     given_labels,
+    label_array,
     label_classes,
 )
 from mltoolkit.kernels.kmeans import kmeans, sparse_source
@@ -156,7 +160,7 @@ class GLOCAL(Selector):
         """
         Y = given_labels(y, Y)
         if observed is not None:
-            observed, Y = check_labels(observed, "observed"), np.asarray(dense(Y))
+            observed, Y = check_labels(observed, "observed"), label_array(Y)
             if len(Y) != len(observed) or Y.size != observed.size or not observed.any():
                 raise ValueError(f"observed must have Y's shape {Y.shape} and a true entry")
             Y = np.where(observed, Y.reshape(observed.shape), 1)
@@ -164,12 +168,16 @@ class GLOCAL(Selector):
 
     def _rank(self, X: Matrix, Y: Array, observed: Array | None = None) -> Array:
         self._check(len(Y))
+        warn_of_scales(self, X)
         solver = self._solver(X, Y, np.ones_like(Y) if observed is None else observed)
         weights = self._weights(solver)
         warm_up = replace(weights, whole=0, local=0)
         self._rounds(solver, warm_up, [solver.update_u, solver.update_v, solver.update_w], 1e-3)
         updates = [solver.update_z, solver.update_v, solver.update_u, solver.update_w]
         self.objective_ = self._rounds(solver, weights, updates, 1e-6)
+        if len(self.objective_) > 1 and self.objective_[-1] < 0.99 * self.objective_[-2]:
+            message = f"GLOCAL's objective still fell by over 1% in round {self.max_iter}; raise max_iter"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
         d, coefficients = X.shape[1], solver.W @ solver.U.T
         self.coef_, self.intercept_ = coefficients[:d], coefficients[d:].sum(axis=0)
         self.classes_, self.n_iter_ = label_classes(Y.shape[1]), len(self.objective_)

@@ -1,9 +1,13 @@
 """LDFM."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
 from sklearn.utils.validation import check_array, check_is_fitted
 
+from mltoolkit._scales import excess_spreads, warn_of_scales
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import (
@@ -17,11 +21,14 @@ from mltoolkit._validation import (
 from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.kernels.centred import Centred
 from mltoolkit.kernels.rows import dense
-from mltoolkit.kernels.threads import MEMORY_MB
+from mltoolkit.kernels.threads import MEMORY_MB, blocks
 from mltoolkit.selectors.base import ROUNDING, Selector
 
 _CODINGS = ("signed", "binary")
 _EXAMPLES = 8
+_BLOCK_ENTRIES = 2**17
+_GRADED = 1e3
+"""With a column this many times too wide, XᵀX keeps too few digits of the other directions."""
 _CAPTIONS = {
     "reconstruction": "Mean squared error ↓ of the features, decoded from the training rows' own labels "
     "(logical), their numerical labels (predicted) and the test rows' labels (test), or set to their mean",
@@ -54,8 +61,8 @@ class LDFM(Selector):
         Whether Y is ±1 or 0/1, in the start and in the logical errors. The default is a departure: the
         paper's text says 0/1, but only ±1 comes near its Table 2.
     memory_mb : float, default=2048
-        The budget in MB for the one decomposition, of size min(n_samples, n_features). A larger problem is
-        refused.
+        The budget in MB for the one decomposition, of size min(n_samples, n_features), and for the numerical
+        labels. A larger problem is refused.
 
     Attributes
     ----------
@@ -118,14 +125,24 @@ class LDFM(Selector):
         check_positive("lam", self.lam)
         check_count("max_iter", self.max_iter)
         check_choice("coding", self.coding, _CODINGS)
-        size = min(X.shape)
-        check_memory(f"LDFM's {size} × {size} decomposition", 32 * size**2, self.memory_mb, "use fewer rows")
-        centred, start = Centred(X), self._coded(Y) @ _jaccard(Y)
-        axes = _PrincipalAxes(centred)
+        warn_of_scales(self, X)
+        excess = excess_spreads(X)
+        graded = excess.max() > _GRADED
+        self._check_memory(len(Y), X.shape[1], Y.shape[1], graded)
+        centred, start = Centred(X), _times_jaccard(self._coded(Y), Y)
+        axes = _PrincipalAxes.of_graded(X, centred, excess) if graded else _PrincipalAxes.of(centred)
         W, self.objective_ = _alternate(start, axes, self.lam, self.max_iter)
         self.components_, self.mean_, self.n_iter_ = axes.to_features(W), centred.mean, self.max_iter
         lengths = np.linalg.norm(self.components_, axis=0)
         return np.where(lengths > ROUNDING * lengths.max(), lengths, 0)  # the rest is noise
+
+    def _check_memory(self, n: int, d: int, q: int, graded: bool) -> None:
+        size, rank = min(n, d), min(n, q)
+        for_axes = 32 * size * (d if graded else size)
+        for_labels = 32 * n * q + 48 * rank * (rank + size) + 8 * q * (size + d)
+        what = f"LDFM's {size} × {size} decomposition with {q} labels"
+        remedy = "scale the features" if graded and d > n else "use fewer rows or labels"
+        check_memory(what, for_axes + for_labels, self.memory_mb, remedy)
 
     def _coded(self, Y: Array) -> Array:
         return np.where(Y, 1.0, -1.0 if self.coding == "signed" else 0.0)
@@ -188,8 +205,10 @@ class LDFM(Selector):
         if Y.shape != (centred.n, len(W)):
             raise ValueError(f"Y has shape {Y.shape}, but {(centred.n, len(W))} was expected")
         encoded, total = centred.times(W.T), centred.column_squares().sum()
+        basis = linalg.svd(W, full_matrices=False)[0]  # in it, no matrix is labels × labels if they are many
+        encoded, W = encoded @ basis, basis.T @ W
         codes = {
-            "logical": self._coded(Y),
+            "logical": self._coded(Y) @ basis,
             "predicted": encoded @ _label_step(W, self.lam),
             "mean": 0 * encoded,
         }
@@ -224,22 +243,47 @@ class LDFM(Selector):
         has.floats(components_="q d", mean_="d")
 
 
-def _jaccard(Y: Array) -> Array:
-    both = Y.T.astype(np.float64) @ Y
-    index = both / np.maximum(np.add.outer(both.diagonal(), both.diagonal()) - both, 1)
-    np.fill_diagonal(index, 1)
-    return index
+def _times_jaccard(coded: Array, Y: Array) -> Array:
+    """`coded` times the labels' Jaccard indices, of which only a few columns exist at a time."""
+    ones, counts, product = Y.astype(np.float64), Y.sum(axis=0), np.empty(Y.shape)
+    for block in blocks(len(counts), _BLOCK_ENTRIES / len(counts)):
+        both = ones.T @ ones[:, block]
+        index = both / np.maximum(np.add.outer(counts, counts[block]) - both, 1)
+        np.fill_diagonal(index[block], 1)
+        product[:, block] = coded @ index
+    return product
 
 
+@dataclass
 class _PrincipalAxes:
-    """XᵀX = VΣVᵀ without its null space. When d > n, V = XᵀA/√Σ stays implicit, from XXᵀ = AΣAᵀ."""
+    """XᵀX = VΣVᵀ without its null space. If `wide`, V = XᵀA/√Σ stays implicit, from XXᵀ = AΣAᵀ."""
 
-    def __init__(self, X: Centred) -> None:
-        self.X, self.wide = X, X.d > X.n
-        matrix = X.gram() if self.wide else X.covariance()
+    X: Centred
+    values: Array
+    vectors: Array
+    wide: bool
+
+    @classmethod
+    def of(cls, X: Centred) -> Self:
+        wide = X.d > X.n
+        matrix = X.gram() if wide else X.covariance()
         values, vectors = linalg.eigh(matrix.T, overwrite_a=True, check_finite=False, driver="evd")
         first = np.searchsorted(values, len(values) * np.finfo(float).eps * abs(values[-1]), side="right")
-        self.values, self.vectors = values[first:], vectors[:, first:]
+        return cls(X, values[first:], vectors[:, first:], wide)
+
+    @classmethod
+    def of_graded(cls, X: Matrix, centred: Centred, scales: Array) -> Self:
+        """The same where some columns are `scales` times too wide, and the others would pass for rounding.
+
+        The null space is found with those columns narrowed. That gives a root B of XᵀX = BBᵀ, and Jacobi's
+        method finds B's small singular values as exactly as its large ones.
+        """
+        narrowed = cls.of(Centred(X @ sparse.diags_array(1 / scales)))
+        root = narrowed.to_features(np.diag(np.sqrt(narrowed.values))) * scales
+        values, vectors, _, work, _, failed = linalg.lapack.dgejsv(root.T, joba=2, jobv=3, overwrite_a=True)
+        if failed:
+            raise ValueError("LDFM's decomposition did not converge; scale the features")
+        return cls(centred, (values * work[0] / work[1]) ** 2, vectors, wide=False)
 
     def cross(self, Z: Array) -> Array:
         """ZᵀXV."""

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import linalg
 from sklearn.utils.validation import check_array, check_is_fitted
 
+from mltoolkit._scales import warn_of_scales
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_features, check_positive
@@ -77,7 +78,10 @@ class LDFMPlus(Selector):
     def _rank(self, X: Matrix, Y: Array) -> Array:
         check_positive("lam", self.lam)
         centred, d = Centred(X), X.shape[1]
-        ridge = self.lam * _typical(centred.column_squares())
+        squares = centred.column_squares()
+        ridge = self.lam * _typical(squares)
+        if ridge > self.lam * _FAR * np.quantile(squares, 0.75, method="lower"):  # too many to hold back
+            warn_of_scales(self, X)
         order, self.objective_ = _forward(
             centred, Y - Y.mean(axis=0), ridge, min(d, max(_LEAST_STEPS, self.n_features or 0))
         )

@@ -4,11 +4,13 @@ import warnings
 
 import numpy as np
 from scipy import optimize, sparse
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
+from mltoolkit._scales import warn_of_scales
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_choice, check_count, check_positive
+from mltoolkit._validation import check_choice, check_count, check_label_memory, check_positive
 from mltoolkit.kernels.neighbours import nearest
 from mltoolkit.kernels.rows import Frame, dense
 from mltoolkit.kernels.threads import MEMORY_MB, blocks
@@ -40,7 +42,7 @@ class MCLS(Selector):
         "released" sorts by descending a · c, as the authors' code does, although a small c is the good one.
         "consistent" is our alternative, ascending (1 − a) · c.
     memory_mb : float, default=2048
-        The budget in MB for the search for neighbours.
+        The budget in MB for the search for neighbours, the blocks of X and the numerical labels.
     n_jobs : int or None, default=-1
         The number of threads; -1 means all cores. It never changes the result.
 
@@ -96,9 +98,12 @@ class MCLS(Selector):
         check_positive("memory_mb", self.memory_mb)
         if len(Y) < self.k + 2:
             raise ValueError(f"k = {self.k} needs at least {self.k + 2} rows, got n_samples={len(Y)}")
+        warn_of_scales(self, X)
+        check_label_memory(self, Y, 32)
+        entries = min(_BLOCK_ENTRIES, self.memory_mb * 2**20 / 32)
         indices, squares = self._nearest(X)
         neighbours = indices[:, :-1]
-        self.numerical_labels_ = _numerical_labels(_reconstruction(X, neighbours), Y)
+        self.numerical_labels_ = _numerical_labels(_reconstruction(X, neighbours, entries), Y)
         graph = _adaptive_graph(indices, squares) * _adaptive_graph(
             *self._nearest(normalize(self.numerical_labels_))
         )
@@ -106,7 +111,7 @@ class MCLS(Selector):
             warnings.warn(
                 "no rows are neighbours in both features and labels, so a = 0 throughout", stacklevel=4
             )
-        a, c = _smoothness(normalize(X), graph), _constraint(X, neighbours)
+        a, c = _smoothness(normalize(X), graph, entries), _constraint(X, neighbours, entries)
         return constant_last(a * c if self.ranking == "released" else (a - 1) * c, X)
 
     def _nearest(self, X: Matrix) -> tuple[Array, Array]:
@@ -128,11 +133,11 @@ def _adaptive_graph(indices: Array, squares: Array) -> Matrix:
     return (graph + graph.T) / 2
 
 
-def _reconstruction(X: Matrix, neighbours: Array) -> Matrix:
+def _reconstruction(X: Matrix, neighbours: Array, entries: float = _BLOCK_ENTRIES) -> Matrix:
     """Row i holds the weights, summing to 1, that rebuild it from its neighbours."""
     (n, k), d = neighbours.shape, X.shape[1]
     grams = np.empty((n, k, k))
-    for rows in blocks(n, _BLOCK_ENTRIES / (k * d)):
+    for rows in blocks(n, entries / (k * d)):
         differences = dense(X[neighbours[rows].ravel()]).reshape(-1, k, d) - dense(X[rows])[:, None]
         grams[rows] = differences @ differences.mT
     traces = np.trace(grams, axis1=1, axis2=2)
@@ -158,30 +163,34 @@ def _numerical_labels(reconstruction: Matrix, Y: Array) -> Array:
             "bounds": optimize.Bounds(ones),
             "options": {"maxiter": 500},
         }
-        return y * optimize.minimize(loss, ones, (y,), **options).x
+        result = optimize.minimize(loss, ones, (y,), **options)
+        if not result.success:
+            message = "MCLS's numerical labels did not converge, so its ranking is approximate; try another k"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        return y * result.x
 
     return np.column_stack([solve(y) for y in np.where(Y.T, 1.0, -1.0)])
 
 
-def _column_blocks(X: Matrix, height: int) -> list[Matrix]:
+def _column_blocks(X: Matrix, width: float) -> list[Matrix]:
     X = X.tocsc() if sparse.issparse(X) else X
-    return [X[:, columns] for columns in blocks(X.shape[1], _BLOCK_ENTRIES / height)]
+    return [X[:, columns] for columns in blocks(X.shape[1], width)]
 
 
-def _smoothness(X: Matrix, graph: Matrix) -> Array:
+def _smoothness(X: Matrix, graph: Matrix, entries: float = _BLOCK_ENTRIES) -> Array:
     degrees, parts = graph.sum(axis=1), []
-    for block in map(dense, _column_blocks(X, X.shape[0])):
+    for block in map(dense, _column_blocks(X, entries / X.shape[0])):
         centred = block - degrees @ block / (degrees.sum() or 1)
         spread = degrees @ centred**2
         parts.append((centred * (graph @ centred)).sum(axis=0) / np.where(spread < 1e-12, 1e4, spread))
     return np.concatenate(parts)
 
 
-def _constraint(X: Matrix, neighbours: Array) -> Array:
+def _constraint(X: Matrix, neighbours: Array, entries: float = _BLOCK_ENTRIES) -> Array:
     links = _graph(neighbours, np.ones(neighbours.shape))
     first, second = sparse.triu(links + links.T).nonzero()
     parts = []
-    for block in map(dense, _column_blocks(X, len(first))):
+    for block in map(dense, _column_blocks(X, entries / len(first))):
         linked = ((block[first] - block[second]) ** 2).sum(axis=0)
         unlinked = len(block) ** 2 * block.var(axis=0) - linked
         parts.append(np.divide(linked, unlinked, out=np.zeros_like(linked), where=unlinked > 0))

@@ -1,7 +1,10 @@
 """MSSL."""
 
+import warnings
+
 import numpy as np
 from scipy import linalg, sparse
+from sklearn.exceptions import ConvergenceWarning
 
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
@@ -40,7 +43,7 @@ class MSSL(Selector):
     tol : float, default=1e-5
         The fit stops once a round lowers the objective by no more than this share.
     memory_mb : float, default=2048
-        The budget in MB for the system of features × features. A larger problem is refused.
+        The budget in MB for the system of features × features and its targets. A larger problem is refused.
     n_jobs : int or None, default=-1
         The number of threads; -1 means all cores. It never changes the result.
 
@@ -109,7 +112,12 @@ class MSSL(Selector):
         check_count("k", self.k)
         check_count("max_iter", self.max_iter)
         d = X.shape[1]
-        check_memory(f"MSSL's {d} × {d} system", 32 * d**2, self.memory_mb, "drop rare features first")
+        check_memory(
+            f"MSSL's {d} × {d} system for {Y.shape[1]} labels",
+            32 * d**2 + 24 * (X.shape[0] + d) * Y.shape[1],
+            self.memory_mb,
+            "drop rare features or labels first",
+        )
         centred, targets = Centred(X), Y - Y.mean(axis=0)
         quadratic = centred.covariance() + self.alpha * self._laplacian(X)
         self.coef_, self.objective_ = self._reweight(quadratic, centred.transposed_times(targets), targets)
@@ -139,6 +147,9 @@ class MSSL(Selector):
             if len(objective) > 1 and objective[-2] - objective[-1] <= self.tol * objective[-2]:
                 break
             ridge = 1 / (2 * lengths)
+        else:
+            message = f"MSSL did not reach tol={self.tol:g} in {self.max_iter} rounds; raise max_iter"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return W, np.array(objective)
 
     def _declare(self, has: Shapes) -> None:
