@@ -32,7 +32,7 @@ def warn_of_scales(estimator: BaseEstimator, X: Matrix, *, strays: bool = True) 
         name = f"column {j} ({names[j]!r})" if len(names) == X.shape[1] else f"column {j}"
         column = (X[:, [j]].toarray() if sparse.issparse(X) else X[:, j]).ravel()
         if not _owed_to_strays(column, excess[j]):
-            findings.append(f"{name} spreads {excess[j]:.0e} times as wide as the usual column")
+            findings.append(f"{name} spreads over 100 times as wide as the usual column")
         elif strays:
             row = abs(column - np.median(column)).argmax()
             findings.append(f"{name} holds the stray value {column[row]:.10g}, which should be corrected")
