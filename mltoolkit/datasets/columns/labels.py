@@ -10,6 +10,7 @@ import numpy as np
 
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import DataError, file_error, listed, shown
+from mltoolkit.datasets._matrices import dense
 from mltoolkit.datasets._table import Column, FileTable, LabelChoice
 from mltoolkit.datasets.columns import mulan
 from mltoolkit.datasets.columns.nominals import translate, truth_values
@@ -32,12 +33,21 @@ def label_matrix(table: FileTable, positions: list[int]) -> np.ndarray:
     """These columns as an n×q matrix of 0 and 1."""
     n_rows = table.values.shape[0]
     _limits.check_values(table.path, n_rows * len(positions), "label values")
-    by_label = np.empty((len(positions), n_rows), dtype=np.int8)
     columns = [table.columns[position] for position in positions]
-    for label, column, vector in zip(by_label, columns, table.vectors(positions), strict=True):
-        label[:] = _label_values(table, column, vector)
+    by_label = _plain_labels(table, positions) if all(c.kind == "numeric" for c in columns) else None
+    if by_label is None:
+        by_label = np.empty((len(positions), n_rows), dtype=np.int8)
+        for label, column, vector in zip(by_label, columns, table.vectors(positions), strict=True):
+            label[:] = _label_values(table, column, vector)
     _check_one_coding(table, by_label[[column.kind == "numeric" for column in columns]])
     return (by_label.T > 0).astype(np.int64, order="C")
+
+
+def _plain_labels(table: FileTable, positions: list[int]) -> np.ndarray | None:
+    """All labels at once, as a file may state a million. None if a value is not -1, 0 or 1."""
+    block = table.values[:, positions]
+    stored = block if isinstance(block, np.ndarray) else block.data
+    return dense(block.astype(np.int8)).T if np.isin(stored, (-1, 0, 1)).all() else None
 
 
 def _stated(table: FileTable) -> Path | int:
