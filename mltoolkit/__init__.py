@@ -2,6 +2,7 @@
 
 from mltoolkit import datasets, metrics, stats
 from mltoolkit._compare import compare
+from mltoolkit._tuned import Tuned
 from mltoolkit.classifiers.base import MultiLabelClassifier
 from mltoolkit.classifiers.binary_relevance import BinaryRelevance
 from mltoolkit.classifiers.calibrated import Calibrated
@@ -48,6 +49,7 @@ __all__ = [
     "RandomSelector",
     "Selector",
     "ShuffledLabels",
+    "Tuned",
     "VarianceSelector",
     "compare",
     "datasets",

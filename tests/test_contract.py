@@ -27,9 +27,18 @@ KINDS = [kind for kind in EXPORTED if inspect.isclass(kind) and issubclass(kind,
 KINDS.remove(mltoolkit.Preprocessor)  # it takes no labels; test_splits.py has its checks
 KINDS = [kind for kind in KINDS if kind not in (MultiLabelClassifier, Selector)]
 SMALL = {"random_state": 0, "n_features": 5, "n_chains": 4, "k": 3, "rank": 3}
+KINDS.remove(mltoolkit.Tuned)
 
 
-@pytest.fixture(params=KINDS, ids=lambda kind: kind.__name__)
+def tuned_classifier():
+    return mltoolkit.Tuned(mltoolkit.BinaryRelevance(), {"C": [0.01, 1.0]}, split=2)
+
+
+def tuned_selector():
+    return mltoolkit.Tuned(mltoolkit.LDFMPlus(5), {"lam": [0.1, 0.5]}, classifier=MLkNN(3))
+
+
+@pytest.fixture(params=[*KINDS, tuned_classifier, tuned_selector], ids=lambda kind: kind.__name__)
 def estimator(request):
     default = request.param()
     return default.set_params(**{key: value for key, value in SMALL.items() if key in default.get_params()})
@@ -49,7 +58,7 @@ def classifying(estimator):
 
 def test_clone_and_pickle(estimator):
     X, Y = make()
-    assert clone(estimator).get_params() == estimator.get_params()
+    assert repr(clone(estimator).get_params()) == repr(estimator.get_params())
     expected = answer(estimator.fit(X, Y), X)
     np.testing.assert_array_equal(answer(pickle.loads(pickle.dumps(estimator)), X), expected)
     np.testing.assert_array_equal(fitted_answer(estimator, X, Y), expected)
@@ -92,7 +101,7 @@ def test_the_labels_are_not_metadata(estimator):
     routing = estimator.get_metadata_routing()
     assert not routing.consumes("fit", ["y", "Y"])
     assert not {"y", "Y"} & {*routing.fit.requests, *routing.score.requests}
-    assert hasattr(estimator, "set_fit_request") == ("observed" in routing.fit.requests)
+    assert hasattr(estimator, "set_fit_request") == bool({"observed", "groups"} & set(routing.fit.requests))
 
 
 def test_observed_goes_with_either_name_and_through_a_pipeline():

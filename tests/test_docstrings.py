@@ -102,14 +102,20 @@ class Selector(mltoolkit.Selector):
 
 
 # What to fit for the classes that cannot be fitted as `kind()`.
-STAND_INS = {mltoolkit.MultiLabelClassifier: Classifier, mltoolkit.Selector: Selector}
+STAND_INS = {
+    mltoolkit.MultiLabelClassifier: [Classifier()],
+    mltoolkit.Selector: [Selector()],
+    mltoolkit.Tuned: [mltoolkit.Tuned(each, {"k": [3]}) for each in (mltoolkit.MLkNN(), mltoolkit.MCLS())],
+}
 
 
 @each(ESTIMATORS)
 def test_the_attributes_are_those_of_a_fitted_estimator(member):
     X, Y = make(60)
-    model = STAND_INS.get(member, member)().fit(pd.DataFrame(X).add_prefix("x"), Y)
-    fitted = {name for name in dir(model) if re.fullmatch(r"[^_].*_", name) and hasattr(model, name)}
+    fitted = set()
+    for model in STAND_INS.get(member) or [member()]:
+        model.fit(pd.DataFrame(X).add_prefix("x"), Y)
+        fitted |= {name for name in dir(model) if re.fullmatch(r"[^_].*_", name) and hasattr(model, name)}
     assert set(entries(member, "Attributes")) == fitted
 
 

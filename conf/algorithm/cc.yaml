@@ -1,1 +1,4 @@
 _target_: mltoolkit.ClassifierChain
+_tuning_:
+  grid:
+    C: [0.01, 0.1, 1.0, 10.0, 100.0]

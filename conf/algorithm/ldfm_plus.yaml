@@ -1,2 +1,5 @@
 _target_: mltoolkit.LDFMPlus
 lam: 0.5
+_tuning_:
+  grid:
+    lam: [0.03, 0.1, 0.5, 2.0, 8.0]

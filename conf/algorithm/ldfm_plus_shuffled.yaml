@@ -1,3 +1,6 @@
 _target_: mltoolkit.ShuffledLabels
 selector:
   _target_: mltoolkit.LDFMPlus
+_tuning_:  # the grid of ldfm_plus, which it is the control for
+  grid:
+    selector__lam: [0.03, 0.1, 0.5, 2.0, 8.0]

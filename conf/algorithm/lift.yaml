@@ -1,2 +1,6 @@
 _target_: mltoolkit.LIFT
 beta: 0.1
+_tuning_:
+  grid:
+    beta: ${beta_grid.betas}
+    C: [0.01, 0.1, 1.0, 10.0, 100.0]

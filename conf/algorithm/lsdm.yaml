@@ -1,2 +1,5 @@
 _target_: mltoolkit.LSDM
 betas: ${beta_grid.betas}
+_tuning_:  # β is chosen per label, by sLDA
+  grid:
+    C: [0.01, 0.1, 1.0, 10.0, 100.0]

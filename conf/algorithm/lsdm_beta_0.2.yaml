@@ -1,2 +1,5 @@
 _target_: mltoolkit.LSDM
 betas: [0.2]
+_tuning_:
+  grid:
+    C: [0.01, 0.1, 1.0, 10.0, 100.0]

@@ -1,1 +1,4 @@
 _target_: mltoolkit.MCLS
+_tuning_:
+  grid:
+    k: [3, 5, 7, 10, 15]

@@ -1,14 +1,25 @@
 """One split of a data set, as steps and protocols see it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from sklearn.base import clone
+from sklearn.utils import _safe_indexing
 
+from mltoolkit._groups import fit_in_groups
 from mltoolkit._sparse import check_sparse
 from mltoolkit._types import Array, Matrix
 from mltoolkit.evaluation.preprocessing import Preprocessor, count_missing
 from mltoolkit.evaluation.splits import Split
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a fold was made from."""
+
+    dataset: Any
+    split: Split
+    scaling: str
 
 
 @dataclass
@@ -24,11 +35,15 @@ class Fold:
     imputed: int = 0
     """The number of missing feature values."""
     image_shape: tuple[int, int] | None = None
+    groups: Array | None = None
+    """The group of each training row. Whatever divides those rows again keeps a group together."""
+    origin: Origin | None = field(default=None, repr=False)
 
     @classmethod
     def of(cls, dataset: Any, split: Split, scaling: str, seed: int) -> Self:
         """The rows of `split`, imputed and scaled."""
         X, Y, (train, test) = check_sparse(dataset.X), check_sparse(dataset.Y, "Y"), split
+        groups = getattr(dataset, "groups", None)
         raw = cls(
             X_train=X[train],
             Y_train=Y[train],
@@ -38,6 +53,8 @@ class Fold:
             seed=seed,
             imputed=count_missing(X),
             image_shape=getattr(dataset, "image_shape", None),
+            groups=None if groups is None else groups[train],
+            origin=Origin(dataset, split, scaling),
         )
         return raw.transformed(Preprocessor(scaling))
 
@@ -50,11 +67,25 @@ class Fold:
 
     def inner(self, split: Split) -> Self:
         """A fold made of the training rows alone, which `split` divides."""
-        X, Y, (train, test) = self.X_train, self.Y_train, split
-        return replace(self, X_train=X[train], Y_train=Y[train], X_test=X[test], Y_test=Y[test])
+        train, test = split
+        return replace(
+            self,
+            X_train=_safe_indexing(self.X_train, train),
+            Y_train=self.Y_train[train],
+            X_test=_safe_indexing(self.X_train, test),
+            Y_test=self.Y_train[test],
+            groups=None if self.groups is None else self.groups[train],
+            origin=None,
+        )
+
+    def trained_on(self, rows: Array) -> Self:
+        """The fold with only these of its training rows. Imputation and scaling learn from them alone."""
+        if self.origin is None:
+            return replace(self.inner((rows, rows)), X_test=self.X_test, Y_test=self.Y_test)
+        train, test = self.origin.split
+        fewer = self.of(self.origin.dataset, (train[rows], test), self.origin.scaling, self.seed)
+        return replace(fewer, Y_train=self.Y_train[rows], image_shape=self.image_shape)
 
     def fit(self, estimator: Any) -> Any:
         """A copy of `estimator`, fitted on the training rows."""
-        model = clone(estimator, safe=False)
-        model.fit(self.X_train, self.Y_train)  # a user's `fit` may return nothing
-        return model
+        return fit_in_groups(clone(estimator, safe=False), self.X_train, self.Y_train, self.groups)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from mltoolkit._groups import fit_in_groups
 from mltoolkit._scores import label_scores
 from mltoolkit._types import Array
 from mltoolkit.evaluation.fold import Fold
@@ -38,7 +39,7 @@ class Judge:
     def scores(self, fold: Fold, columns: Array) -> Array:
         """The test scores of the classifier on these features."""
         columns = np.sort(columns)
-        model = clone(self.classifier).fit(fold.X_train[:, columns], fold.Y_train)
+        model = fit_in_groups(clone(self.classifier), fold.X_train[:, columns], fold.Y_train, fold.groups)
         return label_scores(model, fold.X_test[:, columns])
 
     def prefixes(self, fold: Fold, order: Array) -> Iterator[Array]:

@@ -49,7 +49,10 @@ class Outcome:
 
     def add_fit(self, found: Diagnostics) -> None:
         """Keep the diagnostics that describe the fit which gave the scores."""
-        self.values |= {name: float(value) for name, value in found.values.items()}
+        for name, value in found.values.items():  # a tuned estimator may be tuned again: the times add up
+            self.values[name] = float(value) + (
+                self.values.get(name, 0.0) if name.endswith("_seconds") else 0
+            )
         self.details |= {name: plain(value) for name, value in found.details.items()}
         for name, curve in found.curves.items():
             for step, value in enumerate(curve, start=1):

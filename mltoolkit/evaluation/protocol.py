@@ -1,16 +1,18 @@
 """The course that every protocol takes on a split, and the plain protocol for classifiers."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar
 
-from sklearn.base import clone
-
+import mltoolkit.evaluation.steps as steps
 from mltoolkit._scores import label_scores
 from mltoolkit._types import Array
+from mltoolkit._validation import check_count
 from mltoolkit.diagnostics import Diagnostics
 from mltoolkit.evaluation.fold import Fold
+from mltoolkit.evaluation.judge import Judge
 from mltoolkit.evaluation.outcome import Outcome, plain
+from mltoolkit.evaluation.tuning import TUNING_SECONDS, Grid, Point, Search, point_scores, summary, variant
 
 Metrics = Mapping[str, Callable[[Array, Array], float]]
 """Functions of labels and scores, by name."""
@@ -24,8 +26,24 @@ class Protocol:
 
     prefers_own_split: ClassVar[bool] = False
     _needs: ClassVar[tuple[str, ...]] = ("predict", "decision_function")
-    metrics: Sequence[str] = ()
-    """The names of the metrics that `run` needs."""
+    # Every protocol has these keys. Its subclasses give the defaults, each in the order that it was released.
+    pca: float | None
+    missing: float
+    meaning: str
+    noise: float
+    train_share: float
+    grid: Grid
+    budget: int | None
+    inner_split: Any
+    metrics: list[str]
+
+    def __post_init__(self) -> None:
+        steps.check_variations(self.pca, self.missing, self.meaning)
+        steps.check_robustness(self.noise, self.train_share)
+        if self.budget is not None:
+            check_count("protocol.budget", self.budget)
+        if self.grid and not self.metrics:
+            raise ValueError("protocol.metrics must name the metric to tune by")
 
     def accepts(self, estimator: Any) -> bool:
         """Whether this protocol can evaluate an estimator.
@@ -59,17 +77,21 @@ class Protocol:
         Outcome
             The test `scores`, and the other `values`, `curves` and `details`.
         """
-        original = self._change_labels(fold)
-        fold = self._change_features(original)
+        # Labels are corrupted first, so that a row keeps its faults as the training share grows.
+        original = steps.with_noise(steps.with_missing(fold, self.missing, self.meaning), self.noise)
+        original = steps.with_fewer_rows(original, self.train_share)
+        fold = steps.with_pca(original, self.pca)
         positives = fold.Y_train.sum(axis=0).tolist()
         outcome = Outcome(details={"training_rows": len(fold.Y_train), "training_positives": positives})
+        if self._tunes:
+            with outcome.timing(TUNING_SECONDS):
+                estimator = self._tuned(estimator, fold, metrics, outcome)
         with outcome.timing("fit_seconds"):
-            if chosen := self._choose(estimator, fold, metrics, outcome):
-                estimator = clone(estimator).set_params(**chosen)
             model = fold.fit(estimator)
         with outcome.timing("score_seconds"):
             outcome.scores = self._scores(model, fold)
         found = _diagnostics(model, fold)
+        outcome.values["fit_seconds"] -= found.values.get(TUNING_SECONDS, 0.0)  # the estimator tuned itself
         outcome.add_fit(found)
         if fold is not original and (found.errors or found.examples):
             found = _diagnostics(original.fit(estimator), original)
@@ -78,15 +100,23 @@ class Protocol:
         self._measure(model, fold, metrics, outcome)
         return outcome
 
-    def _change_labels(self, fold: Fold) -> Fold:
-        return fold
+    @property
+    def _judge(self) -> Judge | None:
+        return None
 
-    def _change_features(self, fold: Fold) -> Fold:
-        return fold
+    @property
+    def _tunes(self) -> bool:
+        return bool(self.grid)
 
-    def _choose(self, estimator: Any, fold: Fold, metrics: Metrics, outcome: Outcome) -> dict[str, Any]:
-        """The parameters to set before the fit."""
-        return {}
+    def _tuned(self, estimator: Any, fold: Fold, metrics: Metrics, outcome: Outcome) -> Any:
+        search = Search(self.grid, self.budget, metrics[self.metrics[0]], self.inner_split, self._judge)
+        trials = search.trials(estimator, fold)
+        best = search.best(trials)["setting"]
+        outcome.add_fit(summary(trials, best))
+        return variant(estimator, best)
+
+    def _point_scores(self, estimator: Any, points: list[Point], fold: Fold) -> Iterator[Array]:
+        return point_scores(estimator, points, fold)
 
     def _scores(self, model: Any, fold: Fold) -> Array:
         return label_scores(model, fold.X_test)
@@ -116,6 +146,24 @@ class Classification(Protocol):
     ----------
     record : list of str, optional
         Fitted attributes to store besides the estimator's own diagnostics, where it has them.
+    pca : float, optional
+        The share of the variance that PCA keeps first.
+    missing : float, default=0.0
+        The share of the training labels to corrupt.
+    meaning : {"hide_positives", "read_as_positive"}, default="hide_positives"
+        Whether that share of the positive entries becomes 0, or that share of all entries becomes 1.
+    noise : float, default=0.0
+        The share of the entries of the training labels to flip.
+    train_share : float, default=1.0
+        The share of the training rows to keep, or of their groups if the data has any.
+    grid : dict of str to list, optional
+        Parameter values to choose from on the training rows, as `mltoolkit.Tuned` does.
+    budget : int, optional
+        How many points of the grid to sample. By default all are tried.
+    inner_split : int, split or scikit-learn splitter, optional
+        How tuning divides the training rows. The default is three folds.
+    metrics : list of str, optional
+        The first is the metric to tune by.
 
     Examples
     --------
@@ -127,6 +175,16 @@ class Classification(Protocol):
     """
 
     record: list[str] = field(default_factory=list, metadata=NOT_IN_KEY)
+    _: KW_ONLY
+    pca: float | None = None
+    missing: float = 0.0
+    meaning: str = steps.MEANINGS[0]
+    noise: float = 0.0
+    train_share: float = 1.0
+    grid: Grid = field(default_factory=dict)
+    budget: int | None = None
+    inner_split: Any = None
+    metrics: list[str] = field(default_factory=list)
 
     def _measure(self, model: Any, fold: Fold, metrics: Metrics, outcome: Outcome) -> None:
         present = [name for name in self.record if hasattr(model, name)]

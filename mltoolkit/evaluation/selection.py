@@ -1,7 +1,7 @@
 """Protocols for feature selectors: rank on the training rows, and let a classifier judge the best."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,8 +12,9 @@ from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.judge import Judge, ranking
 from mltoolkit.evaluation.outcome import Outcome
 from mltoolkit.evaluation.protocol import Metrics, Protocol
-from mltoolkit.evaluation.steps import MEANINGS, check_variations, validation_part, with_missing, with_pca
-from mltoolkit.evaluation.tuning import Grid, Trial, best_trial, variants
+from mltoolkit.evaluation.sensitivity import OverTheGrid
+from mltoolkit.evaluation.steps import MEANINGS
+from mltoolkit.evaluation.tuning import Grid, Point, variant
 
 
 @dataclass
@@ -38,6 +39,10 @@ class Selection(Protocol):
         How many points of the grid to sample. By default all are tried.
     metrics : list of str, optional
         Metrics that are also reported for all features, as ``all_features/<name>``.
+    noise, train_share : float
+        As in `Classification`.
+    inner_split : int, split or scikit-learn splitter, optional
+        How tuning divides the training rows. By default it holds out a quarter of them, once.
 
     Examples
     --------
@@ -57,42 +62,25 @@ class Selection(Protocol):
     grid: Grid = field(default_factory=dict)
     budget: int | None = None
     metrics: list[str] = field(default_factory=list)
+    _: KW_ONLY
+    noise: float = 0.0
+    train_share: float = 1.0
+    inner_split: Any = None
 
     prefers_own_split: ClassVar[bool] = True
     _needs: ClassVar[tuple[str, ...]] = ("transform",)
 
     def __post_init__(self) -> None:
-        check_variations(self.pca, self.missing, self.meaning)
-        for name in ("n_features", "budget"):
-            if getattr(self, name) is not None:
-                check_count(f"protocol.{name}", getattr(self, name))
-        if self.grid and not self.metrics:
-            raise ValueError("protocol.metrics must name the metric to tune by")
+        super().__post_init__()
+        if self.n_features is not None:
+            check_count("protocol.n_features", self.n_features)
 
     @property
     def _judge(self) -> Judge:
         return Judge(self.classifier)
 
-    def _change_labels(self, fold: Fold) -> Fold:
-        return with_missing(fold, self.missing, self.meaning)
-
-    def _change_features(self, fold: Fold) -> Fold:
-        return with_pca(fold, self.pca)
-
-    def _choose(self, estimator: Any, fold: Fold, metrics: Metrics, outcome: Outcome) -> dict[str, Any]:
-        if not self.grid:
-            return {}
-        part, metric = validation_part(fold), metrics[self.metrics[0]]
-        trials = [
-            Trial(setting=point, value=self._judge.merit(part, ranking(part.fit(variant)), metric))
-            for point, variant in variants(estimator, self.grid, self.budget, fold.seed)
-        ]
-        best = best_trial(trials, metric)["setting"]
-        outcome.details |= {"trials": trials, "tuned": best}
-        outcome.values |= {
-            f"tuned/{key}": value for key, value in best.items() if isinstance(value, int | float)
-        }
-        return best
+    def _point_scores(self, estimator: Any, points: list[Point], fold: Fold) -> Iterator[Array]:
+        return (self._scores(fold.fit(variant(estimator, point)), fold) for point in points)
 
     def _scores(self, model: Any, fold: Fold) -> Array:
         if self.n_features is None:
@@ -123,6 +111,8 @@ class FeatureCurve(Selection):
         Where the curves end.
     sizes : list of int, optional
         Measure at only these numbers of features. One beyond the data's keeps all features.
+    noise, train_share, inner_split : optional
+        As in `Selection`.
 
     Examples
     --------
@@ -159,7 +149,7 @@ class FeatureCurve(Selection):
 
 
 @dataclass
-class Sensitivity(Selection):
+class Sensitivity(OverTheGrid, Selection):
     """`Selection` at the selector's own setting, and the test `metrics` at every point of `grid`.
 
     Nothing is chosen by them.
@@ -171,7 +161,9 @@ class Sensitivity(Selection):
     n_features, pca, missing, meaning, grid, budget, metrics : optional
         As in `Selection`.
     along : str, default="max_iter"
-        The key of the grid, with whole numbers as values, that is the step of the curves ``sensitivity/…``.
+        The key of the grid that is the step of the curves ``sensitivity/…``, if it has whole numbers.
+    noise, train_share, inner_split : optional
+        As in `Selection`.
 
     Examples
     --------
@@ -182,17 +174,3 @@ class Sensitivity(Selection):
     """
 
     along: str = "max_iter"
-
-    def _choose(self, estimator: Any, fold: Fold, metrics: Metrics, outcome: Outcome) -> dict[str, Any]:
-        return {}
-
-    def _measure(self, model: Any, fold: Fold, metrics: Metrics, outcome: Outcome) -> None:
-        super()._measure(model, fold, metrics, outcome)
-        outcome.details["sensitivity"] = []
-        for point, variant in variants(model, self.grid, self.budget, fold.seed):
-            scores = self._scores(fold.fit(variant), fold)
-            values = {name: metric(fold.Y_test, scores) for name, metric in metrics.items()}
-            outcome.details["sensitivity"].append({"setting": point, "values": values})
-            where = " ".join(f"{key} {value}" for key, value in point.items() if key != self.along)
-            for name, value in values.items():
-                outcome.add_point(f"sensitivity/{name}/{where or 'default'}", point.get(self.along, 0), value)

@@ -1,30 +1,127 @@
-"""Trying an estimator at the points of a parameter grid."""
+"""Choosing an estimator's parameters from a grid, on the training rows alone."""
 
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from types import SimpleNamespace
 from typing import Any, TypedDict
 
+import numpy as np
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
+from mltoolkit._scores import label_scores
+from mltoolkit._types import Array
+from mltoolkit._validation import check_count
+from mltoolkit.diagnostics import Diagnostics
+from mltoolkit.evaluation.fold import Fold
+from mltoolkit.evaluation.judge import Judge, ranking
+from mltoolkit.evaluation.splits import KFold, splitter_for
+from mltoolkit.evaluation.steps import QUARTER, inner_parts
+
 Grid = dict[str, list[Any]]
+Point = dict[str, Any]
+
+TUNING_SECONDS = "tuning_seconds"
 
 
 class Trial(TypedDict):
-    setting: dict[str, Any]
+    setting: Point
     value: float
 
 
-def variants(
-    estimator: Any, grid: Grid, budget: int | None, seed: int
-) -> Iterator[tuple[dict[str, Any], Any]]:
-    """Each point of `grid`, or a seeded sample of `budget` points, with a copy of the estimator set to it."""
+def check_grid(estimator: Any, grid: Grid) -> None:
+    if not isinstance(grid, Mapping):
+        raise ValueError(f"a grid maps parameters to lists of values, such as {{'C': [1, 10]}}, got {grid!r}")
+    known = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    for key, values in grid.items():
+        if key not in known:
+            kind = type(estimator).__name__
+            raise ValueError(f"the grid names {key!r}, but {kind} has only {', '.join(known) or 'none'}")
+        if not isinstance(values, list | tuple | range | np.ndarray) or not len(values):
+            raise ValueError(f"the grid's {key} must be a list of values, such as [1,10], got {values!r}")
+
+
+def grid_points(grid: Grid, budget: int | None, seed: int) -> list[Point]:
+    """All points of `grid`, or a seeded sample of `budget` points."""
+    grid = {
+        key: values.tolist() if isinstance(values, np.ndarray) else values for key, values in grid.items()
+    }
     points = ParameterGrid(grid)
     if budget is not None and budget < len(points):
         points = ParameterSampler(grid, budget, random_state=seed)
-    return ((point, clone(estimator).set_params(**point)) for point in points)
+    return list(points)
 
 
-def best_trial(trials: list[Trial], metric: Callable[..., float]) -> Trial:
-    """The first of the best."""
-    sign = 1 if getattr(metric, "higher_is_better", True) else -1
-    return max(trials, key=lambda trial: sign * trial["value"])
+def variant(estimator: Any, point: Point) -> Any:
+    return clone(estimator).set_params(**clone(point, safe=False))
+
+
+def point_scores(estimator: Any, points: list[Point], fold: Fold) -> Iterator[Array]:
+    """A classifier's test scores at each point."""
+    return (label_scores(fold.fit(variant(estimator, point)), fold.X_test) for point in points)
+
+
+@dataclass
+class Search:
+    grid: Grid
+    budget: int | None
+    metric: Callable[[Array, Array], float]
+    split: Any = None
+    """Of the training rows. By default three folds; for a selector, whose judge is costly, one quarter."""
+    judge: Judge | None = None
+    """Given for a selector."""
+
+    def trials(self, estimator: Any, fold: Fold) -> list[Trial]:
+        """Each point's mean over those inner splits on which the metric is defined."""
+        check_grid(estimator, self.grid)
+        if self.budget is not None:
+            check_count("budget", self.budget)
+        points = grid_points(self.grid, self.budget, fold.seed)
+        split = (QUARTER if self.judge else KFold(3)) if self.split is None else self.split
+        splitter = splitter_for(split, SimpleNamespace(Y=fold.Y_train, n_train=None), prefers_own=False)
+        values = [self._values(estimator, points, part) for part in inner_parts(fold, splitter)]
+        means = np.ma.masked_invalid(values).mean(axis=0).filled(np.nan)
+        return [Trial(setting=point, value=float(mean)) for point, mean in zip(points, means, strict=True)]
+
+    def _values(self, estimator: Any, points: list[Point], part: Fold) -> list[float]:
+        if self.judge is None:
+            return [self.metric(part.Y_test, scores) for scores in point_scores(estimator, points, part)]
+        rankings = (ranking(part.fit(variant(estimator, point))) for point in points)
+        return [self.judge.merit(part, order, self.metric) for order in rankings]
+
+    def best(self, trials: list[Trial]) -> Trial:
+        """The first of the best."""
+        defined = [trial for trial in trials if not np.isnan(trial["value"])]
+        if not defined:
+            message = "the metric is undefined on every inner split, so tuning takes the grid's first point"
+            warnings.warn(message, stacklevel=2)
+        sign = 1 if getattr(self.metric, "higher_is_better", True) else -1
+        return max(defined, key=lambda trial: sign * trial["value"], default=trials[0])
+
+
+def summary(trials: list[Trial], best: Point) -> Diagnostics:
+    """What a run records of a search.
+
+    A chosen number is ``tuned/<key>``. Other values each get ``tuned/<key>/<value>``, which is 1 if chosen.
+    """
+    values: dict[str, float] = {}
+    for key, chosen in best.items():
+        if isinstance(chosen, Real):
+            values[f"tuned/{key}"] = float(chosen)
+        tried = [trial["setting"][key] for trial in trials]
+        if not all(isinstance(each, Real) for each in tried):
+            values |= {f"tuned/{key}/{each}": float(str(each) == str(chosen)) for each in tried}
+    shown = [{"setting": as_text(trial["setting"]), "value": trial["value"]} for trial in trials]
+    return Diagnostics(values=values, details={"trials": shown, "tuned": as_text(best)})
+
+
+def as_text(value: Any) -> Any:
+    """A point, with text in place of whatever JSON cannot hold, such as an estimator."""
+    if isinstance(value, dict):
+        return {key: as_text(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_text(item) for item in value]
+    value = value.item() if isinstance(value, np.generic) else value
+    return value if value is None or isinstance(value, str | int | float) else str(value)

@@ -1,0 +1,268 @@
+"""Tuning as an estimator of its own."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from sklearn.base import BaseEstimator, MetaEstimatorMixin
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import check_array, get_tags, indexable
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from mltoolkit import metrics
+from mltoolkit._groups import fit_in_groups
+from mltoolkit._scores import label_scores
+from mltoolkit._types import Array, Matrix
+from mltoolkit._validation import check_labels, given_labels
+from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
+from mltoolkit.classifiers.calibrated import Calibrated
+from mltoolkit.classifiers.mlknn import MLkNN
+from mltoolkit.diagnostics import Diagnostics, Part
+from mltoolkit.evaluation.fold import Fold
+from mltoolkit.evaluation.judge import Judge, is_selector, ranking
+from mltoolkit.evaluation.tuning import TUNING_SECONDS, Grid, Search, summary, variant
+from mltoolkit.learners.models import seeded
+
+_Method = TypeVar("_Method")
+
+
+def _if_it_has(method: str) -> Callable[..., Any]:
+    return available_if(lambda self: hasattr(getattr(self, "best_estimator_", self.estimator), method))
+
+
+def _documented_as(twin: Callable[..., Any]) -> Callable[[_Method], _Method]:
+    def document(method: _Method) -> _Method:
+        method.__doc__ = twin.__doc__
+        return method
+
+    return document
+
+
+_if_classifier = available_if(lambda self: not is_selector(self.estimator))
+
+
+class Tuned(MetaEstimatorMixin, BaseEstimator):
+    """A classifier or a selector whose parameters are chosen by cross-validation on its training rows.
+
+    `fit` tries every point of the grid on the same inner splits, takes the first of the best, and fits that
+    on all rows. The result then classifies or selects as the wrapped estimator does. With the same seed, it
+    is the model that ``protocol=tuning`` evaluates.
+
+    Parameters
+    ----------
+    estimator : estimator instance
+        Any multi-label classifier, selector or Pipeline.
+    grid : dict of str to list
+        The values to try. A nested parameter is named as in scikit-learn, such as ``"estimator__C"``.
+    metric : str, default="average_precision"
+        Any name that `mltoolkit.metrics.get` knows. A loss is minimised.
+    budget : int, optional
+        How many points of the grid to sample. By default all are tried.
+    split : int, split or scikit-learn splitter, optional
+        How to divide the training rows. By default a classifier gets three shuffled folds, and a selector
+        holds out a quarter of the rows, once.
+    classifier : estimator instance, optional
+        For a selector, the judge. The value of a point is then the mean over its top 10, 20, 50 and 100
+        features. The default is `MLkNN`.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the inner splits, the sample of the grid, and an `estimator` that has no seed.
+
+    Attributes
+    ----------
+    best_params_ : dict
+        The chosen point.
+    best_score_ : float
+        Its mean metric on the inner splits. It is optimistic, as it was picked for being the best.
+    best_estimator_ : estimator instance
+        The estimator at that point, fitted on all rows.
+    trials_ : dict of str to list
+        A table for ``pandas.DataFrame``: a row per point, with a column per parameter and the ``"value"``.
+    tuning_seconds_ : float
+        The time of the search, without the last fit.
+    classes_ : ndarray of shape (n_labels,)
+        That of a classifier.
+    scores_, order_ : ndarray of shape (n_features_in_,)
+        Those of a selector.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    Examples
+    --------
+    >>> from mltoolkit import MLkNN, Tuned, datasets
+    >>> data = datasets.load("digits")
+    >>> model = Tuned(MLkNN(), {"k": [10, 300]}, random_state=0).fit(data.X[:600], data.Y[:600])
+    >>> model.best_params_
+    {'k': 10}
+    >>> model.predict(data.X[600:]).shape
+    (277, 10)
+    """
+
+    def __init__(
+        self,
+        estimator: Any,
+        grid: Grid,
+        *,
+        metric: str = "average_precision",
+        budget: int | None = None,
+        split: Any = None,
+        classifier: Any = None,
+        random_state: Any = None,
+    ) -> None:
+        self.estimator = estimator
+        self.grid = grid
+        self.metric = metric
+        self.budget = budget
+        self.split = split
+        self.classifier = classifier
+        self.random_state = random_state
+
+    def fit(self, X: Matrix, y: Matrix = None, *, Y: Matrix = None, groups: Array | None = None) -> Self:
+        """Search the grid, and fit the best point on all rows.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The training rows.
+        y : {array-like, sparse matrix} of shape (n_samples, n_labels)
+            Their labels, as 0/1, ±1 or booleans. A vector is one label.
+        Y : {array-like, sparse matrix} of shape (n_samples, n_labels), default=None
+            Another name for `y`. Give exactly one of the two.
+        groups : array-like of shape (n_samples,), default=None
+            Each row's group. The inner splits keep a group on one side.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        labels, given = check_labels(given_labels(y, Y)).astype(np.int64), self.random_state
+        self.__dict__.pop("best_estimator_", None)
+        (X,) = indexable(X)
+        if (count := np.shape(X)[0]) != len(labels):
+            raise ValueError(f"X has {count} rows but Y has {len(labels)}")
+        if count < 2:
+            raise ValueError("tuning cannot divide 1 sample")
+        seed = int(given if isinstance(given, Integral) else draw_seeds(given, 1)[0])
+        groups = None if groups is None else np.asarray(groups)
+        estimator, search = seeded(self.estimator, seed), self._search(seed)
+        rows = check_array(X, "csr", ensure_all_finite=False) if search.judge else X  # it takes columns
+        start = time.perf_counter()
+        self._trials = search.trials(estimator, Fold(rows, labels, None, labels[:0], [], seed, groups=groups))
+        self.tuning_seconds_ = time.perf_counter() - start
+        best = search.best(self._trials)
+        self.best_params_, self.best_score_ = best["setting"], best["value"]
+        self.best_estimator_ = fit_in_groups(variant(estimator, self.best_params_), X, labels, groups)
+        return self
+
+    def _search(self, seed: int) -> Search:
+        if not self.grid:
+            raise ValueError('the grid is empty; give values to try, such as {"C": [0.1, 1, 10]}')
+        search = Search(self.grid, self.budget, metrics.get(self.metric), self.split)
+        if is_selector(self.estimator):
+            search.judge = Judge(seeded(MLkNN() if self.classifier is None else self.classifier, seed))
+        elif self.classifier is not None:
+            raise ValueError(f"classifier judges a selector, which {type(self.estimator).__name__} is not")
+        return search
+
+    @property
+    def _best(self) -> Any:
+        check_is_fitted(self, "best_estimator_")
+        return self.best_estimator_
+
+    @property
+    def trials_(self) -> dict[str, list[Any]]:
+        columns = {key: [trial["setting"][key] for trial in self._trials] for key in self.best_params_}
+        return columns | {"value": [trial["value"] for trial in self._trials]}
+
+    classes_ = property(lambda self: self._best.classes_)
+    scores_ = property(lambda self: self._best.scores_)
+    order_ = property(lambda self: ranking(self._best) if is_selector(self._best) else self._best.order_)
+    n_features_in_ = property(lambda self: self._best.n_features_in_)
+    feature_names_in_ = property(lambda self: self._best.feature_names_in_)
+
+    @_if_classifier
+    @_documented_as(MultiLabelClassifier.decision_function)
+    def decision_function(self, X: Matrix) -> Array:
+        return label_scores(self._best, X)
+
+    @_if_classifier
+    @_documented_as(MultiLabelClassifier.predict)
+    def predict(self, X: Matrix) -> Array:
+        return (self.decision_function(X) > 0).astype(np.int64)
+
+    @_if_it_has("predict_proba")
+    @_documented_as(Calibrated.predict_proba)
+    def predict_proba(self, X: Matrix) -> Array:
+        return self._best.predict_proba(X)
+
+    @_if_it_has("score")
+    @_documented_as(MultiLabelClassifier.score)
+    def score(
+        self, X: Matrix, y: Matrix = None, sample_weight: Array | None = None, *, Y: Matrix = None
+    ) -> float:
+        return self._best.score(X, given_labels(y, Y), sample_weight=sample_weight)
+
+    @_if_it_has("get_support")
+    @_documented_as(SelectorMixin.get_support)
+    def get_support(self, indices: bool = False) -> Array:
+        return self._best.get_support(indices=indices)
+
+    @_if_it_has("transform")
+    @_documented_as(SelectorMixin.transform)
+    def transform(self, X: Matrix) -> Matrix:
+        return self._best.transform(X)
+
+    @_if_it_has("transform")
+    def fit_transform(
+        self, X: Matrix, y: Matrix = None, *, Y: Matrix = None, groups: Array | None = None
+    ) -> Matrix:
+        """Call `fit`, and then `transform`.
+
+        Parameters
+        ----------
+        X, y, Y, groups : array-like
+            As in `fit`.
+
+        Returns
+        -------
+        {ndarray, sparse matrix} of shape (n_samples, n_selected)
+            The selected columns.
+        """
+        return self.fit(X, y, Y=Y, groups=groups).transform(X)
+
+    @_if_it_has("get_feature_names_out")
+    @_documented_as(SelectorMixin.get_feature_names_out)
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        return self._best.get_feature_names_out(input_features)
+
+    def diagnostics(self, train: Part, test: Part) -> Diagnostics:
+        """Say what a run should record about this fit.
+
+        Parameters
+        ----------
+        train, test : tuple of (X, Y)
+            The training rows and the test rows, with their labels.
+
+        Returns
+        -------
+        Diagnostics
+            Those of the best estimator, with the trials, the chosen values and the time of the search.
+        """
+        hook = getattr(self._best, "diagnostics", None)
+        found = hook(train, test) if callable(hook) else Diagnostics()
+        search = summary(self._trials, self.best_params_)
+        seconds = self.tuning_seconds_ + found.values.get(TUNING_SECONDS, 0.0)
+        values = found.values | search.values | {TUNING_SECONDS: seconds}
+        return replace(found, values=values, details=found.details | search.details)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "best_estimator_")
+
+    def __sklearn_tags__(self) -> Any:
+        return get_tags(self.estimator)
