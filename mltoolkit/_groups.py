@@ -1,11 +1,24 @@
-"""Handing the rows' groups to the estimators that split rows themselves."""
+"""The rows' groups: checking them, and handing them to the estimators that split rows themselves."""
 
 from typing import Any
 
+import numpy as np
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from mltoolkit._types import Array, Matrix
+
+
+def group_numbers(groups: Any, n: int) -> Array:
+    """Number the groups of `n` rows as they first appear, so that how they are spelled changes no split."""
+    import pandas as pd
+
+    if np.shape(groups) != (n,):
+        raise ValueError(f"groups must hold one value for each of {n} rows, got the shape {np.shape(groups)}")
+    numbers = pd.factorize(pd.Series(groups))[0]
+    if (numbers < 0).any():
+        raise ValueError(f"the group of row {numbers.argmin() + 1} is missing; give every row a group")
+    return numbers
 
 
 def fit_in_groups(estimator: Any, X: Matrix, Y: Array, groups: Array | None) -> Any:

@@ -1,2 +1,3 @@
 _target_: mltoolkit.evaluation.splits.KFold
 folds: 10
+repeats: 1

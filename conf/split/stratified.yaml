@@ -1,2 +1,3 @@
 _target_: mltoolkit.IterativeStratification
 folds: 10
+repeats: 1

@@ -1,13 +1,17 @@
 """Ways to divide rows into training and test parts. They see the data set and the seed, nothing else."""
 
 import copy
+import inspect
+import warnings
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Protocol
 
 import numpy as np
 from sklearn import model_selection
+from sklearn.utils.metadata_routing import get_routing_for_object
 
+from mltoolkit._groups import group_numbers
 from mltoolkit._types import Array
 from mltoolkit._validation import check_count
 
@@ -15,20 +19,72 @@ Split = tuple[Array, Array]
 """The training rows and the test rows."""
 
 LARGE_FROM = 5000
+_BY_CLASS = (
+    model_selection.StratifiedKFold,
+    model_selection.StratifiedGroupKFold,
+    model_selection.RepeatedStratifiedKFold,
+)
 
 
 class Splitter(Protocol):
+    """One that also has a parameter `groups` is given each row's group, if the data has groups."""
+
     def __call__(self, Y: Array, n_train: int | None, seed: int) -> list[Split]: ...
+
+
+def divide(splitter: Any, Y: Array, n_train: int | None, seed: int, groups: Array | None) -> list[Split]:
+    """The splits that `splitter` makes, refused if one has a group on both sides."""
+    if groups is None:
+        return list(splitter(Y, n_train, seed))
+    numbers = group_numbers(groups, len(Y))
+    given = {"groups": numbers} if "groups" in inspect.signature(splitter).parameters else {}
+    splits = list(splitter(Y, n_train, seed, **given))
+    for train, test in splits:
+        if (shared := np.intersect1d(numbers[train], numbers[test])).size:
+            first, second = (np.arange(len(Y))[rows][numbers[rows] == shared[0]][0] for rows in (train, test))
+            raise ValueError(
+                f"{_name(splitter)} puts {shared.size} group(s) on both sides, such as that of rows "
+                f"{first + 1} and {second + 1}; use split=kfold, holdout or stratified, a splitter such as "
+                "GroupKFold, or a function with a parameter `groups`"
+            )
+    return splits
+
+
+def _name(splitter: Any) -> str:
+    if isinstance(splitter, Files):
+        return "the files' own split"
+    splitter = splitter.splitter if isinstance(splitter, _ScikitLearn) else splitter
+    return f"the split {getattr(splitter, '__name__', type(splitter).__name__)}"
+
+
+def units(n: int, groups: Array | None) -> tuple[Array, int, str]:
+    """What a split deals out, rows or groups: the one that each row is in, their number and their name."""
+    if groups is None:
+        return np.arange(n), n, "rows"
+    numbers = group_numbers(groups, n)
+    return numbers, int(numbers.max(initial=-1)) + 1, "groups"
+
+
+def repeat_generators(seed: int, repeats: int) -> list[np.random.RandomState]:
+    """One for each repeat of a cross-validation. The first is that of a single one with this seed."""
+    check_count("split.repeats", repeats)
+    return [np.random.RandomState([seed, repeat] if repeat else seed) for repeat in range(repeats)]
+
+
+def _with_test_rows(tested: Array) -> Split:
+    return np.flatnonzero(~tested), np.flatnonzero(tested)
 
 
 @dataclass
 class KFold:
-    """Shuffled k-fold cross-validation.
+    """Shuffled k-fold cross-validation. If the rows have groups, whole groups are dealt out.
 
     Parameters
     ----------
     folds : int, default=10
-        The number of splits. Each row is tested in one of them.
+        The number of folds. Each row is tested in one of them.
+    repeats : int, default=1
+        How often the rows are shuffled and divided. More repeats add splits after the earlier ones.
 
     Examples
     --------
@@ -39,12 +95,18 @@ class KFold:
     """
 
     folds: int = 10
+    repeats: int = 1
 
-    def __call__(self, Y: Array, n_train: int | None, seed: int) -> list[Split]:
+    def __call__(self, Y: Array, n_train: int | None, seed: int, groups: Array | None = None) -> list[Split]:
         check_count("split.folds", self.folds, least=2)
-        if len(Y) < self.folds:
-            raise ValueError(f"{len(Y)} rows are too few for {self.folds} folds; lower split.folds")
-        return list(model_selection.KFold(self.folds, shuffle=True, random_state=seed).split(Y))
+        unit, count, name = units(len(Y), groups)
+        if count < self.folds:
+            raise ValueError(f"{count} {name} are too few for {self.folds} folds; lower split.folds")
+        return [
+            _with_test_rows(np.isin(unit, test))
+            for rng in repeat_generators(seed, self.repeats)
+            for _, test in model_selection.KFold(self.folds, shuffle=True, random_state=rng).split(Y[:count])
+        ]
 
 
 @dataclass
@@ -56,7 +118,7 @@ class HoldOut:
     repeats : int, default=10
         The number of splits.
     train_share : float, default=0.5
-        The share of the rows that each one trains on.
+        The share of the rows that each one trains on, or of the groups if the rows have any.
 
     Examples
     --------
@@ -69,13 +131,14 @@ class HoldOut:
     repeats: int = 10
     train_share: float = 0.5
 
-    def __call__(self, Y: Array, n_train: int | None, seed: int) -> list[Split]:
+    def __call__(self, Y: Array, n_train: int | None, seed: int, groups: Array | None = None) -> list[Split]:
         check_count("split.repeats", self.repeats)
-        size = round(self.train_share * len(Y))
-        if not 0 < size < len(Y):
-            raise ValueError(f"a training share of {self.train_share} of {len(Y)} rows leaves a part empty")
-        orders = [np.random.RandomState([seed, repeat]).permutation(len(Y)) for repeat in range(self.repeats)]
-        return [(np.sort(order[:size]), np.sort(order[size:])) for order in orders]
+        unit, count, name = units(len(Y), groups)
+        size = round(self.train_share * count)
+        if not 0 < size < count:
+            raise ValueError(f"a training share of {self.train_share} of {count} {name} leaves a part empty")
+        orders = [np.random.RandomState([seed, repeat]).permutation(count) for repeat in range(self.repeats)]
+        return [_with_test_rows(np.isin(unit, order[size:])) for order in orders]
 
 
 @dataclass
@@ -143,11 +206,18 @@ class _ScikitLearn:
 
     splitter: Any
 
-    def __call__(self, Y: Array, n_train: int | None, seed: int) -> list[Split]:
+    def __call__(self, Y: Array, n_train: int | None, seed: int, groups: Array | None = None) -> list[Split]:
         splitter = copy.deepcopy(self.splitter)
         if getattr(splitter, "random_state", seed) is None and getattr(splitter, "shuffle", True):
             splitter.random_state = seed
-        return list(splitter.split(np.zeros((len(Y), 1)), Y))
+        if isinstance(splitter, _BY_CLASS):  # these take one class per row, so each label set is one
+            Y = np.unique(Y, axis=0, return_inverse=True)[1].ravel()
+        if groups is None and get_routing_for_object(splitter).consumes("split", ["groups"]):
+            raise ValueError(f"{_name(self)} needs groups; name their column as dataset.groups")
+        given = {} if groups is None else {"groups": groups}
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The groups parameter is ignored")  # `divide` checks the result
+            return list(splitter.split(np.zeros((len(Y), 1)), Y, **given))
 
 
 def splitter_for(split: Any, dataset: Any, prefers_own: bool) -> Splitter:

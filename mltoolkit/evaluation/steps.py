@@ -12,7 +12,7 @@ from sklearn.decomposition import PCA
 from mltoolkit._types import Array
 from mltoolkit._validation import check_choice
 from mltoolkit.evaluation.fold import Fold
-from mltoolkit.evaluation.splits import HoldOut, Splitter
+from mltoolkit.evaluation.splits import HoldOut, Splitter, divide
 from mltoolkit.kernels.threads import serial_blas
 
 MEANINGS = ("hide_positives", "read_as_positive")
@@ -97,7 +97,7 @@ def with_pca(fold: Fold, variance: float | None) -> Fold:
 
 def inner_parts(fold: Fold, splitter: Splitter) -> Iterator[Fold]:
     """Folds made of the training rows alone."""
-    return map(fold.inner, splitter(fold.Y_train, None, fold.seed))
+    return map(fold.inner, divide(splitter, fold.Y_train, None, fold.seed, fold.groups))
 
 
 def validation_part(fold: Fold) -> Fold:

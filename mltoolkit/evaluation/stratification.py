@@ -8,21 +8,24 @@ import numpy as np
 
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count, check_labels
-from mltoolkit.evaluation.splits import Split
+from mltoolkit.evaluation.splits import Split, repeat_generators, units
 
 
 @dataclass
 class IterativeStratification:
     """Folds that share out every label's positives evenly, the rarest label first.
 
-    It serves as ``cv=`` in scikit-learn, and gives the same folds on every call.
+    It serves as ``cv=`` in scikit-learn, and gives the same folds on every call. If the rows have groups,
+    whole groups are shared out.
 
     Parameters
     ----------
     folds : int, default=10
-        The number of splits.
+        The number of folds.
     seed : int, optional
         By default it is the run's seed, and 0 outside a run.
+    repeats : int, default=1
+        How often the rows are divided. More repeats add splits after the earlier ones.
 
     Examples
     --------
@@ -35,15 +38,21 @@ class IterativeStratification:
 
     folds: int = 10
     seed: int | None = None
+    repeats: int = 1
 
-    def __call__(self, Y: Array, n_train: int | None, seed: int) -> list[Split]:
+    def __call__(self, Y: Array, n_train: int | None, seed: int, groups: Array | None = None) -> list[Split]:
         check_count("folds", self.folds, least=2)
-        if len(Y) < self.folds:
-            raise ValueError(f"{len(Y)} rows are too few for {self.folds} folds")
-        rng = np.random.RandomState(seed if self.seed is None else self.seed)
-        assigned = _assign(check_labels(Y), self.folds, rng)
+        unit, count, name = units(len(Y), groups)
+        if count < self.folds:
+            raise ValueError(f"{count} {name} are too few for {self.folds} folds")
+        labels = check_labels(Y)
+        positives = labels if groups is None else _sums(labels, unit, count)
+        generators = repeat_generators(seed if self.seed is None else self.seed, self.repeats)
+        repeats = [_assign(positives, np.bincount(unit), self.folds, rng)[unit] for rng in generators]
         return [
-            (np.flatnonzero(assigned != fold), np.flatnonzero(assigned == fold)) for fold in range(self.folds)
+            (np.flatnonzero(assigned != fold), np.flatnonzero(assigned == fold))
+            for assigned in repeats
+            for fold in range(self.folds)
         ]
 
     def split(self, X: Matrix, y: Matrix, groups: Any = None) -> Iterator[Split]:
@@ -56,14 +65,14 @@ class IterativeStratification:
         y : array-like of shape (n_samples, n_labels)
             The labels.
         groups : array-like of shape (n_samples,), optional
-            Not used.
+            Each row's group. A group stays in one fold.
 
         Returns
         -------
         iterator of (ndarray, ndarray)
             The row indices.
         """
-        return iter(self(check_labels(y), None, 0))
+        return iter(self(check_labels(y), None, 0, groups))
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """The number of splits.
@@ -78,20 +87,32 @@ class IterativeStratification:
         int
             The number of splits.
         """
-        return self.folds
+        return self.folds * self.repeats
 
 
-def _assign(Y: Array, folds: int, rng: np.random.RandomState) -> Array:
-    """Each row goes to the fold that has fewest of its label, then the smallest fold, then any."""
-    assigned, left = np.full(len(Y), -1), Y.sum(axis=0)
-    sizes, counts = np.zeros(folds, int), np.zeros((folds, Y.shape[1]), int)
+def _sums(Y: Array, unit: Array, count: int) -> Array:
+    sums = np.zeros((count, Y.shape[1]), np.int32)
+    np.add.at(sums, unit, Y)
+    return sums
+
+
+def _assign(positives: Array, rows: Array, folds: int, rng: np.random.RandomState) -> Array:
+    """Each unit goes to the fold that has fewest of its label, then the smallest fold, then any.
+
+    A unit is a row or a group, with so many `positives` of each label and so many `rows`. Those with most
+    of the label go first, which leaves the small ones to even the folds out.
+    """
+    assigned, left = np.full(len(rows), -1), positives.sum(axis=0)
+    sizes, counts = np.zeros(folds, int), np.zeros((folds, positives.shape[1]), int)
     while (waiting := assigned < 0).any():
-        label = np.where(left > 0, left, len(Y) + 1).argmin()
+        label = np.where(left > 0, left, rows.sum() + 1).argmin()
         labelled = left[label] > 0
-        for row in rng.permutation(np.flatnonzero(waiting & Y[:, label] if labelled else waiting)):
+        weights = positives[:, label].astype(int) if labelled else rows
+        order = rng.permutation(np.flatnonzero(waiting & (weights > 0)))
+        for unit in order[np.argsort(-weights[order], kind="stable")]:
             fold = np.lexsort((rng.random_sample(folds), sizes, counts[:, label] * labelled))[0]
-            assigned[row] = fold
-            sizes[fold] += 1
-            counts[fold] += Y[row]
-            left -= Y[row]
+            assigned[unit] = fold
+            sizes[fold] += rows[unit]
+            counts[fold] += positives[unit]
+            left -= positives[unit]
     return assigned

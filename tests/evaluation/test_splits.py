@@ -30,6 +30,16 @@ def test_more_repeats_extend_the_earlier_ones():
     assert all(len(train) == 52 and sorted([*train, *test]) == list(range(103)) for train, test in many)
 
 
+@pytest.mark.parametrize("kind", [KFold, IterativeStratification])
+def test_repeated_folds_keep_the_earlier_ones(kind):
+    labels = make()[1]
+    one, two, five = ([tuple(test) for _, test in kind(3, repeats=r)(labels, None, 4)] for r in (1, 2, 5))
+    assert (five[:3], five[:6], len(set(five))) == (one, two, 15)
+    assert all(sorted(sum(five[at : at + 3], ())) == list(range(len(labels))) for at in range(0, 15, 3))
+    with pytest.raises(ValueError, match="repeats"):
+        kind(3, repeats=0)(labels, None, 0)
+
+
 def test_the_files_own_split():
     assert Files()(Y, 100, 0)[0][1].tolist() == [100, 101, 102]
     with pytest.raises(ValueError, match="split=kfold"):
