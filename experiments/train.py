@@ -1,7 +1,8 @@
 """python -m experiments.train model=FILE dataset=... algorithm=... [any key of experiments.run]
 
 Fits the preprocessing and the estimator on all rows (with dataset.test_path, on the training file's), saves
-them as FILE, and logs the model to MLflow. A selector is followed by its protocol's classifier."""
+them as FILE, and logs the model to MLflow. A selector is followed by its protocol's classifier. With
+protocol=tuning, the parameters are first chosen on those rows."""
 
 import sys
 from pathlib import Path
@@ -44,6 +45,8 @@ def _train(config: Resolved, path: Path) -> None:
     rows = slice(data.n_train if setting.source["test_path"] else None)
     save(NamedModel.trained(pipeline, data, rows), path)
     print(f"Saved {path}, fitted on {len(data.Y[rows])} rows and {len(data.label_names)} labels")
+    if chosen := getattr(pipeline.named_steps.get("tuned"), "best_params_", None):
+        print("Tuning chose", ", ".join(f"{key}={value}" for key, value in chosen.items()))
     params = {
         "dataset": setting.dataset_name,
         "algorithm": config.choices["algorithm"],
@@ -60,16 +63,28 @@ def _train(config: Resolved, path: Path) -> None:
 def _pipeline(setting: Any) -> Any:
     from sklearn.pipeline import make_pipeline
 
-    from mltoolkit import Preprocessor
+    from mltoolkit import Preprocessor, Tuned
+    from mltoolkit.evaluation.sensitivity import OverTheGrid
 
-    steps, protocol = [Preprocessor(setting.recipe["scaling"]), setting.estimator], setting.protocol
-    if hasattr(protocol, "classifier"):
-        if protocol.pca or protocol.grid or protocol.missing or protocol.n_features:
-            raise ValueError(
-                "a model is trained without PCA, tuning or missing labels; "
-                "set its size as algorithm.n_features"
-            )
-        steps.append(protocol.classifier)
+    estimator, protocol = setting.estimator, setting.protocol
+    plain = {"pca": None, "missing": 0, "noise": 0, "train_share": 1, "n_features": None}
+    if changed := [key for key, value in plain.items() if getattr(protocol, key, value) != value]:
+        hint = "; set its size as algorithm.n_features" if "n_features" in changed else ""
+        raise ValueError(f"protocol.{changed[0]} is for evaluation, and a model is trained without it{hint}")
+    if isinstance(protocol, OverTheGrid):
+        raise ValueError("this protocol chooses nothing from its grid; protocol=tuning does")
+    judge = getattr(protocol, "classifier", None)
+    if getattr(protocol, "grid", None):
+        estimator = Tuned(
+            estimator,
+            protocol.grid,
+            metric=protocol.metrics[0],
+            budget=protocol.budget,
+            split=protocol.inner_split,
+            classifier=judge,
+            random_state=setting.config.seed,
+        )
+    steps = [Preprocessor(setting.recipe["scaling"]), estimator, *([] if judge is None else [judge])]
     return make_pipeline(*steps)
 
 

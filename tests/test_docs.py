@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import experiments
@@ -48,6 +49,20 @@ def test_own_method(tmp_path):
     assert all(float(cell.split()[0]) > 0.7 for cell in table[1].split(",")[1:])
     results = experiments.load_results("mine", tmp_path / "outputs")
     assert results.query("metric == 'weight_norm'")["algorithm"].tolist() == ["centroid"] * 3
+
+
+@pytest.mark.slow
+def test_study(tmp_path):
+    follow("docs/study.md", tmp_path, {"sh", "python"})
+    stored = experiments.load_results("study", tmp_path / "outputs").query("algorithm == 'shrunk'")
+    ours, theirs = (
+        table.pivot_table("value", "split", "metric")[["average_precision", "tuned/shrinkage"]]
+        for table in (stored, pd.read_csv(tmp_path / "shrunk.csv"))
+    )
+    assert len(ours) == 10
+    pd.testing.assert_frame_equal(ours, theirs)
+    assert "t-test" in (tmp_path / "outputs/reports/study/index.html").read_text("utf-8")
+    assert experiments.load_results("curve", tmp_path / "outputs")["protocol.train_share"].nunique() == 3
 
 
 @pytest.mark.slow

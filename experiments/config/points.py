@@ -14,7 +14,7 @@ from experiments.config.groups import ComposedCache
 from experiments.config.hydra_settings import set_choices
 from experiments.config.overrides import Axes
 from experiments.config.schema import GROUPS, Config, Resolved
-from experiments.config.targets import Reach, check_parameters, reach, target
+from experiments.config.targets import Reach, builds_selector, check_parameters, fitting_protocol, reach
 from experiments.config.trees import holder
 
 
@@ -83,19 +83,34 @@ class Product:
     def _point(self, values: dict[str, Any]) -> Point:
         choices = {group: values.pop(group) for group in GROUPS if group in values}
         config, names = self.composed.get(choices)
-        if "protocol" not in choices and names["protocol"] == "classification":
-            own = values.get("algorithm._target_")
-            if hasattr(target({"_target_": own} if own else config["algorithm"], "algorithm"), "get_support"):
-                choices["protocol"] = "selection"
+        is_default = "protocol" not in choices and names["protocol"] == "classification"
+        if is_default and builds_selector(self._algorithm(config, values)):
+            choices["protocol"] = "selection"
         # Points that differ only in keys that do not reach them are the same, and OmegaConf is slow.
         last = self.last.get(repr(choices))
         point = self.known.get(_identity(choices, values, last)) if last else None
         point = self.last[repr(choices)] = point or self._filled(choices, values)
         return self.known.setdefault(_identity(choices, values, point), point)
 
+    def _algorithm(self, config: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:
+        """As much of the algorithm's config as decides whether it is a selector."""
+        node = config["algorithm"]
+        if own := values.get("algorithm._target_"):
+            node = {**node, "_target_": own}
+        if "estimator" in node and isinstance(name := values.get("algorithm.estimator"), str):
+            node = {**node, "estimator": self._named(name)}
+        return node
+
+    def _named(self, name: str) -> dict[str, Any]:
+        """The config of an algorithm, to stand inside another."""
+        config, _ = self.composed.get({"algorithm": self.composed.composer.option("algorithm", name)})
+        return {key: value for key, value in config["algorithm"].items() if key != "_tuning_"}
+
     def _filled(self, choices: dict[str, str], values: dict[str, Any]) -> Point:
         plain, names = copy.deepcopy(self.composed.get(choices))
         set_choices(names)
+        for_selector = builds_selector(self._algorithm(plain, values))
+        plain["protocol"] = fitting_protocol(plain["protocol"], for_selector)
         removed = [key for key, wanted in self.request.removed.items() if _remove(plain, key, wanted)]
         for key in self.request.body:
             _remove(plain, key, [], with_emptied=True)
@@ -110,14 +125,25 @@ class Product:
     def _set(self, point: Point, key: str, value: Any) -> None:
         found, offered = reach(point.config, key)
         self.offered[key] |= offered
+        written = value
+        if found is Reach.NAMED and isinstance(value, str) and "${" not in value:
+            if _is_object(OmegaConf.select(point.config, key, throw_on_resolution_failure=False)):
+                value = self._named(value)
+            elif key.endswith(".estimator"):  # it takes an object, and of another kind than our algorithms
+                self.offered[key].add(f"{key}._target_")
+                return
         if found is Reach.NAMED or (found is Reach.UNNAMED and key in self.added):
             parent = key.rpartition(".")[0]
             if OmegaConf.is_list(items := OmegaConf.select(point.config, parent)):
                 OmegaConf.update(point.config, parent, list(items), merge=False)  # it may be only a reference
             OmegaConf.update(point.config, key, value, merge=False)
-            point.values[key] = value
+            point.values[key] = written
         elif found is Reach.UNNAMED:
             point.passed_over.append(key)
+
+
+def _is_object(node: Any) -> bool:
+    return isinstance(node, DictConfig) and "_target_" in node
 
 
 def _identity(choices: dict[str, str], values: dict[str, Any], like: Point) -> str:

@@ -8,9 +8,10 @@ import hydra
 from omegaconf import DictConfig, OmegaConf
 
 from experiments.config.cli import unknown
-from experiments.config.schema import BUILT
+from experiments.config.schema import BUILT, TUNING
 
 _INSTRUCTIONS = {"_target_", "_partial_", "_args_", "_convert_", "_recursive_"}
+_GRIDS = {"protocol.grid", f"{TUNING}.grid"}
 
 
 class Reach(enum.IntEnum):
@@ -31,6 +32,24 @@ def target(node: Any, key: str) -> Any:
         ) from error
 
 
+def builds_selector(node: Any) -> bool:
+    """Whether an algorithm's config builds a selector, or a wrapper that acts as its `estimator` does."""
+    kind, inner = target(node, "algorithm"), node.get("estimator")
+    if isinstance(kind, type) and isinstance(inner, dict) and hasattr(kind, "decision_function"):
+        return hasattr(kind, "get_support") and builds_selector(inner)
+    return hasattr(kind, "get_support")
+
+
+def fitting_protocol(node: dict[str, Any], for_selector: bool) -> dict[str, Any]:
+    """A protocol's config. For a classifier, it has the class that `_for_classifiers_` names, if any."""
+    twins = node.pop("_for_classifiers_", {})
+    twin = twins.get(str(node.get("_target_")).rpartition(".")[2])
+    if for_selector or twin is None:
+        return node
+    names, _ = _parameters({"_target_": twin}, "protocol")
+    return {"_target_": twin} | {key: value for key, value in node.items() if key in names}
+
+
 def _parameters(node: Any, key: str) -> tuple[set[str], bool]:
     """The names that the target takes, and whether it takes any other."""
     built = target(node, key)
@@ -45,6 +64,9 @@ def _parameters(node: Any, key: str) -> tuple[set[str], bool]:
 def reach(config: DictConfig, key: str) -> tuple[Reach, set[str]]:
     """Whether `key` can be set, and if not, the keys that can be at the place where it goes astray."""
     node, path, found = config, key.split("."), Reach.NAMED
+    grid, _, name = key.rpartition(".")
+    if grid in _GRIDS and (names := _tunable(config.algorithm)) and name.partition("__")[0] not in names:
+        return Reach.NO, {f"{grid}.{each}" for each in names}
     for depth, name in enumerate(path):
         parent, rest = ".".join(path[:depth]), path[depth + 1 :]
         names = set(map(str, node))
@@ -54,7 +76,7 @@ def reach(config: DictConfig, key: str) -> tuple[Reach, set[str]]:
             if name not in names and (takes_any or name == "_tuning_"):
                 names, found = {name}, Reach.UNNAMED
         elif depth and path[0] in BUILT:
-            names = {name}  # a plain mapping, such as a grid
+            names = {name}  # a plain mapping
         if name not in names:
             return Reach.NO, {f"{parent}.{each}".lstrip(".") for each in names - _INSTRUCTIONS}
         child = OmegaConf.select(node, name) if rest else None
@@ -69,6 +91,13 @@ def reach(config: DictConfig, key: str) -> tuple[Reach, set[str]]:
             return Reach.UNNAMED, set()
         node = child
     return found, set()
+
+
+def _tunable(algorithm: DictConfig) -> set[str]:
+    """The parameters that a grid may name. Empty if only the built estimator can tell."""
+    names, takes_any = _parameters(algorithm, "algorithm")
+    is_plain = isinstance(target(algorithm, "algorithm"), type) and not takes_any and "steps" not in names
+    return names if is_plain else set()
 
 
 def check_parameters(config: dict[str, Any]) -> None:

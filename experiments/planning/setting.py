@@ -24,6 +24,7 @@ from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.preprocessing import SCALINGS
 from mltoolkit.evaluation.seeding import check_seed, supply
 from mltoolkit.evaluation.splits import Split, splitter_for
+from mltoolkit.evaluation.tuning import check_grid
 
 
 class Setting:
@@ -38,6 +39,7 @@ class Setting:
         if not self.protocol.accepts(self.estimator):
             names = config.choices
             raise ValueError(f"protocol={names['protocol']} does not apply to algorithm={names['algorithm']}")
+        check_grid(self.estimator, getattr(self.protocol, "grid", {}))
         self._describe = Describer()
         self.recipe = self._recipe()
 

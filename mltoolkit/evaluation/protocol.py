@@ -43,7 +43,7 @@ class Protocol:
         if self.budget is not None:
             check_count("protocol.budget", self.budget)
         if self.grid and not self.metrics:
-            raise ValueError("protocol.metrics must name the metric to tune by")
+            raise ValueError("protocol.metrics must name the metric to tune by, as protocol=tuning does")
 
     def accepts(self, estimator: Any) -> bool:
         """Whether this protocol can evaluate an estimator.

@@ -75,7 +75,7 @@ def test_hydras_own_displays_show_the_setting_too(capsys, flag):
         ("hydra.job.config.override_dirname.kv_sep=x", "kv_sep has no effect"),
         ("algorithm=ldfm lambda_grid=wide", "with protocol=sensitivity,tuned_curve,tuning"),
         ("algorithm=mssl protocol=tuning lambda_grid.lams=[1]", "lambda_grid.lams has no effect"),
-        ("algorithm=br beta_grid=wide", "It is read by algorithm=lsdm"),
+        ("algorithm=br beta_grid=wide", "or algorithm=lsdm"),
         ("beta_grid=wide algorithm.betas=[0.1]", "beta_grid has no effect"),
         ("algorithm=glocal algorithm._tuning_.budget=2", "budget has no effect"),
         ("algorithm=ldfm protocol=tuning algorithm.lam=3", "lam has no effect where the grid of ldfm"),
@@ -136,8 +136,8 @@ def test_env_set_reaches_the_environment_and_the_config(own, monkeypatch, caplog
 
 def test_a_key_is_removed_where_it_is():
     assert [set(job.algorithm) for job in jobs("algorithm=lsdm,lift ~algorithm.beta")] == [
-        {"_target_", "betas"},
-        {"_target_"},
+        {"_target_", "_tuning_", "betas"},
+        {"_target_", "_tuning_"},
     ]
     found = jobs("+sweep=beta_sensitivity dataset=digits algorithm=lift ~algorithm.beta")
     assert not any("beta" in job.algorithm for job in found)
