@@ -1,3 +1,4 @@
+import logging
 import os
 from pathlib import Path
 
@@ -14,3 +15,10 @@ def data_dir():
     if not folder or not Path(folder).is_dir():
         pytest.skip("needs the real data sets: set MLTOOLKIT_DATA to their folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def _notices_stay_on():
+    """A job that a test runs in this process silences them, as a worker does."""
+    yield
+    logging.getLogger("mltoolkit.datasets").setLevel(logging.NOTSET)
