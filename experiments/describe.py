@@ -11,15 +11,17 @@ _RARE_BELOW = 10
 @dataclass
 class Options:
     """python -m experiments.describe [dataset=NAME_OR_FILE] [labels=...] [test_path=FILE] [data_dir=DIR]
+    [groups=COLUMN]
 
     Gives a data set's size, label statistics, rare labels and missing values. Without one, it lists the
-    catalogue. The keys dataset.path, dataset.labels and dataset.test_path of a run work too."""
+    catalogue. The keys dataset.path, dataset.labels and so on of a run work too."""
 
     dataset: str | None = None
     path: str | None = None
     labels: Any = None
     test_path: str | None = None
     data_dir: str | None = None
+    groups: str | None = None
 
 
 def main(arguments: list[str]) -> None:
@@ -28,7 +30,13 @@ def main(arguments: list[str]) -> None:
 
     if source := options.path or options.dataset:
         facts = _facts(
-            load(source, labels=options.labels, test_path=options.test_path, data_dir=options.data_dir)
+            load(
+                source,
+                labels=options.labels,
+                test_path=options.test_path,
+                data_dir=options.data_dir,
+                groups=options.groups,
+            )
         )
     else:
         facts = {name: f"{entry.domain:<9}{entry.citation}" for name, entry in CATALOGUE.items()}
@@ -49,6 +57,7 @@ def _facts(data: Any) -> dict[str, Any]:
     return {
         "name": data.name,
         "rows": f"{n}" + (f" ({data.n_train} training, {n - data.n_train} test)" if data.n_train else ""),
+        **({} if data.groups is None else {"groups": len(set(data.groups))}),
         "features": f"{facts.features}, {'sparse' if is_sparse else 'dense'}: {_some(data.feature_names)}",
         "labels": f"{facts.labels}: {_some(data.label_names)}",
         "cardinality": f"{facts.cardinality:.3f}",

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ from mltoolkit.evaluation.preprocessing import SCALINGS
 from mltoolkit.evaluation.protocol import Classification
 from mltoolkit.evaluation.seeding import check_seed, supply
 from mltoolkit.evaluation.selection import Selection
-from mltoolkit.evaluation.splits import Split, splitter_for
+from mltoolkit.evaluation.splits import Auto, Split, divide, splitter_for
 from mltoolkit.metrics import get
 
 METRICS = (
@@ -148,7 +149,9 @@ class _Method:
 
     def splits(self, data: Dataset, split: Any) -> list[Split]:
         splitter = splitter_for(split, data, self.protocol.prefers_own_split)
-        return splitter(data.Y, data.n_train, self.seed)
+        for key in split._unused(splitter) if isinstance(split, Auto) else ():
+            warnings.warn(f"Auto's {key} has no effect on {data.name}, which gets {splitter}", stacklevel=2)
+        return divide(splitter, data.Y, data.n_train, self.seed, data.groups)
 
     def measure(self, fold: Fold, functions: Mapping[str, Any]) -> dict[str, float]:
         outcome = self.protocol.run(self.estimator, fold, {name: get(name) for name in self.protocol.metrics})

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
@@ -31,4 +32,5 @@ def fit_in_groups(estimator: Any, X: Matrix, Y: Array, groups: Array | None) -> 
 def _group_arguments(estimator: Any) -> list[str]:
     if isinstance(estimator, Pipeline):
         return [f"{name}__{each}" for name, step in estimator.steps for each in _group_arguments(step)]
-    return ["groups"] if has_fit_parameter(estimator, "groups") else []
+    searches = isinstance(estimator, GridSearchCV | RandomizedSearchCV)  # they take it among **params
+    return ["groups"] if searches or has_fit_parameter(estimator, "groups") else []

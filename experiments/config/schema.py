@@ -20,6 +20,7 @@ class DatasetConfig:
     labels: Any = None
     scaling: str = "none"
     image_shape: list[int] | None = None
+    groups: str | None = None
 
 
 @dataclass

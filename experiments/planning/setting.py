@@ -23,7 +23,7 @@ from mltoolkit._validation import check_choice
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.preprocessing import SCALINGS
 from mltoolkit.evaluation.seeding import check_seed, supply
-from mltoolkit.evaluation.splits import Split, splitter_for
+from mltoolkit.evaluation.splits import Split, divide, splitter_for
 from mltoolkit.evaluation.tuning import check_grid
 
 
@@ -73,6 +73,7 @@ class Setting:
             "name_or_path": str(absolute(data.path)) if data.path else data.name,
             "test_path": data.test_path and str(absolute(data.test_path)),
             "labels": data.labels,
+            **({} if data.groups is None else {"groups": data.groups}),  # stored sources may lack the key
         }
 
     @property
@@ -90,7 +91,8 @@ class Setting:
         return splitter_for(self._build("split"), self.dataset, prefers_own)
 
     def splits(self) -> list[Split]:
-        return self.splitter(self.dataset.Y, self.dataset.n_train, self.config.seed)
+        data = self.dataset
+        return divide(self.splitter, data.Y, data.n_train, self.config.seed, data.groups)
 
     def fold(self, split: Split) -> Fold:
         fold = Fold.of(self.dataset, split, self.config.dataset.scaling, self.config.seed)

@@ -19,9 +19,8 @@ def report_unused_split_keys(group: list[Setting]) -> None:
         if hydra.utils.get_object(node["_target_"]) is not Auto:
             continue
         name = "the files' own split" if isinstance(taken, Files) else repr(taken)
-        for key, default in vars(Auto()).items():
-            if node.get(key, default) not in (default, getattr(taken, key, default)):
-                algorithms[key, name][setting.config.choices["algorithm"]] = None
+        for key in Auto(**{key: node[key] for key in vars(Auto()) if key in node})._unused(taken):
+            algorithms[key, name][setting.config.choices["algorithm"]] = None
     for (key, name), affected in algorithms.items():
         _log.warning(
             "%s: split.%s has no effect on %s, as split=auto takes %s; choose split=kfold or split=holdout",

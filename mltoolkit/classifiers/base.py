@@ -112,13 +112,15 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         self
             The fitted classifier.
         """
-        Y = given_labels(y, Y)
+        return self._check_and_fit(X, given_labels(y, Y))
+
+    def _check_and_fit(self, X: Matrix, Y: Matrix, **more: Any) -> Self:
         check_positive("memory_mb", self.memory_mb)
         self.__dict__.pop("classes_", None)  # a refit that fails must not leave half of each model in use
         X, Y = check_training_data(self, X, Y)
         self.n_labels_ = Y.shape[1]
         with serial_blas():
-            self._fit(X, Y)
+            self._fit(X, Y, **more)
         self.classes_ = label_classes(self.n_labels_)
         return self
 

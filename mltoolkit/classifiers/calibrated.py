@@ -1,7 +1,7 @@
 """Calibrated probabilities and learned thresholds, for any multi-label classifier."""
 
 import warnings
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import optimize, special
@@ -9,10 +9,11 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import KFold
 
+from mltoolkit._groups import fit_in_groups, group_numbers
 from mltoolkit._scores import label_scores
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_choice, check_count
+from mltoolkit._validation import check_choice, check_count, given_labels
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
 from mltoolkit.classifiers.lsdm import LSDM
 from mltoolkit.learners.models import CERTAIN, seeded
@@ -94,17 +95,46 @@ class Calibrated(MultiLabelClassifier):
         self.folds = folds
         self.random_state = random_state
 
-    def _fit(self, X: Matrix, Y: Array) -> None:
+    def fit(self, X: Matrix, y: Matrix = None, *, Y: Matrix = None, groups: Array | None = None) -> Self:
+        """Learn the sigmoids and thresholds, and fit the classifier on all rows.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The training rows.
+        y : {array-like, sparse matrix} of shape (n_samples, n_labels)
+            Their labels, as 0/1, ±1 or booleans. A vector is one label.
+        Y : {array-like, sparse matrix} of shape (n_samples, n_labels), default=None
+            Another name for `y`. Give exactly one of the two.
+        groups : array-like of shape (n_samples,), default=None
+            Each row's group. The inner folds keep a group together.
+
+        Returns
+        -------
+        self
+            The fitted classifier.
+        """
+        return self._check_and_fit(X, given_labels(y, Y), groups=groups)
+
+    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
         check_choice("threshold", self.threshold, _THRESHOLDS)
         check_count("folds", self.folds, least=2)
         seed = int(draw_seeds(self.random_state, 1)[0])
         base, labels = seeded(LSDM() if self.estimator is None else self.estimator, seed), Y.astype(np.int64)
         scores = np.empty(Y.shape)
-        for train, held_out in KFold(self.folds, shuffle=True, random_state=seed).split(Y):
-            scores[held_out] = label_scores(clone(base).fit(X[train], labels[train]), X[held_out])
+        unit = np.arange(len(Y)) if groups is None else group_numbers(groups, len(Y))
+        if groups is not None and unit.max() + 1 < self.folds:
+            raise ValueError(f"{unit.max() + 1} groups are too few for Calibrated's {self.folds} folds")
+        for _, chosen in KFold(self.folds, shuffle=True, random_state=seed).split(np.unique(unit)):
+            held_out = np.isin(unit, chosen)
+            train = np.flatnonzero(~held_out)
+            model = fit_in_groups(
+                clone(base), X[train], labels[train], None if groups is None else unit[train]
+            )
+            scores[held_out] = label_scores(model, X[held_out])
         self._slopes, self._offsets = _sigmoids(scores, Y)
         self._cuts = _cuts(self.threshold, self._logits(scores), Y)
-        self.thresholds_, self.estimator_ = special.expit(self._cuts), base.fit(X, labels)
+        self.thresholds_, self.estimator_ = special.expit(self._cuts), fit_in_groups(base, X, labels, groups)
 
     def _logits(self, scores: Array) -> Array:
         return self._slopes * scores + self._offsets

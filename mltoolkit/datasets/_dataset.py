@@ -9,6 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
+from mltoolkit._groups import group_numbers
+
 DenseOrSparse: TypeAlias = np.ndarray | sparse.csr_array
 
 
@@ -42,6 +44,8 @@ class Dataset:
         How `compare` scales the features. A catalogue set brings its own; `X` itself is not scaled.
     image_shape : tuple of (int, int) or None, default=None
         The height and width, if each row is an image. Only then are example rows stored with results.
+    groups : array-like of shape (n_samples,) or None, default=None
+        Each row's group, such as its patient. Every split keeps a group on one side. `load` gives text.
 
     Examples
     --------
@@ -64,14 +68,22 @@ class Dataset:
     _columns: list[Any] = field(default_factory=list, repr=False)
     scaling: str = field(default="none", kw_only=True)
     image_shape: tuple[int, int] | None = field(default=None, kw_only=True)
+    groups: np.ndarray | None = field(default=None, kw_only=True, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.groups is not None:
+            group_numbers(self.groups, np.shape(self.Y)[0])
+            object.__setattr__(self, "groups", np.asarray(self.groups))
 
     @cached_property
     def checksum(self) -> str:
-        """SHA-256 of the content: X, Y, the column names and n_train. It does not depend on the path."""
+        """SHA-256 of the content: X, Y, the column names, n_train and the groups, but not the path."""
         X = self.X
         arrays = [X] if isinstance(X, np.ndarray) else [X.indptr, X.indices, X.data]
         layout = [len(arrays), X.shape, self.Y.shape, self.feature_names, self.label_names, self.n_train]
         digest = hashlib.sha256(json.dumps(layout).encode())
         for array in (*arrays, self.Y):
             digest.update(np.ascontiguousarray(array, dtype="<f8").data)
+        if self.groups is not None:
+            digest.update(group_numbers(self.groups, len(self.groups)).astype("<i8").data)
         return digest.hexdigest()

@@ -26,6 +26,7 @@ def load(
     labels: LabelChoice = None,
     data_dir: _Location | None = None,
     test_path: _Location | None = None,
+    groups: str | None = None,
 ) -> Dataset:
     """Load a catalogue set or a file. Nothing is scaled or imputed, and no row is dropped.
 
@@ -43,6 +44,9 @@ def load(
         Where catalogue sets are kept. None means ``$MLTOOLKIT_DATA``, or else the user's cache folder.
     test_path : str, path-like or None, default=None
         A separate test file, whose columns are matched to the training file's by name.
+    groups : str or None, default=None
+        The column that says which rows belong together, such as a patient's number. It becomes
+        `Dataset.groups`, and is no feature.
 
     Returns
     -------
@@ -83,9 +87,9 @@ def load(
     if part not in (None, "train", "test"):
         raise DataError(f"`part` must be 'train', 'test' or None; got {part!r}.")
     if isinstance(name_or_path, str) and _is_name(name_or_path):
-        dataset = _from_catalogue(name_or_path, data_dir, labels, test_path)
+        dataset = _from_catalogue(name_or_path, data_dir, labels, test_path, groups)
     else:
-        dataset = _from_files(name_or_path, test_path, labels)
+        dataset = _from_files(name_or_path, test_path, labels, groups)
     return dataset if part is None else _part(dataset, part)
 
 
@@ -94,29 +98,39 @@ def _is_name(text: str) -> bool:
 
 
 def _from_catalogue(
-    name: str, data_dir: _Location | None, labels: LabelChoice, test_path: _Location | None
+    name: str,
+    data_dir: _Location | None,
+    labels: LabelChoice,
+    test_path: _Location | None,
+    groups: str | None,
 ) -> Dataset:
     entry = lookup(name)
     if labels is not None or test_path is not None:
         raise DataError(f"{name!r} brings its own labels and split. Leave out `labels` and `test_path`.")
     if entry.make:
+        if groups is not None:
+            raise DataError(f"{name!r} has no column of groups. Leave out `groups`.")
         return entry.make()
     paths = fetch(name, data_dir)
     choice = paths.pop() if paths[-1].suffix == ".xml" else entry.label_count
-    return replace(assemble(name, _read(paths, choice), choice)[0], scaling=entry.scaling)
+    return replace(assemble(name, _read(paths, choice, groups), choice, groups)[0], scaling=entry.scaling)
 
 
-def _from_files(path: _Location, test_path: _Location | None, labels: LabelChoice) -> Dataset:
+def _from_files(
+    path: _Location, test_path: _Location | None, labels: LabelChoice, groups: str | None
+) -> Dataset:
     paths = [Path(given).expanduser() for given in ([path] if test_path is None else [path, test_path])]
-    dataset, notices = assemble(uncompressed_name(paths[0]).stem, _read(paths, labels), labels)
+    dataset, notices = assemble(
+        uncompressed_name(paths[0]).stem, _read(paths, labels, groups), labels, groups
+    )
     for notice in notices:
         _logger.warning(notice)
     return dataset
 
 
-def _read(paths: list[Path], labels: LabelChoice) -> list[FileTable]:
-    train = read_table(paths[0], Hints(labels))
-    return [train, *(read_table(path, hints_from(train, labels)) for path in paths[1:])]
+def _read(paths: list[Path], labels: LabelChoice, groups: str | None) -> list[FileTable]:
+    train = read_table(paths[0], Hints(labels, groups=groups))
+    return [train, *(read_table(path, hints_from(train, labels, groups)) for path in paths[1:])]
 
 
 def _part(dataset: Dataset, part: str) -> Dataset:
@@ -124,4 +138,5 @@ def _part(dataset: Dataset, part: str) -> Dataset:
         remedy = "Leave out `part` and split the rows yourself; with a file, `test_path` adds a test part."
         raise DataError(f"{dataset.name!r} has no train/test split of its own. {remedy}")
     rows = slice(dataset.n_train) if part == "train" else slice(dataset.n_train, None)
-    return replace(dataset, X=dataset.X[rows].copy(), Y=dataset.Y[rows].copy(), n_train=None)
+    groups = None if dataset.groups is None else dataset.groups[rows].copy()
+    return replace(dataset, X=dataset.X[rows].copy(), Y=dataset.Y[rows].copy(), n_train=None, groups=groups)

@@ -30,6 +30,7 @@ class Hints:
 
     labels: LabelChoice = None  # the caller's choice
     labelled: bool = True
+    groups: str | None = None  # the column whose values must be told apart exactly, whatever they are
     # For a test file or new rows, what the training file held:
     like: dict[str, Column] | None = None
     label_names: list[str] = field(default_factory=list)
@@ -46,7 +47,7 @@ class FileTable:
     """The content of one file.
 
     `values` has one float64 column for each of `columns`: the number, the position of a nominal value
-    among its levels, or 0 for text. NaN is a missing value.
+    among its levels, or for text a number that equal texts share. NaN is a missing value.
     """
 
     path: Path
@@ -66,6 +67,12 @@ class FileTable:
     @cached_property
     def positions(self) -> dict[str, int]:
         return {column.name: position for position, column in enumerate(self.columns)}
+
+    @property
+    def unnamed(self) -> bool:
+        """Whether the reader made up the columns' names, so that only their places mean anything."""
+        names = [column.name for column in self.columns[: self.label_count]]
+        return self.labels_fixed and not self.padded and names == [f"x{j}" for j in range(len(names))]
 
     def locate(self, names: Sequence[str], source: str) -> list[int]:
         """The positions of the columns that `source` asks for."""

@@ -50,7 +50,8 @@ def _hints(features: list[Column]) -> Hints:
 
 def _coded(table: FileTable, features: list[Column]) -> DenseOrSparse:
     width = len(table.columns) + (table.label_count or 0)
-    if table.labels_fixed and not table.padded and width != len(features):
+    spare = width > len(features) and not table.unnamed  # such as the column of groups
+    if table.labels_fixed and not table.padded and width != len(features) and not spare:
         raise file_error(table.path, f"has {width} features, but the model was trained on {len(features)}.")
     positions = table.locate([column.name for column in features], "the model")
     X = feature_matrix(table, positions, features)

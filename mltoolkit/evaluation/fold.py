@@ -6,7 +6,7 @@ from typing import Any, Self
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
-from mltoolkit._groups import fit_in_groups
+from mltoolkit._groups import fit_in_groups, group_numbers
 from mltoolkit._sparse import check_sparse
 from mltoolkit._types import Array, Matrix
 from mltoolkit.evaluation.preprocessing import Preprocessor, count_missing
@@ -53,7 +53,7 @@ class Fold:
             seed=seed,
             imputed=count_missing(X),
             image_shape=getattr(dataset, "image_shape", None),
-            groups=None if groups is None else groups[train],
+            groups=None if groups is None else group_numbers(groups, len(groups))[train],
             origin=Origin(dataset, split, scaling),
         )
         return raw.transformed(Preprocessor(scaling))

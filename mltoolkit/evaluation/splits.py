@@ -167,8 +167,8 @@ class Auto:
     ----------
     folds : int, default=10
         The number of folds of a smaller set.
-    repeats : int, default=10
-        The number of half splits of a larger one.
+    repeats : int, optional
+        The number of half splits of a larger one, by default 10. To repeat folds, use `KFold`.
 
     Examples
     --------
@@ -178,7 +178,7 @@ class Auto:
     """
 
     folds: int = 10
-    repeats: int = 10
+    repeats: int | None = None
 
     def choose(self, n: int, own_split: bool) -> Splitter:
         """The split for one data set.
@@ -197,7 +197,16 @@ class Auto:
         """
         if own_split:
             return Files()
-        return KFold(self.folds) if n < LARGE_FROM else HoldOut(self.repeats)
+        return KFold(self.folds) if n < LARGE_FROM else HoldOut(10 if self.repeats is None else self.repeats)
+
+    def _unused(self, taken: Splitter) -> list[str]:
+        """The parameters that were set, and that the split which was `taken` does not follow."""
+        defaults = vars(Auto())
+        return [
+            key
+            for key, value in vars(self).items()
+            if value not in (defaults[key], getattr(taken, key, 1 if key == "repeats" else None))
+        ]
 
 
 @dataclass

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from mltoolkit._groups import fit_in_groups
 from mltoolkit._scores import label_scores
 from mltoolkit._types import Array, Matrix
 from mltoolkit.datasets import Dataset
@@ -57,7 +58,7 @@ class NamedModel:
         pipeline : estimator or Pipeline
             The classifier to fit. It is fitted in place, not cloned.
         data : Dataset
-            The data set.
+            The data set. Its groups, if it has any, go to the steps whose ``fit`` takes ``groups``.
         rows : slice
             The rows to train on; ``slice(None)`` is all of them.
 
@@ -75,7 +76,10 @@ class NamedModel:
         ['digit_0', 'digit_1']
         """
         columns = data._columns or [Column(name) for name in data.feature_names]
-        return cls(pipeline.fit(data.X[rows], data.Y[rows]), columns, list(data.label_names))
+        groups = None if data.groups is None else data.groups[rows]
+        return cls(
+            fit_in_groups(pipeline, data.X[rows], data.Y[rows], groups), columns, list(data.label_names)
+        )
 
     @classmethod
     def of(cls, model: Any) -> Self:

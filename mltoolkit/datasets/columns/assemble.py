@@ -9,10 +9,13 @@ from mltoolkit.datasets._errors import file_error, listed
 from mltoolkit.datasets._matrices import canonical, dense, join
 from mltoolkit.datasets._table import Column, FileTable, Hints, LabelChoice
 from mltoolkit.datasets.columns.features import feature_matrix, feature_names, unusable_names
+from mltoolkit.datasets.columns.groups import check_group_column, group_ids, group_notices
 from mltoolkit.datasets.columns.labels import label_matrix, label_names
 
 
-def assemble(name: str, tables: list[FileTable], choice: LabelChoice) -> tuple[Dataset, list[str]]:
+def assemble(
+    name: str, tables: list[FileTable], choice: LabelChoice, groups: str | None = None
+) -> tuple[Dataset, list[str]]:
     """The data set of a training table and perhaps a test table, with notices of what was left out.
 
     The training table alone decides what the columns are, so a test file never changes its features.
@@ -20,19 +23,22 @@ def assemble(name: str, tables: list[FileTable], choice: LabelChoice) -> tuple[D
     train = tables[0]
     n_train = _n_train(tables)
     labels = label_names(train, choice)
-    features, left_out = _choose_features(train, labels)
+    features, left_out = _choose_features(train, labels, groups)
     Y = np.concatenate([label_matrix(table, table.locate(labels, str(train.path))) for table in tables])
     X = canonical(join([_features_like(train, table, features) for table in tables], axis=0))
     notices = [f"{table.path}: {notice}" for table in tables for notice in _notices(train, table, left_out)]
-    dataset = Dataset(X, Y, feature_names(features), labels, name=name, n_train=n_train, _columns=features)
+    if groups is None:
+        notices += [f"{train.path}: {each}" for each in group_notices(train, _without(train.columns, labels))]
+    ids = None if groups is None else np.concatenate([group_ids(table, groups) for table in tables])
+    dataset = Dataset(X, Y, feature_names(features), labels, name, n_train, features, groups=ids)
     return dataset, notices
 
 
-def hints_from(train: FileTable, choice: LabelChoice) -> Hints:
+def hints_from(train: FileTable, choice: LabelChoice, groups: str | None) -> Hints:
     """How to read the test file of `train`."""
     labels = label_names(train, choice)
-    features = {column.name: column for column in _choose_features(train, labels)[0]}
-    return Hints(like=features, label_names=labels, tags=train.tags)
+    features = {column.name: column for column in _choose_features(train, labels, groups)[0]}
+    return Hints(like=features, label_names=labels, tags=train.tags, groups=groups)
 
 
 def _n_train(tables: list[FileTable]) -> int | None:
@@ -52,8 +58,12 @@ def _check_same_width(train: FileTable, test: FileTable) -> None:
         raise file_error(test.path, f"{problem}. Give the test file that belongs to it.")
 
 
-def _choose_features(train: FileTable, labels: list[str]) -> tuple[list[Column], list[str]]:
-    candidates = _without(train.columns, labels)
+def _choose_features(
+    train: FileTable, labels: list[str], groups: str | None
+) -> tuple[list[Column], list[str]]:
+    if groups is not None:
+        check_group_column(train, groups, labels)
+    candidates = _without(train.columns, labels if groups is None else [*labels, groups])
     left_out = unusable_names(train, candidates)
     if not (features := _without(candidates, left_out)):
         raise file_error(train.path, "has no numeric or nominal feature beside its labels. Check `labels`.")

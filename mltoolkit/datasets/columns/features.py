@@ -13,7 +13,7 @@ from mltoolkit.datasets._matrices import join
 from mltoolkit.datasets._table import Column, FileTable
 from mltoolkit.datasets.columns.nominals import translate, truth_values
 
-_ID_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|identifier))|.*[a-z](?:Id|ID)")
+ID_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|identifier))|.*[a-z](?:Id|ID)")
 # In fewer rows, an ordinary feature may well have no value twice.
 _MIN_ROWS_NAMED_ID, _MIN_ROWS_NOMINAL_ID = 3, 20
 
@@ -50,7 +50,7 @@ def feature_matrix(table: FileTable, positions: list[int], features: Sequence[Co
 def _may_identify(column: Column, n_rows: int) -> bool:
     if len(column.levels) >= n_rows >= _MIN_ROWS_NOMINAL_ID:
         return True
-    return n_rows >= _MIN_ROWS_NAMED_ID and _ID_NAME.fullmatch(column.name) is not None
+    return n_rows >= _MIN_ROWS_NAMED_ID and ID_NAME.fullmatch(column.name) is not None
 
 
 def _numbers_rows(vector: np.ndarray) -> bool:

@@ -19,7 +19,7 @@ def _read_text(path: Path, hints: Hints) -> FileTable:
 
 
 _READERS: dict[str, Callable[[Path, Hints], FileTable]] = {
-    ".arff": lambda path, hints: read_arff(path),
+    ".arff": lambda path, hints: read_arff(path, hints.groups),
     ".mat": read_mat,
     ".npz": read_npz,
     ".xlsx": read_xlsx,

@@ -22,10 +22,10 @@ from mltoolkit.datasets.readers.arff.values import Converter, complaint
 _BLOCK_VALUES = 2**15
 
 
-def read_arff(path: Path) -> FileTable:
+def read_arff(path: Path, groups: str | None = None) -> FileTable:
     lines = ((number, code) for number, line in stripped_lines(path) if (code := without_comment(line)))
     columns, label_count = read_header(path, lines)
-    convert = Converter(columns)
+    convert = Converter(columns, groups)
     matrices = []
     numbers = []
     is_weighted = False
@@ -38,7 +38,7 @@ def read_arff(path: Path) -> FileTable:
     notices = ["its row weights are ignored."] if is_weighted else []
     return FileTable(
         path,
-        columns,
+        convert.columns(),
         join(matrices, axis=0),
         lines=np.concatenate(numbers),
         label_count=label_count,

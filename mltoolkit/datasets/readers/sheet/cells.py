@@ -115,13 +115,19 @@ def typed(cells: Cells, mark: str | None, expected: Column | None) -> tuple[Colu
     grouped" where a point is the default."""
     column = expected or _guess(cells)
     if column.kind == "text":
-        return column, np.zeros(len(cells.codes))
+        return column, identifiers(cells)[1]
     if column.kind == "numeric" or truth_values(column.levels):
         return Column(cells.name), _numbers(cells, mark, binary=column.kind != "numeric")[cells.codes]
     levels = sorted(text for text in cells.texts if text not in _ALWAYS_MISSING)
     positions = {level: position for position, level in enumerate(levels)}
     values = np.array([positions.get(text, math.nan) for text in cells.texts])
     return Column(cells.name, "nominal", tuple(levels)), values[cells.codes]
+
+
+def identifiers(cells: Cells) -> tuple[Column, np.ndarray]:
+    """A column whose texts are only told apart, so that 1.10 is not 1.1 and long numbers keep each digit."""
+    values = np.where(cells.present, np.arange(len(cells.texts)), math.nan)
+    return Column(cells.name, "nominal", tuple(cells.texts)), values[cells.codes]
 
 
 def _guess(cells: Cells) -> Column:

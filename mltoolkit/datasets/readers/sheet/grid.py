@@ -9,7 +9,15 @@ import numpy as np
 from mltoolkit.datasets._errors import file_error, listed, shown
 from mltoolkit.datasets._table import Column, FileTable, Hints
 from mltoolkit.datasets.columns.labels import label_names
-from mltoolkit.datasets.readers.sheet.cells import Cells, decimal_mark, is_number, look_alikes, truth, typed
+from mltoolkit.datasets.readers.sheet.cells import (
+    Cells,
+    decimal_mark,
+    identifiers,
+    is_number,
+    look_alikes,
+    truth,
+    typed,
+)
 from mltoolkit.datasets.readers.sheet.tags import holds_tags, tag_columns
 
 SheetRow = tuple[int, list[str]]
@@ -90,14 +98,20 @@ def _check_header(path: Path, line: int, columns: list[Cells]) -> None:
 def cells_table(path: Path, cells: list[Cells], hints: Hints, may_use_commas: bool = False) -> FileTable:
     notices: list[str] = []
     lines = cells[0].lines
-    if hints.like is None and cells[0].name in _INDEX_NAMES:
+    if hints.like is None and cells[0].name in _INDEX_NAMES and cells[0].name != hints.groups:
         notices.append("left out its first column, which has no name: it is taken for a row index.")
         cells = cells[1:]
     labels = _labels(path, cells, hints) if hints.labelled else []
     tags = next((each for each in cells if [each.name] == labels and (hints.tags or holds_tags(each))), None)
     cells = [each for each in cells if each is not tags]
-    mark = decimal_mark(cells) or (None if may_use_commas else "unless grouped")
-    pairs = [typed(each, mark, _expected(each.name, hints, labels)) for each in cells]
+    ids = next((each for each in cells if each.name == hints.groups), None)
+    mark = decimal_mark([each for each in cells if each is not ids]) or (
+        None if may_use_commas else "unless grouped"
+    )
+    pairs = [
+        identifiers(each) if each is ids else typed(each, mark, _expected(each.name, hints, labels))
+        for each in cells
+    ]
     if tags:
         tagged = tag_columns(tags, {each.name for each in cells}, hints, notices)
         pairs += tagged
@@ -112,7 +126,7 @@ def cells_table(path: Path, cells: list[Cells], hints: Hints, may_use_commas: bo
     ]:
         if alike := look_alikes(levels):
             notices.append(f"{shown(name)} has the values {listed(alike)}, which are kept apart.")
-    coded = [column.name for column in columns if column.levels]
+    coded = [column.name for column in columns if column.levels and column.name != hints.groups]
     if coded and hints.like is None:
         notices.append(f"took {listed(coded)} as nominal: each value becomes a 0/1 feature.")
     return FileTable(
