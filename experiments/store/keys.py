@@ -34,6 +34,18 @@ class Keys:
         groups = [*self.by_algorithm.values(), *self.by_dataset.values()]
         return list(dict.fromkeys(key for group in groups for key in group))
 
+    def axes(self) -> dict[str, dict[str, Any]]:
+        """For plotting: each varying key, with its value by the id of the settings that have it.
+
+        A plural key that always holds one number goes by its singular, so `betas` and `beta` share an axis.
+        """
+        numbers = {setting: with_singulars(values) for setting, values in self.values.items()}
+        names = []
+        for key in self.varying():
+            held = [values for values in self.values.values() if key in values]
+            names.append(key[:-1] if held and all(_has_singular(key, each) for each in held) else key)
+        return {name: {id_: each[name] for id_, each in numbers.items() if name in each} for name in names}
+
     def _varying(self, group: list[StoredSetting], parts: tuple[str, ...]) -> list[str]:
         keys = [key for part in parts for key in _differing([self._trees[s.id][part] for s in group], part)]
         given = dict.fromkeys(key for each in group for key in each.given if key.partition(".")[0] in parts)
@@ -44,6 +56,17 @@ class Keys:
         ):
             keys.append("dataset.checksum")  # a file was edited between two runs
         return list(dict.fromkeys(keys))
+
+
+def with_singulars(values: Tree) -> Tree:
+    """A list of one number under a plural key also counts as that number: `betas=[0.1]` adds `beta=0.1`."""
+    return values | {key[:-1]: value[0] for key, value in values.items() if _has_singular(key, values)}
+
+
+def _has_singular(key: str, values: Tree) -> bool:
+    value = values[key]
+    single = isinstance(value, list | tuple) and len(value) == 1 and type(value[0]) in (int, float)
+    return single and key.endswith("s") and key[:-1] not in values
 
 
 def _by(settings: Sequence[StoredSetting], name: str) -> list[tuple[str, list[StoredSetting]]]:

@@ -9,6 +9,8 @@ from sklearn.model_selection import ShuffleSplit
 
 from experiments import load_results
 from experiments.reporting.build import build_report
+from experiments.store.keys import Keys, with_singulars
+from experiments.store.manifests import read_manifest
 from experiments.store.table import Results
 from experiments.tracking import content
 from mltoolkit import LDFM, LIFT, LSDM, Diagnostics, MLkNN, MultiLabelClassifier, compare
@@ -180,3 +182,22 @@ def test_rows_are_stored_only_of_data_that_says_it_is_images(tmp_path, shape, st
     assert ("examples" in records[0].details) == stored
     with pytest.raises(ValueError, match="of the 64 features"):
         compute(tmp_path, [*source, "dataset.image_shape=[3,3]"])
+
+
+@pytest.mark.parametrize(
+    ("betas", "expected"),
+    [
+        ("[0.1],[0.2]", {"algorithm.beta": [0.1, 0.2, 0.1, 0.2]}),
+        ("[0.1],[0.1,0.2]", {"algorithm.betas": [[0.1], [0.1, 0.2]], "algorithm.beta": [0.1, 0.1, 0.2]}),
+    ],
+)
+def test_lists_of_one_number_share_the_axis_of_the_singular_key(tmp_path, betas, expected):
+    arguments = ["algorithm=lsdm,lift", f"algorithm.betas={betas}", "algorithm.beta=0.1,0.2"]
+    compute(tmp_path, arguments, skip=lambda *_: True)
+    axes = Keys(read_manifest(tmp_path, "s")).axes()
+    assert {key: list(values.values()) for key, values in axes.items()} == expected
+
+
+def test_a_singular_replaces_nothing_and_is_a_number():
+    values = {"as": [1], "a": 2, "bs": [True], "cs": ["x"], "d": [1], "es": [1, 2]}
+    assert with_singulars(values | {"fs": [3]}) == values | {"fs": [3], "f": 3}
