@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 
@@ -42,6 +43,8 @@ class Picture:
     name: str
     caption: str
     figure: Figure
+    data: pd.DataFrame | None = None
+    """The values that are drawn, which are written beside the figure as CSV."""
 
 
 @dataclass
