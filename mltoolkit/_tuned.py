@@ -1,6 +1,5 @@
 """Tuning as an estimator of its own."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from numbers import Integral
@@ -25,6 +24,7 @@ from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.judge import Judge, is_selector, ranking
 from mltoolkit.evaluation.tuning import TUNING_SECONDS, Grid, Search, summary, variant
+from mltoolkit.kernels.clock import working_seconds
 from mltoolkit.learners.models import seeded
 
 _Method = TypeVar("_Method")
@@ -152,9 +152,9 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         groups = None if groups is None else np.asarray(groups)
         estimator, search = seeded(self.estimator, seed), self._search(seed)
         rows = check_array(X, "csr", ensure_all_finite=False) if search.judge else X  # it takes columns
-        start = time.perf_counter()
+        start = working_seconds()
         self._trials = search.trials(estimator, Fold(rows, labels, None, labels[:0], [], seed, groups=groups))
-        self.tuning_seconds_ = time.perf_counter() - start
+        self.tuning_seconds_ = working_seconds() - start
         best = search.best(self._trials)
         self.best_params_, self.best_score_ = best["setting"], best["value"]
         self.best_estimator_ = fit_in_groups(variant(estimator, self.best_params_), X, labels, groups)

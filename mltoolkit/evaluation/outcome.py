@@ -1,6 +1,5 @@
 """What a protocol measures on one split."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ import numpy as np
 
 from mltoolkit._types import Array
 from mltoolkit.diagnostics import Diagnostics
+from mltoolkit.kernels.clock import working_seconds
 
 
 @dataclass
@@ -38,9 +38,9 @@ class Outcome:
 
     @contextmanager
     def timing(self, name: str) -> Iterator[None]:
-        start = time.perf_counter()
+        start = working_seconds()
         yield
-        self.values[name] = self.values.get(name, 0.0) + time.perf_counter() - start
+        self.values[name] = self.values.get(name, 0.0) + working_seconds() - start
 
     def add_point(self, curve: str, step: int, value: float) -> None:
         points = self.curves.setdefault(curve, {"steps": [], "values": []})
