@@ -12,10 +12,12 @@ from experiments.reporting.figures.times import accuracy_and_time
 from experiments.reporting.grid import Grid, by_condition
 from experiments.reporting.papers import published
 from experiments.reporting.parts import Picture, Section
+from experiments.reporting.pooling import pooled
 from experiments.reporting.tables import overview
 from experiments.reporting.tables.diagnostics import errors, missing_labels
 from experiments.reporting.tables.results import against_the_paper, ranks, results
-from experiments.reporting.tables.significance import significance
+from experiments.reporting.tables.significance import on_each_data_set, significance
+from experiments.reporting.tables.tuning import chosen_values
 from experiments.reporting.wording import title
 from experiments.reporting.writers import formats
 from experiments.reporting.writers.page import write_report
@@ -37,7 +39,9 @@ def build_report(
         raise unknown("control", control, labels)
     sections = [
         Section("What is missing", [*overview.gaps(whole)]),
-        Section("Data and settings", [overview.characteristics(whole), overview.settings(whole)]),
+        Section(
+            "Data and settings", [overview.characteristics(Grid(pooled(found))), overview.settings(whole)]
+        ),
     ]
     with matplotlib.rc_context(STYLE):
         for number, (condition, grid) in enumerate(grids.items(), start=1):
@@ -46,6 +50,7 @@ def build_report(
                 for part in section.parts:
                     if condition and not isinstance(part, str):  # a table's file is read without the page
                         part.caption += f" {condition}"
+        sections.append(Section("Tuning", [*chosen_values(whole)]))
         folder = output_dir / "reports" / "+".join(map(folder_name, sweeps))
         page = write_report(" + ".join(sweeps), sections, folder)
     (page.parent / "tables" / "means.csv").write_text(formats.comma_separated(overview.means(whole)), "utf-8")
@@ -61,12 +66,13 @@ def _compared(grid: Grid) -> list[str]:
 
 def _sections(grid: Grid, control: str | None, prefix: str) -> list[Section]:
     metrics, compared = grid.results.metrics, _compared(grid)
-    means = Section("Results")
+    means = Section("Results", [*overview.pooling(grid)])
     for name in dict.fromkeys([*compared, *metrics]):
         means.parts += [results(grid, name, prefix), *against_the_paper(grid, name, prefix)]
     column = grid.algorithms.index(control) if control in grid.algorithms else 0
     ranking = Section("Significance and ranks", significance(grid, compared, column, prefix))
     if len(grid.algorithms) > 1:
+        ranking.parts += on_each_data_set(grid, compared, grid.algorithms[column], prefix)
         figure = rank_maps(
             {title(name): ranks(grid, name) for name in compared}, grid.datasets, grid.algorithms
         )

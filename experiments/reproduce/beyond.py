@@ -43,7 +43,8 @@ def ranks(means: pd.DataFrame) -> Table:
 
 
 def _against_first(table: pd.DataFrame) -> list[str]:
-    counts, p_values = stats.win_tie_loss(table)[0, 1:], stats.wilcoxon_holm(table).p_values[0, 1:]
+    counts = stats.win_tie_loss(table)[0, 1:]
+    p_values = stats.wilcoxon_holm(table, control=0).p_values[0, 1:]
     return [Number(f"{won}–{lost} (p {p:.2g})") for (won, _, lost), p in zip(counts, p_values, strict=True)]
 
 
@@ -51,7 +52,8 @@ def significance(means: pd.DataFrame) -> Table:
     table = grid(means, _BOTH, PRECISION)
     body = [[group, *_against_first(part)] for group, part in _groups(table).items()]
     caption = (
-        "LSDMPlus's wins–losses in average precision, and Wilcoxon's p with Holm's correction over all pairs."
+        "LSDMPlus's wins–losses in average precision, "
+        "and Wilcoxon's p with Holm's correction over the comparisons with it."
     )
     return Table("best_significance", caption, ["Against", *table.columns[1:]], body)
 

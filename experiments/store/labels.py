@@ -18,9 +18,10 @@ class Labels:
         self.algorithm = {s.id: self._label(s, s.algorithm, keys.by_algorithm[s.algorithm]) for s in settings}
         self.dataset = {s.id: self._label(s, s.dataset, keys.by_dataset[s.dataset]) for s in settings}
         self.setting = {s.id: f"{self.algorithm[s.id]} on {self.dataset[s.id]}" for s in settings}
-        swept = [key for key in keys.varying() if key.startswith("protocol")]
-        self.condition = {s.id: self._label(s, "", swept).strip() for s in settings}
-        """The swept keys of the protocol."""
+
+    def condition(self, setting: StoredSetting, keys: list[str]) -> str:
+        """The setting's values of some varying keys, in brackets."""
+        return self._label(setting, "", keys).strip()
 
     def _label(self, setting: StoredSetting, name: str, keys: list[str]) -> str:
         values = self._keys.values[setting.id]

@@ -4,7 +4,7 @@ import logging
 import os
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -96,6 +96,10 @@ class Results:
     """By the setting's id and the split's number."""
     measured: pd.DataFrame
     """The table's fixed columns, the `setting`'s id, and how many rows or labels a metric `left_out`."""
+    test_sizes: dict[str, int]
+    """The number of test rows, by the result file."""
+    unshared: dict[str, int] = field(default_factory=dict)
+    """By the id of a setting that pools seeds: how many splits it leaves out, since others lack them."""
 
     @classmethod
     def of_sweeps(cls, output_dir: Path, sweeps: Iterable[str], metrics: Sequence[str] | None = None) -> Self:
@@ -109,11 +113,12 @@ class Results:
     ) -> Self:
         """The metrics are those given, else each setting's own."""
         records: dict[str, dict[int, Record]] = {setting.id: {} for setting in settings}
-        rows, ids, left_out = [], [], []
+        rows, ids, left_out, test_sizes = [], [], [], {}
         for setting in settings:
             names = metrics or setting.config.metrics
             for split, result in _stored(output_dir, setting):
                 record = records[setting.id][split] = result.record
+                test_sizes[setting.results[split]] = len(result.test_rows)
                 values = split_values(
                     {name: result.metric(name) for name in names}, record.values, record.curves
                 )
@@ -124,13 +129,12 @@ class Results:
                     ids.append(setting.id)
                     left_out.append(get(name).left_out(result.labels, result.scores) if name in names else 0)
         measured = long_table(rows).assign(setting=ids, left_out=left_out)
-        return cls(settings, list(metrics or _asked(settings)), records, measured)
+        return cls(settings, list(metrics or _asked(settings)), records, measured, test_sizes)
 
     def only(self, settings: list[StoredSetting]) -> Self:
         records = {setting.id: self.records[setting.id] for setting in settings}
-        return type(self)(
-            settings, self.metrics, records, self.measured[self.measured["setting"].isin(records)]
-        )
+        measured = self.measured[self.measured["setting"].isin(records)]
+        return replace(self, settings=settings, records=records, measured=measured)
 
     def complete(self, setting: StoredSetting) -> bool:
         return len(self.records[setting.id]) == len(setting.results)

@@ -49,11 +49,15 @@ class PairedTests:
     Parameters
     ----------
     p_values : ndarray of shape (n_algorithms, n_algorithms)
-        Each pair's p-value, after Holm's correction over all pairs. The diagonal is 1.
+        Each pair's p-value, after Holm's correction. The diagonal is 1. Against a control, the pairs
+        without it are not tested, and are NaN.
     different : ndarray of shape (n_algorithms, n_algorithms)
         Whether that is below alpha.
     left_out : ndarray of int
         The indices of the table's rows that hold NaN.
+    least_p_value : float
+        The least corrected p-value that so many data sets can give. Unless it is below alpha, the test can
+        find nothing.
 
     Examples
     --------
@@ -66,6 +70,20 @@ class PairedTests:
     p_values: Array
     different: Array
     left_out: Array
+    least_p_value: float = math.nan
+
+
+def holm(p_values: Array) -> Array:
+    """Holm's correction. NaN stands for a test that was not made, and does not count."""
+    count = np.count_nonzero(~np.isnan(p_values))
+    order, corrected = np.argsort(p_values)[:count], np.full(len(p_values), np.nan)
+    corrected[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(count, 0, -1)), 1)
+    return corrected
+
+
+def _check_control(control: int, k: int) -> None:
+    if control not in range(k):
+        raise ValueError(f"control must be a column index from 0 to {k - 1}, got {control!r}")
 
 
 def _critical_difference(q: float, n: int, k: int) -> float:
@@ -116,8 +134,7 @@ def bonferroni_dunn(
     """
     rows, left_out = complete_rows(table, higher_is_better, alpha)
     (n, k), ranks = rows.shape, mean_ranks(rows)
-    if control not in range(k):
-        raise ValueError(f"control must be a column index from 0 to {k - 1}, got {control!r}")
+    _check_control(control, k)
     gap = _critical_difference(stats.norm.isf(alpha / (2 * (k - 1))), n, k)
     return RankTest(gap, ranks, abs(ranks - ranks[control]) >= gap, left_out)
 
@@ -165,8 +182,8 @@ def nemenyi(table: Matrix, higher_is_better: bool = True, alpha: float = 0.05) -
     return RankTest(gap, ranks, abs(ranks[:, None] - ranks) >= gap, left_out)
 
 
-def wilcoxon_holm(table: Matrix, alpha: float = 0.05) -> PairedTests:
-    """Compare all pairs of algorithms by Wilcoxon's signed-rank test, with Holm's correction.
+def wilcoxon_holm(table: Matrix, alpha: float = 0.05, *, control: int | None = None) -> PairedTests:
+    """Compare pairs of algorithms by Wilcoxon's signed-rank test, with Holm's correction.
 
     The tests are two-sided. Data sets on which a pair ties do not count for that pair, whereas Demšar splits
     their ranks between the two sides.
@@ -177,11 +194,15 @@ def wilcoxon_holm(table: Matrix, alpha: float = 0.05) -> PairedTests:
         One metric's values, for at least two algorithms. Rows that hold NaN are left out.
     alpha : float, default=0.05
         The significance level.
+    control : int, optional
+        The column of a control, chosen before seeing the results. Only the pairs with it are then tested and
+        corrected for. By default, all pairs are.
 
     Returns
     -------
     PairedTests
-        The corrected ``p_values``, which pairs are ``different``, and the rows ``left_out``.
+        The corrected ``p_values``, which pairs are ``different``, the rows ``left_out``, and the
+        ``least_p_value`` that so many data sets can give.
 
     References
     ----------
@@ -195,19 +216,23 @@ def wilcoxon_holm(table: Matrix, alpha: float = 0.05) -> PairedTests:
     array([[1.   , 0.289, 0.023],
            [0.289, 1.   , 0.023],
            [0.023, 0.023, 1.   ]])
+    >>> stats.wilcoxon_holm(table, control=0).p_values[0].round(3)
+    array([1.   , 0.289, 0.016])
     """
     rows, left_out = complete_rows(table, True, alpha)
-    first, second = np.array(list(combinations(range(rows.shape[1]), 2))).T
+    n, k = rows.shape
+    if control is not None:
+        _check_control(control, k)
+    first, second = np.array([pair for pair in combinations(range(k), 2) if control in (None, *pair)]).T
     # Rounding keeps differences that are equal in print tied in rank.
     gaps = np.round((rows[:, first] - rows[:, second]) / (abs(rows).max(initial=0) or 1), 12)
     raw = np.array(
         [stats.wilcoxon(gap[gap != 0]).pvalue if np.count_nonzero(gap) > 1 else 1.0 for gap in gaps.T]
     )
-    order = np.argsort(raw)
-    corrected = np.minimum(np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1)), 1)
-    p_values = np.ones((rows.shape[1],) * 2)
-    p_values[first[order], second[order]] = p_values[second[order], first[order]] = corrected
-    return PairedTests(p_values, p_values < alpha, left_out)
+    p_values = np.where(np.eye(k), 1.0, np.nan)
+    p_values[first, second] = p_values[second, first] = holm(raw)
+    least = min(len(raw) * 2.0 ** (1 - n), 1.0)  # one algorithm wins on every data set
+    return PairedTests(p_values, p_values < alpha, left_out, least)
 
 
 def win_tie_loss(table: Matrix, higher_is_better: bool = True) -> Array:

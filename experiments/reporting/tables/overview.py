@@ -1,5 +1,7 @@
 """What a sweep consists of, and what it still lacks."""
 
+from collections import defaultdict
+
 from experiments.reporting.grid import Grid
 from experiments.reporting.parts import Table, number
 from mltoolkit.datasets import CATALOGUE
@@ -18,6 +20,23 @@ def gaps(grid: Grid) -> list[str]:
             cause = f" It failed: {setting.failure.splitlines()[0]}" if setting.failure else ""
             count = f"{len(grid.records(setting))} of {len(setting.results)}"
             notes.append(f"{algorithm} on {dataset} has {count} splits.{cause}")
+    return notes
+
+
+def pooling(grid: Grid) -> list[str]:
+    """Which seeds the rows of `grid` pool, and which splits they do without."""
+    notes, by_seeds = [], defaultdict(list)
+    for dataset in grid.datasets:
+        records = [each for row, _, setting in grid if row == dataset for each in grid.records(setting)]
+        if len(seeds := sorted({record.recipe["seed"] for record in records})) > 1:
+            by_seeds[", ".join(map(str, seeds))].append(dataset)
+    for listed, datasets in by_seeds.items():
+        notes.append(f"The splits of the seeds {listed} are pooled for {', '.join(datasets)}.")
+    for (dataset, algorithm), setting in grid.cells.items():
+        if count := grid.results.unshared.get(setting.id):
+            notes.append(
+                f"{algorithm} on {dataset} leaves out {count} split(s) that not every algorithm has."
+            )
     return notes
 
 

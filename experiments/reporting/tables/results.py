@@ -39,7 +39,7 @@ def results(grid: Grid, name: str, prefix: str) -> Table:
     caption = f"{title(name)}: mean ± standard deviation over the splits"
     caption += " (their number in brackets)." if len(counts) > 1 else f" ({max(counts, default=0)})."
     caption = f"{title(name)} on one split." if counts == {1} else caption
-    complete = ~np.isnan(signed).any(axis=1)
+    complete = ~np.isnan(grid.independent_means(name)).any(axis=1)
     if compares and complete.any():
         rows.append(
             ["Mean rank", *(number(rank, ".2f") for rank in ranks(grid, name)[complete].mean(axis=0))]
@@ -50,7 +50,9 @@ def results(grid: Grid, name: str, prefix: str) -> Table:
 
 def left_out(grid: Grid, rows: Array, subject: str) -> str:
     names = ", ".join(grid.datasets[row] for row in rows)
-    return f"{subject} leaves out the incomplete rows: {names}." if names else ""
+    return (
+        f"{subject} leaves out the rows that are incomplete or repeat a data set: {names}." if names else ""
+    )
 
 
 def against_the_paper(grid: Grid, name: str, prefix: str) -> list[Table]:
