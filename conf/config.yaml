@@ -14,6 +14,8 @@ output_dir: outputs
 data_dir: null  # null: $MLTOOLKIT_DATA, else the user's cache folder
 experiment: null  # null: the sweep's name, else "adhoc"
 metrics: [average_precision, macro_auc, hamming_loss, coverage, one_error, ranking_loss, micro_f1]
+note: null  # your own words on the runs, for MLflow
+tags: {}  # your own tags in MLflow, as tags.NAME=TEXT
 
 report: false  # end with the report
 dry_run: false  # list the jobs and which are done

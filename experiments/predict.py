@@ -5,21 +5,23 @@ import io
 from dataclasses import dataclass
 from typing import Any
 
-from experiments.config.cli import absolute, check_not_input, parse_options, run_command
+from experiments.config.cli import absolute, check_not_input, class_names, parse_options, run_command
 from experiments.reporting.writers.spreadsheet import spreadsheet_text
 
 
 @dataclass
 class Options:
-    """python -m experiments.predict model=FILE input=FILE output=FILE [probabilities=true]
+    """python -m experiments.predict model=FILE input=FILE output=FILE [probabilities=true] [trusted=...]
 
     Reads rows in any format, matching their columns by name, and writes a CSV with a line for each: the
-    predicted labels, then each label's score. A Calibrated model can give probabilities instead."""
+    predicted labels, then each label's score. A Calibrated model can give probabilities instead.
+    trusted=MODULE.CLASS,... names the classes of your own that the model may hold."""
 
     model: str
     input: str
     output: str
     probabilities: bool = False
+    trusted: str = ""
 
 
 def main(arguments: list[str]) -> None:
@@ -31,7 +33,7 @@ def main(arguments: list[str]) -> None:
 
     output = absolute(options.output)
     check_not_input(output, options.input, options.model)
-    model = NamedModel.of(load_model(absolute(options.model)))
+    model = NamedModel.of(load_model(absolute(options.model), trusted=class_names(options.trusted)))
     if options.probabilities and not hasattr(model.pipeline, "predict_proba"):
         raise ValueError("this model has no probabilities; train it with algorithm=calibrated")
     X = rows_of_file(absolute(options.input), model.columns)

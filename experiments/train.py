@@ -1,14 +1,15 @@
-"""python -m experiments.train model=FILE dataset=... algorithm=... [any key of experiments.run]
+"""python -m experiments.train model=FILE dataset=... algorithm=... [trusted=...] [any key of experiments.run]
 
 Fits the preprocessing and the estimator on all rows (with dataset.test_path, on the training file's), saves
 them as FILE, and logs the model to MLflow. A selector is followed by its protocol's classifier. With
-protocol=tuning, the parameters are first chosen on those rows."""
+protocol=tuning, the parameters are first chosen on those rows. trusted=MODULE.CLASS,... names the
+classes of your own that the model may hold."""
 
 import sys
 from pathlib import Path
 from typing import Any
 
-from experiments.config.cli import absolute, check_not_input, command, run_command, unquoted
+from experiments.config.cli import absolute, check_not_input, class_names, command, run_command, unquoted
 from experiments.config.composing import compose_sweep
 from experiments.config.schema import Resolved
 
@@ -20,30 +21,42 @@ def main(arguments: list[str]) -> None:
     named = [word for word in arguments if word.lstrip("+").startswith("model=")]
     if len(named) != 1:
         raise ValueError("give model=FILE, once; see --help")
-    sweep = compose_sweep([word for word in arguments if word not in named])
+    trusting = [word for word in arguments if word.lstrip("+").startswith("trusted=")]
+    trusted = [name for word in trusting for name in class_names(unquoted(word.partition("=")[2]))]
+    sweep = compose_sweep([word for word in arguments if word not in named + trusting])
     if len(sweep.configs) != 1:
         raise ValueError(f"these arguments make {len(sweep.configs)} settings, but a model is one")
-    _train(sweep.configs[0], absolute(unquoted(named[0].partition("=")[2])))
+    _train(sweep.configs[0], absolute(unquoted(named[0].partition("=")[2])), trusted)
 
 
-def _train(config: Resolved, path: Path) -> None:
+def _train(config: Resolved, path: Path, trusted: list[str]) -> None:
+    from scipy import sparse
+
     from experiments.planning.plan import report_missing
     from experiments.planning.setting import Setting
     from experiments.tracking.tracker import Tracker
     from mltoolkit import save
     from mltoolkit._files import check_writable
+    from mltoolkit.evaluation._dense import HINT, hinting_at_dense
     from mltoolkit.models.named import NamedModel
     from mltoolkit.models.storage import check_savable
 
     setting, output_dir = Setting(config), absolute(config.output_dir)
     pipeline = _pipeline(setting)
-    check_savable(pipeline)
+    check_savable(pipeline, trusted)
     check_not_input(path, setting.source["name_or_path"], setting.source["test_path"])
     check_writable(path.parent)
     data = setting.dataset
     report_missing(data, setting.dataset_name)
     rows = slice(data.n_train if setting.source["test_path"] else None)
-    save(NamedModel.trained(pipeline, data, rows), path)
+    try:
+        with hinting_at_dense(sparse.issparse(data.X) and "densifier" not in pipeline.named_steps):
+            model = NamedModel.trained(pipeline, data, rows)
+    except Exception as error:
+        if HINT not in getattr(error, "__notes__", ()):
+            raise
+        raise ValueError(f"{error}\n{HINT}") from error
+    save(model, path, trusted=trusted)
     print(f"Saved {path}, fitted on {len(data.Y[rows])} rows and {len(data.label_names)} labels")
     if chosen := getattr(pipeline.named_steps.get("tuned"), "best_params_", None):
         print("Tuning chose", ", ".join(f"{key}={value}" for key, value in chosen.items()))
@@ -57,13 +70,15 @@ def _train(config: Resolved, path: Path) -> None:
         print(f"In MLflow: {tracker.log_model(path, list(data.label_names), params, config)}")
     except Exception as error:  # the file stands without MLflow
         print(f"It was not logged to MLflow: {str(error)[:300]}", file=sys.stderr)
-    print(f"Next: {command('predict', absolute('outputs'), f'model={path}', 'input=FILE', 'output=FILE')}")
+    words = [f"model={path}", "input=FILE", "output=FILE", *[f"trusted={','.join(trusted)}"] * bool(trusted)]
+    print(f"Next: {command('predict', absolute('outputs'), *words)}")
 
 
 def _pipeline(setting: Any) -> Any:
     from sklearn.pipeline import make_pipeline
 
     from mltoolkit import Preprocessor, Tuned
+    from mltoolkit.evaluation._dense import Densifier
     from mltoolkit.evaluation.sensitivity import OverTheGrid
 
     estimator, protocol = setting.estimator, setting.protocol
@@ -85,6 +100,8 @@ def _pipeline(setting: Any) -> Any:
             random_state=setting.config.seed,
         )
     steps = [Preprocessor(setting.recipe["scaling"]), estimator, *([] if judge is None else [judge])]
+    if getattr(protocol, "dense", False):
+        steps.insert(1, Densifier())
     return make_pipeline(*steps)
 
 

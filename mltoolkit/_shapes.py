@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, StandardScaler
 
 from mltoolkit._validation import label_classes
 
@@ -30,6 +31,14 @@ def check_shapes(value: Any, sizes: dict[str, int] | None = None) -> None:
         for item in value.flat if isinstance(value, np.ndarray) else value:
             if not isinstance(item, str | int | float):
                 check_shapes(item, sizes)
+    elif hasattr(value, "__dict__") and not isinstance(value, type):  # a user's class may hold ours
+        check_shapes(vars(value))
+
+
+def _is_declared(kind: type) -> bool:
+    """Whether the toolkit knows what a class holds. Any other is one that a user has named as trusted."""
+    is_ours = any(base.__module__.startswith("mltoolkit.") for base in kind.__mro__)
+    return is_ours or kind in (StandardScaler, MinMaxScaler, MaxAbsScaler)
 
 
 class Shapes:
@@ -98,10 +107,11 @@ class Shapes:
     def check(self) -> dict[str, int]:
         """Apply the declarations of the owner's class and of its bases, and then those of its parts."""
         state = vars(self._owner)
-        if dataclasses.is_dataclass(self._owner):
+        is_known = _is_declared(type(self._owner))
+        if is_known and dataclasses.is_dataclass(self._owner):
             self._scalars()
             self._declared()
-        elif any(name.endswith("_") for name in state):  # scikit-learn's sign of a fitted estimator
+        elif is_known and any(name.endswith("_") for name in state):  # scikit-learn's sign of being fitted
             self._estimator()
             self._declared()
         check_shapes([value for name, value in state.items() if name not in self._parts], self.sizes)
@@ -119,6 +129,8 @@ class Shapes:
 
     def _estimator(self) -> None:
         state = vars(self._owner)
+        if isinstance(getattr(type(self._owner), "n_features_in_", None), property):
+            return  # a wrapper, which leaves the input to the estimator that it holds
         # Without n_features_in_, scikit-learn would let input of any width through.
         for name, size in [("n_features_in_", "d"), *[("n_labels_", "q")] * ("n_labels_" in state)]:
             count = state.get(name)

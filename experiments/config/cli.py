@@ -38,6 +38,11 @@ def words(text: str) -> list[str]:
     return [word.strip() for word in text.removeprefix("[").removesuffix("]").split(",")]
 
 
+def class_names(text: str) -> list[str]:
+    """The items of `trusted=`."""
+    return [unquoted(word) for word in words(text) if word]
+
+
 def absolute(path: str) -> Path:
     return Path(path).expanduser().resolve()
 

@@ -66,7 +66,7 @@ class CommandLine:
 
 def axis_values(key: str, text: str, parser: OverridesParser) -> list[Any]:
     """The values that `key=text` stands for: one, or those of `a,b`, `range(…)` or `glob(…)`."""
-    if key in _PATHS:
+    if key in _PATHS or key == "note" or key.startswith("tags."):
         return [None if text == "null" else _PLAIN_DOLLAR.sub(r"\\${", unquoted(text))]
     try:
         override = parser.parse_overrides([f"{key}={text}"])[0]

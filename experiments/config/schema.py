@@ -5,6 +5,8 @@ from typing import Any, Self
 
 from omegaconf import MISSING
 
+from experiments.config.annotations import check_annotations
+
 GROUPS = ("dataset", "algorithm", "protocol", "split", "beta_grid", "lambda_grid")
 BUILT = ("algorithm", "protocol", "split")
 """The groups that name a `_target_`. A group besides these and `dataset` acts only through `${…}`."""
@@ -54,6 +56,8 @@ class Config:
     force: bool = False
     reuse_stale: bool = False
     split_jobs: bool = False
+    note: str | None = None
+    tags: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass
@@ -64,6 +68,9 @@ class Resolved(Config):
     """The option of each config group."""
     declared: dict[str, list[str]] = field(default_factory=dict)
     """The options that the sweep's file lists."""
+
+    def __post_init__(self) -> None:
+        check_annotations(self.note, self.tags)
 
     @classmethod
     def of(cls, plain: dict[str, Any]) -> Self:

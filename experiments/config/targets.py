@@ -75,7 +75,7 @@ def reach(config: DictConfig, key: str) -> tuple[Reach, set[str]]:
             names = taken | _INSTRUCTIONS | {each for each in names if takes_any or each.startswith("_")}
             if name not in names and (takes_any or name == "_tuning_"):
                 names, found = {name}, Reach.UNNAMED
-        elif depth and path[0] in BUILT:
+        elif depth and path[0] in (*BUILT, "tags"):
             names = {name}  # a plain mapping
         if name not in names:
             return Reach.NO, {f"{parent}.{each}".lstrip(".") for each in names - _INSTRUCTIONS}

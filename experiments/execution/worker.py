@@ -73,7 +73,8 @@ def run_job(path: Path) -> None:
             raise  # The status stays at "running". The queue will tell whether the job comes back.
         except (Exception, SystemExit) as error:
             traceback.print_exc()
-            Status("failed", status.done, f"{type(error).__name__}: {error}").write(path)
+            cause = [f"{type(error).__name__}: {error}", *getattr(error, "__notes__", ())]
+            Status("failed", status.done, "\n  ".join(cause)).write(path)
         else:
             Status("done", status.done).write(path)
 

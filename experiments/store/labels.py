@@ -1,6 +1,7 @@
 """Names that tell settings apart. They are for showing; the values themselves are in the table."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -25,7 +26,8 @@ class Labels:
 
     def _label(self, setting: StoredSetting, name: str, keys: list[str]) -> str:
         values = self._keys.values[setting.id]
-        words = [f"{_short(key)}={self._spellings[key][repr(values[key])]}" for key in keys if key in values]
+        names = _names(keys, values)
+        words = [f"{names[key]}={self._spellings[key][repr(values[key])]}" for key in keys if key in values]
         return f"{name} ({', '.join(words)})" if words else name
 
     def _spelling(self, key: str) -> dict[str, str]:
@@ -42,6 +44,28 @@ class Labels:
             for text, group in alike.items()
             for exact, value in group.items()
         }
+
+
+def _names(keys: list[str], values: dict[str, Any]) -> dict[str, str]:
+    """An algorithm's key is cut to its shortest end that no other of `keys` has."""
+    paths = {key: _short(_with_step_names(key, values)).split(".") for key in keys}
+    names = {}
+    for key, path in paths.items():
+        others = [other for each, other in paths.items() if each != key]
+        ends = [path[-size:] for size in range(1, len(path))] if key.startswith("algorithm.") else []
+        apart = (e for e in ends if not e[0].isdigit() and all(other[-len(e) :] != e for other in others))
+        names[key] = ".".join(next(apart, path))
+    return names
+
+
+def _with_step_names(key: str, values: dict[str, Any]) -> str:
+    """A pipeline's `steps.0.1` is the object whose name is `steps.0.0`."""
+
+    def named(step: re.Match[str]) -> str:
+        name = values.get(f"{key[: step.end() - 1]}0")
+        return name if isinstance(name, str) else step[0]
+
+    return re.sub(r"(?<=\.)steps\.\d+\.1(?=\.)", named, key)
 
 
 def _short(key: str) -> str:

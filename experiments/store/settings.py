@@ -94,12 +94,16 @@ def known_defaults(settings: Iterable[StoredSetting]) -> dict[str, Defaults]:
 
 
 def merged(settings: Sequence[StoredSetting]) -> list[StoredSetting]:
-    """Each setting once. The last of the same ones takes the place and the `id` of the first."""
+    """Each setting once. The last of the same ones takes the place and the `id` of the first.
+
+    It keeps the earlier note and tags, unless it has its own.
+    """
     defaults = known_defaults(settings)
     unique: dict[str, StoredSetting] = {}
     for setting in settings:
         identity = setting.identity(defaults[setting.algorithm])
         if identity in unique:
-            setting.id = unique[identity].id
+            setting.id, before, now = unique[identity].id, unique[identity].config, setting.config
+            now.note, now.tags = before.note if now.note is None else now.note, before.tags | now.tags
         unique[identity] = setting
     return list(unique.values())

@@ -4,13 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from experiments.config.annotations import is_logged
 from experiments.config.hashing import digest
 from experiments.tracking import owner
 
 SETTING, CONTENT = "mltoolkit.setting", "mltoolkit.content"
 # On a retired run: a hash of the annotations that it has handed on.
 _RETIRED = "mltoolkit.retired"
-_NOTE, _MAX_NOTE = "mlflow.note.content", 8000
+NOTE, MAX_NOTE = "mlflow.note.content", 8000
+# Before the hash of a tag's name: the hash of the text that the config last gave it.
+GIVEN = "mltoolkit.given."
 
 
 def search(client: Any, experiment: str, key: str | None = None) -> Iterator[Any]:
@@ -65,11 +68,8 @@ def tidy(client: Any, experiment: str, me: owner.Owner, restored: bool) -> None:
 
 
 def _annotations(run: Any) -> dict[str, str]:
-    def by_user(key: str) -> bool:
-        logged = key.startswith(("mlflow.", "mltoolkit.", "version."))
-        return key == _NOTE or not (logged or key in ("code", "data_checksum", "failure"))
-
-    return {key: text for key, text in run.data.tags.items() if by_user(key)}
+    tags = run.data.tags.items()
+    return {key: text for key, text in tags if key == NOTE or key.startswith(GIVEN) or not is_logged(key)}
 
 
 def _hand_on(client: Any, source: str, annotations: dict[str, str], successor: str) -> None:
@@ -77,8 +77,8 @@ def _hand_on(client: Any, source: str, annotations: dict[str, str], successor: s
     for key, text in annotations.items():
         if key not in present:
             client.set_tag(successor, key, text)
-        elif key == _NOTE and text not in present[key]:
-            if len(joined := f"{present[key]}\n\n{text}") <= _MAX_NOTE:
+        elif key == NOTE and text not in present[key]:
+            if len(joined := f"{present[key]}\n\n{text}") <= MAX_NOTE:
                 client.set_tag(successor, key, joined)
             else:
                 client.log_text(successor, text, f"note_{source}.md")

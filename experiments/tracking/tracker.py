@@ -14,6 +14,7 @@ from experiments.config.hashing import digest
 from experiments.config.schema import Resolved
 from experiments.store.table import Results
 from experiments.tracking import content, runs
+from experiments.tracking.annotating import annotate, pending
 from experiments.tracking.database import ARTIFACTS, import_mlflow, remote_uri, store_lock, tracking_uri
 from experiments.tracking.owner import Owner
 from experiments.tracking.runs import CONTENT, SETTING
@@ -62,15 +63,17 @@ class Tracker:
             for setting in (each for each in settings if results.complete(each) or each.failure):
                 mine, fingerprint = list(filter(self.owner.owns, live[setting.id])), fingerprints[setting.id]
                 # Another's run with our fingerprint shows these very files: a copy doubles nothing.
+                others = [run for run in live[setting.id] if not pending(setting.config, run.data.tags)]
                 shown = [
                     run.info.run_id
-                    for run in mine or live[setting.id]
+                    for run in mine or others
                     if runs.is_whole(run) and run.data.tags.get(CONTENT) == fingerprint
                 ]
                 current = (
                     shown[0] if shown else self._log(results.only([setting]), names[setting.id], fingerprint)
                 )
                 runs.retire(self.client, [run for run in mine if run.info.run_id != current], current)
+                annotate(self.client, current, setting.config)
 
     def attach(self, folder: Path, name: str) -> None:
         """Experiments hold no files of their own, so a report is a run without params or metrics."""
@@ -99,6 +102,7 @@ class Tracker:
             run = self._start(path.name, {SETTING: digest(str(path))})
             self.client.log_batch(run, params=[self.mlflow.entities.Param(*item) for item in params.items()])
             self.client.log_artifacts(run, scratch)
+            annotate(self.client, run, config)
             self.client.set_terminated(run)
         return f"runs:/{run}/model"
 

@@ -1,14 +1,17 @@
 """Binary relevance."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds, map_labels
-from mltoolkit.kernels.rows import Frame
+from mltoolkit.kernels.rows import Frame, dense
 from mltoolkit.learners.binary import Learner
+from mltoolkit.learners.models import CERTAIN, Constant, Linear
 
 
 class OnOriginalFeatures(MultiLabelClassifier):
@@ -18,11 +21,12 @@ class OnOriginalFeatures(MultiLabelClassifier):
     C: float
     tol: float
     solver: str
+    class_weight: Any
 
     def _prepare(self, X: Matrix) -> tuple[Learner, Matrix]:
         # A user's estimator sees X as it is: it may need non-negative counts, say.
         self._frame = Frame.of(X) if self.estimator is None else None
-        return Learner(self.estimator, self.C, self.tol, self.solver), self._shifted(X)
+        return Learner(self.estimator, self.C, self.tol, self.solver, self.class_weight), self._shifted(X)
 
     def _shifted(self, X: Matrix) -> Matrix:
         return self._frame.shift(X) if self._frame else X
@@ -48,6 +52,9 @@ class BinaryRelevance(OnOriginalFeatures):
     solver : {"auto", "liblinear", "newton"}, default="auto"
         How the SVM is solved. "newton" takes dense Newton steps to LIBLINEAR's optimum, and "auto" picks
         the faster for the shape of the data.
+    class_weight : "balanced" or dict, default=None
+        Multiplies `C` for each label's negative (0) and positive (1) rows, as in ``{1: 5}``. "balanced"
+        gives a label's two classes the same total weight. It is refused with an `estimator`.
     random_state : int, RandomState instance or None, default=None
         Seeds an `estimator` that has no seed. The SVM needs none.
     n_jobs : int or None, default=-1
@@ -55,6 +62,11 @@ class BinaryRelevance(OnOriginalFeatures):
 
     Attributes
     ----------
+    coef_ : ndarray of shape (n_labels, n_features)
+        Each label's weights, so that the scores are ``X @ coef_.T + intercept_``. They are 0 for a label
+        with one class. With an `estimator`, they are its own, and absent if it has none.
+    intercept_ : ndarray of shape (n_labels,)
+        Each label's intercept.
     classes_ : ndarray of shape (n_labels,)
         The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
     n_labels_ : int
@@ -89,6 +101,7 @@ class BinaryRelevance(OnOriginalFeatures):
         C: float = 1.0,
         tol: float = 1e-4,
         solver: str = "auto",
+        class_weight: Any = None,
         random_state: Any = None,
         n_jobs: int | None = -1,
     ) -> None:
@@ -96,6 +109,7 @@ class BinaryRelevance(OnOriginalFeatures):
         self.C = C
         self.tol = tol
         self.solver = solver
+        self.class_weight = class_weight
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -104,6 +118,28 @@ class BinaryRelevance(OnOriginalFeatures):
         trainer = learner.on(X)
         seeds = draw_seeds(self.random_state, Y.shape[1])
         self._models = map_labels(lambda label: trainer.fit(Y[:, label], seeds[label]), Y, self.n_jobs)
+
+    @property
+    def coef_(self) -> Array:
+        return np.array([weights for weights, _ in self._planes()])
+
+    @property
+    def intercept_(self) -> Array:
+        return np.array([intercept for _, intercept in self._planes()])
+
+    def _planes(self) -> Iterator[tuple[Array, float]]:
+        """Each label's weights and intercept, for X as the user gives it."""
+        check_is_fitted(self, "classes_")
+        for model in self._models:
+            if isinstance(model, Constant):
+                yield np.zeros(self.n_features_in_), CERTAIN if model.positive else -CERTAIN
+            elif isinstance(model, Linear):
+                yield (
+                    model.weights,
+                    model.intercept - (model.weights @ self._frame.origin if self._frame else 0),
+                )
+            else:
+                yield dense(model.estimator.coef_).ravel(), np.ravel(model.estimator.intercept_)[0]
 
     def _score(self, X: Matrix) -> Array:
         X = self._shifted(X)

@@ -100,6 +100,9 @@ class ClassifierChain(OnOriginalFeatures):
     solver : {"auto", "liblinear", "newton"}, default="auto"
         How the SVM is solved. "newton" takes dense Newton steps to LIBLINEAR's optimum, and "auto" picks
         the faster for the shape of the data.
+    class_weight : "balanced" or dict, default=None
+        Multiplies `C` for each label's negative (0) and positive (1) rows, as in ``{1: 5}``. "balanced"
+        gives a label's two classes the same total weight. It is refused with an `estimator`.
     random_state : int, RandomState instance or None, default=None
         Seeds a random order, and an `estimator` that has no seed.
     n_jobs : int or None, default=-1
@@ -144,6 +147,7 @@ class ClassifierChain(OnOriginalFeatures):
         C: float = 1.0,
         tol: float = 1e-4,
         solver: str = "auto",
+        class_weight: Any = None,
         random_state: Any = None,
         n_jobs: int | None = -1,
     ) -> None:
@@ -152,6 +156,7 @@ class ClassifierChain(OnOriginalFeatures):
         self.C = C
         self.tol = tol
         self.solver = solver
+        self.class_weight = class_weight
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -199,6 +204,9 @@ class EnsembleOfChains(OnOriginalFeatures):
     solver : {"auto", "liblinear", "newton"}, default="auto"
         How the SVM is solved. "newton" takes dense Newton steps to LIBLINEAR's optimum, and "auto" picks
         the faster for the shape of the data.
+    class_weight : "balanced" or dict, default=None
+        Multiplies `C` for each label's negative (0) and positive (1) rows, as in ``{1: 5}``. "balanced"
+        gives a label's two classes the same total weight. It is refused with an `estimator`.
     random_state : int, RandomState instance or None, default=None
         Seeds the orders, the samples, and an `estimator` that has no seed.
     n_jobs : int or None, default=-1
@@ -242,6 +250,7 @@ class EnsembleOfChains(OnOriginalFeatures):
         C: float = 1.0,
         tol: float = 1e-4,
         solver: str = "auto",
+        class_weight: Any = None,
         random_state: Any = None,
         n_jobs: int | None = -1,
     ) -> None:
@@ -251,6 +260,7 @@ class EnsembleOfChains(OnOriginalFeatures):
         self.C = C
         self.tol = tol
         self.solver = solver
+        self.class_weight = class_weight
         self.random_state = random_state
         self.n_jobs = n_jobs
 

@@ -81,6 +81,7 @@ class LabelSpecificClassifier(MultiLabelClassifier):
     C: float
     tol: float
     solver: str
+    class_weight: Any
     max_centres: int | None
     random_state: Any
     n_jobs: int | None
@@ -89,7 +90,7 @@ class LabelSpecificClassifier(MultiLabelClassifier):
         raise NotImplementedError
 
     def _fit_labels(self, X: Matrix, Y: Array, betas: tuple[float, ...]) -> None:
-        learner = Learner(self.estimator, self.C, self.tol, self.solver)
+        learner = Learner(self.estimator, self.C, self.tol, self.solver, self.class_weight)
         sizes = self._sizes(Y, betas)
         self._frame = Frame.of(X)
         rows = self._frame.rows(X)

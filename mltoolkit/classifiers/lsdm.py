@@ -52,6 +52,9 @@ class LSDM(LabelSpecificClassifier):
     solver : {"auto", "liblinear", "newton"}, default="auto"
         How the SVM is solved. "newton" takes dense Newton steps to LIBLINEAR's optimum, and "auto" picks
         the faster for the shape of the data.
+    class_weight : "balanced" or dict, default=None
+        Multiplies `C` for each label's negative (0) and positive (1) rows, as in ``{1: 5}``. "balanced"
+        gives a label's two classes the same total weight. It is refused with an `estimator`.
     max_centres : int, default=None
         A cap on m, which makes the cost linear in the number of rows. The paper has none.
     memory_mb : float, default=2048
@@ -111,6 +114,7 @@ class LSDM(LabelSpecificClassifier):
         C: float = 1.0,
         tol: float = 1e-4,
         solver: str = "auto",
+        class_weight: Any = None,
         max_centres: int | None = None,
         memory_mb: float = MEMORY_MB,
         random_state: Any = None,
@@ -124,6 +128,7 @@ class LSDM(LabelSpecificClassifier):
         self.C = C
         self.tol = tol
         self.solver = solver
+        self.class_weight = class_weight
         self.max_centres = max_centres
         self.memory_mb = memory_mb
         self.random_state = random_state

@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar
 
+from scipy import sparse
+
 import mltoolkit.evaluation.steps as steps
 from mltoolkit._scores import label_scores
 from mltoolkit._types import Array
 from mltoolkit._validation import check_count
 from mltoolkit.diagnostics import Diagnostics
+from mltoolkit.evaluation._dense import hinting_at_dense
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.judge import Judge
 from mltoolkit.evaluation.outcome import Outcome, plain
@@ -32,6 +35,7 @@ class Protocol:
     meaning: str
     noise: float
     train_share: float
+    dense: bool
     grid: Grid
     budget: int | None
     inner_split: Any
@@ -40,6 +44,8 @@ class Protocol:
     def __post_init__(self) -> None:
         steps.check_variations(self.pca, self.missing, self.meaning)
         steps.check_robustness(self.noise, self.train_share)
+        if not isinstance(self.dense, bool):
+            raise ValueError(f"protocol.dense must be true or false, got {self.dense!r}")
         if self.budget is not None:
             check_count("protocol.budget", self.budget)
         if self.grid and not self.metrics:
@@ -79,8 +85,12 @@ class Protocol:
         """
         # Labels are corrupted first, so that a row keeps its faults as the training share grows.
         original = steps.with_noise(steps.with_missing(fold, self.missing, self.meaning), self.noise)
-        original = steps.with_fewer_rows(original, self.train_share)
+        original = steps.with_dense(steps.with_fewer_rows(original, self.train_share), self.dense)
         fold = steps.with_pca(original, self.pca)
+        with hinting_at_dense(sparse.issparse(fold.X_train)):
+            return self._evaluate(estimator, fold, original, metrics)
+
+    def _evaluate(self, estimator: Any, fold: Fold, original: Fold, metrics: Metrics) -> Outcome:
         positives = fold.Y_train.sum(axis=0).tolist()
         outcome = Outcome(details={"training_rows": len(fold.Y_train), "training_positives": positives})
         if self._tunes:
@@ -156,6 +166,8 @@ class Classification(Protocol):
         The share of the entries of the training labels to flip.
     train_share : float, default=1.0
         The share of the training rows to keep, or of their groups if the data has any.
+    dense : bool, default=False
+        Whether sparse features are made dense, for a method that needs it. The limit is 2²⁸ values (2 GiB).
     grid : dict of str to list, optional
         Parameter values to choose from on the training rows, as `mltoolkit.Tuned` does.
     budget : int, optional
@@ -181,6 +193,7 @@ class Classification(Protocol):
     meaning: str = steps.MEANINGS[0]
     noise: float = 0.0
     train_share: float = 1.0
+    dense: bool = False
     grid: Grid = field(default_factory=dict)
     budget: int | None = None
     inner_split: Any = None

@@ -39,7 +39,7 @@ class Selection(Protocol):
         How many points of the grid to sample. By default all are tried.
     metrics : list of str, optional
         Metrics that are also reported for all features, as ``all_features/<name>``.
-    noise, train_share : float
+    noise, train_share, dense : optional
         As in `Classification`.
     inner_split : int, split or scikit-learn splitter, optional
         How tuning divides the training rows. By default it holds out a quarter of them, once.
@@ -65,6 +65,7 @@ class Selection(Protocol):
     _: KW_ONLY
     noise: float = 0.0
     train_share: float = 1.0
+    dense: bool = False
     inner_split: Any = None
 
     prefers_own_split: ClassVar[bool] = True
@@ -111,7 +112,7 @@ class FeatureCurve(Selection):
         Where the curves end.
     sizes : list of int, optional
         Measure at only these numbers of features. One beyond the data's keeps all features.
-    noise, train_share, inner_split : optional
+    noise, train_share, dense, inner_split : optional
         As in `Selection`.
 
     Examples
@@ -162,7 +163,7 @@ class Sensitivity(OverTheGrid, Selection):
         As in `Selection`.
     along : str, default="max_iter"
         The key of the grid that is the step of the curves ``sensitivity/…``, if it has whole numbers.
-    noise, train_share, inner_split : optional
+    noise, train_share, dense, inner_split : optional
         As in `Selection`.
 
     Examples

@@ -44,7 +44,7 @@ class ClassifierSensitivity(OverTheGrid, Classification):
         As in `Classification`.
     along : str, default="max_iter"
         The key of the grid that is the step of the curves ``sensitivity/…``, if it has whole numbers.
-    pca, missing, meaning, noise, train_share, grid, budget, inner_split, metrics : optional
+    pca, missing, meaning, noise, train_share, dense, grid, budget, inner_split, metrics : optional
         As in `Classification`.
 
     Examples

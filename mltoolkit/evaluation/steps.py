@@ -11,6 +11,7 @@ from sklearn.decomposition import PCA
 
 from mltoolkit._types import Array
 from mltoolkit._validation import check_choice
+from mltoolkit.evaluation._dense import Densifier, check_size
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.splits import HoldOut, Splitter, divide
 from mltoolkit.kernels.threads import serial_blas
@@ -79,6 +80,14 @@ def _shuffled(count: int, fold: Fold, purpose: str) -> Array:
     test_rows = np.asarray(fold.origin.split[1] if fold.origin else [], "<i8")
     entropy = [fold.seed, zlib.crc32(purpose.encode()), zlib.crc32(test_rows.tobytes())]
     return np.random.default_rng(entropy).permutation(count)
+
+
+def with_dense(fold: Fold, wanted: bool) -> Fold:
+    """Store sparse features as arrays. The numbers stay the same."""
+    if not wanted or not sparse.issparse(fold.X_train):
+        return fold
+    check_size(len(fold.Y_train) + len(fold.Y_test), fold.X_train.shape[1])
+    return fold.transformed(Densifier())
 
 
 def with_pca(fold: Fold, variance: float | None) -> Fold:

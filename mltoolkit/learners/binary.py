@@ -1,6 +1,7 @@
 """Fitting one label's model, by the solver that suits the shape of X."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +30,7 @@ class Learner:
     C: float
     tol: float
     solver: str
+    class_weight: Any = None
 
     def __post_init__(self) -> None:
         check_positive("C", self.C)
@@ -36,6 +38,23 @@ class Learner:
         check_choice("solver", self.solver, SOLVERS)
         if self.estimator is not None and not hasattr(self.estimator, "fit"):
             raise ValueError(f"estimator must be a scikit-learn classifier, got {self.estimator!r}")
+        if self.class_weight is not None:
+            if self.estimator is not None:
+                raise ValueError("class_weight is the built-in SVM's; set it on your estimator instead")
+            _check_class_weight(self.class_weight)
+
+    def costs(self, y: Array) -> tuple[float, float]:
+        """What multiplies C for the negative and for the positive rows of a label with both classes."""
+        if self.class_weight == "balanced":
+            positives = int(np.count_nonzero(y))
+            return len(y) / (2 * (len(y) - positives)), len(y) / (2 * positives)
+        given = {int(key): float(weight) for key, weight in (self.class_weight or {}).items()}
+        return given.get(0, 1.0), given.get(1, 1.0)
+
+    def roots(self, y: Array) -> Array:
+        """The square root of each row's weight."""
+        negative, positive = self.costs(y)
+        return np.where(y, positive**0.5, negative**0.5)
 
     def on(self, X: Matrix, spare: int = 0) -> "Trainer":
         """Prepare X once for many labels. `spare` is the number of columns that may be appended."""
@@ -51,6 +70,18 @@ class Learner:
         if forced or (per_row >= 12 and n <= min(_LARGEST_SYSTEM, 60 * per_row)):
             return _GramTrainer(self, X, spare)
         return _LiblinearTrainer(self, X, spare)
+
+
+def _check_class_weight(given: Any) -> None:
+    if isinstance(given, str) and given == "balanced":
+        return
+    # The keys of a config's mapping may be text.
+    if not isinstance(given, Mapping) or not set(given) <= {0, 1, "0", "1"}:
+        raise ValueError(
+            f"class_weight must be None, 'balanced' or weights of 0 and 1 such as {{1: 5}}, got {given!r}"
+        )
+    for key, weight in given.items():
+        check_positive(f"class_weight[{key}]", weight)
 
 
 class Trainer:
@@ -88,15 +119,17 @@ class _Features:
     def near_optimum(self, model: Linear, y: Array, learner: Learner) -> bool:
         d, signs, C = self.X.shape[1], np.where(y, 1.0, -1.0), float(learner.C)
         scores = self.X @ model.weights[:d] + model.weights[d:] @ self.appended + model.intercept
-        residuals = signs * np.maximum(1 - signs * scores, 0)
-        descent = self.transposed_times(residuals) - model.weights * (0.5 / C)
-        descent[: len(self.means)] -= self.means * residuals.sum()
-        length = np.hypot(np.linalg.norm(descent), residuals.sum())
+        roots = learner.roots(y)
+        residuals = roots * signs * np.maximum(1 - signs * scores, 0)
+        pulls = roots * residuals
+        descent = self.transposed_times(pulls) - model.weights * (0.5 / C)
+        descent[: len(self.means)] -= self.means * pulls.sum()
+        length = np.hypot(np.linalg.norm(descent), pulls.sum())
         return newton.near_optimum(length, model.weights, residuals, C, float(learner.tol))
 
 
-def _fit_carefully(X: Array, y: Array, C: float) -> Linear:
-    weights, converged = careful.solve(X, y, C)
+def _fit_carefully(X: Array, y: Array, learner: Learner) -> Linear:
+    weights, converged = careful.solve(X, y, learner.C, learner.roots(y))
     if not converged:
         _warn_unconverged()
     return Linear(weights[:-1], float(weights[-1]))
@@ -121,13 +154,13 @@ class _LiblinearTrainer(Trainer):
 
     def _fit(self, y: Array, seed: int) -> Model:
         for factor in (1, *_TIGHTER):
-            weights = self.problem.solve(y, self.learner.C, self.learner.tol * factor)
+            weights = self.problem.solve(y, self.learner.C, self.learner.tol * factor, self.learner.costs(y))
             model = Linear(weights[:-1], float(weights[-1] - weights[: len(self.means)] @ self.means))
             if self.features.near_optimum(model, y, self.learner):
                 return model
         n, d = len(y), len(model.weights)
         if d <= _LARGEST_SYSTEM and (len(self.means) or (n + d) * d <= _MOST_MADE_DENSE):
-            return _fit_carefully(dense(self.features.joined()), y, self.learner.C)
+            return _fit_carefully(dense(self.features.joined()), y, self.learner)
         _warn_unconverged()
         return model
 
@@ -145,9 +178,9 @@ class _NewtonTrainer(Trainer):
 
     def _fit(self, y: Array, seed: int) -> Model:
         columns = self.columns[: self.width]
-        weights = newton.solve(columns, y, self.learner.C, self.learner.tol)
+        weights = newton.solve(columns, y, self.learner.C, self.learner.tol, self.learner.roots(y))
         if weights is None:
-            return _fit_carefully(columns.T, y, self.learner.C)
+            return _fit_carefully(columns.T, y, self.learner)
         return Linear(weights[:-1], float(weights[-1]))
 
     def append(self, column: Array) -> None:
@@ -162,7 +195,7 @@ class _GramTrainer(Trainer):
         self.gram += 1
 
     def _fit(self, y: Array, seed: int) -> Model:
-        solution = newton.solve_gram(self.gram, y, self.learner.C)
+        solution = newton.solve_gram(self.gram, y, self.learner.C, self.learner.roots(y))
         if solution is not None:
             model = Linear(self.features.transposed_times(solution[:-1]), float(solution[-1]))
             if self.features.near_optimum(model, y, self.learner):  # XXᵀ may have lost the narrow columns

@@ -40,14 +40,18 @@ class Problem:
         self._ends = self._ends + column
         self._close_rows()
 
-    def solve(self, y: Array, C: float, tol: float) -> Array:
-        """The weights, then the unpenalised intercept. `y` is boolean and has both classes."""
+    def solve(self, y: Array, C: float, tol: float, costs: tuple[float, float] = (1.0, 1.0)) -> Array:
+        """The weights, then the unpenalised intercept. `y` is boolean and has both classes.
+
+        `costs` multiply C for the negative and for the positive rows.
+        """
         signs = np.where(y, 1.0, -1.0)  # with any other coding the weights point to the first label seen
         problem = binding.problem.__new__(binding.problem)
         problem.l, problem.n, problem.bias = self.n, self.d + 1, 1
         problem.y = signs.ctypes.data_as(ctypes.POINTER(ctypes.c_double))
         problem.x = self._pointers.ctypes.data_as(ctypes.POINTER(ctypes.POINTER(binding.feature_node)))
-        parameter = binding.parameter(f"-s 2 -B 1 -R -q -c {float(C)!r} -e {float(tol)!r}")
+        by_class = f"-w-1 {costs[0]!r} -w1 {costs[1]!r}"
+        parameter = binding.parameter(f"-s 2 -B 1 -R -q -c {float(C)!r} -e {float(tol)!r} {by_class}")
         binding.liblinear.set_print_string_function(parameter.print_func)
         model = binding.toPyModel(binding.liblinear.train(problem, parameter))
         return np.ctypeslib.as_array(model.w, (self.d + 1,)).copy()

@@ -1,6 +1,8 @@
 """LIBLINEAR's problem solved by Newton's method with dense Cholesky factorisations.
 
-    minimise ½‖w‖² + C Σ max(0, 1 − yᵢ(w·xᵢ + b))²
+    minimise ½‖w‖² + C Σ rᵢ² max(0, 1 − yᵢ(w·xᵢ + b))²
+
+The `roots` r are those of the rows' weights, and 1 by default. Each scales its row and that row's margin.
 
 The loss is quadratic on the set of rows inside the margin, so the steps end at the optimum once that set
 stands still (Keerthi and DeCoste 2005). A step solves a system with a row per feature (`solve`), or one
@@ -19,14 +21,14 @@ _MAX_EXTRA_STEPS = 20
 _WARM_UP_SWEEPS = 12
 
 
-def solve(columns: Array, y: Array, C: float, tol: float) -> Array | None:
+def solve(columns: Array, y: Array, C: float, tol: float, roots: Array | None = None) -> Array | None:
     """The weights, then the intercept, for features × samples. None if rounding defeats the method."""
-    return _attempt(_solve, columns, y, float(C), float(tol))
+    return _attempt(_solve, columns, y, float(C), float(tol), np.ones(len(y)) if roots is None else roots)
 
 
-def solve_gram(gram: Array, y: Array, C: float) -> Array | None:
+def solve_gram(gram: Array, y: Array, C: float, roots: Array | None = None) -> Array | None:
     """The exact optimum from XXᵀ + 1: coefficients a with w = Xᵀa, then the intercept. None as in `solve`."""
-    return _attempt(_solve_gram, gram, y, float(C))
+    return _attempt(_solve_gram, gram, y, float(C), np.ones(len(y)) if roots is None else roots)
 
 
 def _attempt(solver: Any, *arguments: Any) -> Array | None:
@@ -38,10 +40,10 @@ def _attempt(solver: Any, *arguments: Any) -> Array | None:
 
 
 @kernel
-def _solve(columns: Array, y: Array, C: float, tol: float) -> tuple[Array, bool]:
-    design, means = _centre(columns)
+def _solve(columns: Array, y: Array, C: float, tol: float, roots: Array) -> tuple[Array, bool]:
+    design, means = _centre(columns, roots)
     p, n = design.shape
-    signs, slack, residuals, positives = np.empty(n), np.ones(n), np.empty(n), 0
+    signs, slack, residuals, positives = np.empty(n), roots.copy(), np.empty(n), 0
     for i in range(n):
         signs[i] = 1.0 if y[i] else -1.0
         positives += y[i]
@@ -91,8 +93,8 @@ def near_optimum(descent: float, weights: Array, residuals: Array, C: float, tol
 
 
 @kernel
-def _centre(columns: Array) -> tuple[Array, Array]:
-    """Centred features, which condition the Hessian better, and a row of ones for the intercept."""
+def _centre(columns: Array, roots: Array) -> tuple[Array, Array]:
+    """Centred features, which condition the Hessian better, and ones for the intercept, times `roots`."""
     p, n = columns.shape
     design, means = np.empty((p + 1, n)), np.empty(p)
     design[p] = 1
@@ -102,7 +104,9 @@ def _centre(columns: Array) -> tuple[Array, Array]:
             row[i] = columns[j, i]
         means[j] = mean = np.dot(row, design[p]) / n
         for i in range(n):
-            row[i] -= mean
+            row[i] = (row[i] - mean) * roots[i]
+    for i in range(n):
+        design[p, i] = roots[i]
     return design, means
 
 
@@ -179,16 +183,17 @@ def step_length(slack: Array, rates: Array, slope: float, curvature: float) -> f
 
 
 @kernel
-def _solve_gram(gram: Array, y: Array, C: float) -> tuple[Array, bool]:
+def _solve_gram(gram: Array, y: Array, C: float, roots: Array) -> tuple[Array, bool]:
     n, ridge = len(y), 0.5 / C
-    signs, slack, rates = np.empty(n), np.empty(n), np.empty(n)
+    signs, slack, rates, ridges = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
     for i in range(n):
+        ridges[i] = ridge / (roots[i] * roots[i])
         signs[i] = 1.0 if y[i] else -1.0
-    current, outputs = _warm_up(gram, signs, ridge)
+    current, outputs = _warm_up(gram, signs, ridges)
     for _ in range(_MAX_STEPS):
         for i in range(n):
             slack[i] = 1 - signs[i] * (outputs[i] + current[n])
-        target, target_outputs = _fit_margin(gram, signs, slack, ridge)
+        target, target_outputs = _fit_margin(gram, signs, slack, ridges)
         slope = curvature = wrong = 0.0
         for i in range(n):
             change = target_outputs[i] - outputs[i]
@@ -198,6 +203,9 @@ def _solve_gram(gram: Array, y: Array, C: float) -> tuple[Array, bool]:
             wrong = max(wrong, rates[i] - slack[i] if slack[i] > 0 else slack[i] - rates[i])
         if wrong <= 1e-9:  # the same rows are inside the margin at the target
             return target, True
+        for i in range(n):
+            slack[i] *= roots[i]
+            rates[i] *= roots[i]
         length = step_length(slack, rates, slope, curvature)
         for i in range(n):
             current[i] += length * (target[i] - current[i])
@@ -207,7 +215,7 @@ def _solve_gram(gram: Array, y: Array, C: float) -> tuple[Array, bool]:
 
 
 @kernel
-def _warm_up(gram: Array, signs: Array, ridge: float) -> tuple[Array, Array]:
+def _warm_up(gram: Array, signs: Array, ridges: Array) -> tuple[Array, Array]:
     """Sweeps of dual coordinate descent, so that no Newton step has to factorise all rows."""
     n = len(signs)
     coefficients, outputs, order, state = np.zeros(n + 1), np.zeros(n), np.arange(n), 1
@@ -217,6 +225,7 @@ def _warm_up(gram: Array, signs: Array, ridge: float) -> tuple[Array, Array]:
             other = k + state % (n - k)
             order[k], order[other] = order[other], order[k]
             i = order[k]
+            ridge = ridges[i]
             value = coefficients[i] + (signs[i] - outputs[i] - ridge * coefficients[i]) / (gram[i, i] + ridge)
             change = (value if value * signs[i] > 0 else 0.0) - coefficients[i]
             if change != 0:
@@ -232,7 +241,7 @@ def _add_row(total: Array, factor: float, row: Array) -> None:
 
 
 @kernel
-def _fit_margin(gram: Array, signs: Array, slack: Array, ridge: float) -> tuple[Array, Array]:
+def _fit_margin(gram: Array, signs: Array, slack: Array, ridges: Array) -> tuple[Array, Array]:
     """Ridge regression, with a free intercept, on the rows inside the margin."""
     n, rows = len(signs), np.nonzero(slack > 0)[0]
     coefficients, outputs = np.zeros(n + 1), np.zeros(n)
@@ -243,7 +252,7 @@ def _fit_margin(gram: Array, signs: Array, slack: Array, ridge: float) -> tuple[
         row = gram[rows[a]]
         for b in range(len(rows)):
             system[a, b] = row[np.uint64(rows[b])]
-        system[a, a] += ridge
+        system[a, a] += ridges[rows[a]]
     lower = np.linalg.cholesky(system)
     fitted, shift = _solve_factored(lower, signs[rows]), _solve_factored(lower, np.ones(len(rows)))
     coefficients[n] = fitted.sum() / shift.sum()

@@ -1,5 +1,6 @@
 """The loader that `mlflow.pyfunc.load_model` calls. Logged models name this module, so it stays."""
 
+import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,4 +37,6 @@ def _plain(values: Any) -> list[Any]:
 
 
 def _load_pyfunc(path: str) -> _Served:
-    return _Served(load_model(path))
+    """Whoever serves the model names the trusted classes. The logged files have no say."""
+    trusted = os.environ.get("MLTOOLKIT_TRUSTED", "").replace(",", " ").split()
+    return _Served(load_model(path, trusted=trusted))

@@ -16,6 +16,8 @@ from mltoolkit._files import write_atomically
 from mltoolkit._shapes import check_shapes
 from mltoolkit._types import Array
 from mltoolkit.datasets._table import Column
+from mltoolkit.models import _own_classes
+from mltoolkit.models._own_classes import Trusted, UntrustedError, own_classes
 from mltoolkit.models._upgrading import MIGRATIONS, migrated, with_defaults
 from mltoolkit.models.named import NamedModel
 from mltoolkit.models.trusted import saved_name, trusted_types
@@ -26,7 +28,7 @@ _TREE = "model.json"
 _FREE_BYTES, _BYTES_PER_BYTE = 2**26, 20
 
 
-def save(model: Any, path: str | os.PathLike[str]) -> None:
+def save(model: Any, path: str | os.PathLike[str], *, trusted: Trusted = ()) -> None:
     """Write a fitted model to a file that can be loaded without running code.
 
     The file is replaced atomically, so a failure leaves the old one as it was.
@@ -38,11 +40,14 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
         `MinMaxScaler` and `MaxAbsScaler`.
     path : str or path-like
         The file to write.
+    trusted : list of class or str, optional
+        Further classes that the model may hold, or their names as ``"module.Class"``. Their
+        attributes are saved, and their code is not.
 
     Raises
     ------
     ValueError
-        If the model has any other part, since loading it would take running its code.
+        If the model has any other part that is not `trusted`, or that is more than its attributes.
     sklearn.exceptions.NotFittedError
         If the model is not fitted.
 
@@ -62,8 +67,10 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     ['digits.model']
     """
     arrays: list[Array] = []
-    tree = _encode(model, arrays)
-    check_is_fitted(model.pipeline if isinstance(model, NamedModel) else model)
+    tree = _encode(model, arrays, own_classes(trusted))
+    estimator = model.pipeline if isinstance(model, NamedModel) else model
+    if hasattr(estimator, "__sklearn_tags__") or not hasattr(estimator, "fit"):  # a plain class cannot tell
+        check_is_fitted(estimator)
     check_shapes(model)  # never write what would not load
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -74,12 +81,12 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     write_atomically(Path(path).expanduser(), buffer.getvalue())
 
 
-def check_savable(estimator: Any) -> None:
+def check_savable(estimator: Any, trusted: Trusted = ()) -> None:
     """Refuse, before any fitting, what `save` would."""
-    _encode(estimator, [])
+    _encode(estimator, [], own_classes(trusted))
 
 
-def load_model(path: str | os.PathLike[str]) -> Any:
+def load_model(path: str | os.PathLike[str], *, trusted: Trusted = ()) -> Any:
     """Read a model that `save` or ``experiments.train`` wrote, in this release or an earlier one.
 
     Nothing that the file names is imported or run. A parameter that an estimator has gained since the
@@ -89,6 +96,9 @@ def load_model(path: str | os.PathLike[str]) -> Any:
     ----------
     path : str or path-like
         The model file.
+    trusted : list of class or str, optional
+        Further classes that the model may hold, or their names as ``"module.Class"``. The file
+        sets their attributes, so name them only for a file that you trust too.
 
     Returns
     -------
@@ -99,7 +109,7 @@ def load_model(path: str | os.PathLike[str]) -> Any:
     ------
     ValueError
         If the file cannot be read, is damaged, has arrays that do not fit together, would unpack beyond
-        its limit, or has the format of a newer release.
+        its limit, holds a class that is not `trusted`, or has the format of a newer release.
 
     See Also
     --------
@@ -118,7 +128,9 @@ def load_model(path: str | os.PathLike[str]) -> Any:
     >>> model.predict(data.X[:3]).shape
     (3, 10)
     """
-    types = trusted_types()  # outside the try: a clash of names is no fault of the file
+    types = trusted_types() | own_classes(
+        trusted
+    )  # outside the try: a clash of names is no fault of the file
     try:
         with zipfile.ZipFile(Path(path).expanduser()) as archive:
             _check_size(archive, Path(path).expanduser().stat().st_size)
@@ -129,6 +141,8 @@ def load_model(path: str | os.PathLike[str]) -> Any:
                 model = _ModelReader(archive, content["format"], types).decode(content["model"])
                 check_shapes(model)
                 return model
+    except UntrustedError as error:
+        raise ValueError(f"cannot load {path}: {error}") from None
     except OSError as error:
         raise ValueError(f"cannot read the model {path}: {error.strerror or error}") from error
     except Exception as error:  # zipfile, json and NumPy each raise their own kinds
@@ -142,9 +156,9 @@ def _check_size(archive: zipfile.ZipFile, file_size: int) -> None:
         raise ValueError(f"its arrays unpack to {size:,} bytes, beyond the limit of {limit:,} for its size")
 
 
-def _encode(value: Any, arrays: list[Array]) -> Any:
+def _encode(value: Any, arrays: list[Array], own: dict[str, type]) -> Any:
     def each(items: Any) -> list[Any]:
-        return [_encode(item, arrays) for item in items]
+        return [_encode(item, arrays, own) for item in items]
 
     value = value.item() if isinstance(value, np.generic) else value
     if value is None or isinstance(value, str | int | float):
@@ -168,15 +182,32 @@ def _encode(value: Any, arrays: list[Array]) -> Any:
         return {"csr": each([value.data, value.indices, value.indptr, value.shape])}
     if isinstance(value, np.random.RandomState):
         return {"random_state": each(value.get_state())}
-    if trusted_types().get(saved_name(type(value))) is type(value):
-        state = vars(value)
-        return {"object": [saved_name(type(value)), dict(zip(state, each(state.values()), strict=True))]}
-    name = f"{type(value).__module__}.{type(value).__qualname__}"
-    raise ValueError(
-        f"a model with a {name} cannot be saved: model files hold only the toolkit's estimators and "
-        "dataclasses, so that loading one runs no code. Use joblib.dump for it, and load that only if you "
-        "trust it"
-    )
+    name, state = _type_name(value, own), vars(value)
+    return {"object": [name, dict(zip(state, each(state.values()), strict=True))]}
+
+
+def _type_name(value: Any, own: dict[str, type]) -> str:
+    kind = type(value)
+    if trusted_types().get(saved_name(kind)) is kind:
+        return saved_name(kind)
+    name = f"{kind.__module__}.{kind.__qualname__}"
+    if _is_ours(value):
+        raise ValueError(
+            f"a model with a {name} cannot be saved: of the toolkit's classes, model files hold only "
+            "estimators and dataclasses"
+        )
+    if not _own_classes.is_plain(value):
+        raise ValueError(
+            f"a model with a {name} cannot be saved, even as trusted: model files hold only objects that "
+            "are no more than their attributes. Use joblib.dump for it, and load that only if you trust it"
+        )
+    if kind not in own.values():
+        raise ValueError(
+            f"a model with a {name} cannot be saved unless you name that class as trusted: "
+            f"save(..., trusted=[{kind.__name__}]), or trusted={name} for experiments.train. "
+            "Or use joblib.dump for it, and load that only if you trust it"
+        )
+    return _own_classes.file_name(kind)
 
 
 def _is_ours(value: Any) -> bool:
@@ -212,6 +243,11 @@ class _ModelReader:
 
     def _object(self, name: str, nodes: dict[str, Any]) -> Any:
         attributes = {key: self.decode(node) for key, node in nodes.items()}
+        if name.startswith(_own_classes.PREFIX):
+            own = {key: kind for key, kind in self.types.items() if key.startswith(_own_classes.PREFIX)}
+            theirs: Any = object.__new__(_own_classes.class_named(name, own))
+            vars(theirs).update(_own_classes.with_new_defaults(type(theirs), attributes))
+            return theirs
         name, attributes = migrated(name, attributes, self.file_format)
         if name not in self.types:
             raise ValueError(f"it names the unknown type {name!r}, which a newer release may have")

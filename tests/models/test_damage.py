@@ -11,7 +11,7 @@ from scipy import sparse
 
 from mltoolkit import LSDM, BinaryRelevance, MLkNN, load_model, save
 from tests.problems import make
-from tests.test_contract import KINDS, SMALL
+from tests.test_contract import KINDS, SMALL, tuned_classifier, tuned_selector
 
 STORED = Path(__file__).parent / "format-1"
 # Each of these axes is the only record of its size, as the table's second is of k, so any length fits.
@@ -97,6 +97,12 @@ def test_every_array_of_every_estimator_is_checked(kind, tmp_path):
     small = SMALL | {"estimator": BinaryRelevance()} if kind.__name__ == "Calibrated" else SMALL
     model = kind(**{key: value for key, value in small.items() if key in kind().get_params()})
     save(model.fit(*make(n=40, d=6, q=2)), tmp_path / "m")
+    assert unnoticed_damage(tmp_path / "m", tmp_path) == []
+
+
+@pytest.mark.parametrize("tuned", [tuned_classifier, tuned_selector])
+def test_so_are_those_of_a_tuned_estimator(tuned, tmp_path):
+    save(tuned().fit(*make(n=40, d=6, q=2)), tmp_path / "m")
     assert unnoticed_damage(tmp_path / "m", tmp_path) == []
 
 
