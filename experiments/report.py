@@ -1,35 +1,64 @@
 """Turn a sweep's result files into tables, figures and a page."""
 
+import re
 import sys
 from dataclasses import dataclass
 
-from experiments.config.cli import absolute, parse_options, run_command, words
+from experiments.config.cli import absolute, parse_options, run_command, unquoted, words
 
 
 @dataclass
 class Options:
     """python -m experiments.report sweep=NAME[,NAME] [control=ALGORITHM] [metrics=a,b] [output_dir=outputs]
+    [names='{lsdm: Ours}'] [order=a,b] [algorithms=a,b] [decimals=4]
 
     Writes <output_dir>/reports/NAME/index.html, with tables/ and figures/ beside it, and attaches them to
     the sweep's MLflow experiment. The control of the tests is the first algorithm unless given. Any metric
-    may be asked for: it is computed from the stored scores."""
+    may be asked for: it is computed from the stored scores. `names` renames algorithms, `order` says which
+    come first, and `algorithms` shows only some. Each takes config names, titles or columns' headings."""
 
     sweep: str = "adhoc"
     control: str | None = None
     metrics: str | None = None
     output_dir: str = "outputs"
+    names: str | None = None
+    order: str | None = None
+    algorithms: str | None = None
+    decimals: int | None = None
+
+
+def _columns(text: str | None) -> list[str]:
+    """The items of `a,b`. A comma in brackets belongs to a heading, such as `lift (C=1, beta=0.1)`."""
+    if text is None:
+        return []
+    text = text[1:-1] if text.startswith("[") and text.endswith("]") else text
+    return [unquoted(item.strip()) for item in re.split(r",(?![^()]*\))", text)]
+
+
+def _names(text: str | None) -> dict[str, str]:
+    if text is None:
+        return {}
+    inner = text.strip().removeprefix("{").removesuffix("}") if text.strip().startswith("{") else text
+    pairs = [[unquoted(side.strip()) for side in item.split(":", 1)] for item in _columns(inner)]
+    if not all(len(pair) == 2 and all(pair) for pair in pairs) or len(dict(pairs)) < len(pairs):
+        raise ValueError(f"write names='{{lsdm: Ours, lift: Baseline}}', each algorithm once; got '{text}'")
+    return dict(pairs)
 
 
 def main(arguments: list[str]) -> None:
     options = parse_options(Options, arguments)
     from experiments.reporting.build import build_report
+    from experiments.reporting.looks import Look
     from experiments.store.manifests import sweep_names
     from experiments.tracking.tracker import Tracker
 
     output_dir = absolute(options.output_dir)
     sweeps = [options.sweep] if options.sweep in sweep_names(output_dir) else words(options.sweep)
+    look = Look(
+        _names(options.names), _columns(options.order), _columns(options.algorithms), options.decimals
+    )
     page = build_report(
-        output_dir, sweeps, words(options.metrics) if options.metrics else None, options.control
+        output_dir, sweeps, words(options.metrics) if options.metrics else None, options.control, look
     )
     print(f"Report: {page}")
     try:

@@ -1,4 +1,5 @@
 _target_: mltoolkit.Calibrated
+_title_: Calibrated
 estimator:
   _target_: mltoolkit.LSDM
 threshold: half  # or f1, cardinality

@@ -1,4 +1,5 @@
 _target_: mltoolkit.EnsembleOfChains
+_title_: ECC
 n_chains: 50
 subsample: 0.5
 _tuning_:

@@ -1,5 +1,6 @@
 # Any scikit-learn multi-label classifier works. This one has only predict_proba, so it scores p - 1/2.
 _target_: sklearn.ensemble.ExtraTreesClassifier
+_title_: Extra trees
 n_estimators: 200
 _tuning_:
   grid:

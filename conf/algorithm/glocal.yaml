@@ -1,4 +1,5 @@
 _target_: mltoolkit.GLOCAL
+_title_: GLOCAL
 _tuning_:
   budget: 15  # a seeded sample of the 750 settings; null tries them all
   grid:

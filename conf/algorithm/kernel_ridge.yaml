@@ -1,1 +1,2 @@
 _target_: mltoolkit.KernelRidgeClassifier
+_title_: Kernel ridge

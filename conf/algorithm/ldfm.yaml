@@ -1,4 +1,5 @@
 _target_: mltoolkit.LDFM
+_title_: LDFM
 lam: 1.0
 max_iter: 10
 _tuning_:

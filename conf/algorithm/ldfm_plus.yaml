@@ -1,4 +1,5 @@
 _target_: mltoolkit.LDFMPlus
+_title_: LDFM+
 lam: 0.5
 _tuning_:
   grid:

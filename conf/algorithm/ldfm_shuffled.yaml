@@ -1,4 +1,5 @@
 _target_: mltoolkit.ShuffledLabels
+_title_: LDFM (shuffled labels)
 selector:
   _target_: mltoolkit.LDFM
 _tuning_:  # the grid of ldfm, which it is the control for

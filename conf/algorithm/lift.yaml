@@ -1,4 +1,5 @@
 _target_: mltoolkit.LIFT
+_title_: LIFT
 beta: 0.1
 _tuning_:
   grid:

@@ -1,4 +1,5 @@
 _target_: mltoolkit.LSDM
+_title_: LSDM
 betas: ${beta_grid.betas}
 _tuning_:  # β is chosen per label, by sLDA
   grid:

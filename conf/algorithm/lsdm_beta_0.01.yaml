@@ -1,4 +1,5 @@
 _target_: mltoolkit.LSDM
+_title_: LSDM (β=0.01)
 betas: [0.01]
 _tuning_:
   grid:

@@ -1,4 +1,5 @@
 _target_: mltoolkit.LSDM
+_title_: LSDM (β=0.05)
 betas: [0.05]
 _tuning_:
   grid:

@@ -1,4 +1,5 @@
 _target_: mltoolkit.LSDM
+_title_: LSDM (β=0.1)
 betas: [0.1]
 _tuning_:
   grid:

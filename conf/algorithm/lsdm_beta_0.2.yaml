@@ -1,4 +1,5 @@
 _target_: mltoolkit.LSDM
+_title_: LSDM (β=0.2)
 betas: [0.2]
 _tuning_:
   grid:

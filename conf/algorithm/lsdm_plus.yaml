@@ -1,1 +1,2 @@
 _target_: mltoolkit.LSDMPlus
+_title_: LSDM+

@@ -1,4 +1,5 @@
 _target_: mltoolkit.MLkNN
+_title_: ML-kNN
 k: 10
 _tuning_:
   grid:

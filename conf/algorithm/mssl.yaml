@@ -1,4 +1,5 @@
 _target_: mltoolkit.MSSL
+_title_: MSSL
 _tuning_:
   grid:
     alpha: [0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0]

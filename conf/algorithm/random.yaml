@@ -1,1 +1,2 @@
 _target_: mltoolkit.RandomSelector
+_title_: Random

@@ -1,1 +1,2 @@
 _target_: mltoolkit.VarianceSelector
+_title_: Variance

@@ -87,6 +87,7 @@ def parse_options(schema: type[Options], arguments: list[str]) -> Options:
 def _typed(key: str, text: str, kind: Any) -> Any:
     if kind in (str, str | None):
         return text
+    kind = int if kind == int | None else kind
     try:
         value = yaml.safe_load(text) if kind in (int, bool) else read_literal(text)
     except yaml.YAMLError:

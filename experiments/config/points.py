@@ -13,7 +13,7 @@ from experiments.config.cli import unknown
 from experiments.config.groups import ComposedCache
 from experiments.config.hydra_settings import set_choices
 from experiments.config.overrides import Axes
-from experiments.config.schema import GROUPS, Config, Resolved
+from experiments.config.schema import GROUPS, NOTES, Config, Resolved
 from experiments.config.targets import Reach, builds_selector, check_parameters, fitting_protocol, reach
 from experiments.config.trees import holder
 
@@ -104,7 +104,7 @@ class Product:
     def _named(self, name: str) -> dict[str, Any]:
         """The config of an algorithm, to stand inside another."""
         config, _ = self.composed.get({"algorithm": self.composed.composer.option("algorithm", name)})
-        return {key: value for key, value in config["algorithm"].items() if key != "_tuning_"}
+        return {key: value for key, value in config["algorithm"].items() if key not in NOTES}
 
     def _filled(self, choices: dict[str, str], values: dict[str, Any]) -> Point:
         plain, names = copy.deepcopy(self.composed.get(choices))

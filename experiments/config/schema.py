@@ -12,6 +12,10 @@ BUILT = ("algorithm", "protocol", "split")
 """The groups that name a `_target_`. A group besides these and `dataset` acts only through `${…}`."""
 TUNING = "algorithm._tuning_"
 """An algorithm's grid, which acts only where a protocol refers to it."""
+TITLE = "_title_"
+"""An algorithm's name in reports."""
+NOTES = {"_tuning_", TITLE}
+"""Keys that say something about an algorithm. They reach neither its constructor nor its results' key."""
 
 
 @dataclass

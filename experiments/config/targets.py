@@ -8,7 +8,7 @@ import hydra
 from omegaconf import DictConfig, OmegaConf
 
 from experiments.config.cli import unknown
-from experiments.config.schema import BUILT, TUNING
+from experiments.config.schema import BUILT, NOTES, TUNING
 
 _INSTRUCTIONS = {"_target_", "_partial_", "_args_", "_convert_", "_recursive_"}
 _GRIDS = {"protocol.grid", f"{TUNING}.grid"}
@@ -73,7 +73,7 @@ def reach(config: DictConfig, key: str) -> tuple[Reach, set[str]]:
         if "_target_" in names:
             taken, takes_any = _parameters(node, parent)
             names = taken | _INSTRUCTIONS | {each for each in names if takes_any or each.startswith("_")}
-            if name not in names and (takes_any or name == "_tuning_"):
+            if name not in names and (takes_any or name in NOTES):
                 names, found = {name}, Reach.UNNAMED
         elif depth and path[0] in (*BUILT, "tags"):
             names = {name}  # a plain mapping

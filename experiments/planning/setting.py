@@ -13,7 +13,7 @@ import numpy as np
 
 from experiments.config.cli import absolute
 from experiments.config.hashing import digest
-from experiments.config.schema import Resolved
+from experiments.config.schema import NOTES, Resolved
 from experiments.planning.describing import Describer, outside_the_key
 from experiments.store.code import code_parts, modules_of
 from experiments.store.recipes import Tree, with_given
@@ -44,7 +44,7 @@ class Setting:
         self.recipe = self._recipe()
 
     def _build(self, group: str) -> Any:
-        node = {key: value for key, value in getattr(self.config, group).items() if key != "_tuning_"}
+        node = getattr(self.config, group)
         try:
             built = hydra.utils.instantiate(_literal(node), _convert_="all")
         except hydra.errors.InstantiationException as error:
@@ -154,9 +154,9 @@ def _load(arguments: str) -> datasets.Dataset:
 
 
 def _literal(node: Any) -> Any:
-    """Keep text that is already resolved from being interpolated again."""
+    """What to build: no notes, and text that is already resolved is not interpolated again."""
     if isinstance(node, dict):
-        return {key: _literal(value) for key, value in node.items()}
+        return {key: _literal(value) for key, value in node.items() if key not in NOTES}
     if isinstance(node, list):
         return [_literal(value) for value in node]
     return node.replace("${", r"\${") if isinstance(node, str) else node

@@ -5,16 +5,19 @@ from pathlib import Path
 import matplotlib
 
 from experiments.config.cli import unknown
+from experiments.reporting import captions
 from experiments.reporting.figures import diagnostics, selection
 from experiments.reporting.figures.drawing import STYLE
 from experiments.reporting.figures.ranks import rank_maps
 from experiments.reporting.figures.times import accuracy_and_time
 from experiments.reporting.grid import Grid, by_condition
+from experiments.reporting.looks import Look, aliases, columns_named
 from experiments.reporting.papers import published
 from experiments.reporting.parts import Picture, Section
 from experiments.reporting.pooling import pooled
 from experiments.reporting.tables import overview
 from experiments.reporting.tables.diagnostics import errors, missing_labels
+from experiments.reporting.tables.findings import findings
 from experiments.reporting.tables.results import against_the_paper, ranks, results
 from experiments.reporting.tables.significance import on_each_data_set, significance
 from experiments.reporting.tables.tuning import chosen_values
@@ -29,32 +32,58 @@ _SIDE_BY_SIDE = 3
 
 
 def build_report(
-    output_dir: Path, sweeps: list[str], metrics: list[str] | None = None, control: str | None = None
+    output_dir: Path,
+    sweeps: list[str],
+    metrics: list[str] | None = None,
+    control: str | None = None,
+    look: Look | None = None,
 ) -> Path:
     """Write the report of one or more sweeps, and return its page."""
     found = Results.of_sweeps(output_dir, sweeps, metrics)
-    whole, grids = Grid(found), by_condition(found)
-    labels = {label for grid in grids.values() for label in grid.algorithms}
-    if control is not None and control not in labels:
-        raise unknown("control", control, labels)
+    whole, grids = (look or Look()).applied(Grid(found), by_condition(found))
+    controls = _controls(grids, control)
+    opening: list[Section] = []
     sections = [
         Section("What is missing", [*overview.gaps(whole)]),
         Section(
-            "Data and settings", [overview.characteristics(Grid(pooled(found))), overview.settings(whole)]
+            "Data and settings",
+            [overview.characteristics(Grid(pooled(whole.results))), overview.settings(whole)],
         ),
     ]
     with matplotlib.rc_context(STYLE):
         for number, (condition, grid) in enumerate(grids.items(), start=1):
-            for section in _sections(grid, control, f"{number}_" if len(grids) > 1 else ""):
-                sections.append(Section(f"{section.title} {condition}".strip(), section.parts))
-                for part in section.parts:
-                    if condition and not isinstance(part, str):  # a table's file is read without the page
-                        part.caption += f" {condition}"
+            prefix = f"{number}_" if len(grids) > 1 else ""
+            answer = Section("What was found", [*findings(grid, _compared(grid), prefix)])
+            opening.append(_standing_alone(answer, grid, condition))
+            for section in _sections(grid, controls[condition], prefix):
+                sections.append(_standing_alone(section, grid, condition))
         sections.append(Section("Tuning", [*chosen_values(whole)]))
         folder = output_dir / "reports" / "+".join(map(folder_name, sweeps))
-        page = write_report(" + ".join(sweeps), sections, folder)
-    (page.parent / "tables" / "means.csv").write_text(formats.comma_separated(overview.means(whole)), "utf-8")
+        page = write_report(" + ".join(sweeps), opening + sections, folder)
+    (page.parent / "tables" / "means.csv").write_text(
+        formats.comma_separated(overview.means(Grid(found))), "utf-8"
+    )
     return page
+
+
+def _controls(grids: dict[str, Grid], name: str | None) -> dict[str, str]:
+    """By condition: the column that `name` means, or else the first."""
+    found = {condition: columns_named(grid, name) if name else [] for condition, grid in grids.items()}
+    if name is not None and not any(found.values()):
+        known = {each for grid in grids.values() for s in grid.cells.values() for each in aliases(grid, s)}
+        raise unknown("control", name, known)
+    if len(several := max(found.values(), key=len)) > 1:
+        raise ValueError(f"control={name} could be any of {', '.join(several)}; name one of these")
+    return {condition: (found[condition] or grid.algorithms)[0] for condition, grid in grids.items()}
+
+
+def _standing_alone(section: Section, grid: Grid, condition: str) -> Section:
+    """A table's or a figure's file is read without the page."""
+    for part in section.parts:
+        if not isinstance(part, str):
+            part.caption = f"{part.caption} {condition}".strip()
+            captions.complete(part, grid)
+    return Section(f"{section.title} {condition}".strip(), section.parts)
 
 
 def _compared(grid: Grid) -> list[str]:
@@ -68,7 +97,7 @@ def _sections(grid: Grid, control: str | None, prefix: str) -> list[Section]:
     metrics, compared = grid.results.metrics, _compared(grid)
     means = Section("Results", [*overview.pooling(grid)])
     for name in dict.fromkeys([*compared, *metrics]):
-        means.parts += [results(grid, name, prefix), *against_the_paper(grid, name, prefix)]
+        means.parts += [results(grid, name, prefix, control), *against_the_paper(grid, name, prefix)]
     column = grid.algorithms.index(control) if control in grid.algorithms else 0
     ranking = Section("Significance and ranks", significance(grid, compared, column, prefix))
     if len(grid.algorithms) > 1:

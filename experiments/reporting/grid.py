@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from experiments.reporting.parts import Name
 from experiments.reporting.pooling import grouped, pooled, redraws, values_of
 from experiments.store.keys import Keys
 from experiments.store.result_files import Record
@@ -19,13 +20,25 @@ _OF_CONTENT = {"dataset.path", "dataset.sheet", "dataset.checksum"}
 
 
 class Grid:
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: Results, decimals: int | None = None) -> None:
         self.results, labels = results, results.labels
+        self.decimals = decimals
         self.places = pd.DataFrame({"dataset": labels.dataset, "algorithm": labels.algorithm})
         """The row and the column of each setting, by its id."""
         self.datasets: list[str] = self.places["dataset"].unique().tolist()
-        self.algorithms: list[str] = self.places["algorithm"].unique().tolist()
-        self.cells = {(labels.dataset[s.id], labels.algorithm[s.id]): s for s in results.settings}
+        names = {id_: Name.of(shown, labels.by_config[id_]) for id_, shown in labels.algorithm.items()}
+        self.algorithms: list[str] = list(dict.fromkeys(names.values()))
+        self.cells: dict[tuple[str, str], StoredSetting] = {
+            (labels.dataset[s.id], names[s.id]): s for s in results.settings
+        }
+
+    def title(self, algorithm: str) -> str:
+        """How to show a config's name, without the keys that tell its columns apart."""
+        return Name.of(self.results.titles.get(algorithm, algorithm), algorithm)
+
+    def digits(self, default: int) -> int:
+        """The decimals for a metric's value."""
+        return default if self.decimals is None else self.decimals
 
     def __iter__(self) -> Iterator[tuple[str, str, StoredSetting]]:
         """The cells that have a result."""

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,35 @@ from matplotlib.figure import Figure
 class Number(str):
     """Text that we formatted from numbers, and that a spreadsheet may read as such."""
 
+    mark: str | None = None
+    """A sign that follows it, except in CSV. An empty one keeps the room, so that digits line up."""
+
 
 class Best(Number):
     """Shown in bold."""
 
 
+class Name(str):
+    """An algorithm as a reader sees it. CSV files, which programs read, have `by_config` instead."""
+
+    by_config: str
+
+    @classmethod
+    def of(cls, shown: str, by_config: str) -> Self:
+        name = cls(shown)
+        name.by_config = by_config
+        return name
+
+
 MISSING = "–"
+
+
+def mark_of(cell: str) -> str | None:
+    return cell.mark if isinstance(cell, Number) else None
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
 
 
 def number(value: float, style: str = ".4f") -> Number:
@@ -29,19 +53,35 @@ def file_name(text: str) -> str:
 
 
 @dataclass
-class Table:
+class _Captioned:
     name: str
     caption: str
+    notes: str = field(default="", kw_only=True)
+    """The caption's end, on how the numbers came about. The page sets it in smaller type."""
+
+    @property
+    def full_caption(self) -> str:
+        return f"{self.caption} {self.notes}".strip()
+
+
+@dataclass
+class Table(_Captioned):
     header: list[str]
     rows: list[list[str]]
     folded: bool = False
     """Whether the page shows it only on request."""
+    keys: int | None = None
+    """How many columns each part of a split table repeats. By default, those before the first number."""
+    corner: str | None = None
+    """What the columns are, if the table may be turned so that they become its rows."""
+    summary_rows: int = 0
+    """How many of the last rows sum up the others."""
+    footer: list[list[str]] = field(default_factory=list)
+    """Further such rows, which explain the marks and like them stay out of the CSV."""
 
 
 @dataclass
-class Picture:
-    name: str
-    caption: str
+class Picture(_Captioned):
     figure: Figure
     data: pd.DataFrame | None = None
     """The values that are drawn, which are written beside the figure as CSV."""

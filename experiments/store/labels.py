@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from experiments.store.keys import Keys
@@ -11,12 +11,23 @@ from experiments.store.settings import StoredSetting
 
 
 class Labels:
-    """Each attribute is by the setting's id."""
+    """Each attribute is by the setting's id. `Results` says what `titles` and `headings` are."""
 
-    def __init__(self, settings: Sequence[StoredSetting]) -> None:
+    def __init__(
+        self,
+        settings: Sequence[StoredSetting],
+        titles: Mapping[str, str] = {},
+        headings: Mapping[str, tuple[str, str]] = {},
+    ) -> None:
         self._keys = keys = Keys(settings)
         self._spellings = {key: self._spelling(key) for key in keys.varying()}
-        self.algorithm = {s.id: self._label(s, s.algorithm, keys.by_algorithm[s.algorithm]) for s in settings}
+        self.algorithm: dict[str, str] = {}
+        self.by_config: dict[str, str] = {}
+        """`algorithm`, with the config's name in place of a title."""
+        for s in settings:
+            names = s.algorithm, titles.get(s.algorithm, s.algorithm)
+            own = [self._label(s, name, keys.by_algorithm[s.algorithm]) for name in names]
+            self.by_config[s.id], self.algorithm[s.id] = headings.get(s.id, own)
         self.dataset = {s.id: self._label(s, s.dataset, keys.by_dataset[s.dataset]) for s in settings}
         self.setting = {s.id: f"{self.algorithm[s.id]} on {self.dataset[s.id]}" for s in settings}
 

@@ -7,12 +7,14 @@ dotted key, what the config says and the built objects do not show, such as the 
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
+from experiments.config.schema import NOTES
+
 Tree: TypeAlias = dict[str, Any]
 Defaults: TypeAlias = dict[str, Tree]
 """The constructors' defaults, by the name of the class."""
 
 WITHOUT_EFFECT = {"n_jobs", "verbose"}
-_INSTRUCTIONS = {"_tuning_", "_convert_", "_recursive_"}
+_INSTRUCTIONS = {*NOTES, "_convert_", "_recursive_"}
 
 
 def flat(node: Tree, prefix: str = "") -> Tree:

@@ -100,6 +100,10 @@ class Results:
     """The number of test rows, by the result file."""
     unshared: dict[str, int] = field(default_factory=dict)
     """By the id of a setting that pools seeds: how many splits it leaves out, since others lack them."""
+    titles: dict[str, str] = field(default_factory=dict)
+    """What `labels` calls each algorithm, by its config's name."""
+    headings: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """By the setting's id: a whole label that is fixed, with the config's name and as it is shown."""
 
     @classmethod
     def of_sweeps(cls, output_dir: Path, sweeps: Iterable[str], metrics: Sequence[str] | None = None) -> Self:
@@ -141,7 +145,7 @@ class Results:
 
     @cached_property
     def labels(self) -> Labels:
-        return Labels(self.settings)
+        return Labels(self.settings, self.titles, self.headings)
 
     @cached_property
     def table(self) -> pd.DataFrame:

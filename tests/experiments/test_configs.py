@@ -164,6 +164,6 @@ def test_an_edited_config_is_never_served_from_the_cache(tmp_path):
 
 def test_a_sweeps_parameter_may_be_left_without_its_algorithm():
     jobs = compose_sweep(["+sweep=beta_sensitivity", "algorithm=br", "dataset=digits"]).configs
-    assert {tuple(job.algorithm) for job in jobs} == {("_target_", "_tuning_")}
+    assert {tuple(job.algorithm) for job in jobs} == {("_target_", "_title_", "_tuning_")}
     with pytest.raises(ValueError, match=r"algorithm\.betas"):
         compose_sweep(["+sweep=beta_sensitivity", "algorithm=br", "algorithm.betas=[0.1]"])

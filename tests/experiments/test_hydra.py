@@ -136,8 +136,8 @@ def test_env_set_reaches_the_environment_and_the_config(own, monkeypatch, caplog
 
 def test_a_key_is_removed_where_it_is():
     assert [set(job.algorithm) for job in jobs("algorithm=lsdm,lift ~algorithm.beta")] == [
-        {"_target_", "_tuning_", "betas"},
-        {"_target_", "_tuning_"},
+        {"_target_", "_title_", "_tuning_", "betas"},
+        {"_target_", "_title_", "_tuning_"},
     ]
     found = jobs("+sweep=beta_sensitivity dataset=digits algorithm=lift ~algorithm.beta")
     assert not any("beta" in job.algorithm for job in found)

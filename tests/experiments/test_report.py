@@ -12,7 +12,7 @@ from experiments.reporting.figures.ranks import critical_differences
 from experiments.reporting.grid import Grid, by_condition
 from experiments.reporting.parts import Table
 from experiments.reporting.tables.results import against_the_paper, results
-from experiments.reporting.writers import formats
+from experiments.reporting.writers import formats, latex
 from experiments.store.table import Results
 from mltoolkit import stats
 from tests.lab import compute
@@ -75,8 +75,8 @@ def test_names_stay_text(partial):
         r"| \<script\>alert(1)\< |",
         r"| \[b\] \*\|\\\~é |",
     ]
-    assert r"\_a\_b \& \$x\textasciicircum{}2\$ 5\% \{\#\} \\" in formats.latex(table)
-    names = {path.name for path in (partial.parent / "figures").iterdir()}
+    assert r"\_a\_b \& \$x\textasciicircum{}2\$ 5\% \{\#\} \\" in latex.table(table)
+    names = {path.name for path in (partial.parent / "figures").glob("*.p??")}
     assert names == {
         f"{n}.{s}" for n in ("cd_control", "cd_nemenyi", "ranks", "betas", "time") for s in ("png", "pdf")
     }

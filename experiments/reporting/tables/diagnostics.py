@@ -26,7 +26,11 @@ def errors(grid: Grid, prefix: str) -> list[Table]:
             if names.keys() & set(grid.records(setting)[0].declared.errors):
                 theirs = {name: published.of(setting, name) for name in names}
                 rows.append(
-                    [dataset, algorithm, *(published.beside(grid.mean(setting, n), theirs[n]) for n in names)]
+                    [
+                        dataset,
+                        algorithm,
+                        *(published.beside(grid.mean(setting, n), theirs[n], grid.digits(4)) for n in names),
+                    ]
                 )
                 shown += theirs.values()
         caption = f"{captions.get(group, group)}, without PCA{published.legend(shown)}"
@@ -45,7 +49,10 @@ def missing_labels(grid: Grid, names: list[str], prefix: str) -> list[Table]:
             protocol = setting.recipe["protocol"]
             if protocol.get("missing") and "classifier" in protocol:
                 theirs = {key: published.of(setting, key) for key in (f"all_features/{name}", name)}
-                cells = [published.beside(grid.mean(setting, key), each, 3) for key, each in theirs.items()]
+                cells = [
+                    published.beside(grid.mean(setting, key), each, grid.digits(3))
+                    for key, each in theirs.items()
+                ]
                 rows.append(
                     [dataset, algorithm, protocol["meaning"], number(protocol["missing"], ".0%"), *cells]
                 )

@@ -101,23 +101,26 @@ def on_each_data_set(grid: Grid, names: list[str], control: str, prefix: str) ->
         found = verdicts(grid, name, control)
         if not any(each.outcome for each in found.values()):
             continue
-        rows = [[row, *(_verdict_text(found.get((row, each))) for each in others)] for row in grid.datasets]
+        rows = [
+            [row, *(_verdict_text(found.get((row, each)), grid.digits(4)) for each in others)]
+            for row in grid.datasets
+        ]
         caption = (
             f"{title(name)} against {control} on each data set: the mean difference, and the p of the "
             "corrected resampled t-test with Holm's correction over the row. "
             f"A tie is no significant difference at α = {ALPHA}."
         )
         file = f"{prefix}t_test_{name.replace('/', '_')}"
-        tables.append(Table(file, caption, ["Data set", *others], rows, folded=bool(tables)))
+        tables.append(Table(file, caption, ["Data set", *others], rows, folded=bool(tables), keys=1))
     return tables or [
         f"There is no test on a single data set: it needs two or more splits, the same as {control}'s. "
         "One split gives no test."
     ]
 
 
-def _verdict_text(verdict: Verdict | None) -> str:
+def _verdict_text(verdict: Verdict | None, digits: int) -> str:
     if verdict is None:
         return Number(MISSING)
     if verdict.outcome is None:
         return "no test: one split" if verdict.test.n_splits else "no test: no split in common"
-    return f"{verdict.outcome} ({verdict.test.difference:+.4f}, p {verdict.p_value:.2g})"
+    return f"{verdict.outcome} ({verdict.test.difference:+.{digits}f}, p {verdict.p_value:.2g})"

@@ -30,7 +30,7 @@ def chosen_values(grid: Grid) -> list[Table]:
     ]
     header = ["Data set", "Algorithm", "Seed", "Split", *keys, "Tuning, s", "Last fit, s"]
     caption = "The values that tuning chose on each split's training rows."
-    return [Table("tuned", caption, header, rows, folded=len(rows) > _SHOWN_ROWS)]
+    return [Table("tuned", caption, header, rows, folded=len(rows) > _SHOWN_ROWS, keys=4)]
 
 
 def _text(value: Any) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import jinja2
 
 from experiments.reporting.parts import Picture, Section, Table
-from experiments.reporting.writers import formats
+from experiments.reporting.writers import formats, latex
 
 _DPI = 150
 _TEMPLATES = jinja2.Environment(
@@ -33,7 +33,11 @@ def write_report(title: str, sections: list[Section], folder: Path) -> Path:
         _write_tables([part for part in parts if isinstance(part, Table)], draft / "tables")
         images = _write_pictures([part for part in parts if isinstance(part, Picture)], draft / "figures")
         page = _TEMPLATES.get_template("page.html.j2").render(
-            title=title, sections=sections, images=images, html_table=formats.html_table
+            title=title,
+            folder=f"{folder.parent.name}/{folder.name}",
+            sections=sections,
+            images=images,
+            html_table=formats.html_table,
         )
         (draft / "index.html").write_text(page, "utf-8")
         shutil.rmtree(folder, ignore_errors=True)
@@ -54,12 +58,12 @@ def _write_tables(tables: list[Table], folder: Path) -> None:
     folder.mkdir(parents=True)
     for table in tables:
         for suffix, write in [
-            ("tex", formats.latex),
+            ("tex", latex.table),
             ("md", formats.markdown),
             ("csv", formats.comma_separated),
         ]:
             (folder / f"{table.name}.{suffix}").write_text(write(table), "utf-8")
-    (folder / "all.tex").write_text(formats.latex_document([table.name for table in tables]), "utf-8")
+    (folder / "all.tex").write_text(latex.document([table.name for table in tables]), "utf-8")
 
 
 def _write_pictures(pictures: list[Picture], folder: Path) -> dict[str, _Image]:
@@ -68,6 +72,9 @@ def _write_pictures(pictures: list[Picture], folder: Path) -> dict[str, _Image]:
     for picture in pictures:
         for suffix in ("png", "pdf"):
             picture.figure.savefig(folder / f"{picture.name}.{suffix}", dpi=_DPI, bbox_inches="tight")
+        (folder / f"{picture.name}.tex").write_text(latex.figure(picture), "utf-8")
+        if picture.data is not None:
+            (folder / f"{picture.name}.csv").write_text(formats.values(picture.data), "utf-8")
         content = (folder / f"{picture.name}.png").read_bytes()
         width = int.from_bytes(content[16:20]) * 96 // _DPI  # from the PNG header, in CSS pixels
         images[picture.name] = _Image(width, base64.b64encode(content).decode())

@@ -1,0 +1,177 @@
+"""What makes a report fit for a paper: names, marks, captions, links and tables that fit the page."""
+
+import csv
+import json
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+
+from experiments import report
+from experiments.reporting import captions
+from experiments.reporting.build import build_report
+from experiments.reporting.grid import Grid, by_condition
+from experiments.reporting.looks import Look, titles_of
+from experiments.reporting.parts import Best, Number, Picture, Section, Table
+from experiments.reporting.tables.findings import findings
+from experiments.reporting.tables.results import results
+from experiments.reporting.writers import latex
+from experiments.reporting.writers.page import write_report
+from experiments.store.table import Results
+from tests.lab import compute
+from tests.problems import make
+
+SWEEP = ["algorithm=br,mlknn", "algorithm.k=5,9", "split.folds=4", "metrics=[macro_auc,hamming_loss]"]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """One set, whose last label has one positive row and so is left out of three of the four folds."""
+    folder = tmp_path_factory.mktemp("paper")
+    X, Y = make(80, 4, 3, seed=0)
+    Y[:, -1] = np.arange(80) == 0
+    np.savez(folder / "own.npz", X=X, Y=Y)
+    compute(folder, [*SWEEP, "dataset=file", f"dataset.path={folder}/own.npz", "dataset.scaling=minmax"])
+    return folder
+
+
+def shown(folder, **look):
+    found = Results.of_sweeps(folder, ["s"])
+    return Look(**look).applied(Grid(found), by_condition(found))[1][""]
+
+
+@pytest.mark.parametrize(
+    ("look", "columns"),
+    [
+        ({}, ["BR", "ML-kNN (k=5)", "ML-kNN (k=9)"]),
+        ({"order": ["ML-kNN"]}, ["ML-kNN (k=5)", "ML-kNN (k=9)", "BR"]),
+        ({"algorithms": ["mlknn (k=9)", "br"]}, ["ML-kNN (k=9)", "BR"]),
+        ({"names": {"mlknn": "Near", "mlknn (k=9)": "Ours"}}, ["BR", "Near (k=5)", "Ours"]),
+    ],
+)
+def test_columns_are_named_ordered_and_chosen_and_keep_their_values(folder, look, columns):
+    plain, grid = Grid(Results.of_sweeps(folder, ["s"])), shown(folder, **look)
+    assert grid.algorithms == columns
+    places = [plain.algorithms.index(each.by_config) for each in grid.algorithms]
+    assert (grid.means("macro_auc") == plain.means("macro_auc")[:, places]).all()
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("order=bt", "unknown algorithm in order: 'bt'"),
+        ("names={br: X, mlknn (k=5): X}", "2 columns the heading 'X'"),
+        ("names=br", "write names="),
+        ("decimals=-1", "from 0 to 12"),
+        ("decimals=two", "whole number"),
+        ("control=mlknn", "could be any of"),
+    ],
+)
+def test_bad_options_are_refused(folder, option, message):
+    with pytest.raises(ValueError, match=message):
+        report.main(["sweep=s", f"output_dir={folder}", option])
+
+
+def test_a_title_is_no_part_of_a_result_and_is_not_inherited(tmp_path):
+    sweep = ["algorithm=mlknn", "split.folds=2"]
+    compute(tmp_path, sweep)
+    assert compute(tmp_path, [*sweep, "algorithm._title_=Near"]) == 0
+    (setting,) = Results.of_sweeps(tmp_path, ["s"]).settings
+    assert titles_of([setting]) == {"mlknn": "Near"}
+    assert "Near" not in json.dumps(setting.recipe)
+    del setting.config.algorithm["_title_"]  # as the release stored it
+    assert titles_of([setting]) == {"mlknn": "ML-kNN"}
+    setting.config.algorithm["_title_"], setting.algorithm = "ML-kNN", "variant"
+    assert titles_of([setting]) == {"variant": "variant"}
+    setting.config.algorithm["_target_"], setting.algorithm = "mine.Other", "mlknn"
+    assert titles_of([setting]) == {"mlknn": "mlknn"}
+
+
+def test_marks_tallies_and_findings_follow_the_direction_of_the_metric(folder):
+    grid = shown(folder, decimals=2)
+    measured = grid.results.measured
+    column = measured["setting"].map(grid.places["algorithm"])
+    level = column.map(dict(zip(grid.algorithms, (0.5, 0.8, 0.2), strict=True)))
+    measured["value"] = level + np.random.default_rng(0).normal(0, 0.001, len(measured))
+    for name, marks, tally, best in [
+        ("macro_auc", [None, "◦", "•"], ["0/0/1", "1/0/0"], "ML-kNN (k=5)"),
+        ("hamming_loss", [None, "•", "◦"], ["1/0/0", "0/0/1"], "ML-kNN (k=9)"),
+    ]:
+        table = results(grid, name, "", "BR")
+        assert table.rows[0][1] == "0.50 ± 0.00"
+        assert [cell.mark for cell in table.rows[0][1:]] == marks
+        assert table.footer == [["Win/tie/loss", "–", *tally]]
+        row = findings(grid, [name], "")[1].rows[0]
+        assert (row[1], row[4]) == (best, "none")
+    assert "•" not in results(grid, "macro_auc", "").caption
+
+
+def test_the_page_opens_with_the_answer_and_its_files_stand_alone(folder):
+    page = build_report(folder, ["s"], control="mlknn (k=9)")
+    text = page.read_text("utf-8")
+    assert re.search("<h2.*>(.*)</h2>", text)[1] == "What was found"
+    links = re.findall('href="([^#].*?)"', text)
+    assert {"tables/macro_auc.tex", "tables/macro_auc.csv"} < set(links)
+    assert all((page.parent / link).is_file() for link in links)
+    source = (page.parent / "tables" / "macro_auc.tex").read_text("utf-8")
+    for words in (
+        "4-fold cross-validation (seed 0)",
+        "1] by the training rows",
+        "Bold is the best",
+        "worse than that of ML-kNN (k=9)",
+        "no positive or no negative test row: 3 of 12 label-splits on own",
+        r"\label{tab:macro_auc}",
+    ):
+        assert words in source
+    assert "leaves out" not in (page.parent / "tables" / "hamming_loss.tex").read_text("utf-8")
+    rows = list(csv.reader((page.parent / "tables" / "macro_auc.csv").read_text("utf-8").splitlines()))
+    assert rows[0] == ["Data set", "br", "mlknn (k=5)", "mlknn (k=9)"]
+    assert rows[-1][0] == "Mean rank"
+
+
+def test_a_selectors_caption_names_the_judge_and_the_features(tmp_path):
+    compute(tmp_path, ["algorithm=variance,br", "protocol.n_features=7", "split.folds=2"])
+    notes = captions.setup(shown(tmp_path))
+    assert re.search(r"judge: ML-kNN \(k=10.*\) for Variance\. Features kept: the top 7 for Variance", notes)
+
+
+def test_a_figures_values_are_written_beside_it(tmp_path):
+    data = pd.DataFrame({"algorithm": ["=1+1"], "value": [-1 / 3]})
+    write_report("t", [Section("s", [Picture("p", "c", Figure((1, 1)), data)])], tmp_path / "r")
+    assert (tmp_path / "r/figures/p.csv").read_text() == f"algorithm,value\n'=1+1,{-1 / 3}\n"
+
+
+def wide(methods, sets):
+    def cell(i, j):
+        text = (Best if i == j else Number)(f"{i}.{j:04d} ± 0.0123")
+        text.mark = "•◦"[(i + j) % 2]
+        return text
+
+    names = [f"LSDM+ (no score centres) (β=0.{j})" if j % 3 else f"WMW{j}" for j in range(methods)]
+    rows = [[f"rcv1_subset_{i}", *(cell(i, j) for j in range(methods))] for i in range(sets)]
+    footer = [["Win/tie/loss", *[Number("10/1/1")] * methods]]
+    caption = "A caption of the usual length. " * 25
+    return Table(f"t{methods}_{sets}", caption, ["Data set", *names], rows, corner="Algorithm", footer=footer)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_wide_and_long_tables_fit_an_article_at_seven_points_or_more(tmp_path):
+    prose = [["W" * 70, "a_long=key, " * 30, "x" * 200]] * 9
+    tables = [wide(16, 12), wide(16, 2), wide(2, 150), Table("prose", "W" * 90, ["a", "b", "c"], prose)]
+    for table in tables:
+        source = latex.table(table)
+        (tmp_path / f"{table.name}.tex").write_text(source, "utf-8")
+        assert "resizebox" not in source
+        assert min(map(int, re.findall(r"\\fontsize{(\d+)}", source))) >= 7
+        numbers = [cell.split()[0] for row in table.rows for cell in row if isinstance(cell, Number)]
+        assert sorted(re.findall(r"(\d+\.\d+) \$\\pm", source)) == sorted(numbers)
+    assert "Algorithm & " in latex.table(tables[1])  # turned
+    (tmp_path / "all.tex").write_text(latex.document([table.name for table in tables]))
+    words = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
+    run = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert run.returncode == 0, run.stdout[-2000:]
+    assert not re.findall("Overfull.*|Float too large.*", run.stdout)
