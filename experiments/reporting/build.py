@@ -44,7 +44,7 @@ def build_report(
     controls = _controls(grids, control)
     opening: list[Section] = []
     sections = [
-        Section("What is missing", [*overview.gaps(whole)]),
+        Section("What is missing", [*overview.gaps(Grid(found))]),
         Section(
             "Data and settings",
             [overview.characteristics(Grid(pooled(whole.results))), overview.settings(whole)],

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from experiments.config.schema import TITLE
 from experiments.reporting.grid import Grid
-from experiments.reporting.looks import class_title
+from experiments.reporting.looks import config_of
 from experiments.reporting.parts import Picture, Table
 from experiments.store.recipes import flat
 from experiments.store.settings import StoredSetting
@@ -109,14 +110,13 @@ def _judge(setting: StoredSetting) -> str:
     if not (judge := setting.recipe["protocol"].get("classifier")):
         return ""
     defaults = setting.defaults.get(judge["class"], {})
-    numbers = [
-        f"{key}={value}"
+    shipped = config_of(judge["class"])
+    told = [
+        f"{key}={value['class'] if isinstance(value, dict) and 'class' in value else value}"
         for key, value in judge.items()
-        if key not in ("class", "random_state")
-        and not isinstance(value, dict | list)
-        and (type(value) in (int, float) or value != defaults.get(key, value))
+        if key != "random_state" and (key in shipped or value != defaults.get(key, value))
     ]
-    return class_title(judge["class"]) + (f" ({', '.join(numbers)})" if numbers else "")
+    return str(shipped.get(TITLE, judge["class"])) + (f" ({', '.join(told)})" if told else "")
 
 
 def _kept(grid: Grid, setting: StoredSetting) -> str:

@@ -121,7 +121,7 @@ def _shipped() -> dict[str, dict[str, Any]]:
     return {name: composed(name) for name in files}
 
 
-def class_title(name: str) -> str:
-    """The title of the plainest shipped config that builds a class, or else the class's name."""
+def config_of(name: str) -> dict[str, Any]:
+    """The plainest shipped config that builds the class of this name, if there is one."""
     configs = {key: its for key, its in _shipped().items() if its.get("_target_", "").endswith(f".{name}")}
-    return configs[min(configs, key=len)].get(TITLE, name) if configs else name
+    return configs[min(configs, key=len)] if configs else {}

@@ -76,6 +76,12 @@ def test_bad_options_are_refused(folder, option, message):
         report.main(["sweep=s", f"output_dir={folder}", option])
 
 
+def test_hidden_algorithms_are_not_called_missing(tmp_path):
+    compute(tmp_path, ["+sweep=quickstart", "algorithm=br,lift", "split.folds=2"], skip=lambda *_: True)
+    page = build_report(tmp_path, ["s"], ["coverage"], look=Look(algorithms=["br"]))
+    assert "but not run: lsdm, ldfm." in page.read_text("utf-8")
+
+
 def test_a_title_is_no_part_of_a_result_and_is_not_inherited(tmp_path):
     sweep = ["algorithm=mlknn", "split.folds=2"]
     compute(tmp_path, sweep)
@@ -114,9 +120,10 @@ def test_the_page_opens_with_the_answer_and_its_files_stand_alone(folder):
     page = build_report(folder, ["s"], control="mlknn (k=9)")
     text = page.read_text("utf-8")
     assert re.search("<h2.*>(.*)</h2>", text)[1] == "What was found"
-    links = re.findall('href="([^#].*?)"', text)
+    links = re.findall('href="([^#"]+)', text)
     assert {"tables/macro_auc.tex", "tables/macro_auc.csv"} < set(links)
     assert all((page.parent / link).is_file() for link in links)
+    assert ('"tables/all.pdf#page=1"' in text) == bool(shutil.which("pdflatex"))
     source = (page.parent / "tables" / "macro_auc.tex").read_text("utf-8")
     for words in (
         "4-fold cross-validation (seed 0)",
@@ -136,13 +143,19 @@ def test_the_page_opens_with_the_answer_and_its_files_stand_alone(folder):
 def test_a_selectors_caption_names_the_judge_and_the_features(tmp_path):
     compute(tmp_path, ["algorithm=variance,br", "protocol.n_features=7", "split.folds=2"])
     notes = captions.setup(shown(tmp_path))
-    assert re.search(r"judge: ML-kNN \(k=10.*\) for Variance\. Features kept: the top 7 for Variance", notes)
+    assert re.search(r"judge: ML-kNN \(k=10\) for Variance\. Features kept: the top 7 for Variance", notes)
 
 
 def test_a_figures_values_are_written_beside_it(tmp_path):
     data = pd.DataFrame({"algorithm": ["=1+1"], "value": [-1 / 3]})
     write_report("t", [Section("s", [Picture("p", "c", Figure((1, 1)), data)])], tmp_path / "r")
     assert (tmp_path / "r/figures/p.csv").read_text() == f"algorithm,value\n'=1+1,{-1 / 3}\n"
+
+
+def test_a_name_that_pdflatex_cannot_set_costs_only_the_pdf(tmp_path):
+    page = write_report("t", [Section("s", [Table("t", "c", ["数据"], [["1"]])])], tmp_path / "r")
+    assert "The tables have no PDF" in page.read_text("utf-8")
+    assert {path.name for path in (tmp_path / "r/tables").iterdir()} == {"all.tex", "t.tex", "t.md", "t.csv"}
 
 
 def wide(methods, sets):

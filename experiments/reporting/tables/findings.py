@@ -62,7 +62,8 @@ def _summary(found: list[_Finding]) -> str:
         return f"{text} One split gives no test of whether they differ."
     if ahead := sum(bool(each.behind) for each in found):
         return f"{text} By {ahead} of them, the best is significantly ahead of at least one other algorithm."
-    return f"{text} No lead is significant, which does not show that the algorithms are equally good."
+    where = " across the data sets" if any(each.across for each in found) else ""
+    return f"{text} No lead is significant{where}, which does not show that the algorithms are equally good."
 
 
 def _finding(grid: Grid, name: str) -> _Finding | None:

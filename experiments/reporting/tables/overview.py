@@ -51,7 +51,13 @@ def characteristics(grid: Grid) -> Table:
         credit = [known.domain, known.citation] if known else ["", ""]
         rows[dataset] = [dataset, *counts, *density, *sets, *credit]
     header = ["Data set", "Rows", "Features", "Labels", "Cardinality", "Density", "Label sets", "per row"]
-    return Table("datasets", "The data sets.", [*header, "Domain", "Credit"], list(rows.values()))
+    return Table(
+        "datasets",
+        "The data sets. Cardinality is the mean number of labels per row, and density that divided by the "
+        "number of labels. Label sets counts the distinct combinations of labels, in all and per row.",
+        [*header, "Domain", "Credit"],
+        list(rows.values()),
+    )
 
 
 def settings(grid: Grid) -> Table:

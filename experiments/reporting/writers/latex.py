@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from experiments.reporting.parts import Best, Number, Picture, Table, mark_of, one_line
-from experiments.reporting.writers.layout import GAP, Panel, layout, width
+from experiments.reporting.writers.layout import Panel, layout, width
 
 _GREEK = "αβγδεζηθικλμνξπρστυφχψω"
 _ESCAPES = (
@@ -85,9 +85,11 @@ def table(table: Table) -> str:
         lines += [r"\begin{table}[!htbp]", r"\centering\sloppy"]
         lines += _caption(table, label) if number == 1 else [rf"\tablename~\ref{{{label}}}, continued.\par"]
         lines.append(rf"\fontsize{{{fitted.size}}}{{{fitted.size + 2}}}\selectfont")
-        lines.append(rf"\setlength{{\tabcolsep}}{{{GAP / 2:g}pt}}")
         for panel in panels:
-            lines += [r"\par\medskip", *_tabular(panel, fitted.size)]
+            lines += [
+                rf"\par\medskip\setlength{{\tabcolsep}}{{{panel.gap / 2:.2f}pt}}",
+                *_tabular(panel, fitted.size),
+            ]
         lines += [r"\end{table}"] + [r"\clearpage"] * (number % _WAITING_FLOATS == 0)
     return "\n".join([*lines, ""])
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from experiments.reporting.parts import Best, Number, Table, mark_of
 
 LINE, PAGE, GAP = 345.0, 520.0, 6.0
-"""The text width of the class `article`, the height that a float may take, and the space between columns."""
+"""The line of the class `article`, the height that a float may take, and the least gap between columns."""
 _EM = {9: 9.3, 8: 8.55, 7: 8.05}
 """By type size. The small sizes are cut wider."""
 _WIDTHS = {
@@ -39,6 +39,11 @@ class Panel:
     numeric: list[bool]
     rule_at: int | None = None
     """The row with which the summary begins."""
+
+    @property
+    def gap(self) -> float:
+        """The space between columns: LaTeX's usual, if the line has room for it."""
+        return min(2 * GAP, (LINE - sum(self.widths)) / max(len(self.widths) - 1, 1))
 
 
 @dataclass

@@ -10,6 +10,7 @@ import jinja2
 
 from experiments.reporting.parts import Picture, Section, Table
 from experiments.reporting.writers import formats, latex
+from experiments.reporting.writers.typesetting import typeset
 
 _DPI = 150
 _TEMPLATES = jinja2.Environment(
@@ -30,13 +31,16 @@ def write_report(title: str, sections: list[Section], folder: Path) -> Path:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         draft = Path(scratch, "report")
-        _write_tables([part for part in parts if isinstance(part, Table)], draft / "tables")
+        tables = [part for part in parts if isinstance(part, Table)]
+        _write_tables(tables, draft / "tables")
+        pages = typeset(draft / "tables" / "all.tex") if tables else {}
         images = _write_pictures([part for part in parts if isinstance(part, Picture)], draft / "figures")
         page = _TEMPLATES.get_template("page.html.j2").render(
             title=title,
             folder=f"{folder.parent.name}/{folder.name}",
             sections=sections,
             images=images,
+            pages=pages,
             html_table=formats.html_table,
         )
         (draft / "index.html").write_text(page, "utf-8")
