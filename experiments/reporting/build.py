@@ -5,7 +5,7 @@ from pathlib import Path
 import matplotlib
 
 from experiments.config.cli import unknown
-from experiments.reporting import captions
+from experiments.reporting import captions, studies
 from experiments.reporting.figures import diagnostics, selection
 from experiments.reporting.figures.drawing import STYLE
 from experiments.reporting.figures.ranks import rank_maps
@@ -13,15 +13,16 @@ from experiments.reporting.figures.times import accuracy_and_time
 from experiments.reporting.grid import Grid, by_condition
 from experiments.reporting.looks import Look, aliases, columns_named
 from experiments.reporting.papers import published
-from experiments.reporting.parts import Picture, Section
+from experiments.reporting.parts import Section
 from experiments.reporting.pooling import pooled
 from experiments.reporting.tables import overview
 from experiments.reporting.tables.diagnostics import errors, missing_labels
+from experiments.reporting.tables.effects import ablation
 from experiments.reporting.tables.findings import findings
 from experiments.reporting.tables.results import against_the_paper, ranks, results
 from experiments.reporting.tables.significance import on_each_data_set, significance
+from experiments.reporting.tables.times import run_times
 from experiments.reporting.tables.tuning import chosen_values
-from experiments.reporting.wording import title
 from experiments.reporting.writers import formats
 from experiments.reporting.writers.page import write_report
 from experiments.store.manifests import folder_name
@@ -53,10 +54,17 @@ def build_report(
     with matplotlib.rc_context(STYLE):
         for number, (condition, grid) in enumerate(grids.items(), start=1):
             prefix = f"{number}_" if len(grids) > 1 else ""
-            answer = Section("What was found", [*findings(grid, _compared(grid), prefix)])
+            along = studies.along_a_key(grid, _compared(grid), prefix) if control is None else []
+            grid.ranked = not along
+            answer = Section("What was found", [*(along or findings(grid, _compared(grid), prefix))])
             opening.append(_standing_alone(answer, grid, condition))
-            for section in _sections(grid, controls[condition], prefix):
+            for section in _sections(grid, controls[condition], prefix, output_dir):
                 sections.append(_standing_alone(section, grid, condition))
+        joined = Grid(pooled(whole.results))
+        effects = studies.swept_keys(
+            joined.results, list(dict.fromkeys([*_compared(joined), *found.metrics]))
+        )
+        opening.append(_standing_alone(effects, joined, ""))
         sections.append(Section("Tuning", [*chosen_values(whole)]))
         folder = output_dir / "reports" / "+".join(map(folder_name, sweeps))
         page = write_report(" + ".join(sweeps), opening + sections, folder)
@@ -93,25 +101,26 @@ def _compared(grid: Grid) -> list[str]:
     return [name for name in along if settings.get(name) == settings.max()] or grid.results.metrics
 
 
-def _sections(grid: Grid, control: str | None, prefix: str) -> list[Section]:
+def _sections(grid: Grid, control: str | None, prefix: str, output_dir: Path) -> list[Section]:
     metrics, compared = grid.results.metrics, _compared(grid)
+    control = control if grid.ranked else None
     means = Section("Results", [*overview.pooling(grid)])
     for name in dict.fromkeys([*compared, *metrics]):
         means.parts += [results(grid, name, prefix, control), *against_the_paper(grid, name, prefix)]
     column = grid.algorithms.index(control) if control in grid.algorithms else 0
-    ranking = Section("Significance and ranks", significance(grid, compared, column, prefix))
-    if len(grid.algorithms) > 1:
+    ranking = Section(
+        "Significance and ranks", significance(grid, compared, column, prefix) if grid.ranked else []
+    )
+    if len(grid.algorithms) > 1 and grid.ranked:
         ranking.parts += on_each_data_set(grid, compared, grid.algorithms[column], prefix)
-        figure = rank_maps(
-            {title(name): ranks(grid, name) for name in compared}, grid.datasets, grid.algorithms
-        )
-        ranking.parts.append(Picture(f"{prefix}ranks", "The rank on each data set; 1 is best.", figure))
+        by_metric = {name: ranks(grid, name) for name in compared}
+        ranking.parts += rank_maps(by_metric, grid.datasets, grid.algorithms, prefix)
+    variants = Section("Ablation", [*ablation(grid, compared, control, prefix)] if control else [])
     few = published.for_selectors(metrics) or metrics[:_SIDE_BY_SIDE]
     selecting = Section("Feature selection")
     selecting.parts += [
         *selection.feature_curves(grid, few, prefix),
         *missing_labels(grid, few, prefix),
-        *selection.sensitivity(grid, metrics[0], prefix),
     ]
     behaviour = Section("Behaviour")
     behaviour.parts += [
@@ -119,6 +128,8 @@ def _sections(grid: Grid, control: str | None, prefix: str) -> list[Section]:
         *errors(grid, prefix),
         *diagnostics.examples(grid, prefix),
         *diagnostics.convergence(grid, prefix),
+        *run_times(grid, prefix),
         *accuracy_and_time(grid, compared[0], prefix),
     ]
-    return [selecting, means, ranking, behaviour]
+    labels = studies.labels(grid, output_dir, prefix)
+    return [variants, studies.sensitivity(grid, prefix), selecting, means, ranking, labels, behaviour]

@@ -23,6 +23,8 @@ class Grid:
     def __init__(self, results: Results, decimals: int | None = None) -> None:
         self.results, labels = results, results.labels
         self.decimals = decimals
+        self.ranked = True
+        """Whether the columns are rivals, and not steps along a key that the algorithms share."""
         self.places = pd.DataFrame({"dataset": labels.dataset, "algorithm": labels.algorithm})
         """The row and the column of each setting, by its id."""
         self.datasets: list[str] = self.places["dataset"].unique().tolist()

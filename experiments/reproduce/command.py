@@ -1,13 +1,15 @@
 """Rebuild the docs' tables and figures from the results of the shipped studies."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
 from experiments.config.cli import absolute, parse_options
 
+# The figures that match a pattern, one for each metric, are set side by side.
 _FIGURES = {
-    "lsdm_regular,lsdm_large": {"cd_control": "lsdm_ranks", "betas": "lsdm_betas"},
-    "ldfm_selection": {"1_curves": "ldfm_curves"},
+    "lsdm_regular,lsdm_large": {"cd_control*": "lsdm_ranks", "betas": "lsdm_betas"},
+    "ldfm_selection": {"1_curves*": "ldfm_curves"},
     "ldfm_sensitivity": {"convergence": "ldfm_convergence"},
     "best": {"time": "accuracy_and_time"},
 }
@@ -50,5 +52,14 @@ def _copy_figures(output_dir: Path, folder: Path) -> None:
     for sweeps, names in _FIGURES.items():
         source = build_report(output_dir, sweeps.split(",")).parent / "figures"
         for name, target in names.items():
-            with Image.open(source / f"{name}.png") as image:  # a palette keeps the repository small
-                image.quantize(128).save(folder / f"{target}.png", optimize=True)
+            images = [Image.open(path) for path in sorted(source.glob(f"{name}.png"))]
+            if not images:
+                raise ValueError(f"the report of {sweeps} has no figure {name}")
+            width, height = (max(sides) for sides in zip(*(image.size for image in images), strict=True))
+            columns = min(2, len(images))
+            sheet = Image.new("RGB", (columns * width, math.ceil(len(images) / columns) * height), "white")
+            for place, image in enumerate(images):
+                with image:
+                    sheet.paste(image, (place % columns * width, place // columns * height))
+            # A palette keeps the repository small.
+            sheet.quantize(128).save(folder / f"{target}.png", optimize=True)

@@ -24,7 +24,7 @@ def draw(folder: Path) -> None:
     data = datasets.load("digits")
     X, X_test = np.split(data.X, [_TRAINING_ROWS])
     Y, Y_test = np.split(data.Y, [_TRAINING_ROWS])
-    with matplotlib.rc_context(STYLE):
+    with matplotlib.rc_context(STYLE | {"font.size": 9, "axes.titlesize": 9.5}):
         figures = {
             "lsdm_idea": _lsdm(LSDM(random_state=0).fit(X, Y), X_test, Y_test[:, _DIGIT] > 0),
             "ldfm_idea": _ldfm(LDFM().fit(X, Y), X_test),

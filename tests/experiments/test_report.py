@@ -77,9 +77,10 @@ def test_names_stay_text(partial):
     ]
     assert r"\_a\_b \& \$x\textasciicircum{}2\$ 5\% \{\#\} \\" in latex.table(table)
     names = {path.name for path in (partial.parent / "figures").glob("*.p??")}
-    assert names == {
-        f"{n}.{s}" for n in ("cd_control", "cd_nemenyi", "ranks", "betas", "time") for s in ("png", "pdf")
-    }
+    stems = [n + metric for n in ("cd_control", "cd_nemenyi", "ranks") for metric in ("", "_hamming_loss")]
+    stems += [f"effect_algorithm_beta_{metric}" for metric in ("average_precision", "hamming_loss")]
+    stems += ["betas", "time", "labels_auc", "labels_f1"]
+    assert names == {f"{n}.{s}" for n in stems for s in ("png", "pdf")}
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
@@ -96,7 +97,8 @@ def test_the_bars_match_the_pairwise_decisions(seed):
     rng = np.random.default_rng(seed)
     table = (rng.normal(size=(25, 6)) + rng.normal(size=6) * (seed % 4)).round()
     tests = {"all": stats.nemenyi(table), "control": stats.bonferroni_dunn(table, control=2)}
-    drawn = critical_differences(tests, list("abcdef")).axes
+    by_metric = dict(zip(["macro_auc", "micro_f1"], tests.values(), strict=True))
+    drawn = [each.figure.axes[0] for each in critical_differences("cd", "", by_metric, list("abcdef"))]
     ranks = tests["all"].ranks
 
     def joined(axes, i, j):

@@ -2,17 +2,35 @@
 
 import math
 import textwrap
-from typing import Any
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
+
+Item = TypeVar("Item")
+
+WIDTH = 4.75
+"""In inches. The text of LaTeX's `article` is 345 pt wide, so a figure goes in unscaled."""
+HEIGHT = 6.0
+"""What the panels may take of its page, which leaves room for the legend and a caption."""
+POINTS = 7
+CHARACTER = 0.06
+"""The usual width of one at that size, in inches."""
+LINE = 0.125
 
 STYLE: Any = {
     "text.parse_math": False,  # a $ in a name is text
     "text.usetex": False,
-    "font.size": 9,
-    "axes.titlesize": 9.5,
+    "font.size": POINTS,
+    "axes.titlesize": POINTS + 1,
+    "axes.titlepad": 4,
+    "axes.linewidth": 0.6,
+    "figure.labelsize": POINTS + 1,
+    "text.hinting": "none",  # so that text is as wide in a PNG as in a PDF
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.formatter.useoffset": False,
@@ -29,7 +47,7 @@ def line(index: int) -> dict[str, Any]:
     return {
         "color": _COLOURS[index % len(_COLOURS)],
         "linestyle": _DASHES[index % len(_DASHES)],
-        "linewidth": 1.3,
+        "linewidth": 1.0,
     }
 
 
@@ -37,44 +55,139 @@ def point(index: int) -> dict[str, Any]:
     return {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
 
 
-def wrapped(text: str, width: int = 32) -> str:
-    return textwrap.fill(text, width)
+def wrapped(text: str, inches: float = WIDTH / 2) -> str:
+    return textwrap.fill(text, max(8, int(inches / CHARACTER)))
 
 
-def panels(count: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
-    columns = min(columns, count)
+def symbol(name: str) -> str:
+    try:
+        return unicodedata.lookup(f"GREEK SMALL LETTER {name}")
+    except KeyError:
+        return name
+
+
+def extent(texts: Sequence[str]) -> tuple[float, float]:
+    """The width and the height, in inches, that any of some texts needs."""
+    lines = [text.split("\n") for text in texts]
+    return CHARACTER * max(len(row) for rows in lines for row in rows), LINE * max(map(len, lines))
+
+
+def columns_for(count: int) -> int:
+    return count if count < 3 else 2 if count == 4 else 3
+
+
+def pages(items: Sequence[Item], columns: int, height: float) -> Iterator[tuple[str, Sequence[Item]]]:
+    """Panels that overflow a page continue in another file. Yields its suffix and its panels."""
+    size = columns * max(1, int(HEIGHT // height))
+    for page, start in enumerate(range(0, len(items), size), start=1):
+        yield f"_page{page}" if start else "", items[start : start + size]
+
+
+def panels(count: int, columns: int, height: float, width: float = WIDTH) -> tuple[Figure, list[Axes]]:
+    """`height` is that of a row, and `width` that of the whole."""
     rows = math.ceil(count / columns)
-    figure = Figure(figsize=(columns * width, rows * height), layout="constrained")
+    figure = Figure(figsize=(width, rows * height), layout="constrained")
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
+def charts(titles: Sequence[str], x: str, y: str, columns: int) -> tuple[Figure, list[Axes]]:
+    """Titled panels that share the names of their axes."""
+    figure, all_axes = panels(len(titles), columns, chart_height(columns))
+    for place, (axes, title) in enumerate(zip(all_axes, titles, strict=True)):
+        axes.set_title(wrapped(title, 0.7 * WIDTH / columns))
+        axes.yaxis.set_major_locator(MaxNLocator(4))
+        if place % columns == 0:
+            axes.set_ylabel(wrapped(y, chart_height(columns) - 0.3))
+        if place >= len(titles) - columns:
+            axes.set_xlabel(wrapped(x, 0.8 * WIDTH / columns))
+    return figure, all_axes
+
+
+def chart_height(columns: int) -> float:
+    return {1: 2.6, 2: 1.9}.get(columns, 1.5)
+
+
 def legend(figure: Figure, handles: dict[str, Any]) -> None:
-    """To the right, outside the panels, however long the names are."""
-    labels = [wrapped(label) for label in handles]
-    figure.legend(list(handles.values()), labels, loc="center left", bbox_to_anchor=(1, 0.5), handlelength=3)
+    """Below the panels, in as many columns as fit. The figure grows by its height."""
+    labels = [wrapped(label, WIDTH - 1) for label in handles]
+    shown = {"loc": "outside lower center", "handlelength": 2.8, "columnspacing": 1.2, "borderpad": 0.5}
+    for columns in range(min(len(labels), 6), 0, -1):
+        made = figure.legend(list(handles.values()), labels, ncols=columns, **shown)  # type: ignore[call-overload]
+        width, height = made.get_window_extent().size / figure.dpi
+        if width < WIDTH - 0.1 or columns == 1:
+            figure.set_figheight(figure.get_figheight() + height + 0.08)
+            return
+        made.remove()
 
 
-def logarithmic_x(axes: Axes) -> None:
+def spans_decades(values: Sequence[float]) -> bool:
+    """Whether sorted values are spread more evenly by a log axis. A zero may lead them."""
+    positive = np.array([value for value in values if value > 0], float)
+    if values[0] < 0 or len(positive) < 3 or positive[-1] < 8 * positive[0]:
+        return False
+    linear, logarithmic = (np.diff(each).max() / np.ptp(each) for each in (positive, np.log(positive)))
+    return bool(logarithmic < linear)
+
+
+def numeric_x(axes: Axes, values: Sequence[float], inches: float) -> None:
+    """The scale that suits sorted values, with ticks at those of them whose numbers do not collide."""
+    if spans_decades(values):
+        zero = {"value": "symlog", "linthresh": values[1], "linscale": 0.6}
+        axes.set_xscale(**(zero if values[0] == 0 else {"value": "log"}))  # type: ignore[arg-type]
+    scale = axes.xaxis.get_transform()
+    places = scale.transform(np.array(values, float)).ravel()
+    span = np.ptp(places) or 1.0
+    axes.set_xlim(*scale.inverted().transform(places[[0, -1]] + span * np.array([-0.06, 0.06])).ravel())
+    texts = [format(value, ".10g" if value == float(f"{value:.6g}") else ".4g") for value in values]
+    places = inches * places / span / 1.12
+    ticks: list[int] = []
+    for i in [0, *range(len(values) - 1, 0, -1)]:  # the two ends come first
+        if all(abs(places[i] - places[j]) > (len(texts[i] + texts[j]) + 1) * CHARACTER / 2 for j in ticks):
+            ticks.append(i)
+    axes.set_xticks([values[i] for i in sorted(ticks)], [texts[i] for i in sorted(ticks)])
+    axes.xaxis.set_minor_locator(NullLocator())
+
+
+def named_x(axes: Axes, names: Sequence[str], inches: float) -> None:
+    """Names stand upright if they do not fit side by side."""
+    texts = [wrapped(name, 1.5) for name in names]
+    axes.set_xticks(range(len(texts)), texts, rotation=90 if upright(names, inches) else 0)
+
+
+def upright(names: Sequence[str], inches: float) -> float:
+    """The height that `named_x` takes beyond that of one line."""
+    width, _ = extent([wrapped(name, 1.5) for name in names])
+    return width if (width + 0.02) * len(names) > inches else 0.0
+
+
+def logarithmic_x(axes: Axes, sparse: bool = False) -> None:
     axes.set_xscale("log")
     low, high = axes.get_xlim()
-    axes.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 1000 * low else (1, 2, 5)))
+    subs: Sequence[int] = (1,) if high > 1000 * low else (1, 2, 5) if high > 5 * low else range(1, 10)
+    if sparse:
+        subs = (1,) if high > 100 * low else (1, 3)
+    axes.xaxis.set_major_locator(LogLocator(subs=tuple(subs)))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
 
 
-def heat_map(axes: Axes, values: Any, rows: list[str], columns: list[str], style: str, **scale: Any) -> None:
-    """Each cell shows its number, so the colour only repeats it."""
+def heat_map(
+    axes: Axes, values: Any, rows: list[str], columns: list[str], style: str, inches: float, **scale: Any
+) -> None:
+    """Each cell shows its number if that fits in `inches` across. Otherwise a colour bar gives the scale."""
     image = axes.imshow(values, aspect="auto", **scale)
-    for i, row in enumerate(values):
-        for j, value in enumerate(row):
+    texts = [["–" if math.isnan(value) else format(value, style) for value in row] for row in values]
+    if extent([text for row in texts for text in row])[0] * len(columns) <= inches:
+        for (i, j), value in np.ndenumerate(values):
             red, green, blue, _ = image.cmap(image.norm(value))
             dark = not math.isnan(value) and 0.3 * red + 0.59 * green + 0.11 * blue < 0.5
-            text = "–" if math.isnan(value) else format(value, style)
-            axes.text(j, i, text, ha="center", va="center", fontsize=7.5, color="white" if dark else "black")
-    slanted: Any = (
-        {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if max(map(len, columns)) > 4 else {}
-    )
-    axes.set_xticks(range(len(columns)), columns, **slanted)
+            axes.text(j, i, texts[i][j], ha="center", va="center", color="white" if dark else "black")
+    else:
+        axes.figure.colorbar(image, ax=axes)
+    named_x(axes, columns, inches)
+    every = math.ceil(len(columns) * LINE / inches)
+    for place, label in enumerate(axes.get_xticklabels()):
+        label.set_visible(place % every == 0)
     axes.set_yticks(range(len(rows)), rows)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

@@ -3,10 +3,22 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from experiments.reporting.figures.drawing import heat_map, panels, point
+from experiments.reporting.figures.drawing import (
+    LINE,
+    WIDTH,
+    extent,
+    heat_map,
+    pages,
+    panels,
+    point,
+    upright,
+    wrapped,
+)
+from experiments.reporting.parts import Picture, file_name
+from experiments.reporting.wording import title
 from mltoolkit._types import Array
 
 
@@ -23,15 +35,24 @@ def bars(ranks: Array, different: Array) -> list[tuple[float, float]]:
     return spans
 
 
-def critical_differences(tests: dict[str, Any], algorithms: list[str]) -> Figure:
-    """A row per algorithm, best first, so that no name can collide with another."""
-    depth = len(algorithms) + max(len(bars(test.ranks, test.different)) for test in tests.values()) / 2
-    longest = max(map(len, algorithms))
-    figure, all_axes = panels(len(tests), 3 if longest < 20 else 2, 2.9 + 0.075 * longest, 0.9 + 0.19 * depth)
-    for axes, (title, test) in zip(all_axes, tests.items(), strict=True):
-        _diagram(axes, test, algorithms, depth)
-        axes.set_title(f"{title}\nCD = {test.critical_difference:.3f}")
-    return figure
+def _file(stem: str, name: str, names: list[str]) -> str:
+    """The first metric's file has the bare name."""
+    return stem if name == names[0] else f"{stem}_{file_name(name)}"
+
+
+def critical_differences(
+    stem: str, caption: str, tests: dict[str, Any], algorithms: list[str]
+) -> list[Picture]:
+    """A figure per metric, with a row per algorithm, best first, so that no name can collide with another."""
+    pictures, names = [], [wrapped(name) for name in algorithms]
+    for name, test in tests.items():
+        depth = len(names) + len(bars(test.ranks, test.different)) / 2
+        figure, (axes,) = panels(1, 1, 0.55 + (extent(names)[1] + 0.02) * depth)
+        _diagram(axes, test, names, depth)
+        axes.set_title(f"{title(name)}\nmean rank; CD = {test.critical_difference:.3f}")
+        data = pd.DataFrame({"algorithm": algorithms, "mean_rank": test.ranks})
+        pictures.append(Picture(_file(stem, name, [*tests]), f"{title(name)}. {caption}", figure, data))
+    return pictures
 
 
 def _diagram(axes: Axes, test: Any, algorithms: list[str], depth: float) -> None:
@@ -40,9 +61,9 @@ def _diagram(axes: Axes, test: Any, algorithms: list[str], depth: float) -> None
     for row, column in zip(rows, order, strict=True):
         rank = test.ranks[column]
         axes.plot([rank, rank, 0.7], [0, row, row], color="#888888", linewidth=0.8)
-        axes.plot(rank, row, **point(column), markersize=4.5)
+        axes.plot(rank, row, **point(column), markersize=4)
     for level, span in enumerate(bars(test.ranks, test.different), start=1):
-        axes.plot(span, [level / 2] * 2, color="black", linewidth=3.5, solid_capstyle="round", gid="bar")
+        axes.plot(span, [level / 2] * 2, color="black", linewidth=2.5, solid_capstyle="round", gid="bar")
     axes.set_yticks(rows, [f"{algorithms[column]}  {test.ranks[column]:.2f}" for column in order])
     axes.set(xlim=(0.7, k + 0.3), ylim=(depth + 0.6, 0), xticks=range(1, k + 1, 1 + k // 13))
     axes.tick_params(top=True, labeltop=True, bottom=False, labelbottom=False, left=False)
@@ -50,11 +71,25 @@ def _diagram(axes: Axes, test: Any, algorithms: list[str], depth: float) -> None
     axes.spines["top"].set_visible(True)
 
 
-def rank_maps(ranks: dict[str, Array], datasets: list[str], algorithms: list[str]) -> Figure:
-    width = max(2.0, 0.38 * len(algorithms)) + 0.3 + 0.07 * max(map(len, datasets))
-    height = 0.7 + 0.21 * len(datasets) + 0.05 * max(map(len, algorithms))
-    figure, all_axes = panels(len(ranks), max(1, int(12 // width)), width, height)
-    for axes, (title, values) in zip(all_axes, ranks.items(), strict=True):
-        heat_map(axes, values, datasets, algorithms, "g", cmap="cividis_r", vmin=1, vmax=len(algorithms))
-        axes.set_title(title)
-    return figure
+def rank_maps(
+    ranks: dict[str, Array], datasets: list[str], algorithms: list[str], prefix: str
+) -> list[Picture]:
+    """A figure per metric."""
+    pictures, rows = [], [wrapped(name, 1.2) for name in datasets]
+    left, height = extent(rows)[0] + 0.15, extent(rows)[1] + LINE / 3
+    across = min(WIDTH - left, 0.7 * len(algorithms) + 0.6)
+    scale = {"cmap": "cividis_r", "vmin": 1, "vmax": len(algorithms)}
+    for name, values in ranks.items():
+        table = pd.DataFrame(values, pd.Index(datasets, name="dataset"), algorithms)
+        for page, places in pages(range(len(rows)), 1, 1.15 * height):
+            tall = 0.5 + height * len(places) + upright(algorithms, across)
+            figure, (axes,) = panels(1, 1, tall, left + across)
+            heat_map(axes, values[places], [rows[i] for i in places], algorithms, "g", across, **scale)
+            axes.set_title(wrapped(title(name), 0.85 * across))
+            file, caption = (
+                _file(f"{prefix}ranks", name, [*ranks]),
+                f"{title(name)}: the rank on each data set",
+            )
+            data = table.iloc[list(places)].reset_index(allow_duplicates=True)
+            pictures.append(Picture(file + page, f"{caption}; 1 is best.", figure, data))
+    return pictures

@@ -1,12 +1,23 @@
 """Accuracy against time."""
 
 import numpy as np
+import pandas as pd
 
 from experiments.reporting.figures.drawing import legend, logarithmic_x, panels, point, wrapped
 from experiments.reporting.grid import Grid
 from experiments.reporting.parts import Picture
 from experiments.reporting.wording import title
 from mltoolkit.evaluation.tuning import TUNING_SECONDS
+from mltoolkit.kernels import clock
+
+STAGES = {"tuning": TUNING_SECONDS, "fit": "fit_seconds", "scoring": "score_seconds"}
+
+
+def timed(grid: Grid) -> str:
+    """Results that were stored before there was such a clock lack it among their code."""
+    if all(clock.__name__ in record.code_parts for *_, each in grid for record in grid.records(each)):
+        return "Loading and compiling kernels is not timed."
+    return "Some results are from an earlier version, in which a first fit's time includes loading kernels."
 
 
 def accuracy_and_time(grid: Grid, name: str, prefix: str) -> list[Picture]:
@@ -16,15 +27,15 @@ def accuracy_and_time(grid: Grid, name: str, prefix: str) -> list[Picture]:
     rows = ~np.isnan(values + seconds).any(axis=1)
     if len(grid.algorithms) < 2 or not rows.any():
         return []
-    figure, (axes,) = panels(1, 1, 4.8, max(3.2, 0.3 * len(grid.algorithms)))
-    points = zip(
-        grid.algorithms, np.exp(np.log(seconds[rows]).mean(axis=0)), values[rows].mean(axis=0), strict=True
-    )
-    handles = {label: axes.scatter(x, y, s=45, **point(i)) for i, (label, x, y) in enumerate(points)}
+    figure, (axes,) = panels(1, 1, 2.6)
+    typical = np.exp(np.log(seconds[rows]).mean(axis=0))
+    data = pd.DataFrame({"algorithm": grid.algorithms, "seconds": typical, name: values[rows].mean(axis=0)})
+    points = data.itertuples(index=False)
+    handles = {label: axes.scatter(x, y, s=24, **point(i)) for i, (label, x, y) in enumerate(points)}
     logarithmic_x(axes)
     axes.set(xlabel="seconds per split, geometric mean", ylabel=wrapped(f"{title(name)}, mean"))
     legend(figure, handles)
     caption = f"Accuracy against time on the {rows.sum()} complete data set(s)."
     caption += " The time includes tuning." if tuning[rows].any() else ""
-    caption += " A first fit's time includes loading or compiling kernels."
-    return [Picture(f"{prefix}time", caption, figure)]
+    caption += f" {timed(grid)}"
+    return [Picture(f"{prefix}time", caption, figure, data)]

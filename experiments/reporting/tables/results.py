@@ -53,7 +53,7 @@ def results(grid: Grid, name: str, prefix: str, control: str | None = None) -> T
         prefix + name.replace("/", "_"), _caption(name, counts, rows), header, rows, corner="Algorithm"
     )
     complete = ~np.isnan(grid.independent_means(name)).any(axis=1)
-    if compares and complete.any():
+    if compares and grid.ranked and complete.any():
         rows.append(
             ["Mean rank", *(number(rank, ".2f") for rank in ranks(grid, name)[complete].mean(axis=0))]
         )

@@ -23,21 +23,20 @@ def significance(grid: Grid, names: list[str], control: int, prefix: str) -> lis
     parts += [friedman(grid, testable, prefix), pairs(grid, testable, control, prefix)]
     against, among = {}, {}
     for name in testable:
-        against[title(name)] = stats.bonferroni_dunn(
-            grid.independent_means(name), control, higher_is_better(name)
-        )
-        among[title(name)] = stats.nemenyi(grid.independent_means(name), higher_is_better(name))
+        against[name] = stats.bonferroni_dunn(grid.independent_means(name), control, higher_is_better(name))
+        among[name] = stats.nemenyi(grid.independent_means(name), higher_is_better(name))
     joined = (
         f"Bonferroni-Dunn, α = 0.05: the bar joins {grid.algorithms[control]} to those that do not differ."
     )
     return [
         *parts,
         *_too_few(grid, testable),
-        Picture(f"{prefix}cd_control", joined, critical_differences(against, grid.algorithms)),
-        Picture(
+        *critical_differences(f"{prefix}cd_control", joined, against, grid.algorithms),
+        *critical_differences(
             f"{prefix}cd_nemenyi",
             "Nemenyi, α = 0.05: a bar joins algorithms of which no two differ.",
-            critical_differences(among, grid.algorithms),
+            among,
+            grid.algorithms,
         ),
     ]
 

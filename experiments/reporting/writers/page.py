@@ -7,12 +7,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 import jinja2
+from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
 from experiments.reporting.parts import Picture, Section, Table
 from experiments.reporting.writers import formats, latex
 from experiments.reporting.writers.typesetting import typeset
 
-_DPI = 150
+_DPI = 216
+_PIXELS_PER_INCH = 144
+"""Figures are drawn for print, and the page shows them half as large again."""
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
 )
@@ -70,16 +74,27 @@ def _write_tables(tables: list[Table], folder: Path) -> None:
     (folder / "all.tex").write_text(latex.document([table.name for table in tables]), "utf-8")
 
 
+def _laid_out(figure: Figure) -> Bbox:
+    """Layout takes most of a figure's time, so it is done once for all formats."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    return figure.get_tightbbox().padded(0.02)
+
+
 def _write_pictures(pictures: list[Picture], folder: Path) -> dict[str, _Image]:
     folder.mkdir(parents=True)
     images = {}
     for picture in pictures:
+        box = _laid_out(picture.figure)
         for suffix in ("png", "pdf"):
-            picture.figure.savefig(folder / f"{picture.name}.{suffix}", dpi=_DPI, bbox_inches="tight")
+            picture.figure.savefig(folder / f"{picture.name}.{suffix}", dpi=_DPI, bbox_inches=box)
         (folder / f"{picture.name}.tex").write_text(latex.figure(picture), "utf-8")
         if picture.data is not None:
             (folder / f"{picture.name}.csv").write_text(formats.values(picture.data), "utf-8")
         content = (folder / f"{picture.name}.png").read_bytes()
-        width = int.from_bytes(content[16:20]) * 96 // _DPI  # from the PNG header, in CSS pixels
+        width = (
+            int.from_bytes(content[16:20]) * _PIXELS_PER_INCH // _DPI
+        )  # from the PNG header, in CSS pixels
         images[picture.name] = _Image(width, base64.b64encode(content).decode())
     return images

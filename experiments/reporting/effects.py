@@ -1,0 +1,138 @@
+"""How metrics depend on swept keys, whether a sweep varied them or the `sensitivity` protocol did."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from experiments.reporting.grid import Grid
+from experiments.reporting.pooling import redraws
+from experiments.store.keys import Keys, with_singulars
+from experiments.store.table import Results
+
+Level = float | str
+"""A key's value: a finite number, or else text."""
+
+_OF_CONTENT = {"dataset.path", "dataset.sheet", "dataset.checksum"}
+
+
+@dataclass
+class Response:
+    """One algorithm on one data set, at each combination of the keys that vary for it there."""
+
+    dataset: str
+    algorithm: str
+    keys: tuple[str, ...]
+    points: dict[tuple[Level, ...], dict[str, tuple[float, float]]]
+    """By metric, the mean and the standard deviation over the splits. Both are NaN if splits are missing."""
+
+    def levels(self, key: str) -> list[Level]:
+        return ordered(point[self.keys.index(key)] for point in self.points)
+
+    def along(self, key: str, metric: str) -> dict[Level, tuple[float, float]]:
+        """Other keys are averaged over those combinations that have a result at every level of `key`."""
+        place, levels = self.keys.index(key), self.levels(key)
+        lines: dict[tuple[Level, ...], dict[Level, tuple[float, float]]] = defaultdict(dict)
+        for point, values in self.points.items():
+            lines[point[:place] + point[place + 1 :]][point[place]] = values[metric]
+        full = np.array([[its[x] for x in levels] for its in lines.values() if len(its) == len(levels)])
+        if len(self.keys) > 1 and len(full):
+            full = full[~np.isnan(full[:, :, 0]).any(axis=1)]
+        return dict(zip(levels, map(tuple, full.mean(axis=0)), strict=True)) if len(full) else {}
+
+
+def ordered(levels: Iterable[Level]) -> list[Level]:
+    """Numbers ascend, and texts follow in the order of the sweep."""
+    return sorted(dict.fromkeys(levels), key=lambda level: math.inf if isinstance(level, str) else level)
+
+
+def numeric(levels: Iterable[Level]) -> bool:
+    return not any(isinstance(level, str) for level in levels)
+
+
+def swept(results: Results, metrics: list[str]) -> list[Response]:
+    """Of results whose seeds are pooled. Nothing, if no key varies."""
+    keys, groups = Keys(results.settings), defaultdict(list)
+    axes = {key: values for key, values in keys.axes().items() if not _names_rows(key)}
+    for setting in results.settings:
+        rows = [key for key in keys.by_dataset[setting.dataset] if _names_rows(key)]
+        dataset = f"{setting.dataset} {results.labels.condition(setting, rows)}".strip()
+        point = {key: values.get(setting.id, ...) for key, values in axes.items()}
+        found = {name: results.statistics(setting, name) for name in metrics}
+        values = {
+            name: (its.mean, its.std) if results.complete(setting) else (np.nan, np.nan)
+            for name, its in found.items()
+        }
+        groups[dataset, results.titles.get(setting.algorithm, setting.algorithm)].append((point, values))
+    responses = [_response(*place, points) for place, points in groups.items()]
+    return responses if any(response.keys for response in responses) else []
+
+
+def sensitivities(grid: Grid, metrics: list[str]) -> list[Response]:
+    """The points of the `sensitivity` protocol, for the settings that have finished."""
+    responses = []
+    for dataset, algorithm, setting in grid:
+        splits = defaultdict(list)
+        for record in grid.records(setting) if grid.results.complete(setting) else []:
+            for point in record.details.get("sensitivity", []):
+                splits[json.dumps(point["setting"])].append(point["values"])
+        points = []
+        for text, values in splits.items():
+            table, given = pd.DataFrame(values, columns=metrics, dtype=float), json.loads(text)
+            spread = table.std().mask(table.count() == 1, 0.0)
+            # A singular comes first, so that it is the one kept of two keys that change together.
+            point = {
+                f"algorithm.{key}": value for key, value in with_singulars(given).items() if key not in given
+            }
+            point |= {f"algorithm.{key}": value for key, value in given.items()}
+            points.append((point, {name: (table[name].mean(), spread[name]) for name in metrics}))
+        responses += [_response(dataset, algorithm, points)] if points else []
+    return [response for response in responses if response.keys]
+
+
+def _names_rows(key: str) -> bool:
+    return redraws(key) or key in _OF_CONTENT
+
+
+def _response(dataset: str, algorithm: str, points: list[tuple[dict[str, Any], Any]]) -> Response:
+    """Of keys that only ever change together, the first stands for all."""
+    names = dict.fromkeys(key for point, _ in points for key in point)
+    columns = {key: [_level(point.get(key, ...)) for point, _ in points] for key in names}
+    kept: dict[tuple[int, ...], str] = {}
+    for key, levels in columns.items():
+        pattern = tuple(pd.factorize(pd.Series(levels, dtype=object))[0])
+        if any(pattern) and pattern not in kept:
+            kept[pattern] = key
+    keys = tuple(kept.values())
+    found = {tuple(columns[key][i] for key in keys): values for i, (_, values) in enumerate(points)}
+    return Response(dataset, algorithm, keys, found)
+
+
+def _level(value: Any) -> Level:
+    if type(value) in (int, float) and math.isfinite(value):
+        return value  # type: ignore[no-any-return]
+    return "not set" if value is ... else str(value)
+
+
+def shared_key(responses: list[Response]) -> str | None:
+    """The one numeric key along which all of several algorithms were swept, if there is no other key."""
+    keys = {response.keys for response in responses}
+    if len(keys) > 1 or len({response.algorithm for response in responses}) < 2 or len(min(keys)) != 1:
+        return None
+    (key,) = min(keys)
+    levels = {tuple(response.levels(key)) for response in responses}
+    return key if len(levels) == 1 and numeric(min(levels)) else None
+
+
+def ranks_along(responses: list[Response], metric: str, sign: int) -> Iterator[tuple[Level, pd.DataFrame]]:
+    """At each level of the shared key: the ranks, as complete data sets × algorithms."""
+    for level in responses[0].levels(responses[0].keys[0]):
+        means = pd.Series({(r.dataset, r.algorithm): r.points[level,][metric][0] for r in responses})
+        table = means.unstack().dropna().round(12)
+        yield level, pd.DataFrame(rankdata(sign * table, axis=1), table.index, table.columns)
