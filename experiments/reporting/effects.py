@@ -11,15 +11,13 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from experiments.reporting.grid import Grid
+from experiments.reporting.grid import OF_CONTENT, Grid
 from experiments.reporting.pooling import redraws
 from experiments.store.keys import Keys, with_singulars
 from experiments.store.table import Results
 
 Level = float | str
 """A key's value: a finite number, or else text."""
-
-_OF_CONTENT = {"dataset.path", "dataset.sheet", "dataset.checksum"}
 
 
 @dataclass
@@ -97,7 +95,7 @@ def sensitivities(grid: Grid, metrics: list[str]) -> list[Response]:
 
 
 def _names_rows(key: str) -> bool:
-    return redraws(key) or key in _OF_CONTENT
+    return redraws(key) or key in OF_CONTENT
 
 
 def _response(dataset: str, algorithm: str, points: list[tuple[dict[str, Any], Any]]) -> Response:

@@ -15,7 +15,7 @@ from experiments.store.table import Results
 from mltoolkit._types import Array
 
 _STEPS = {f"protocol.{name}" for name in ("train_share", "noise", "missing", "meaning", "pca")}
-_OF_CONTENT = {"dataset.path", "dataset.sheet", "dataset.checksum"}
+OF_CONTENT = {"dataset.path", "dataset.sheet", "dataset.checksum"}
 """Keys that say which data it is, and not how it is treated."""
 
 
@@ -117,4 +117,4 @@ def _protocol_conditions(results: Results, keys: Keys) -> list[str]:
 
 def _data_conditions(settings: list[StoredSetting]) -> list[str]:
     varying = dict.fromkeys(key for its in Keys(settings).by_dataset.values() for key in its)
-    return [key for key in varying if not redraws(key) and key not in _OF_CONTENT]
+    return [key for key in varying if not redraws(key) and key not in OF_CONTENT]
