@@ -37,7 +37,9 @@ def main(arguments: list[str]) -> None:
     for name, settings in manifests.items():
         results = Results.read(output_dir, settings)
         try:
-            Tracker(output_dir, name).sync(results, results.labels.setting)
+            tracker = Tracker(output_dir, name)
+            tracker.sync(results, results.labels.setting)
+            tracker.arrange(settings)
         except import_mlflow().MlflowException as error:
             raise OSError(f"MLflow was not updated: {error}") from error
         print(f"{name}: {sum(map(results.complete, settings))} of {len(settings)} settings are finished")

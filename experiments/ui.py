@@ -5,10 +5,14 @@ import os
 import socket
 import subprocess
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from experiments.config.cli import absolute, parse_options, run_command
+from experiments.store.manifests import sweep_names
 from experiments.tracking.database import import_mlflow, remote_uri, tracking_uri
+from experiments.tracking.views import links
 
 _HOST = "127.0.0.1"
 
@@ -28,6 +32,12 @@ def main(arguments: list[str]) -> None:
     output_dir, remote = absolute(options.output_dir), remote_uri()
     if remote and remote.startswith("http"):
         print(f"MLFLOW_TRACKING_URI is set, so the runs are at {remote}")
+        mlflow = import_mlflow()
+        try:
+            found = map(mlflow.MlflowClient(remote).get_experiment_by_name, sweep_names(output_dir))
+            _print_links(remote.rstrip("/"), filter(None, found))
+        except mlflow.MlflowException as error:
+            raise OSError(f"cannot ask the server for the sweeps' links: {error}") from error
         return
     if not remote and not (output_dir / "mlflow.db").exists():
         raise ValueError(
@@ -37,10 +47,7 @@ def main(arguments: list[str]) -> None:
     mlflow = import_mlflow()  # the server inherits its settings
     store, address = tracking_uri(output_dir), f"http://{_HOST}:{options.port}"
     print(f"Starting the MLflow UI at {address} (Ctrl-C stops it)")
-    # The front page opens experiments in the GenAI view, which shows no runs.
-    for each in mlflow.MlflowClient(store).search_experiments(filter_string="name != 'Default'"):
-        page = f"#/experiments/{each.experiment_id}/runs?workflowType=machine_learning"
-        print(f"  {each.name}: {address}/{page}")
+    _print_links(address, mlflow.MlflowClient(store).search_experiments(filter_string="name != 'Default'"))
     sys.stdout.flush()
     # The default workers and job runner take 16 processes and over 2 GB.
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
@@ -50,6 +57,13 @@ def main(arguments: list[str]) -> None:
     if hasattr(builtins, "__IPYTHON__"):  # under %run, this process is the user's session
         sys.exit(subprocess.call(line))
     os.execv(sys.executable, line)
+
+
+def _print_links(address: str, experiments: Iterable[Any]) -> None:
+    for experiment in experiments:
+        print(experiment.name)
+        for name, link in links(address, experiment).items():
+            print(f"  {name + ':':8}{link}")
 
 
 def _check_free(port: int) -> None:

@@ -25,6 +25,7 @@ from experiments.config.groups import CONF, ComposedCache, Composer
 from experiments.config.hydra_settings import apply_settings, hydra_resolver, launcher_of
 from experiments.config.overrides import Axes, CommandLine, as_override, axis_values
 from experiments.config.points import Product, Request
+from experiments.config.repeating import arguments_of
 from experiments.config.schema import GROUPS, Config, Resolved
 from experiments.config.trees import within
 
@@ -65,7 +66,9 @@ def _settings(line: CommandLine, composer: Composer, base: DictConfig) -> tuple[
     composed = ComposedCache(composer, _output_dir(base, request.axes))
     points = Product(request, composed).points()
     configs = [point.resolved for point in points]
-    for config in configs:
+    of_the_sweep = {*declared, *request.body, *request.optional.difference(GROUPS)}
+    for point, config in zip(points, configs, strict=True):
+        config.arguments = arguments_of(point, line, composer.sweep, of_the_sweep)
         config.declared = {group: declared[group] for group in GROUPS if group in declared}
     effects.check_grids(points, configs, part_of_a_sweep="protocol" in request.optional)
     effects.report_passed_over(points)

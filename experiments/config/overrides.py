@@ -14,7 +14,7 @@ from experiments.config.cli import absolute, unquoted
 from experiments.config.literals import read_literal
 from experiments.config.schema import GROUPS, Config
 
-_PATHS = {"output_dir", "data_dir", "dataset.path", "dataset.test_path"}
+PATHS = {"output_dir", "data_dir", "dataset.path", "dataset.test_path"}
 """Taken as typed: the grammar would split them at commas and refuse accents."""
 
 _PLAIN_DOLLAR = re.compile(rf"\$\{{(?!(hydra|now|oc\.\w+):|({'|'.join(Config.__annotations__)})[.}}])")
@@ -66,7 +66,7 @@ class CommandLine:
 
 def axis_values(key: str, text: str, parser: OverridesParser) -> list[Any]:
     """The values that `key=text` stands for: one, or those of `a,b`, `range(…)` or `glob(…)`."""
-    if key in _PATHS or key == "note" or key.startswith("tags."):
+    if key in PATHS or key == "note" or key.startswith("tags."):
         return [None if text == "null" else _PLAIN_DOLLAR.sub(r"\\${", unquoted(text))]
     try:
         override = parser.parse_overrides([f"{key}={text}"])[0]

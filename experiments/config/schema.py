@@ -72,6 +72,8 @@ class Resolved(Config):
     """The option of each config group."""
     declared: dict[str, list[str]] = field(default_factory=dict)
     """The options that the sweep's file lists."""
+    arguments: list[str] = field(default_factory=list, compare=False)
+    """Those of `experiments.run` that run this setting alone."""
 
     def __post_init__(self) -> None:
         check_annotations(self.note, self.tags)

@@ -52,14 +52,15 @@ class Study:
         check_writable(self.output_dir)
         for path in {path for each in self.planned for path in each.replaced}:
             set_aside(path)
-        self._run_names = Labels(update_manifest(self.output_dir, self.sweep.name, self.settings)).setting
+        self._whole = update_manifest(self.output_dir, self.sweep.name, self.settings)
+        self._run_names = Labels(self._whole).setting
         self._names = Labels(self.settings).setting
         self.say(self._headline())
         supervisor = Supervisor(self.sweep, self.planned, self.output_dir)
         if supervisor.jobs:
             self._compute(supervisor)
         results = Results.read(self.output_dir, self.settings)
-        self._track(results)
+        self._track(results, arrange=True)
         self.out.print(terminal.results_table(results))
         for line in warning_lines(results.records, self._names):
             self.say(line)
@@ -98,11 +99,14 @@ class Study:
             check_writable(self.output_dir / "results")  # a full disk is no failure of the job
             setting.failure = f"{failed[0].status.cause}\nlog: {failed[0].log}"
             update_manifest(self.output_dir, self.sweep.name, [setting])
-        self._track(Results.read(self.output_dir, [setting]))
+        # Arranging after the first setting lets the links work while the sweep runs.
+        self._track(Results.read(self.output_dir, [setting]), arrange=self._tracker is None)
         return setting
 
-    def _track(self, results: Results) -> None:
+    def _track(self, results: Results, arrange: bool) -> None:
         self._in_mlflow(lambda tracker: tracker.sync(results, self._run_names))
+        if arrange:
+            self._in_mlflow(lambda tracker: tracker.arrange(self._whole))
 
     def _in_mlflow(self, action: Callable[[Tracker], None]) -> None:
         if self._tracking_error is None:

@@ -91,6 +91,7 @@ def _splits_as_planned(setting: Setting, order: Order) -> list[Split]:
 
 
 def evaluate(setting: Setting, split: Split, code: str) -> SplitResult:
+    began = time.perf_counter()
     with collected_warnings() as raised:
         fold = setting.fold(split)
         outcome = setting.protocol.run(setting.estimator, fold, setting.metrics_of_protocol())
@@ -112,6 +113,7 @@ def evaluate(setting: Setting, split: Split, code: str) -> SplitResult:
         declared=outcome.declared,
         unrecorded=outcome.unrecorded,
         warnings=raised,
+        seconds=time.perf_counter() - began,
     )
     return SplitResult(record, np.asarray(split[1], np.int64), fold.Y_test > 0, outcome.scores)
 

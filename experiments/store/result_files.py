@@ -45,6 +45,8 @@ class Record:
     """What `code` is the hash of, by module."""
     warnings: list[str] = field(default_factory=list)
     """The distinct warnings that computing it raised, each as `Category: text`."""
+    seconds: float = 0.0
+    """How long the whole split took; 0 if that was not stored."""
     format: int = migrations.FORMAT
     """The format in which it was written."""
 

@@ -153,7 +153,7 @@ class Results:
         keys, table = Keys(self.settings), self.measured.copy()
         columns = {key: [keys.values[each.id].get(key) for each in self.settings] for key in keys.varying()}
         columns.pop("seed", None)
-        for place, (key, values) in enumerate((columns | _swept_groups(self.settings)).items(), start=2):
+        for place, (key, values) in enumerate((columns | swept_groups(self.settings)).items(), start=2):
             column = _typed(values).set_axis([setting.id for setting in self.settings])
             table.insert(place, key, column.loc[table["setting"]].set_axis(table.index))
         return table
@@ -221,7 +221,7 @@ def _stored(output_dir: Path, setting: StoredSetting) -> Iterable[tuple[int, Spl
             _log.warning("%s; run the sweep again to redo it", error)
 
 
-def _swept_groups(settings: list[StoredSetting]) -> dict[str, list[Any]]:
+def swept_groups(settings: list[StoredSetting]) -> dict[str, list[Any]]:
     """The options of config groups, such as `beta_grid`, where one algorithm ran with several."""
     choices = pd.DataFrame([setting.config.choices for setting in settings])
     others = [group for group in choices if group not in Row._fields]

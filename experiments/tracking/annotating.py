@@ -6,7 +6,7 @@ from typing import Any
 
 from experiments.config.hashing import digest
 from experiments.config.schema import Resolved
-from experiments.tracking.runs import GIVEN, MAX_NOTE, NOTE
+from experiments.tracking.runs import GIVEN, MAX_NOTE, NOTE, users_tags
 
 
 def pending(config: Resolved, present: dict[str, str]) -> dict[str, str]:
@@ -20,7 +20,7 @@ def pending(config: Resolved, present: dict[str, str]) -> dict[str, str]:
 def annotate(client: Any, run: str, config: Resolved) -> None:
     if config.note is None and not config.tags:
         return
-    present = client.get_run(run).data.tags
+    present = users_tags(client.get_run(run).data.tags)
     for name, text in pending(config, present).items():
         mark, before, shown = GIVEN + digest(name), present.get(name), text
         if before and before != text and digest(before) != present.get(mark):  # a user typed it

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from experiments.config.hashing import digest
+from experiments.store.keys import with_singulars
 from experiments.store.settings import StoredSetting
 from experiments.store.table import Results
 
@@ -54,7 +55,12 @@ def fingerprints(results: Results) -> dict[str, str]:
 
 def params(setting: StoredSetting) -> dict[str, str]:
     named = {"dataset": setting.dataset, "algorithm": setting.algorithm, "splits": len(setting.results)}
-    return {key: str(value)[:6000] for key, value in (named | setting.params()).items()}
+    values = with_singulars(setting.config.choices | named | setting.params())
+    return {key: as_param(value) for key, value in values.items()}
+
+
+def as_param(value: Any) -> str:
+    return str(value)[:6000]
 
 
 def points(results: Results) -> Iterator[Point]:
@@ -62,6 +68,8 @@ def points(results: Results) -> Iterator[Point]:
     for row in results.summary.reset_index().itertuples():
         yield Point(row.metric, row.mean)
         yield Point(f"{row.metric}_std", row.std)
+        if row.metric in results.settings[0].config.metrics:  # Compare sorts by name, with capitals first
+            yield Point(f"Mean/{row.metric}", row.mean)
         if row.left_out:
             yield Point(f"left_out/{row.metric}", row.left_out)
     yield from (Point(f"split/{row.metric}", row.value, row.split) for row in results.measured.itertuples())

@@ -13,7 +13,7 @@ from experiments.config.hashing import digest
 from experiments.tracking.database import is_own_store
 from mltoolkit._files import write_atomically
 
-TAG = "mltoolkit.owner"
+TAG, LOGGED = "mltoolkit.owner", "mltoolkit.logged"
 _FILE = "mlflow-owner.json"
 
 
@@ -41,7 +41,12 @@ class Owner:
         mark = run.data.tags.get(TAG)
         if mark is None:
             return self._at_home
-        return mark == self._identity.id or run.info.start_time <= self._identity.former.get(mark, -1)
+        return mark == self._identity.id or logged_at(run) <= self._identity.former.get(mark, -1)
+
+
+def logged_at(run: Any) -> int:
+    """In ms. A run's start is that of its computation, except in earlier releases."""
+    return int(run.data.tags.get(LOGGED, run.info.start_time))
 
 
 def _identify(folder: Path) -> _Identity:

@@ -4,6 +4,7 @@ import tempfile
 import time
 import warnings
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,12 @@ import yaml
 
 from experiments.config.hashing import digest
 from experiments.config.schema import Resolved
+from experiments.store.settings import StoredSetting
 from experiments.store.table import Results
-from experiments.tracking import content, runs
+from experiments.tracking import arranging, content, runs, showing, views
 from experiments.tracking.annotating import annotate, pending
 from experiments.tracking.database import ARTIFACTS, import_mlflow, remote_uri, store_lock, tracking_uri
-from experiments.tracking.owner import Owner
+from experiments.tracking.owner import LOGGED, Owner
 from experiments.tracking.runs import CONTENT, SETTING
 
 
@@ -47,9 +49,9 @@ class Tracker:
                     raise
         return found
 
-    def _start(self, name: str, tags: dict[str, str]) -> str:
-        run = self.client.create_run(self.experiment, run_name=name[:250], tags=tags | self.owner.tags)
-        return run.info.run_id
+    def _start(self, name: str, tags: dict[str, str], start: int | None = None) -> str:
+        tags = tags | self.owner.tags | {runs.NAME: name[:250], LOGGED: str(_now())}
+        return self.client.create_run(self.experiment, start, tags, name[:250]).info.run_id
 
     def sync(self, results: Results, names: dict[str, str]) -> None:
         """Make this folder's runs of these settings match their results. `names` are by the setting's id."""
@@ -65,24 +67,39 @@ class Tracker:
                 # Another's run with our fingerprint shows these very files: a copy doubles nothing.
                 others = [run for run in live[setting.id] if not pending(setting.config, run.data.tags)]
                 shown = [
-                    run.info.run_id
+                    run
                     for run in mine or others
                     if runs.is_whole(run) and run.data.tags.get(CONTENT) == fingerprint
                 ]
-                current = (
-                    shown[0] if shown else self._log(results.only([setting]), names[setting.id], fingerprint)
-                )
-                runs.retire(self.client, [run for run in mine if run.info.run_id != current], current)
-                annotate(self.client, current, setting.config)
+                if not shown:
+                    current = self._log(results.only([setting]), names[setting.id], fingerprint)
+                elif mine:
+                    current = shown[0].info.run_id
+                    if showing.SHOWN not in shown[0].data.tags:
+                        self._upgrade(shown[0], results.only([setting]))
+                    self._describe(shown[0], setting)
+                else:
+                    continue
+                superseded = [run for run in mine if run.info.run_id != current]
+                if superseded or pending(setting.config, shown[0].data.tags if shown else {}):
+                    runs.retire(self.client, superseded, current)
+                    annotate(self.client, current, setting.config)
+                    self._describe(self.client.get_run(current), setting)
+
+    def arrange(self, settings: list[StoredSetting]) -> None:
+        """Fit the names and the views to all the sweep's `settings`. It reads every run: call it seldom."""
+        with store_lock(self.output_dir):
+            arranging.arrange(self.client, self.experiment, self.owner, settings)
 
     def attach(self, folder: Path, name: str) -> None:
         """Experiments hold no files of their own, so a report is a run without params or metrics."""
         with store_lock(self.output_dir):
             earlier = list(filter(self.owner.owns, runs.search(self.client, self.experiment, digest(name))))
-            run = self._start(name, {SETTING: digest(name)})
+            run = self._start(name, {SETTING: digest(name), runs.REPORT: "true"} | showing.source("report"))
             self.client.log_artifacts(run, str(folder))
             self.client.set_terminated(run)
             runs.retire(self.client, earlier, run)
+            views.save_reports(self.client, self.experiment)
 
     def log_model(self, path: Path, labels: list[str], params: dict[str, str], config: Resolved) -> str:
         """Log a model file in MLflow's pyfunc form, without a pickle, and return its URI."""
@@ -99,7 +116,7 @@ class Tracker:
                 warnings.filterwarnings("ignore", ".*input example was not provided")
                 self.mlflow.pyfunc.save_model(str(folder), **options)
             Path(scratch, "config.yaml").write_text(yaml.safe_dump(asdict(config), sort_keys=False), "utf-8")
-            run = self._start(path.name, {SETTING: digest(str(path))})
+            run = self._start(path.name, {SETTING: digest(str(path))} | showing.source("train"))
             self.client.log_batch(run, params=[self.mlflow.entities.Param(*item) for item in params.items()])
             self.client.log_artifacts(run, scratch)
             annotate(self.client, run, config)
@@ -113,23 +130,53 @@ class Tracker:
         return self.mlflow.models.ModelSignature(outputs=Schema([ColSpec("double", name) for name in labels]))
 
     def _log(self, results: Results, name: str, fingerprint: str) -> str:
-        (setting,), entities = results.settings, self.mlflow.entities
+        (setting,), records = results.settings, [*results.records[results.settings[0].id].values()]
         tags = {SETTING: setting.id, CONTENT: fingerprint, "data_checksum": setting.data.checksum}
+        tags |= runs.described({}, showing.description(setting))
         if setting.failure:
             tags["failure"] = setting.failure[:4000]
-        if record := next(iter(results.records[setting.id].values()), None):
-            tags |= {"code": record.code} | {f"version.{key}": text for key, text in record.versions.items()}
-        run, now = self._start(name, tags), int(time.time() * 1000)
-        points, params = [] if setting.failure else list(content.points(results)), content.params(setting)
-        metric_keys, param_keys = content.valid_keys(each.key for each in points), content.valid_keys(params)
-        self.client.log_batch(
-            run,
-            metrics=[entities.Metric(metric_keys[key], value, now, step) for key, value, step in points],
-            params=[entities.Param(param_keys[key], text) for key, text in params.items()],
-        )
+        if records:
+            versions = records[0].versions
+            tags |= {"code": records[0].code} | {f"version.{key}": text for key, text in versions.items()}
+        start, duration = showing.times(records) if records else (_now(), 0)
+        run = self._start(name, tags, start)
+        self._fill(run, results)
         with tempfile.TemporaryDirectory() as folder:
             for file, text in content.files(results).items():
                 Path(folder, file).write_text(text, "utf-8")
             self.client.log_artifacts(run, folder)
-        self.client.set_terminated(run, "FAILED" if setting.failure else "FINISHED")
+        self.client.set_terminated(run, "FAILED" if setting.failure else "FINISHED", start + duration)
         return run
+
+    def _fill(self, run: str, results: Results, present: Container[str] = ()) -> None:
+        """Log the data set, and the metrics and params whose keys are not `present`."""
+        (setting,), entities, now = results.settings, self.mlflow.entities, _now()
+        points, params = [] if setting.failure else list(content.points(results)), content.params(setting)
+        metric_keys, param_keys = content.valid_keys(each.key for each in points), content.valid_keys(params)
+        metrics = [entities.Metric(metric_keys[key], value, now, step) for key, value, step in points]
+        self.client.log_inputs(run, [showing.dataset(entities, setting)])
+        self.client.log_batch(
+            run,
+            metrics=[each for each in metrics if each.key not in present],
+            params=[
+                entities.Param(key, params[name]) for name, key in param_keys.items() if key not in present
+            ],
+            tags=[entities.RunTag(*item) for item in showing.tags(results).items()],
+        )
+
+    def _upgrade(self, run: Any, results: Results) -> None:
+        """Give the run of an earlier release what it lacks."""
+        if records := [*results.records[results.settings[0].id].values()]:
+            end = run.info.start_time + showing.times(records)[1]
+            self.client.set_terminated(run.info.run_id, run.info.status, end)
+        self._fill(run.info.run_id, results, {*run.data.metrics, *run.data.params})
+
+    def _describe(self, run: Any, setting: StoredSetting) -> None:
+        if tags := runs.described(run.data.tags, showing.description(setting)):
+            self.client.log_batch(
+                run.info.run_id, tags=[self.mlflow.entities.RunTag(*t) for t in tags.items()]
+            )
+
+
+def _now() -> int:
+    return int(time.time() * 1000)

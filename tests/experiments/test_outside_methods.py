@@ -9,7 +9,7 @@ from experiments import predict, sync, train
 from experiments.config.composing import compose_sweep
 from experiments.planning.plan import plan
 from experiments.store.labels import Labels
-from experiments.tracking.runs import NOTE
+from experiments.tracking.runs import NOTE, users_tags
 from mltoolkit import load_model
 from mltoolkit.evaluation import Classification, _dense
 from mltoolkit.evaluation.fold import Fold
@@ -101,7 +101,7 @@ def test_notes_and_tags_reach_a_finished_sweep_and_keep_what_was_typed(own, tmp_
         assert compute(lab.out, [*own, "algorithm=mlknn", "split=kfold", "split.folds=2", *words]) == computed
         sync.main([f"output_dir={lab.out}"])
         (run,) = lab.runs("s")
-        return run.info.run_id, run.data.tags
+        return run.info.run_id, users_tags(run.data.tags)
 
     run, _ = tags_after(computed=2)
     lab.client().set_tag(run, NOTE, "typed")

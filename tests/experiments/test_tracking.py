@@ -18,6 +18,7 @@ import pytest
 from experiments import sync, train
 from experiments.tracking import content
 from experiments.tracking.database import import_mlflow, tracking_uri
+from experiments.tracking.runs import users_tags
 from experiments.tracking.tracker import Tracker
 from mltoolkit import load_model
 from tests.lab import compute, free_port, is_up, wait_until
@@ -97,7 +98,7 @@ class Sweep:
         return {run.info.run_id for run in self.client.search_runs([self.id])} if self.id else set()
 
     def tags(self, run):
-        return self.client.get_run(run).data.tags
+        return users_tags(self.client.get_run(run).data.tags)
 
     def report(self, folder):
         before = self.live()

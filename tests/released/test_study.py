@@ -93,6 +93,21 @@ def test_it_syncs_and_resumes_with_nothing_recomputed_or_doubled(out, capsys):
     assert state(out) == before
 
 
+def test_its_runs_gain_what_the_views_need_and_keep_what_they_had(out):
+    before = {key: run for key, run in runs(out).items() if "mltoolkit.content" in run.data.tags}
+    renamed = next(iter(before))
+    import_mlflow().MlflowClient(tracking_uri(out)).update_run(renamed, name="my favourite")
+    sync.main([])
+    after = runs(out)
+    for key, old in before.items():
+        new = after[key].data
+        assert old.data.params.items() < new.params.items()
+        assert {name: new.metrics[name] for name in old.data.metrics} == old.data.metrics
+        assert new.metrics["Mean/hamming_loss"] == pytest.approx(new.metrics["hamming_loss"])
+        assert after[key].inputs.dataset_inputs[0].dataset.name == new.params["dataset"]
+    assert after[renamed].info.run_name == "my favourite"
+
+
 def test_a_rebuilt_store_has_the_metrics_and_params_that_it_had(out):
     copy = shutil.copytree(out, out.with_name("copy"))  # MLflow holds on to a store that it has opened
     of_settings = [run.data for run in runs(copy).values() if "mltoolkit.content" in run.data.tags]

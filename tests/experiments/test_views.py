@@ -1,0 +1,187 @@
+"""What MLflow shows of a sweep: the runs' names, descriptions and columns, and the views behind the links."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+
+import numpy as np
+import pytest
+
+from experiments import load_results, sync
+from experiments.config.composing import compose_sweep
+from experiments.planning.plan import plan
+from experiments.store.table import Results
+from experiments.tracking.tracker import Tracker
+from tests.lab import compute, free_port, is_up, wait_until
+from tests.problems import make
+
+NOTE, VIEW = "mlflow.note.content", "mlflow.sharedViewState."
+SIX = ["average_precision", "macro_auc", "hamming_loss", "coverage", "one_error", "ranking_loss"]
+
+
+@pytest.fixture(autouse=True)
+def inside(lab, monkeypatch):
+    monkeypatch.chdir(lab.folder)
+
+
+def track(lab, *arguments, sweep="s"):
+    """Returns the runs by name."""
+    compute(lab.out, [*arguments, "split.folds=2"], sweep=sweep)
+    sync.main([f"sweep={sweep}"])
+    return {run.info.run_name: run for run in lab.runs(sweep)}
+
+
+def test_a_run_has_its_groups_data_set_source_and_times(lab):
+    (run,) = track(lab, "algorithm=lsdm", "algorithm.betas=[0.1]", "beta_grid=wide").values()
+    params = {"algorithm.beta": "0.1", "algorithm.betas": "[0.1]", "beta_grid": "wide", "split": "auto"}
+    assert params.items() < run.data.params.items()
+    assert run.inputs.dataset_inputs[0].dataset.name == "digits"
+    assert run.data.tags["mlflow.source.name"] == "experiments.run"
+    (records,) = Results.of_sweeps(lab.out, ["s"]).records.values()
+    seconds = sum(record.seconds for record in records.values())
+    assert seconds > 2 * run.data.metrics["fit_seconds"]
+    assert run.info.end_time - run.info.start_time == round(1000 * seconds)
+    assert run.info.start_time < 1000 * records[0].created
+    assert sorted(run.data.metrics)[:7] == sorted(f"Mean/{name}" for name in [*SIX, "micro_f1"])
+    assert all(run.data.metrics[f"Mean/{name}"] == run.data.metrics[name] for name in SIX)
+
+
+def test_the_description_reproduces_the_run_and_keeps_a_users_note(lab):
+    sweep = ["algorithm=mlknn", "algorithm.k=3,5", "seed=7", "metrics=[coverage]"]
+    run = track(lab, *sweep)["mlknn (k=5) on digits"]
+    ours = run.data.tags[NOTE]
+    command = shlex.split(ours.split("```")[1])
+    assert command[:3] == ["python", "-m", "experiments.run"]
+    compute(lab.folder / "again", command[3:])
+    again = load_results("s", "again").query("metric == 'coverage'")["value"]
+    assert (len(again), again.mean()) == (2, run.data.metrics["coverage"])
+
+    lab.client().set_tag(run.info.run_id, NOTE, f"above\n{ours}\nbelow")
+    assert track(lab, *sweep)[run.info.run_name].data.tags[NOTE] == f"above\n{ours}\nbelow"
+    note = track(lab, *sweep, "metrics=[one_error]")[run.info.run_name].data.tags[NOTE]
+    assert note == "above\n\nbelow\n\n" + ours.replace("coverage", "one_error")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "+sweep=beta_sensitivity dataset=digits",
+        "algorithm=lsdm,mlknn beta_grid=paper,wide algorithm.k=3 force=true",
+        "algorithm=ldfm ~algorithm.lam protocol=tuning 'protocol.grid={lam:[1e-9,2]}' dataset.scaling=minmax",
+        "--config-dir 'my conf' +sweep=own algorithm.power=2,3",
+        "--config-dir 'my conf' +sweep=own ~split.folds algorithm=br",
+        "algorithm=br dataset=file 'dataset.path=é, (1).csv' 'dataset.labels=[\"é\",\"a b\"]' split.folds=2",
+    ],
+)
+def test_every_setting_has_a_command_that_plans_it_alone(lab, monkeypatch, line):
+    (lab.folder / "my conf" / "sweep").mkdir()
+    (lab.folder / "my conf" / "sweep" / "own.yaml").write_text(
+        "# @package _global_\nsplit: {folds: 3}\n"
+        "hydra: {sweeper: {params: {algorithm: 'mine,br', seed: '1,2'}}}"
+    )
+    rows = "".join(f"{n},{n % 2},{n // 2 % 2}\n" for n in range(20))
+    (lab.folder / "é, (1).csv").write_text("x,é,a b\n" + rows, "utf-8")
+    planned = plan(compose_sweep(shlex.split(line)).configs, lab.out)
+    monkeypatch.chdir(lab.out)
+    for setting in (planned[0].setting, planned[-1].setting):
+        (alone,) = plan(compose_sweep(setting.config.arguments).configs, lab.out)
+        assert (alone.setting.id, alone.setting.results) == (setting.id, setting.results)
+        assert not alone.setting.config.force
+
+
+def test_names_follow_a_growing_sweep_unless_a_user_chose_them(lab):
+    runs = track(lab, "algorithm=mlknn", "algorithm.k=3,5")
+    lab.client().update_run(runs["mlknn (k=3) on digits"].info.run_id, name="mlknn on digits")
+    names = {"mlknn on digits", "mlknn (k=5) on digits (seed=0)", "mlknn (k=5) on digits (seed=1)"}
+    assert set(track(lab, "algorithm=mlknn", "algorithm.k=5", "seed=1")) == names
+    assert set(track(lab, "algorithm=mlknn", "algorithm.k=3", "metrics=[coverage]")) == names
+
+
+def test_views_follow_the_sweep_unless_a_user_saved_them(lab):
+    def views():
+        return lab.client().get_experiment_by_name("s").tags
+
+    (run,) = track(lab, "algorithm=mlknn").values()
+    first = views()
+    track(lab, "algorithm=mlknn")
+    assert views() == first
+    track(lab, "algorithm=mlknn", "algorithm.k=3")
+    assert views() != first
+    saved = json.dumps({"name": "Mine", "createdAt": 1, "updatedAt": 2, "state": "{}"})
+    for key in ("mltoolkit-results", "own"):
+        lab.client().set_experiment_tag(run.info.experiment_id, VIEW + key, saved)
+    track(lab, "algorithm=mlknn", "seed=1")
+    assert views()[VIEW + "mltoolkit-results"] == views()[VIEW + "own"] == saved
+
+
+@pytest.fixture
+def page():
+    """A new user's browser, which reaches nothing but this machine."""
+    if not os.environ.get("CI"):
+        pytest.importorskip("playwright")
+        if not shutil.which("chromium"):
+            pytest.skip("Chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[offline])
+        yield browser.new_page(viewport={"width": 1920, "height": 1080})
+
+
+@pytest.mark.slow
+def test_the_printed_links_open_on_the_metrics_and_the_charts(lab, page):
+    from playwright.sync_api import expect
+
+    X, Y = make(60, 4)
+    np.savez("small.npz", X=X, Y=Y)
+    data = ["dataset=file", "dataset.path=small.npz"]
+    runs = track(
+        lab, "+sweep=beta_sensitivity", *data, "algorithm.betas=[0.1],[0.2]", "algorithm.beta=0.1,0.2"
+    )
+    track(lab, *data, "algorithm=ldfm", "protocol=feature_curve", "protocol.max_features=3", sweep="curves")
+    Tracker(lab.out, "s").attach(lab.out / "sweeps", "report of s")
+    port = free_port()
+    address, server = f"http://127.0.0.1:{port}", lab.start(f"port={port}", command="ui")
+    page.route(lambda url: not url.startswith(f"{address}/"), lambda route: route.abort())
+    expect.set_options(timeout=20_000)
+
+    def traces(chart):
+        found = page.locator(".js-plotly-plot:has(.trace)").nth(chart)
+        expect(found).to_be_in_viewport()
+        return found.evaluate("plot => plot.data")
+
+    try:
+        printed = "".join(server.stdout.readline() for _ in range(8))
+        _, curves, table, charts, report = re.findall(r": +(http\S+)", printed)
+        wait_until(lambda: is_up(address))
+
+        page.goto(table)
+        for name in ["dataset", "algorithm", "algorithm.beta", *SIX]:
+            kind = "metrics" if name in SIX else "params"
+            expect(page.locator(f'.ag-header-cell[col-id="{kind}.`{name}`"]')).to_be_in_viewport(ratio=0.9)
+            cells = page.locator(f'.ag-cell[col-id="{kind}.`{name}`"]')
+            expect(cells).to_have_count(len(runs))  # without the report
+            logged = [str(getattr(run.data, kind)[name]) for run in runs.values()]
+            assert sorted(cells.all_inner_texts()) == sorted(logged)
+
+        page.goto(charts)
+        (dots,) = traces(0)
+        assert set(zip(map(float, dots["x"]), dots["y"], dots["marker"]["color"], strict=True)) == {
+            (float(data.params["algorithm.beta"]), data.metrics[SIX[0]], data.tags["mlflow.runColor"])
+            for data in (run.data for run in runs.values())
+        }
+        assert len(set(dots["marker"]["color"])) == 2
+
+        page.goto(curves)
+        expect(page.get_by_text("reconstruction_predicted").first).to_be_in_viewport()
+        expect(page.locator(".scatterlayer .trace").first).to_be_in_viewport()
+        assert traces(0)[0]["x"] == [1, 2, 3]
+
+        page.goto(report)
+        expect(page.get_by_text("report of s")).to_be_in_viewport()
+    finally:
+        server.terminate()
+        server.communicate(timeout=60)
