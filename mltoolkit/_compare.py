@@ -49,6 +49,7 @@ def compare(
     metrics: Sequence[str] = METRICS,
     protocol: Any = None,
     scaling: str | None = None,
+    vectorizer: Any = None,
     data_dir: str | os.PathLike[str] | None = None,
     progress: bool = True,
 ) -> pd.DataFrame:
@@ -76,6 +77,9 @@ def compare(
     scaling : {"none", "minmax", "standard"}, optional
         It is learned from each split's training rows. By default a catalogue set brings its own, and other
         data is not scaled.
+    vectorizer : scikit-learn transformer, optional
+        Turns a data set's text into features, and is fitted on each split's training rows. The default is
+        ``TfidfVectorizer()``.
     data_dir : path, optional
         Where the catalogue's files are kept.
     progress : bool, default=True
@@ -107,6 +111,11 @@ def compare(
         for name, data in _loaded(datasets, data_dir).items()
         for method in methods
     ]
+    if vectorizer is not None:
+        if not any(data.text for _, data, *_ in work):
+            raise ValueError("no data set has text for the vectorizer; name its columns in load(text=[...])")
+        vectorizer = clone(vectorizer)
+        supply(vectorizer, seed, None)
     rows = []
     total = sum(len(splits) for *_, splits in work)
     with tqdm(total=total, unit="split", delay=_QUIET_SECONDS, disable=not progress) as bar:
@@ -114,7 +123,8 @@ def compare(
             bar.set_description(f"{method.name} on {name}", refresh=False)
             for number, each in enumerate(splits):
                 try:
-                    values = method.measure(Fold.of(data, each, scaling or data.scaling, seed), functions)
+                    fold = Fold.of(data, each, scaling or data.scaling, seed, vectorizer)
+                    values = method.measure(fold, functions)
                 except Exception as error:
                     error.add_note(f"This happened with {method.name} on split {number} of {name}.")
                     raise

@@ -18,6 +18,9 @@ NOTES = {"_tuning_", TITLE}
 """Keys that say something about an algorithm. They reach neither its constructor nor its results' key."""
 
 
+TF_IDF = {"_target_": "sklearn.feature_extraction.text.TfidfVectorizer"}
+
+
 @dataclass
 class DatasetConfig:
     name: str | None = None
@@ -26,6 +29,7 @@ class DatasetConfig:
     labels: Any = None
     scaling: str = "none"
     image_shape: list[int] | None = None
+    vectorizer: dict[str, Any] = field(default_factory=lambda: dict(TF_IDF))
     groups: str | None = None
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from experiments.config.hashing import digest
-from experiments.config.schema import Resolved
+from experiments.config.schema import TF_IDF, Resolved
 from experiments.planning.earlier import EarlierResults
 from experiments.planning.reasons import why_redone
 from experiments.planning.setting import Setting, split_key
@@ -40,7 +40,9 @@ def plan(configs: list[Resolved], output_dir: Path) -> list[Planned]:
     earlier = EarlierResults(output_dir)
     for group in by_source.values():
         report_missing(group[0].dataset, group[0].dataset_name)
-        _report_no_selection(group)
+        if not group[0].dataset.text:  # else the number of features is not yet known
+            _report_no_selection(group)
+            _report_no_text(group)
         report_unused_split_keys(group)
         data = DataFacts.of(group[0].dataset, group[0].source)
         for setting in group:
@@ -54,6 +56,11 @@ def plan(configs: list[Resolved], output_dir: Path) -> list[Planned]:
 def report_missing(dataset: Dataset, name: str) -> None:
     if missing := count_missing(dataset.X):
         _log.warning("%s: %d missing feature values are imputed with the training rows' means", name, missing)
+
+
+def _report_no_text(group: list[Setting]) -> None:
+    if any(setting.config.dataset.vectorizer != TF_IDF for setting in group):
+        _log.warning("dataset.vectorizer has no effect on %s; dataset.text names text", group[0].dataset_name)
 
 
 def _report_no_selection(group: list[Setting]) -> None:

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -40,11 +41,14 @@ class Setting:
             names = config.choices
             raise ValueError(f"protocol={names['protocol']} does not apply to algorithm={names['algorithm']}")
         check_grid(self.estimator, getattr(self.protocol, "grid", {}))
-        self._describe = Describer()
-        self.recipe = self._recipe()
+
+    @cached_property
+    def vectorizer(self) -> Any:
+        """None unless the data has text."""
+        return self._build("dataset.vectorizer") if self.dataset.text else None
 
     def _build(self, group: str) -> Any:
-        node = getattr(self.config, group)
+        node = attrgetter(group)(self.config)
         try:
             built = hydra.utils.instantiate(_literal(node), _convert_="all")
         except hydra.errors.InstantiationException as error:
@@ -52,12 +56,24 @@ class Setting:
         supply(built, self.config.seed, None if "n_jobs" in node else self.config.n_jobs)
         return built
 
-    def _recipe(self) -> Tree:
-        built = {"algorithm": self.estimator, "protocol": self.protocol}
-        recipe = {**self._describe(built), "scaling": self.config.dataset.scaling, "seed": self.config.seed}
+    @cached_property
+    def _parts(self) -> dict[str, Any]:
+        """The built objects that a result depends on, by their key in the config."""
+        text = {} if self.vectorizer is None else {"dataset.vectorizer": self.vectorizer}
+        return {"algorithm": self.estimator, "protocol": self.protocol, **text}
+
+    @cached_property
+    def _described(self) -> tuple[Tree, Describer]:
+        describe = Describer()
+        return describe(self._parts), describe
+
+    @cached_property
+    def recipe(self) -> Tree:
+        built = self._parts
+        recipe = {**self._described[0], "scaling": self.config.dataset.scaling, "seed": self.config.seed}
         if self.config.dataset.image_shape:
             recipe["image_shape"] = self.config.dataset.image_shape
-        nodes = {part: dict(getattr(self.config, part)) for part in built}
+        nodes = {part: dict(attrgetter(part)(self.config)) for part in built}
         for part, node in nodes.items():
             for key in outside_the_key(built[part]):
                 node.pop(key, None)
@@ -95,13 +111,15 @@ class Setting:
         return divide(self.splitter, data.Y, data.n_train, self.config.seed, data.groups)
 
     def fold(self, split: Split) -> Fold:
-        fold = Fold.of(self.dataset, split, self.config.dataset.scaling, self.config.seed)
+        fold = Fold.of(self.dataset, split, self.config.dataset.scaling, self.config.seed, self.vectorizer)
         return replace(fold, image_shape=self.image_shape())
 
     def image_shape(self) -> tuple[int, int] | None:
         shape, features = self.config.dataset.image_shape, self.dataset.X.shape[1]
         if shape is None:
             return self.dataset.image_shape
+        if self.dataset.text:
+            raise ValueError("dataset.image_shape does not apply to data with text")
         if len(shape) != 2 or min(shape) < 1 or shape[0] * shape[1] != features:
             raise ValueError(
                 f"dataset.image_shape must be [height,width] of the {features} features, got {shape}"
@@ -117,8 +135,8 @@ class Setting:
     def code_parts(self) -> dict[str, str]:
         functions = (metric.function for metric in self.metrics_of_protocol().values())
         used = {getattr(function, "func", function).__module__ for function in functions}
-        targets = set(_target_modules([self.config.algorithm, self.config.protocol]))
-        return code_parts(self._describe.modules | used | targets | {Fold.__module__})
+        targets = set(_target_modules([attrgetter(part)(self.config) for part in self._parts]))
+        return code_parts(self._described[1].modules | used | targets | {Fold.__module__})
 
     def result_folder(self) -> str:
         return digest([self.dataset.checksum, self.recipe])
@@ -126,7 +144,7 @@ class Setting:
     def stored(self, data: DataFacts) -> StoredSetting:
         """Its entry in a manifest, as yet without results."""
         self.image_shape()
-        describe = Describer(defaults=dict(self._describe.defaults))
+        describe = Describer(defaults=dict(self._described[1].defaults))
         split = describe(self.splitter)
         for node in (split, describe.defaults[split["class"]]):
             node.pop("repeats", None)  # more of them extend a setting, and do not make another

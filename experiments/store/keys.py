@@ -80,6 +80,8 @@ def _tree(setting: StoredSetting, defaults: Defaults) -> Tree:
     """The setting's parameters, arranged and named as in a config."""
     recipe, source = setting.parameters(defaults), dict(setting.data.source)
     dataset = {"path": source.pop("name_or_path"), **source, "scaling": recipe["scaling"]}
+    if "dataset.vectorizer" in recipe:
+        dataset["vectorizer"] = _as_config(recipe["dataset.vectorizer"])
     parts = {part: _as_config(recipe[part]) for part in ("algorithm", "protocol", "split")}
     return {**parts, "dataset": dataset, "seed": recipe["seed"]}
 

@@ -1,6 +1,7 @@
 """A recipe: every parameter of a setting, as a JSON tree in which an object is a node with a "class".
 
-Its parts are "algorithm", "protocol", "scaling" and "seed"; in a manifest also "split". "given" holds, by
+Its parts are "algorithm", "protocol", "scaling" and "seed"; with text also "dataset.vectorizer", and in a
+manifest also "split". "given" holds, by
 dotted key, what the config says and the built objects do not show, such as the arguments of a factory.
 """
 

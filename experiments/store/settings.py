@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
@@ -64,8 +65,8 @@ class StoredSetting:
     def parameters(self, defaults: Defaults) -> Tree:
         """The recipe as settings are compared: complete, and with None for a seed that follows the run's."""
         recipe, seed = completed(self.recipe, defaults), self.recipe["seed"]
-        parts = ("algorithm", "protocol")
-        return recipe | {part: _unseeded(recipe[part], getattr(self.config, part), seed) for part in parts}
+        parts = recipe.keys() & {"algorithm", "protocol", "dataset.vectorizer"}
+        return recipe | {part: _unseeded(recipe[part], attrgetter(part)(self.config), seed) for part in parts}
 
     def identity(self, defaults: Defaults) -> str:
         source = {key: value for key, value in self.data.source.items() if value is not None}

@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +12,13 @@ from scipy import sparse
 from mltoolkit._groups import group_numbers
 
 DenseOrSparse: TypeAlias = np.ndarray | sparse.csr_array
+
+
+class Inputs(NamedTuple):
+    """All that a model reads of some rows."""
+
+    X: DenseOrSparse
+    text: dict[str, np.ndarray]
 
 
 # Arrays have no single truth value, so data sets are compared by checksum, not with ==.
@@ -46,6 +53,9 @@ class Dataset:
         The height and width, if each row is an image. Only then are example rows stored with results.
     groups : array-like of shape (n_samples,) or None, default=None
         Each row's group, such as its patient. Every split keeps a group on one side. `load` gives text.
+    text : dict of str to array-like of shape (n_samples,), optional
+        Columns of raw text, by name. They are no part of `X`, which may then have no columns: their terms
+        are learned from the training rows of each split, and joined to it there.
 
     Examples
     --------
@@ -69,15 +79,20 @@ class Dataset:
     scaling: str = field(default="none", kw_only=True)
     image_shape: tuple[int, int] | None = field(default=None, kw_only=True)
     groups: np.ndarray | None = field(default=None, kw_only=True, repr=False)
+    text: dict[str, np.ndarray] = field(default_factory=dict, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "text", {name: np.array(each, object) for name, each in self.text.items()})
+        for name, texts in self.text.items():
+            if texts.shape != np.shape(self.Y)[:1] or not all(isinstance(each, str) for each in texts):
+                raise ValueError(f"the text {name!r} must hold a string for each row; write none as ''")
         if self.groups is not None:
             group_numbers(self.groups, np.shape(self.Y)[0])
             object.__setattr__(self, "groups", np.asarray(self.groups))
 
     @cached_property
     def checksum(self) -> str:
-        """SHA-256 of the content: X, Y, the column names, n_train and the groups, but not the path."""
+        """SHA-256 of the content: X, Y, the column names, n_train, groups and text, but not the path."""
         X = self.X
         arrays = [X] if isinstance(X, np.ndarray) else [X.indptr, X.indices, X.data]
         layout = [len(arrays), X.shape, self.Y.shape, self.feature_names, self.label_names, self.n_train]
@@ -86,4 +101,6 @@ class Dataset:
             digest.update(np.ascontiguousarray(array, dtype="<f8").data)
         if self.groups is not None:
             digest.update(group_numbers(self.groups, len(self.groups)).astype("<i8").data)
+        for name, texts in self.text.items():
+            digest.update(json.dumps([name, texts.tolist()]).encode())
         return digest.hexdigest()

@@ -139,4 +139,6 @@ def _part(dataset: Dataset, part: str) -> Dataset:
         raise DataError(f"{dataset.name!r} has no train/test split of its own. {remedy}")
     rows = slice(dataset.n_train) if part == "train" else slice(dataset.n_train, None)
     groups = None if dataset.groups is None else dataset.groups[rows].copy()
-    return replace(dataset, X=dataset.X[rows].copy(), Y=dataset.Y[rows].copy(), n_train=None, groups=groups)
+    X, Y = dataset.X[rows].copy(), dataset.Y[rows].copy()
+    text = {name: texts[rows] for name, texts in dataset.text.items()}
+    return replace(dataset, X=X, Y=Y, n_train=None, groups=groups, text=text)

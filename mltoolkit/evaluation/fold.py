@@ -9,6 +9,7 @@ from sklearn.utils import _safe_indexing
 from mltoolkit._groups import fit_in_groups, group_numbers
 from mltoolkit._sparse import check_sparse
 from mltoolkit._types import Array, Matrix
+from mltoolkit.evaluation._text import Terms, inputs_of
 from mltoolkit.evaluation.preprocessing import Preprocessor, count_missing
 from mltoolkit.evaluation.splits import Split
 
@@ -20,6 +21,7 @@ class Origin:
     dataset: Any
     split: Split
     scaling: str
+    vectorizer: Any
 
 
 @dataclass
@@ -40,8 +42,8 @@ class Fold:
     origin: Origin | None = field(default=None, repr=False)
 
     @classmethod
-    def of(cls, dataset: Any, split: Split, scaling: str, seed: int) -> Self:
-        """The rows of `split`, imputed and scaled."""
+    def of(cls, dataset: Any, split: Split, scaling: str, seed: int, vectorizer: Any = None) -> Self:
+        """The rows of `split`, imputed and scaled, with the terms of any text."""
         X, Y, (train, test) = check_sparse(dataset.X), check_sparse(dataset.Y, "Y"), split
         groups = getattr(dataset, "groups", None)
         raw = cls(
@@ -54,9 +56,13 @@ class Fold:
             imputed=count_missing(X),
             image_shape=getattr(dataset, "image_shape", None),
             groups=None if groups is None else group_numbers(groups, len(groups))[train],
-            origin=Origin(dataset, split, scaling),
+            origin=Origin(dataset, split, scaling, vectorizer),
         )
-        return raw.transformed(Preprocessor(scaling))
+        if not getattr(dataset, "text", None):
+            return raw.transformed(Preprocessor(scaling))
+        terms, X_train = Terms.learned(inputs_of(dataset, train), vectorizer, Preprocessor(scaling))
+        X_test, names = terms.transform(inputs_of(dataset, test)), terms.names(raw.feature_names)
+        return replace(raw, X_train=X_train, X_test=X_test, feature_names=names, image_shape=None)
 
     def transformed(self, transformer: Any) -> Self:
         """Fit `transformer` on the training rows, and apply it to both parts."""
@@ -79,11 +85,11 @@ class Fold:
         )
 
     def trained_on(self, rows: Array) -> Self:
-        """The fold with only these of its training rows. Imputation and scaling learn from them alone."""
+        """The fold with only these of its training rows. Scaling and terms are learned from them alone."""
         if self.origin is None:
             return replace(self.inner((rows, rows)), X_test=self.X_test, Y_test=self.Y_test)
-        train, test = self.origin.split
-        fewer = self.of(self.origin.dataset, (train[rows], test), self.origin.scaling, self.seed)
+        origin, (train, test) = self.origin, self.origin.split
+        fewer = self.of(origin.dataset, (train[rows], test), origin.scaling, self.seed, origin.vectorizer)
         return replace(fewer, Y_train=self.Y_train[rows], image_shape=self.image_shape)
 
     def fit(self, estimator: Any) -> Any:

@@ -11,9 +11,12 @@ from mltoolkit._groups import fit_in_groups
 from mltoolkit._scores import label_scores
 from mltoolkit._types import Array, Matrix
 from mltoolkit.datasets import Dataset
+from mltoolkit.datasets._dataset import Inputs
 from mltoolkit.datasets._table import Column
 from mltoolkit.datasets._unlabelled import rows_of_file, rows_of_frame
 from mltoolkit.datasets.columns.features import feature_names
+from mltoolkit.evaluation._text import Terms, inputs_of
+from mltoolkit.evaluation.preprocessing import Preprocessor
 
 
 @dataclass
@@ -31,6 +34,8 @@ class NamedModel:
         The name, kind and levels of each feature of the training file, before nominal ones were coded.
     label_names : list of str
         The names of the labels, in the order of the scores' columns.
+    terms : Terms, optional
+        If the data had text, the vocabulary of each column of it.
 
     Examples
     --------
@@ -48,9 +53,10 @@ class NamedModel:
     pipeline: Any
     columns: list[Column]
     label_names: list[str]
+    terms: Terms | None = None
 
     @classmethod
-    def trained(cls, pipeline: Any, data: Dataset, rows: slice) -> Self:
+    def trained(cls, pipeline: Any, data: Dataset, rows: slice, vectorizer: Any = None) -> Self:
         """Fit a model on some rows of a data set, and keep that set's names.
 
         Parameters
@@ -61,6 +67,9 @@ class NamedModel:
             The data set. Its groups, if it has any, go to the steps whose ``fit`` takes ``groups``.
         rows : slice
             The rows to train on; ``slice(None)`` is all of them.
+        vectorizer : scikit-learn transformer, optional
+            For the data's text; the default is TF-IDF. A `Preprocessor` at the start of the pipeline then
+            applies to the other features alone.
 
         Returns
         -------
@@ -77,9 +86,12 @@ class NamedModel:
         """
         columns = data._columns or [Column(name) for name in data.feature_names]
         groups = None if data.groups is None else data.groups[rows]
-        return cls(
-            fit_in_groups(pipeline, data.X[rows], data.Y[rows], groups), columns, list(data.label_names)
-        )
+        X, terms, first = data.X[rows], None, None
+        if data.text:
+            if hasattr(pipeline, "steps") and isinstance(pipeline[0], Preprocessor):
+                first, pipeline = pipeline[0], pipeline[1:]
+            terms, X = Terms.learned(inputs_of(data, rows), vectorizer, first)
+        return cls(fit_in_groups(pipeline, X, data.Y[rows], groups), columns, list(data.label_names), terms)
 
     @classmethod
     def of(cls, model: Any) -> Self:
@@ -122,7 +134,8 @@ class NamedModel:
     @property
     def feature_names(self) -> list[str]:
         """The names of the n_features coded columns. A nominal has one per value, ``column=value``."""
-        return feature_names(self.columns)
+        names = feature_names(self.columns)
+        return names if self.terms is None else self.terms.names(names)
 
     def decision_function(self, X: Matrix) -> Array:
         """Score every label for each row.
@@ -205,6 +218,12 @@ class NamedModel:
         return self.pipeline.predict_proba(self._matrix(X))
 
     def _matrix(self, X: Matrix) -> Matrix:
+        rows = self._read(X)
+        if not isinstance(rows, Inputs):
+            return rows
+        return rows.X if self.terms is None else self.terms.transform(rows)
+
+    def _read(self, X: Matrix) -> Matrix | Inputs:
         if isinstance(X, str | os.PathLike):
             return rows_of_file(Path(X).expanduser(), self.columns)
         if hasattr(X, "iloc"):
