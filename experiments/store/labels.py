@@ -21,6 +21,7 @@ class Labels:
     ) -> None:
         self._keys = keys = Keys(settings)
         self._spellings = {key: self._spelling(key) for key in keys.varying()}
+        self._of_protocol = _following_the_protocol(keys)
         self.algorithm: dict[str, str] = {}
         self.by_config: dict[str, str] = {}
         """`algorithm`, with the config's name in place of a title."""
@@ -37,8 +38,12 @@ class Labels:
 
     def _label(self, setting: StoredSetting, name: str, keys: list[str]) -> str:
         values = self._keys.values[setting.id]
+        words = []
+        if len(self._of_protocol.intersection(keys)) > 1:  # its name is shorter than all that it changes
+            keys = [key for key in keys if key not in self._of_protocol]
+            words = [f"protocol={setting.config.choices['protocol']}"]
         names = _names(keys, values)
-        words = [f"{names[key]}={self._spellings[key][repr(values[key])]}" for key in keys if key in values]
+        words += [f"{names[key]}={self._spellings[key][repr(values[key])]}" for key in keys if key in values]
         return f"{name} ({', '.join(words)})" if words else name
 
     def _spelling(self, key: str) -> dict[str, str]:
@@ -55,6 +60,18 @@ class Labels:
             for text, group in alike.items()
             for exact, value in group.items()
         }
+
+
+def _following_the_protocol(keys: Keys) -> set[str]:
+    """The varying keys that the choice of algorithm and protocol alone decides."""
+    following = {key for key in keys.varying() if key.startswith("protocol.")}
+    seen: dict[tuple[str, str, str], str] = {}
+    for setting in keys.settings:
+        for key in list(following):
+            value = repr(keys.values[setting.id].get(key))
+            if seen.setdefault((key, setting.algorithm, setting.config.choices["protocol"]), value) != value:
+                following.remove(key)
+    return following
 
 
 def _names(keys: list[str], values: dict[str, Any]) -> dict[str, str]:

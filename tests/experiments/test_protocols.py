@@ -5,6 +5,8 @@ import pytest
 from experiments import load_results
 from experiments.config.composing import compose_sweep
 from experiments.planning.setting import Setting
+from experiments.store.labels import Labels
+from experiments.store.manifests import read_manifest
 from experiments.train import _pipeline
 from mltoolkit import LSDM, BinaryRelevance, MLkNN, load_model
 from tests.lab import compute
@@ -97,3 +99,13 @@ def test_a_tuned_model_is_trained_and_saved(lab):
     )
     assert "Tuning chose k=5" in said
     assert load_model(lab.folder / "m").pipeline[-1].best_estimator_.k == 5
+
+
+def test_tuned_and_untuned_are_named_by_their_protocol(tmp_path):
+    line = "algorithm=mlknn protocol=classification,tuning protocol.noise=0,0.1 split.folds=2"
+    compute(tmp_path, line.split(), skip=lambda setting, split: True)
+    assert set(Labels(read_manifest(tmp_path, "s")).algorithm.values()) == {
+        f"mlknn (protocol={name}, noise={noise})"
+        for name in ("classification", "tuning")
+        for noise in (0, 0.1)
+    }
