@@ -1,27 +1,32 @@
 """Describe a data set, or list the catalogue."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from experiments.config.cli import parse_options, run_command
+from experiments.config.reading import ReadingOptions
 
 _RARE_BELOW = 10
+_MOST_LISTED = 30
 
 
 @dataclass
-class Options:
+class Options(ReadingOptions):
     """python -m experiments.describe [dataset=NAME_OR_FILE] [labels=...] [test_path=FILE] [data_dir=DIR]
-    [groups=COLUMN]
+    [all=true]
 
-    Gives a data set's size, label statistics, rare labels and missing values. Without one, it lists the
-    catalogue. The keys dataset.path, dataset.labels and so on of a run work too."""
+    Gives a data set's size, label statistics and missing values, each label's number of rows, and what became
+    of each column. Long lists are cut, unless all=true. Without a data set, it lists the catalogue.
+    text, drop, groups, tag_separator, separator, decimal, header, sheet and encoding say how to read a file.
+    The keys dataset.path, dataset.labels and so on of a run work too."""
 
     dataset: str | None = None
     path: str | None = None
     labels: Any = None
     test_path: str | None = None
     data_dir: str | None = None
-    groups: str | None = None
+    all: bool = False
 
 
 def main(arguments: list[str]) -> None:
@@ -29,19 +34,55 @@ def main(arguments: list[str]) -> None:
     from mltoolkit.datasets import CATALOGUE, load
 
     if source := options.path or options.dataset:
-        facts = _facts(
-            load(
-                source,
-                labels=options.labels,
-                test_path=options.test_path,
-                data_dir=options.data_dir,
-                groups=options.groups,
-            )
-        )
+        where = {"labels": options.labels, "test_path": options.test_path, "data_dir": options.data_dir}
+        data = load(source, **where, **options.reading())
+        most = None if options.all else _MOST_LISTED
+        _print(_facts(data))
+        _print_list("Rows with each label", _label_counts(data), most)
+        _print_list("What became of each column", _fates(data), most)
+    elif options.reading():
+        raise ValueError(f"{next(iter(options.reading()))} says how to read a file; give dataset=FILE too")
     else:
-        facts = {name: f"{entry.domain:<9}{entry.citation}" for name, entry in CATALOGUE.items()}
+        _print({name: f"{entry.domain:<9}{entry.citation}" for name, entry in CATALOGUE.items()})
+
+
+def _print(facts: dict[str, Any], indent: str = "") -> None:
+    width = max(map(len, facts)) + 2
     for key, value in facts.items():
-        print(f"{key:<{max(map(len, facts)) + 2}}{value}")
+        print(f"{indent}{key:<{width}}{value}")
+
+
+def _print_list(title: str, items: dict[str, Any], most: int | None) -> None:
+    print(f"\n{title}")
+    _print({_printable(name): value for name, value in islice(items.items(), most)}, "  ")
+    if most is not None and len(items) > most:
+        print(f"  and {len(items) - most} more; all=true lists them")
+
+
+def _label_counts(data: Any) -> dict[str, int]:
+    counts = zip(data.label_names, data.Y.sum(axis=0).tolist(), strict=True)
+    return dict(sorted(counts, key=lambda pair: -pair[1]))
+
+
+def _fates(data: Any) -> dict[str, str]:
+    """The unusual ones come first, since a long list is cut."""
+    from mltoolkit.datasets._table import Column
+    from mltoolkit.datasets.columns.features import feature_names
+
+    origin = data._origin
+    fates = {name: f"left out: {reason}" for name, reason in (origin.left_out or {}).items()}
+    fates |= dict.fromkeys(data.text, "text, weighted by its terms")
+    if groups := (origin.options or {}).get("groups"):
+        fates[groups] = "the groups"
+    if origin.tags:
+        fates[origin.tags] = f"tags: {len(data.label_names)} labels"
+    columns = data._columns or map(Column, data.feature_names)
+    widths = {column.name: len(feature_names([column])) for column in columns}
+    fates |= {name: f"nominal: {width} features of 0/1" for name, width in widths.items() if width > 1}
+    fates |= {name: "a feature" for name, width in widths.items() if width == 1}
+    return (
+        fates if origin.tags else fates | {name: "a label" for name in data.label_names if name not in fates}
+    )
 
 
 def _facts(data: Any) -> dict[str, Any]:
@@ -59,6 +100,7 @@ def _facts(data: Any) -> dict[str, Any]:
         "rows": f"{n}" + (f" ({data.n_train} training, {n - data.n_train} test)" if data.n_train else ""),
         **({} if data.groups is None else {"groups": len(set(data.groups))}),
         "features": f"{facts.features}, {'sparse' if is_sparse else 'dense'}: {_some(data.feature_names)}",
+        **({"text": _some(list(data.text))} if data.text else {}),
         "labels": f"{facts.labels}: {_some(data.label_names)}",
         "cardinality": f"{facts.cardinality:.3f}",
         "density": f"{facts.cardinality / facts.labels:.3f}",
@@ -76,8 +118,12 @@ def _facts(data: Any) -> dict[str, Any]:
     }
 
 
+def _printable(name: str) -> str:
+    return name if name.isprintable() else repr(name)
+
+
 def _some(names: list[str]) -> str:
-    shown = ", ".join(name if name.isprintable() else repr(name) for name in names[:8])
+    shown = ", ".join(map(_printable, names[:8]))
     return (shown or "none") + (f" and {len(names) - 8} more" if len(names) > 8 else "")
 
 

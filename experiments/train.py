@@ -37,7 +37,9 @@ def _train(config: Resolved, path: Path, trusted: list[str]) -> None:
     from experiments.tracking.tracker import Tracker
     from mltoolkit import save
     from mltoolkit._files import check_writable
+    from mltoolkit.datasets._load import label_files
     from mltoolkit.evaluation._dense import HINT, hinting_at_dense
+    from mltoolkit.evaluation._text import as_kept
     from mltoolkit.models.named import NamedModel
     from mltoolkit.models.storage import check_savable
 
@@ -45,13 +47,17 @@ def _train(config: Resolved, path: Path, trusted: list[str]) -> None:
     pipeline = _pipeline(setting)
     check_savable(pipeline, trusted)
     check_not_input(path, setting.source["name_or_path"], setting.source["test_path"])
+    check_not_input(path, *map(str, label_files(setting.source["labels"], None)))
     check_writable(path.parent)
     data = setting.dataset
     report_missing(data, setting.dataset_name)
+    if data.text:
+        check_savable(as_kept(setting.vectorizer), trusted)
     rows = slice(data.n_train if setting.source["test_path"] else None)
+    is_sparse = sparse.issparse(data.X) or bool(data.text)
     try:
-        with hinting_at_dense(sparse.issparse(data.X) and "densifier" not in pipeline.named_steps):
-            model = NamedModel.trained(pipeline, data, rows)
+        with hinting_at_dense(is_sparse and "densifier" not in pipeline.named_steps):
+            model = NamedModel.trained(pipeline, data, rows, setting.vectorizer)
     except Exception as error:
         if HINT not in getattr(error, "__notes__", ()):
             raise
@@ -99,7 +105,7 @@ def _pipeline(setting: Any) -> Any:
             classifier=judge,
             random_state=setting.config.seed,
         )
-    steps = [Preprocessor(setting.recipe["scaling"]), estimator, *([] if judge is None else [judge])]
+    steps = [Preprocessor(setting.config.dataset.scaling), estimator, *([] if judge is None else [judge])]
     if getattr(protocol, "dense", False):
         steps.insert(1, Densifier())
     return make_pipeline(*steps)

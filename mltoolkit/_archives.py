@@ -2,6 +2,7 @@
 
 import math
 import zipfile
+from typing import IO
 
 import numpy as np
 from numpy.lib import format as npy
@@ -16,11 +17,15 @@ def unpacked_sizes(archive: zipfile.ZipFile) -> dict[str, int]:
 
 
 def read_array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
-    """A member in NumPy's format. NumPy alone would allocate whatever its header asks for."""
     with archive.open(name) as member:
-        is_short = npy.read_magic(member) == (1, 0)
-        shape, _, dtype = (npy.read_array_header_1_0 if is_short else npy.read_array_header_2_0)(member)
-        if math.prod(shape) * max(dtype.itemsize, 1) > archive.getinfo(name).file_size:
-            raise ValueError(f"{name!r} states the shape {shape}, but holds fewer values")
-        member.seek(0)
-        return npy.read_array(member, allow_pickle=False)
+        return read_npy(member, archive.getinfo(name).file_size, repr(name))
+
+
+def read_npy(stream: IO[bytes], size: int, name: str = "it") -> np.ndarray:
+    """An array in NumPy's format, of `size` bytes. NumPy alone would allocate whatever its header asks for."""
+    is_short = npy.read_magic(stream) == (1, 0)
+    shape, _, dtype = (npy.read_array_header_1_0 if is_short else npy.read_array_header_2_0)(stream)
+    if math.prod(shape) * max(dtype.itemsize, 1) > size:
+        raise ValueError(f"{name} states the shape {shape}, but holds fewer values")
+    stream.seek(0)
+    return npy.read_array(stream, allow_pickle=False)

@@ -16,6 +16,8 @@ from experiments.config.schema import GROUPS, Config
 
 PATHS = {"output_dir", "data_dir", "dataset.path", "dataset.test_path"}
 """Taken as typed: the grammar would split them at commas and refuse accents."""
+_MARKS = {"dataset.separator", "dataset.decimal", "dataset.tag_separator"}
+"""Taken as typed too: a comma is the value, and no sweep."""
 
 _PLAIN_DOLLAR = re.compile(rf"\$\{{(?!(hydra|now|oc\.\w+):|({'|'.join(Config.__annotations__)})[.}}])")
 """In a path, `${` is text unless a resolver or a key of the config follows."""
@@ -66,7 +68,7 @@ class CommandLine:
 
 def axis_values(key: str, text: str, parser: OverridesParser) -> list[Any]:
     """The values that `key=text` stands for: one, or those of `a,b`, `range(…)` or `glob(…)`."""
-    if key in PATHS or key == "note" or key.startswith("tags."):
+    if key in PATHS | _MARKS or key == "note" or key.startswith("tags."):
         return [None if text == "null" else _PLAIN_DOLLAR.sub(r"\\${", unquoted(text))]
     try:
         override = parser.parse_overrides([f"{key}={text}"])[0]

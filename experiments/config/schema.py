@@ -31,6 +31,14 @@ class DatasetConfig:
     image_shape: list[int] | None = None
     vectorizer: dict[str, Any] = field(default_factory=lambda: dict(TF_IDF))
     groups: str | None = None
+    text: Any = None
+    drop: Any = None
+    tag_separator: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header: Any = None
+    sheet: Any = None
+    encoding: str | None = None
 
 
 @dataclass

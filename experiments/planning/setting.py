@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cached_property, lru_cache
 from operator import attrgetter
 from pathlib import Path
@@ -21,6 +21,8 @@ from experiments.store.recipes import Tree, with_given
 from experiments.store.settings import DataFacts, StoredSetting
 from mltoolkit import datasets, metrics
 from mltoolkit._validation import check_choice
+from mltoolkit.datasets._load import label_files
+from mltoolkit.datasets._reading import Reading
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.preprocessing import SCALINGS
 from mltoolkit.evaluation.seeding import check_seed, supply
@@ -85,11 +87,13 @@ class Setting:
         data = self.config.dataset
         if not (data.path or data.name):
             raise ValueError("give dataset.path=FILE, or a dataset.name from the catalogue")
+        options = {field.name: getattr(data, field.name) for field in fields(Reading)}
+        files = [str(path.resolve()) for path in label_files(data.labels, data.path and absolute(data.path))]
         return {
             "name_or_path": str(absolute(data.path)) if data.path else data.name,
             "test_path": data.test_path and str(absolute(data.test_path)),
-            "labels": data.labels,
-            **({} if data.groups is None else {"groups": data.groups}),  # stored sources may lack the key
+            "labels": files or data.labels,
+            **Reading(**options).given(),  # only these, since stored sources may lack the keys
         }
 
     @property

@@ -19,10 +19,11 @@ def arrange(client: Any, experiment: str, me: Owner, settings: list[StoredSettin
     found = [run for run in runs.search(client, experiment) if runs.CONTENT in run.data.tags]
     found = [run for run in found if runs.is_whole(run) and "dataset" in run.data.params]
     for run in found:
-        key, tags = run.data.tags[runs.SETTING], {}
+        key = run.data.tags[runs.SETTING]
         if key not in places or not me.owns(run):
             continue
         setting, name = settings[places[key]], names[key][:250]
+        tags: dict[str, str] = {}
         if run.info.run_name != name and showing.has_given_name(run, setting):
             tags |= {"mlflow.runName": name, runs.NAME: name}
         if showing.COLOUR not in run.data.tags and not showing.named(run, "curves"):  # each is a line

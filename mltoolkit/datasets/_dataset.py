@@ -21,6 +21,15 @@ class Inputs(NamedTuple):
     text: dict[str, np.ndarray]
 
 
+class Origin(NamedTuple):
+    """How a data set's file was read."""
+
+    options: dict[str, Any] | None = None  # those of `Reading` that were given
+    width: int | None = None  # the number of columns, if only their places tell them apart
+    tags: str | None = None  # the column that the labels came from
+    left_out: dict[str, str] | None = None  # the reason, for each column that is no feature or label
+
+
 # Arrays have no single truth value, so data sets are compared by checksum, not with ==.
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -56,6 +65,8 @@ class Dataset:
     text : dict of str to array-like of shape (n_samples,), optional
         Columns of raw text, by name. They are no part of `X`, which may then have no columns: their terms
         are learned from the training rows of each split, and joined to it there.
+    _origin : object, optional
+        For `load` alone: how the file was read.
 
     Examples
     --------
@@ -80,6 +91,7 @@ class Dataset:
     image_shape: tuple[int, int] | None = field(default=None, kw_only=True)
     groups: np.ndarray | None = field(default=None, kw_only=True, repr=False)
     text: dict[str, np.ndarray] = field(default_factory=dict, kw_only=True, repr=False)
+    _origin: Origin = field(default=Origin(), kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "text", {name: np.array(each, object) for name, each in self.text.items()})

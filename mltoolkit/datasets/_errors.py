@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
+import numpy as np
+
 
 class DataError(ValueError):
     """A data set that cannot be loaded. The message says where, why, and what to do."""
@@ -11,6 +13,13 @@ class DataError(ValueError):
 
 def file_error(path: Path, message: str, line: int | None = None) -> DataError:
     return DataError(f"{path}: {message}" if line is None else f"{path}, line {line}: {message}")
+
+
+def row_error(path: Path, lines: np.ndarray | None, row: int, message: str) -> DataError:
+    """An error at the row's line or, if the format has no `lines`, at its number."""
+    if lines is None:
+        return file_error(path, f"in row {row + 1}, {message}")
+    return file_error(path, message, int(lines[row]))
 
 
 def shown(text: str) -> str:

@@ -4,15 +4,20 @@ import logging
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from mltoolkit.datasets._dataset import Dataset
 from mltoolkit.datasets._errors import DataError
+from mltoolkit.datasets._reading import ColumnChoice, Reading
 from mltoolkit.datasets._streams import uncompressed_name
 from mltoolkit.datasets._table import FileTable, Hints, LabelChoice
 from mltoolkit.datasets.catalogue.benchmarks import CATALOGUE, lookup
 from mltoolkit.datasets.catalogue.download import fetch
 from mltoolkit.datasets.columns.assemble import assemble, hints_from
-from mltoolkit.datasets.readers.formats import read_table
+from mltoolkit.datasets.readers.formats import check_options, has_known_suffix, read_table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _Location = str | os.PathLike[str]
 
@@ -20,33 +25,62 @@ _logger = logging.getLogger("mltoolkit.datasets")
 
 
 def load(
-    name_or_path: _Location,
+    name_or_path: "_Location | pd.DataFrame",
     *,
     part: str | None = None,
     labels: LabelChoice = None,
     data_dir: _Location | None = None,
-    test_path: _Location | None = None,
+    test_path: "_Location | pd.DataFrame | None" = None,
     groups: str | None = None,
+    text: ColumnChoice = None,
+    drop: ColumnChoice = None,
+    tag_separator: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: bool | int | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
 ) -> Dataset:
     """Load a catalogue set or a file. Nothing is scaled or imputed, and no row is dropped.
 
     Parameters
     ----------
-    name_or_path : str or path-like
-        A name in `CATALOGUE`, or an ARFF, CSV, TSV, xlsx, MAT, NPZ, LIBSVM or Extreme Classification
-        file, plain or packed with gzip or bzip2. A catalogue set's files are downloaded if they are absent.
+    name_or_path : str, path-like or DataFrame
+        A name in `CATALOGUE`, a DataFrame, or an ARFF, CSV, TSV, xlsx, Parquet, JSON Lines, MAT, NPZ, NPY,
+        LIBSVM or Extreme Classification file, plain or packed with gzip or bzip2. A catalogue set's files
+        are downloaded if they are absent.
     part : {"train", "test"} or None, default=None
         One part of the files' own split. None gives all rows, training rows first.
     labels : sequence of str, int, str, path-like or None, default=None
         A file's label columns, as names, a count (6 for the first six, -6 for the last six) or the path of
-        a Mulan XML file. None takes the XML beside the file, or else what the file itself states.
+        a Mulan XML file. It may also be a file of nothing but labels, with the same rows; with `test_path`,
+        a list of two. None takes the XML beside the file, or else what the file itself states.
     data_dir : str, path-like or None, default=None
         Where catalogue sets are kept. None means ``$MLTOOLKIT_DATA``, or else the user's cache folder.
-    test_path : str, path-like or None, default=None
+    test_path : str, path-like, DataFrame or None, default=None
         A separate test file, whose columns are matched to the training file's by name.
     groups : str or None, default=None
         The column that says which rows belong together, such as a patient's number. It becomes
         `Dataset.groups`, and is no feature.
+    text : sequence of str or int, str, int or None, default=None
+        Columns of raw text, by name or by position from 0. They become `Dataset.text`. None leaves text
+        out, unless there is no other feature.
+    drop : sequence of str or int, str, int or None, default=None
+        Columns to leave out, by name or by position from 0.
+    tag_separator : str or None, default=None
+        What stands between two tags in a cell.
+    separator : str or None, default=None
+        The character between two cells of delimited text. None finds a tab, ``;``, ``,`` or ``|``.
+    decimal : {".", ","} or None, default=None
+        The decimal mark of numbers that are written as text. None takes the one that they show.
+    header : bool, int or None, default=None
+        False if the file has no column names, True if they are in its first row, or else the number of
+        their line, from 1. None finds them below any title. With False, the columns are called
+        ``column0``, ``column1`` and so on.
+    sheet : str, int or None, default=None
+        A workbook's sheet, by name or by position from 0. None takes the first visible one with content.
+    encoding : str or None, default=None
+        The encoding of a text file. None reads UTF-8, UTF-16 or UTF-32 with a mark, and Windows-1252.
 
     Returns
     -------
@@ -86,11 +120,48 @@ def load(
     """
     if part not in (None, "train", "test"):
         raise DataError(f"`part` must be 'train', 'test' or None; got {part!r}.")
+    reading = Reading(
+        text=text,
+        drop=drop,
+        groups=groups,
+        tag_separator=tag_separator,
+        separator=separator,
+        decimal=decimal,
+        header=header,
+        sheet=sheet,
+        encoding=encoding,
+    )
     if isinstance(name_or_path, str) and _is_name(name_or_path):
-        dataset = _from_catalogue(name_or_path, data_dir, labels, test_path, groups)
+        dataset = _from_catalogue(name_or_path, data_dir, labels, test_path, reading)
     else:
-        dataset = _from_files(name_or_path, test_path, labels, groups)
+        sources = [_source(given) for given in (name_or_path, test_path) if given is not None]
+        name = uncompressed_name(sources[0]).stem if isinstance(sources[0], Path) else "DataFrame"
+        dataset, notices = _read(name, sources, labels, reading)
+        for notice in notices:
+            _logger.warning(notice)
     return dataset if part is None else _part(dataset, part)
+
+
+def label_files(labels: LabelChoice, beside: Any) -> list[Path]:
+    """The files that `labels` names, if it names any. They are also looked for `beside` the features."""
+    given = list(labels) if isinstance(labels, list | tuple) else [labels]
+    if not given or not all(
+        isinstance(each, str | os.PathLike) and has_known_suffix(Path(each)) for each in given
+    ):
+        return []
+    paths = [Path(each).expanduser() for each in given]
+    folder = beside.parent if isinstance(beside, Path) else Path()
+    paths = [folder / path if not path.exists() and (folder / path).exists() else path for path in paths]
+    # A column may be named like a file.
+    return paths if any(path.exists() for path in paths) or isinstance(given[0], os.PathLike) else []
+
+
+def _source(given: Any) -> Any:
+    if hasattr(given, "columns") and hasattr(given, "iloc"):
+        return given
+    if not isinstance(given, str | os.PathLike):
+        raise DataError(f"Give a catalogue name, a path or a pandas DataFrame; got a {type(given).__name__}.")
+    return Path(given).expanduser()
 
 
 def _is_name(text: str) -> bool:
@@ -102,35 +173,40 @@ def _from_catalogue(
     data_dir: _Location | None,
     labels: LabelChoice,
     test_path: _Location | None,
-    groups: str | None,
+    reading: Reading,
 ) -> Dataset:
     entry = lookup(name)
     if labels is not None or test_path is not None:
         raise DataError(f"{name!r} brings its own labels and split. Leave out `labels` and `test_path`.")
     if entry.make:
-        if groups is not None:
-            raise DataError(f"{name!r} has no column of groups. Leave out `groups`.")
+        for option in reading.given():
+            raise DataError(f"{name!r} is read from no file. Leave out `{option}`.")
         return entry.make()
     paths = fetch(name, data_dir)
     choice = paths.pop() if paths[-1].suffix == ".xml" else entry.label_count
-    return replace(assemble(name, _read(paths, choice, groups), choice, groups)[0], scaling=entry.scaling)
+    return replace(_read(name, paths, choice, reading)[0], scaling=entry.scaling)
 
 
-def _from_files(
-    path: _Location, test_path: _Location | None, labels: LabelChoice, groups: str | None
-) -> Dataset:
-    paths = [Path(given).expanduser() for given in ([path] if test_path is None else [path, test_path])]
-    dataset, notices = assemble(
-        uncompressed_name(paths[0]).stem, _read(paths, labels, groups), labels, groups
-    )
-    for notice in notices:
-        _logger.warning(notice)
-    return dataset
-
-
-def _read(paths: list[Path], labels: LabelChoice, groups: str | None) -> list[FileTable]:
-    train = read_table(paths[0], Hints(labels, groups=groups))
-    return [train, *(read_table(path, hints_from(train, labels, groups)) for path in paths[1:])]
+def _read(name: str, sources: list[Any], labels: LabelChoice, reading: Reading) -> tuple[Dataset, list[str]]:
+    files = label_files(labels, sources[0])
+    if files and len(files) != len(sources):
+        raise DataError("Give one file of labels or, with `test_path`, a list of two: for training and test.")
+    check_options(sources + files, reading)
+    of_labels = replace(reading, text=None, drop=None, groups=None)
+    tables: list[FileTable] = []
+    label_tables: list[FileTable] = []
+    hints = Hints(None if files else labels, labelled=not files, reading=reading)
+    label_hints = Hints(reading=of_labels)
+    for place, source in enumerate(sources):
+        if place:
+            hints = hints_from(tables[0], labels, label_tables)
+        tables.append(read_table(source, hints))
+        if files:
+            label_tables.append(read_table(files[place], replace(label_hints, labels_of=tables[-1])))
+            label_hints = replace(
+                label_hints, label_names=label_tables[0].labels or [], tags=label_tables[0].tags
+            )
+    return assemble(name, tables, labels, label_tables)
 
 
 def _part(dataset: Dataset, part: str) -> Dataset:

@@ -1,9 +1,9 @@
 """The bytes and lines of a file, whatever its compression, encoding and line ends."""
 
 import bz2
-import codecs
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -17,14 +17,8 @@ from mltoolkit.datasets._errors import file_error
 Lines = Iterator[tuple[int, str]]
 
 _OPENERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open}
-# UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
+_LINE = re.compile(r".*\n|.+")
+_UNICODE = ("utf-8", "utf-16le", "utf-16be", "utf-32le", "utf-32be")
 
 
 def uncompressed_name(path: Path) -> Path:
@@ -56,37 +50,38 @@ def read_archive(path: Path) -> bytes:
     return content
 
 
-def raw_lines(path: Path) -> Lines:
+def raw_lines(path: Path, encoding: str | None, notices: list[str]) -> Lines:
     """Every line as it stands, with its number."""
-    content = read_bytes(path)
-    _limits.check_rows(path, max(content.count(b"\n"), content.count(b"\r")), "lines")
-    stream = io.TextIOWrapper(io.BytesIO(content), _encoding(path, content))
-    number = 0
-    while line := stream.readline(_limits.MAX_LINE_LENGTH + 1):
-        number += 1
-        _limits.check_limit(path, len(line), _limits.MAX_LINE_LENGTH, "characters in a line", number)
-        if "\0" in line:
-            raise file_error(path, "holds binary data, not text. Save it as UTF-8 text.", number)
+    text = _text(path, encoding, notices).replace("\r\n", "\n").replace("\r", "\n")
+    _limits.check_rows(path, text.count("\n"), "lines")
+    for number, match in enumerate(_LINE.finditer(text), start=1):
+        length = match.end() - match.start()
+        _limits.check_limit(path, length, _limits.MAX_LINE_LENGTH, "characters in a line", number)
+        if "\0" in (line := match[0]):
+            remedy = "Save it as UTF-8 text, or name its `encoding`."
+            raise file_error(path, f"holds binary data, not text. {remedy}", number)
         yield number, line
 
 
-def stripped_lines(path: Path) -> Lines:
-    """The lines that are not blank, stripped, each with its number."""
-    return ((number, text) for number, line in raw_lines(path) if (text := line.strip()))
+def _text(path: Path, encoding: str | None, notices: list[str]) -> str:
+    from bs4 import UnicodeDammit
+
+    content = read_bytes(path)
+    if encoding is not None:
+        try:
+            return content.decode(encoding).removeprefix("\ufeff")
+        except UnicodeError as error:
+            raise file_error(path, f"is not text in {encoding} ({error}). Correct `encoding`.") from None
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
+    if content and (decoded.contains_replacement_characters or decoded.original_encoding not in _UNICODE):
+        if decoded.original_encoding != "cp1252" or decoded.contains_replacement_characters:
+            remedy = "Save it as UTF-8, or name its `encoding`."
+            raise file_error(path, f"is not text in UTF-8, UTF-16 or Windows-1252. {remedy}")
+        notices.append("is not UTF-8, and was read as Windows-1252. If that is wrong, name its `encoding`.")
+    return decoded.unicode_markup or ""
 
 
 def _opener(path: Path) -> Callable[..., Any]:
     with path.open("rb") as stream:
         start = stream.read(3)
     return next((opener for magic, opener in _OPENERS.items() if start.startswith(magic)), open)
-
-
-def _encoding(path: Path, content: bytes) -> str:
-    marked = [encoding for mark, encoding in _MARKS.items() if content.startswith(mark)]
-    for encoding in marked[:1] or ["utf-8", "cp1252"]:
-        try:
-            content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        return encoding
-    raise file_error(path, "is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")

@@ -10,7 +10,10 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from mltoolkit.datasets._dataset import DenseOrSparse
-from mltoolkit.datasets._errors import DataError, file_error, listed, suggestion
+from mltoolkit.datasets._errors import DataError, file_error, listed, row_error, shown, suggestion
+from mltoolkit.datasets._reading import Reading
+
+_LARGEST_EXACT = 2**53
 
 LabelChoice: TypeAlias = Sequence[str] | int | str | os.PathLike[str] | None
 
@@ -30,11 +33,13 @@ class Hints:
 
     labels: LabelChoice = None  # the caller's choice
     labelled: bool = True
-    groups: str | None = None  # the column whose values must be told apart exactly, whatever they are
+    reading: Reading = field(default_factory=Reading)
+    labels_of: "FileTable | None" = None  # for a file of nothing but labels, the table of the features
     # For a test file or new rows, what the training file held:
     like: dict[str, Column] | None = None
     label_names: list[str] = field(default_factory=list)
     tags: str | None = None
+    width: int | None = None  # if it had no header
 
     @property
     def n_known(self) -> int:
@@ -63,6 +68,9 @@ class FileTable:
     tags: str | None = None  # the column of tags that they came from
     declared: bool = True  # the types and levels are stated, and not taken from the values
     padded: bool = False  # a column that is never mentioned holds zeros, so the width means nothing
+    text: dict[str, np.ndarray] = field(default_factory=dict)  # the cells of text columns, and of the groups
+    reading: Reading | None = None  # with its columns by name, once they are known
+    width: int | None = None  # the number of the file's columns, if it has no header
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -93,7 +101,20 @@ class FileTable:
             vector[by_column.indices[stored]] = by_column.data[stored]
             yield vector
 
+    def strings(self, name: str, source: str) -> np.ndarray:
+        """Any column as text. A missing value is empty."""
+        (position,) = self.locate([name], source)
+        if name in self.text:
+            return self.text[name]
+        levels, (vector,) = self.columns[position].levels, self.vectors([position])
+        if (rounded := np.flatnonzero(abs(vector) >= _LARGEST_EXACT)).size:
+            raise self.row_error(rounded[0], f"{shown(name)} has too many digits. Store it as text.")
+        distinct, places = np.unique(vector + 0.0, return_inverse=True)  # the sum turns -0 into 0
+        texts = [
+            "" if np.isnan(each) else levels[int(each)] if levels else repr(each).removesuffix(".0")
+            for each in distinct.tolist()
+        ]
+        return np.array(texts, object)[places]
+
     def row_error(self, row: int, message: str) -> DataError:
-        if self.lines is None:
-            return file_error(self.path, f"in row {row + 1}, {message}")
-        return file_error(self.path, message, int(self.lines[row]))
+        return row_error(self.path, self.lines, row, message)

@@ -1,51 +1,75 @@
 """New rows, without labels, coded as a model's training file was."""
 
 import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mltoolkit.datasets._dataset import DenseOrSparse
-from mltoolkit.datasets._errors import file_error, listed
+from mltoolkit.datasets._dataset import DenseOrSparse, Inputs
+from mltoolkit.datasets._errors import DataError, file_error, listed
 from mltoolkit.datasets._matrices import canonical
+from mltoolkit.datasets._reading import Reading
 from mltoolkit.datasets._table import Column, FileTable, Hints
 from mltoolkit.datasets.columns.features import feature_matrix
-from mltoolkit.datasets.readers.formats import read_table
-from mltoolkit.datasets.readers.sheet.cells import Cells
-from mltoolkit.datasets.readers.sheet.grid import cells_table, column_name
+from mltoolkit.datasets.readers.formats import check_options, options_of, read_table
+
+# The other options chose columns of the training file, and the model has kept that choice.
+_REMEMBERED = {"separator", "decimal", "header", "sheet", "encoding"}
 
 
-def rows_of_file(path: Path, features: list[Column]) -> DenseOrSparse:
-    return _coded(read_table(path, _hints(features)), features)
+class NewRows(NamedTuple):
+    inputs: Inputs
+    ids: np.ndarray | None  # the column `groups`, as text
 
 
-def rows_of_frame(frame: Any, features: list[Column]) -> DenseOrSparse:
-    """A DataFrame's columns go the way of a file's. Floats are written so that no digit is lost."""
-    source = Path("the DataFrame")
-    lines = np.arange(1, len(frame) + 1)
-    if not frame.size or frame.columns.has_duplicates:
-        raise file_error(source, "is empty or has several columns of one name.")
-    cells = [
-        Cells.of(
-            source,
-            column_name(str(name)),
-            np.array([_text(v) for v in values.astype(object).where(values.notna(), "")], object),
-            lines,
+def new_rows(
+    source: Any,
+    features: list[Column],
+    text: Sequence[str],
+    trained: Mapping[str, Any],
+    given: Mapping[str, Any],
+) -> NewRows:
+    """The `features` and the `text` in a path or a DataFrame.
+
+    `trained` has the options and the width of the training file. The `given` options overrule those, also
+    with None. A given `text` says what the model's columns of text are called here.
+    """
+    reading = Reading(**given)
+    check_options([source], reading)
+    usable = (_REMEMBERED - given.keys()) & options_of(
+        source, Reading(**{"encoding": trained.get("encoding"), **given})
+    )
+    remembered = {option: value for option, value in trained.items() if option in usable}
+    if reading.text is not None and len(reading.names("text")) != len(text):
+        raise DataError(
+            f"`text` must name as many columns as the model has of text: {listed(text) or 'none'}."
         )
-        for name, values in frame.items()
-    ]
-    return _coded(cells_table(source, cells, _hints(features)), features)
+    hints = Hints(
+        labelled=False,
+        reading=replace(reading, text=reading.text or text, **remembered),
+        like={column.name: column for column in features},
+        width=trained.get("width"),
+    )
+    if remembered:
+        options = ", ".join(f"{option}={value!r}" for option, value in remembered.items())
+        _warn(source, f"is read as the training file was, with {options}. Options of predict overrule these.")
+    table = read_table(source, hints)
+    found = table.reading or reading
+    if needed := [name for name in found.names("drop") if name in (hints.like or ())]:
+        raise file_error(table.path, f"{listed(needed)} is in `drop`, but the model needs it.")
+    texts = {
+        name: table.strings(here, "the model") for name, here in zip(text, found.names("text"), strict=True)
+    }
+    ids = None if reading.groups is None else table.strings(reading.groups, "the identifier")
+    return NewRows(Inputs(_coded(table, features), texts), ids)
 
 
-def _text(value: Any) -> str:
-    if not isinstance(value, float):
-        return str(value)
-    return str(int(value)) if value.is_integer() else f"{value:.17e}"
-
-
-def _hints(features: list[Column]) -> Hints:
-    return Hints(like={column.name: column for column in features}, labelled=False)
+def _warn(source: Any, notice: str) -> None:
+    name = source if isinstance(source, Path) else "the DataFrame"
+    logging.getLogger("mltoolkit.datasets").warning("%s: %s", name, notice)
 
 
 def _coded(table: FileTable, features: list[Column]) -> DenseOrSparse:
@@ -60,5 +84,5 @@ def _coded(table: FileTable, features: list[Column]) -> DenseOrSparse:
         if unknown := [table.columns[position].name for position in used]:
             table.notices.append(f"left out {listed(unknown)}, which the model does not know.")
     for notice in table.notices:
-        logging.getLogger("mltoolkit.datasets").warning("%s: %s", table.path, notice)
+        _warn(table.path, notice)
     return canonical(X)

@@ -28,11 +28,8 @@ class Vocabulary:
 
     @classmethod
     def of(cls, fitted: TfidfVectorizer) -> Self:
-        settings = {key: value for key, value in fitted.get_params().items() if key in _FOR_NEW_TEXTS}
-        if isinstance(settings["stop_words"], set | frozenset):
-            settings["stop_words"] = sorted(settings["stop_words"])
         terms = fitted.get_feature_names_out().tolist()
-        return cls(settings, terms, fitted.idf_ if fitted.use_idf else np.ones(len(terms)))
+        return cls(_settings(fitted), terms, fitted.idf_ if fitted.use_idf else np.ones(len(terms)))
 
     def transform(self, texts: Array) -> Matrix:
         vectorizer = TfidfVectorizer(vocabulary=self.terms, **self.settings)
@@ -53,6 +50,18 @@ _FOR_NEW_TEXTS = {
     *("analyzer", "binary", "lowercase", "ngram_range", "norm", "preprocessor"),
     *("stop_words", "strip_accents", "sublinear_tf", "token_pattern", "tokenizer"),
 }
+
+
+def _settings(vectorizer: TfidfVectorizer) -> dict[str, Any]:
+    settings = {key: value for key, value in vectorizer.get_params().items() if key in _FOR_NEW_TEXTS}
+    if isinstance(settings["stop_words"], set | frozenset):
+        settings["stop_words"] = sorted(settings["stop_words"])
+    return settings
+
+
+def as_kept(vectorizer: Any) -> Any:
+    """What a model would keep of a vectorizer, as far as that is known before it is fitted."""
+    return _settings(vectorizer) if type(vectorizer) is TfidfVectorizer else vectorizer
 
 
 @dataclass

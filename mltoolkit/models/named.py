@@ -13,7 +13,7 @@ from mltoolkit._types import Array, Matrix
 from mltoolkit.datasets import Dataset
 from mltoolkit.datasets._dataset import Inputs
 from mltoolkit.datasets._table import Column
-from mltoolkit.datasets._unlabelled import rows_of_file, rows_of_frame
+from mltoolkit.datasets._unlabelled import NewRows, new_rows
 from mltoolkit.datasets.columns.features import feature_names
 from mltoolkit.evaluation._text import Terms, inputs_of
 from mltoolkit.evaluation.preprocessing import Preprocessor
@@ -36,6 +36,8 @@ class NamedModel:
         The names of the labels, in the order of the scores' columns.
     terms : Terms, optional
         If the data had text, the vocabulary of each column of it.
+    reading : dict, optional
+        The options of `load` that the training file was read with. New files are read with them too.
 
     Examples
     --------
@@ -54,6 +56,7 @@ class NamedModel:
     columns: list[Column]
     label_names: list[str]
     terms: Terms | None = None
+    reading: dict[str, Any] | None = None
 
     @classmethod
     def trained(cls, pipeline: Any, data: Dataset, rows: slice, vectorizer: Any = None) -> Self:
@@ -91,7 +94,9 @@ class NamedModel:
             if hasattr(pipeline, "steps") and isinstance(pipeline[0], Preprocessor):
                 first, pipeline = pipeline[0], pipeline[1:]
             terms, X = Terms.learned(inputs_of(data, rows), vectorizer, first)
-        return cls(fit_in_groups(pipeline, X, data.Y[rows], groups), columns, list(data.label_names), terms)
+        fitted = fit_in_groups(pipeline, X, data.Y[rows], groups)
+        width = {} if data._origin.width is None else {"width": data._origin.width}
+        return cls(fitted, columns, list(data.label_names), terms, {**(data._origin.options or {}), **width})
 
     @classmethod
     def of(cls, model: Any) -> Self:
@@ -225,10 +230,16 @@ class NamedModel:
 
     def _read(self, X: Matrix) -> Matrix | Inputs:
         if isinstance(X, str | os.PathLike):
-            return rows_of_file(Path(X).expanduser(), self.columns)
+            return self._new_rows(Path(X).expanduser(), {}).inputs
         if hasattr(X, "iloc"):
-            return X.to_numpy() if self._is_coded(X) else rows_of_frame(X, self.columns)
+            return X.to_numpy() if self._is_coded(X) else self._new_rows(X, {}).inputs
+        if self.terms is not None and isinstance(X, list | tuple) and X and isinstance(X[0], str):
+            raise ValueError(f"give texts as a DataFrame with the columns {list(self.terms.vocabularies)}")
         return X
+
+    def _new_rows(self, source: Any, options: dict[str, Any]) -> NewRows:
+        text = [] if self.terms is None else list(self.terms.vocabularies)
+        return new_rows(source, self.columns, text, self.reading or {}, options)
 
     def _is_coded(self, frame: Any) -> bool:
         return list(frame.columns) == self.feature_names and all(kind.kind in "biuf" for kind in frame.dtypes)

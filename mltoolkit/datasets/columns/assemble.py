@@ -1,44 +1,115 @@
 """From the tables of any format to a data set."""
 
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 
 from mltoolkit.datasets import _limits
-from mltoolkit.datasets._dataset import Dataset, DenseOrSparse
+from mltoolkit.datasets._dataset import Dataset, DenseOrSparse, Origin
 from mltoolkit.datasets._errors import file_error, listed
 from mltoolkit.datasets._matrices import canonical, dense, join
+from mltoolkit.datasets._reading import Reading
 from mltoolkit.datasets._table import Column, FileTable, Hints, LabelChoice
-from mltoolkit.datasets.columns.features import feature_matrix, feature_names, unusable_names
+from mltoolkit.datasets.columns.features import empty_names, feature_matrix, feature_names, unusable_names
 from mltoolkit.datasets.columns.groups import check_group_column, group_ids, group_notices
-from mltoolkit.datasets.columns.labels import label_matrix, label_names
+from mltoolkit.datasets.columns.labels import check_not_labels, label_matrix, label_names
+from mltoolkit.datasets.columns.separate import copies_of_labels, own_labels
+from mltoolkit.datasets.columns.text import prose_names
+
+_NO_FEATURE = "identifiers, text and dates are not features"
+
+
+class _Roles(NamedTuple):
+    """What becomes of the training file's columns."""
+
+    labels: list[str]
+    features: list[Column]
+    text: list[str]
+    left_out: dict[str, str]  # with the reason
+    notices: list[str]
 
 
 def assemble(
-    name: str, tables: list[FileTable], choice: LabelChoice, groups: str | None = None
+    name: str, tables: list[FileTable], choice: LabelChoice, label_tables: Sequence[FileTable] = ()
 ) -> tuple[Dataset, list[str]]:
     """The data set of a training table and perhaps a test table, with notices of what was left out.
 
     The training table alone decides what the columns are, so a test file never changes its features.
+    `label_tables` has one for each of `tables`, if the labels have files of their own.
     """
-    train = tables[0]
-    n_train = _n_train(tables)
-    labels = label_names(train, choice)
-    features, left_out = _choose_features(train, labels, groups)
-    Y = np.concatenate([label_matrix(table, table.locate(labels, str(train.path))) for table in tables])
-    X = canonical(join([_features_like(train, table, features) for table in tables], axis=0))
-    notices = [f"{table.path}: {notice}" for table in tables for notice in _notices(train, table, left_out)]
-    if groups is None:
-        notices += [f"{train.path}: {each}" for each in group_notices(train, _without(train.columns, labels))]
-    ids = None if groups is None else np.concatenate([group_ids(table, groups) for table in tables])
-    dataset = Dataset(X, Y, feature_names(features), labels, name, n_train, features, groups=ids)
-    return dataset, notices
+    train, labelled = tables[0], label_tables or tables
+    reading, n_train = train.reading or Reading(), _n_train(tables)
+    roles = _roles(train, choice, label_tables)
+    for table, labels in zip(tables[1:], label_tables[1:], strict=False):
+        own_labels(table, labels)
+    dataset = Dataset(
+        canonical(join([_features_like(train, table, roles.features) for table in tables], axis=0)),
+        np.concatenate([label_matrix(t, t.locate(roles.labels, str(labelled[0].path))) for t in labelled]),
+        feature_names(roles.features),
+        roles.labels,
+        name,
+        n_train,
+        roles.features,
+        groups=None
+        if reading.groups is None
+        else np.concatenate([group_ids(t, reading.groups) for t in tables]),
+        text={
+            each: np.concatenate([t.strings(each, str(train.path)) for t in tables]) for each in roles.text
+        },
+        _origin=Origin(reading.given(), train.width, labelled[0].tags, roles.left_out),
+    )
+    notices = [f"{train.path}: {notice}" for notice in train.notices + roles.notices]
+    notices += [f"{table.path}: {notice}" for table in tables[1:] for notice in _test_notices(train, table)]
+    return dataset, notices + [
+        f"{table.path}: {notice}" for table in label_tables for notice in table.notices
+    ]
 
 
-def hints_from(train: FileTable, choice: LabelChoice, groups: str | None) -> Hints:
+def hints_from(train: FileTable, choice: LabelChoice, label_tables: Sequence[FileTable] = ()) -> Hints:
     """How to read the test file of `train`."""
-    labels = label_names(train, choice)
-    features = {column.name: column for column in _choose_features(train, labels, groups)[0]}
-    return Hints(like=features, label_names=labels, tags=train.tags, groups=groups)
+    roles = _roles(train, choice, label_tables)
+    return Hints(
+        labels=choice,
+        labelled=not label_tables,
+        reading=replace(train.reading or Reading(), text=roles.text, drop=None),
+        like={column.name: column for column in roles.features},
+        label_names=[] if label_tables else roles.labels,
+        tags=train.tags,
+        width=train.width,
+    )
+
+
+def _roles(train: FileTable, choice: LabelChoice, label_tables: Sequence[FileTable]) -> _Roles:
+    reading = train.reading or Reading()
+    labels = own_labels(train, label_tables[0]) if label_tables else label_names(train, choice)
+    own = [] if label_tables else labels
+    copies = copies_of_labels(train, label_tables[0], labels) if label_tables else []
+    text, left_out = reading.names("text"), dict.fromkeys(reading.names("drop"), "named in `drop`")
+    check_not_labels(train.path, reading, own)
+    notices = [f"left out {listed(copies)}, which the file of labels has too."] if copies else []
+    left_out |= dict.fromkeys(copies, "a copy of the labels")
+    if reading.groups is not None:
+        check_group_column(train, reading.groups, own)
+    candidates = _without(train.columns, [*own, *text, *left_out, reading.groups])
+    unusable, prose = unusable_names(train, candidates), prose_names(train, candidates)
+    features = _without(candidates, unusable)
+    if empty := empty_names(train, features):
+        notices.append(f"has no value at all in {listed(empty)}. Fill it in, or leave it out with `drop`.")
+    if not text and len(empty) == len(features) and prose:
+        text, unusable = prose, [name for name in unusable if name not in prose]
+        notices.append(f"has no other feature, so {listed(text)} is read as text. Choose with `text`.")
+    if not features and not text:
+        remedy = "Check `labels`, or name columns of raw text as `text`."
+        raise file_error(train.path, f"has no numeric or nominal feature beside its labels. {remedy}")
+    if unusable:
+        advice = " To learn from raw text, name it as dataset.text (in Python, `text` of `load`)."
+        notices.append(f"left out {listed(unusable)}: {_NO_FEATURE}.{advice * bool({*prose} - {*text})}")
+    if reading.groups is None:
+        notices += group_notices(train, candidates)
+    return _Roles(labels, features, text, left_out | dict.fromkeys(unusable, _NO_FEATURE), notices)
 
 
 def _n_train(tables: list[FileTable]) -> int | None:
@@ -58,19 +129,7 @@ def _check_same_width(train: FileTable, test: FileTable) -> None:
         raise file_error(test.path, f"{problem}. Give the test file that belongs to it.")
 
 
-def _choose_features(
-    train: FileTable, labels: list[str], groups: str | None
-) -> tuple[list[Column], list[str]]:
-    if groups is not None:
-        check_group_column(train, groups, labels)
-    candidates = _without(train.columns, labels if groups is None else [*labels, groups])
-    left_out = unusable_names(train, candidates)
-    if not (features := _without(candidates, left_out)):
-        raise file_error(train.path, "has no numeric or nominal feature beside its labels. Check `labels`.")
-    return features, left_out
-
-
-def _without(columns: list[Column], names: list[str]) -> list[Column]:
+def _without(columns: list[Column], names: Iterable[str | None]) -> list[Column]:
     unwanted = set(names)
     return [column for column in columns if column.name not in unwanted]
 
@@ -84,10 +143,6 @@ def _features_like(train: FileTable, table: FileTable, features: list[Column]) -
     return dense(X)
 
 
-def _notices(train: FileTable, table: FileTable, left_out: list[str]) -> list[str]:
-    if table is train:
-        reason = "identifiers, text and dates are not features"
-    else:
-        reason = "not in the training file"
-        left_out = [name for name in table.positions if name not in train.positions]
-    return [*table.notices, f"left out {listed(left_out)}: {reason}."] if left_out else table.notices
+def _test_notices(train: FileTable, test: FileTable) -> list[str]:
+    extra = [name for name in test.positions if name not in train.positions]
+    return [*test.notices, f"left out {listed(extra)}: not in the training file."] if extra else test.notices

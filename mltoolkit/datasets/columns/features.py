@@ -9,7 +9,7 @@ from scipy import sparse
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._dataset import DenseOrSparse
 from mltoolkit.datasets._errors import file_error, shown
-from mltoolkit.datasets._matrices import join
+from mltoolkit.datasets._matrices import dense, join
 from mltoolkit.datasets._table import Column, FileTable
 from mltoolkit.datasets.columns.nominals import translate, truth_values
 
@@ -28,6 +28,14 @@ def unusable_names(table: FileTable, candidates: Sequence[Column]) -> list[str]:
     return [column.name for column in candidates if column.kind == "text" or column.name in identifiers]
 
 
+def empty_names(table: FileTable, features: Sequence[Column]) -> list[str]:
+    """The columns in which every value is missing."""
+    gaps = set(np.flatnonzero(np.isnan(dense(table.values[:1])[0])).tolist())
+    suspects = [each.name for each in features if table.positions[each.name] in gaps] if gaps else []
+    vectors = table.vectors(table.positions[name] for name in suspects) if suspects else ()
+    return [name for name, vector in zip(suspects, vectors, strict=True) if np.isnan(vector).all()]
+
+
 def feature_names(features: Sequence[Column]) -> list[str]:
     return [name for feature in features for name in _coded_names(feature)]
 
@@ -36,7 +44,7 @@ def feature_matrix(table: FileTable, positions: list[int], features: Sequence[Co
     """Code the columns at these positions the way that the training file declares them in `features`."""
     is_ready = [_is_ready(table.columns[p], feature) for p, feature in zip(positions, features, strict=True)]
     ready, others = np.flatnonzero(is_ready), np.flatnonzero(np.logical_not(is_ready))
-    blocks = [table.values[:, np.take(positions, ready)]]
+    blocks = [table.values[:, np.array(positions, np.intp)[ready]]]
     if not others.size:
         return blocks[0]
     widths = np.array([len(_coded_names(feature)) for feature in features])

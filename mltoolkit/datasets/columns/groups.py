@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mltoolkit.datasets._errors import DataError, file_error, shown
+from mltoolkit.datasets._errors import file_error, shown
 from mltoolkit.datasets._table import Column, FileTable
 from mltoolkit.datasets.columns.features import ID_NAME
 
@@ -16,14 +16,11 @@ _UNIT_NAME = re.compile(
 )
 _SERIAL = re.compile(r"(\D+)\d{2,}")
 _WHOLE = re.compile(r"(-?\d+)\.0")
-_LARGEST_EXACT = 2**53
 # Categories have few values, and counts have one, such as 0, that fills many rows.
 _FEWEST_GROUPS, _FEWEST_SERIALS, _LARGEST_SHARE = 10, 30, 0.2
 
 
-def check_group_column(table: FileTable, name: object, labels: list[str]) -> None:
-    if not isinstance(name, str):
-        raise DataError(f"`groups` must be the name of one column; got {name!r}.")
+def check_group_column(table: FileTable, name: str, labels: list[str]) -> None:
     if table.unnamed:
         raise file_error(table.path, "has no column names for `groups`. Pass `groups` to a Dataset instead.")
     if name in labels or name == table.tags:
@@ -33,20 +30,13 @@ def check_group_column(table: FileTable, name: object, labels: list[str]) -> Non
 
 def group_ids(table: FileTable, name: str) -> np.ndarray:
     """Each row's group as text, so that files which declare the column differently still agree."""
-    (position,) = table.locate([name], "`groups`")
-    column, (vector,) = table.columns[position], table.vectors([position])
-    if (missing := np.flatnonzero(np.isnan(vector))).size:
+    texts = table.strings(name, "`groups`")
+    (vector,) = table.vectors([table.positions[name]])
+    if (missing := np.flatnonzero(np.isnan(vector) | (texts == ""))).size:
         raise table.row_error(
             missing[0], f"the group {shown(name)} is missing. Fill it in or remove the row."
         )
-    if (rounded := np.flatnonzero(abs(vector) >= _LARGEST_EXACT)).size:
-        raise table.row_error(rounded[0], f"the group {shown(name)} has too many digits. Store it as text.")
-    distinct, places = np.unique(vector + 0.0, return_inverse=True)  # the sum turns -0 into 0
-    texts = [column.levels[int(each)] if column.levels else repr(each) for each in distinct.tolist()]
-    if "" in texts:
-        row = int((places == texts.index("")).argmax())
-        raise table.row_error(row, f"the group {shown(name)} is missing. Fill it in or remove the row.")
-    return np.array([whole[1] if (whole := _WHOLE.fullmatch(t)) else t for t in texts], object)[places]
+    return np.array([whole[1] if (whole := _WHOLE.fullmatch(text)) else text for text in texts], object)
 
 
 def group_notices(table: FileTable, candidates: Sequence[Column]) -> list[str]:

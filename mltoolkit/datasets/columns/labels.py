@@ -11,11 +11,13 @@ import numpy as np
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import DataError, file_error, listed, shown
 from mltoolkit.datasets._matrices import dense
+from mltoolkit.datasets._reading import Reading
 from mltoolkit.datasets._table import Column, FileTable, LabelChoice
 from mltoolkit.datasets.columns import mulan
 from mltoolkit.datasets.columns.nominals import translate, truth_values
 
-_CHOICES = "column names, a count (6: the first six, -6: the last six) or the path of a Mulan XML file"
+_CHOICES = "column names, a count (6: the first six, -6: the last six), a file of labels or a Mulan XML file"
+_UNKNOWN = "Unknown labels are not supported: fill it in or remove the row."
 
 
 def label_names(table: FileTable, labels: LabelChoice) -> list[str]:
@@ -27,6 +29,13 @@ def label_names(table: FileTable, labels: LabelChoice) -> list[str]:
     elif table.labels_fixed:
         raise file_error(table.path, "keeps its labels apart from its features. Leave out `labels`.")
     return [table.columns[position].name for position in sorted(_positions(table, labels))]
+
+
+def check_not_labels(path: Path, reading: Reading, labels: list[str]) -> None:
+    for option in ("text", "drop"):
+        if both := [name for name in reading.names(option) if name in labels]:
+            remedy = "Change one of the two; a count of labels includes such columns."
+            raise file_error(path, f"{listed(both)} is both a label and in `{option}`. {remedy}")
 
 
 def label_matrix(table: FileTable, positions: list[int]) -> np.ndarray:
@@ -55,6 +64,8 @@ def _stated(table: FileTable) -> Path | int:
     if stated := xml or table.label_count:
         return stated
     problem = "has neither an XML file of the same name beside it nor a label count that can be trusted"
+    if not table.declared:
+        problem = f"has no column called labels or tags among {listed([c.name for c in table.columns])}"
     raise file_error(table.path, f"{problem}. Give `labels`: {_CHOICES}.")
 
 
@@ -85,11 +96,15 @@ def _label_values(table: FileTable, column: Column, vector: np.ndarray) -> np.nd
     remedy = "Code labels as 0/1, ±1, yes/no or true/false, or choose other columns with `labels`."
     if column.kind != "numeric":
         if (meanings := truth_values(column.levels)) is None:
+            if {"-1", "0"} <= set(column.levels) or {"?", "unknown"} & set(map(str.lower, column.levels)):
+                remedy = (
+                    "One of these may mean unknown, and unknown labels are not supported. Code it as 0/1."
+                )
             raise file_error(table.path, f"{label} takes {listed(column.levels) or 'text'}. {remedy}")
         vector = translate(vector, meanings)
     if (wrong := np.flatnonzero((vector != 0) & (np.abs(vector) != 1))).size:
         if np.isnan(value := vector[wrong[0]]):
-            raise table.row_error(wrong[0], f"{label} is missing. Fill it in or remove the row.")
+            raise table.row_error(wrong[0], f"{label} is missing. {_UNKNOWN}")
         raise table.row_error(wrong[0], f"{label} is {value:g}. {remedy}")
     return vector
 

@@ -17,8 +17,8 @@ _PAIR = r"\d{1,18}:(?:[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?|nan|NaN)"
 _ROW = re.compile(rf"(\d{{1,18}}(?:,\s*\d{{1,18}})*+,?(?:\s+|$))?((?:{_PAIR}(?:\s+|$))*+)", re.ASCII)
 
 
-def looks_like_libsvm(path: Path) -> bool:
-    for _, line in raw_lines(path):
+def looks_like_libsvm(path: Path, encoding: str | None) -> bool:
+    for _, line in raw_lines(path, encoding, []):
         if code := line.partition("#")[0].strip():
             return bool(_SIZES.fullmatch(code) or (":" in code and _ROW.fullmatch(code)))
     return False
@@ -29,7 +29,7 @@ def read_libsvm(path: Path, hints: Hints) -> FileTable:
     sizes = None
     lines = array("q")
     features, labels = _SparseRows("x"), _SparseRows("y")
-    for number, line in raw_lines(path):
+    for number, line in raw_lines(path, hints.reading.encoding, []):
         code = line.partition("#")[0].strip()
         if not code and (not line.rstrip("\r\n") or "#" in line):
             continue  # but a line of only spaces is a row with no label and no feature

@@ -1,20 +1,22 @@
-"""NumPy archives. Nothing is unpickled."""
+"""NumPy's archives and single arrays. Nothing is unpickled."""
 
 import io
 import zipfile
 from collections import Counter
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from mltoolkit._archives import read_array
+from mltoolkit._archives import read_array, read_npy
+from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import DataError, file_error, listed
-from mltoolkit.datasets._streams import read_archive
+from mltoolkit.datasets._streams import read_archive, read_bytes
 from mltoolkit.datasets._table import Column, FileTable, Hints
-from mltoolkit.datasets.readers.mat.reader import choose_variables, variables_table
+from mltoolkit.datasets.readers.mat.reader import choose_variables, ignored_labels, variables_table
 from mltoolkit.datasets.readers.mat.variables import as_matrix
 
 _CSR_PARTS = ("data", "indices", "indptr", "shape")
@@ -37,15 +39,52 @@ def read_npz(path: Path, hints: Hints) -> FileTable:
     except Exception as error:  # zipfile, zlib, NumPy and SciPy each raise their own kinds
         remedy = "Save arrays of numbers or strings, not of objects, with numpy.savez."
         raise file_error(path, f"is not a readable NPZ file ({error}). {remedy}") from error
-    return _named(variables_table(path, variables, hints), *names)
+    table = variables_table(path, variables, hints)
+    table.notices.extend(ignored_labels(plain + packed, variables, hints))
+    return _named(table, *names)
+
+
+def read_single(path: Path, hints: Hints) -> FileTable:
+    """One matrix: the features, the labels, or both if `labels` counts the columns."""
+    content = read_bytes(path)
+    try:
+        matrix = as_matrix(
+            path, path.stem, _two_sided(path.stem, read_npy(io.BytesIO(content), len(content)))
+        )
+    except DataError:
+        raise
+    except Exception as error:  # NumPy's header parser raises several kinds
+        remedy = "Save an array of numbers, not of objects, with numpy.save."
+        raise file_error(path, f"is not a readable NPY file ({error}). {remedy}") from error
+    width = matrix.shape[1]
+    _limits.check_rows(path, matrix.shape[0])
+    _limits.check_columns(path, width, hints.n_known)
+    if hints.labels_of is not None:
+        return FileTable(path, [Column(f"y{j}") for j in range(width)], matrix)
+    if not hints.labelled:
+        return variables_table(path, {"X": matrix}, hints)
+    count = hints.labels
+    if not isinstance(count, Integral) or not 0 < abs(int(count)) < width:
+        remedy = "Give `labels`: their own file, or a count (6: the first six, -6: the last six)."
+        raise file_error(
+            path, f"is one matrix of {width} columns, and does not say where the labels are. {remedy}"
+        )
+    q = abs(int(count))
+    labels = [f"y{j}" for j in range(q)]
+    columns = [Column(name) for name in [*(f"x{j}" for j in range(width - q)), *labels]]
+    values = np.roll(matrix, -max(int(count), 0), axis=1)
+    return FileTable(path, columns, values, label_count=-q, labels_fixed=True, labels=labels)
+
+
+def _two_sided(name: str, value: np.ndarray) -> np.ndarray:
+    if value.ndim not in (1, 2):
+        raise ValueError(f"{name!r} has {value.ndim} dimensions")
+    return value[:, None] if value.ndim == 1 else value
 
 
 def _variable(archive: zipfile.ZipFile, name: str) -> Any:
     if f"{name}.npy" in archive.namelist():
-        value = read_array(archive, f"{name}.npy")
-        if value.ndim not in (1, 2):
-            raise ValueError(f"{name!r} has {value.ndim} dimensions")
-        return value[:, None] if value.ndim == 1 else value
+        return _two_sided(name, read_array(archive, f"{name}.npy"))
     *parts, shape = (read_array(archive, f"{name}_{part}.npy") for part in _CSR_PARTS)
     if shape.shape != (2,):
         raise ValueError(f"the shape of {name!r} is not two numbers")

@@ -11,6 +11,10 @@ from mltoolkit.datasets._table import Column
 from mltoolkit.datasets.readers.arff import syntax
 from mltoolkit.datasets.readers.arff.syntax import LineError
 
+KEEL = (
+    "is KEEL's format, not ARFF. Remove its @inputs and @outputs lines, save it as .arff, and name the "
+    "outputs as `labels`."
+)
 _ATTRIBUTE = re.compile(rf"""@attribute\s++({syntax.QUOTED}|[^\s{{'"][^\s{{]*+)\s*+(.+)""", re.IGNORECASE)
 _NUMERIC = re.compile(r"(?:numeric|real|integer)(?:\s*[\[(].*[\])])?", re.IGNORECASE)  # Weka allows a range
 _TEXT = re.compile(r"string|date(?:\s.*)?", re.IGNORECASE)
@@ -50,6 +54,8 @@ def _declare(columns: dict[str, Column], column: Column) -> None:
 
 
 def _column(line: str) -> Column:
+    if line.lower().startswith(("@input", "@output")):
+        raise LineError(f"this {KEEL}")
     if not (match := _ATTRIBUTE.fullmatch(line)):
         raise LineError(f"expected `@attribute NAME TYPE`, found {shown(line)}. Start a comment with %.")
     name, kind = syntax.unquoted(match[1]), match[2]
@@ -59,6 +65,11 @@ def _column(line: str) -> Column:
         return Column(name, "nominal", _levels(kind[1:-1]))
     if _TEXT.fullmatch(kind):
         return Column(name, "text")
+    if kind.lower().startswith("hierarchical"):
+        remedy = "Give each class of the hierarchy a {0,1} attribute of its own."
+        raise LineError(
+            f"{shown(name)} is a hierarchical class, as Clus writes it, and is not read. {remedy}"
+        )
     remedy = "Use numeric, string, date or {a,b,...}, and quote a name that has spaces."
     raise LineError(f"the attribute {shown(name)} has the unsupported type {shown(kind)}. {remedy}")
 

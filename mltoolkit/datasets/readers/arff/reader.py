@@ -11,8 +11,8 @@ from mltoolkit.datasets import _limits
 from mltoolkit.datasets._dataset import DenseOrSparse
 from mltoolkit.datasets._errors import file_error
 from mltoolkit.datasets._matrices import join
-from mltoolkit.datasets._streams import Lines, stripped_lines
-from mltoolkit.datasets._table import Column, FileTable
+from mltoolkit.datasets._streams import Lines, raw_lines
+from mltoolkit.datasets._table import Column, FileTable, Hints
 from mltoolkit.datasets.readers.arff.header import read_header
 from mltoolkit.datasets.readers.arff.rows import ArffRow, split_row
 from mltoolkit.datasets.readers.arff.syntax import LineError, without_comment
@@ -22,10 +22,12 @@ from mltoolkit.datasets.readers.arff.values import Converter, complaint
 _BLOCK_VALUES = 2**15
 
 
-def read_arff(path: Path, groups: str | None = None) -> FileTable:
-    lines = ((number, code) for number, line in stripped_lines(path) if (code := without_comment(line)))
+def read_arff(path: Path, hints: Hints) -> FileTable:
+    notices: list[str] = []
+    raw = raw_lines(path, hints.reading.encoding, notices)
+    lines = ((number, code) for number, line in raw if (code := without_comment(line.strip())))
     columns, label_count = read_header(path, lines)
-    convert = Converter(columns, groups)
+    convert = Converter(columns)
     matrices = []
     numbers = []
     is_weighted = False
@@ -35,15 +37,21 @@ def read_arff(path: Path, groups: str | None = None) -> FileTable:
         is_weighted |= any(row.is_weighted for row in block.values())
     if not matrices:
         raise file_error(path, "has no rows after @data. Check that it is not cut short.")
-    notices = ["its row weights are ignored."] if is_weighted else []
-    return FileTable(
+    if is_weighted:
+        notices.append("its row weights are ignored.")
+    table = FileTable(
         path,
-        convert.columns(),
+        columns,
         join(matrices, axis=0),
         lines=np.concatenate(numbers),
         label_count=label_count,
         notices=notices,
     )
+    if places := [j for j, column in enumerate(columns) if column.kind == "text"]:
+        texts = convert.texts()
+        for j, vector in zip(places, table.vectors(places), strict=True):
+            table.text[columns[j].name] = texts[np.nan_to_num(vector).astype(np.intp)]
+    return table
 
 
 def _blocks(path: Path, lines: Lines, width: int) -> Iterator[dict[int, ArffRow]]:

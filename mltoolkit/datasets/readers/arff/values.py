@@ -1,9 +1,9 @@
 """Turning the text of many ARFF values into numbers at once."""
 
 import math
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from unicodedata import normalize
 
 import numpy as np
 
@@ -18,14 +18,11 @@ INVALID = math.inf
 class Converter:
     """Converts values in groups of columns of one type, since most files have only two or three types."""
 
-    def __init__(self, columns: list[Column], kept: str | None = None) -> None:
-        """If the column `kept` holds text, it is read as a nominal whose levels are found on the way."""
-        self._columns, self._kept = columns, Column(kept, "text") if kept else None
+    def __init__(self, columns: list[Column]) -> None:
         self._found = {"": 0}  # what a sparse row leaves out
-        types: dict[tuple[str, tuple[str, ...]] | None, int] = {}
-        keys = (None if column == self._kept else (column.kind, column.levels) for column in columns)
-        self._group_of = np.array([types.setdefault(key, len(types)) for key in keys])
-        self._parsers = [_parser(*key) if key else self._keep for key in types]
+        types: dict[tuple[str, tuple[str, ...]], int] = {}
+        self._group_of = np.array([types.setdefault((c.kind, c.levels), len(types)) for c in columns])
+        self._parsers = [self._keep if kind == "text" else _parser(kind, levels) for kind, levels in types]
 
     def _keep(self, texts: list[str]) -> np.ndarray:
         found = self._found
@@ -33,12 +30,9 @@ class Converter:
             [math.nan if t == MISSING else found.setdefault(t.strip(), len(found)) for t in texts]
         )
 
-    def columns(self) -> list[Column]:
-        """The columns that the numbers so far belong to."""
-        levels = tuple(self._found)
-        return [
-            Column(each.name, "nominal", levels) if each == self._kept else each for each in self._columns
-        ]
+    def texts(self) -> np.ndarray:
+        """What the numbers in the columns of text stand for."""
+        return np.array([normalize("NFC", text.replace(LITERAL_MARK, "?")) for text in self._found], object)
 
     def __call__(self, texts: list[str], positions: np.ndarray) -> np.ndarray:
         """The number for each text, given the position of its column."""
@@ -64,8 +58,6 @@ def complaint(column: Column, text: str) -> str:
 def _parser(kind: str, levels: tuple[str, ...]) -> Callable[[list[str]], np.ndarray]:
     if kind == "numeric":
         return _numbers
-    if kind == "text":
-        return lambda texts: np.array([zlib.crc32(text.encode(errors="replace")) for text in texts], float)
     codes = _Codes(levels)
     return lambda texts: np.fromiter(map(codes.__getitem__, texts), np.float64, len(texts))
 

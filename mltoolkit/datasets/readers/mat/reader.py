@@ -1,5 +1,7 @@
 """The MAT reader: which variables hold the features and labels, and which way round."""
 
+import re
+from collections.abc import Collection
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +20,8 @@ _WHOLE = list(product(("x", "data", "features"), ("y", "target", "targets", "lab
 _TRAIN = [pair for x, y in _WHOLE for pair in (("train" + x, "train" + y), (x + "train", y + "train"))]
 _TEST = [pair for x, y in _WHOLE for pair in (("test" + x, "test" + y), (x + "test", y + "test"))]
 _TEST.append(("xt", "yt"))
+_LABEL_LIKE = re.compile(r"label|target|candidate|^y_|_y$", re.IGNORECASE)
+_ABOUT_LABELS = re.compile(r"name|num|count|^n_", re.IGNORECASE)
 
 
 class _FeaturesAndLabels(NamedTuple):
@@ -31,14 +35,25 @@ class _FeaturesAndLabels(NamedTuple):
 
 
 def read_mat(path: Path, hints: Hints) -> FileTable:
-    return variables_table(
-        path, read_variables(path, lambda names: choose_variables(path, names, hints)), hints
-    )
+    variables, names = read_variables(path, lambda names: choose_variables(path, names, hints))
+    table = variables_table(path, variables, hints)
+    table.notices.extend(ignored_labels(names, variables, hints))
+    return table
+
+
+def ignored_labels(names: list[str], chosen: Collection[str], hints: Hints) -> list[str]:
+    """A notice if the file has other labels, such as the candidates of partial-label learning."""
+    ignored = [name for name in names if name not in chosen and _LABEL_LIKE.search(name)]
+    ignored = [name for name in ignored if not _ABOUT_LABELS.search(name)]
+    if not ignored or not hints.labelled:
+        return []
+    used = listed(list(chosen)[1::2])
+    return [f"took {used} as the labels, and ignored {listed(ignored)}. To use that instead, rename it."]
 
 
 def variables_table(path: Path, variables: dict[str, DenseOrSparse], hints: Hints) -> FileTable:
     matrices = list(variables.values())
-    if len(matrices) == 1:  # new rows, without labels
+    if len(matrices) == 1:  # without labels
         X = matrices[0]
         d = len(hints.like or ())
         X = X.T if X.shape[0] == d != X.shape[1] else X

@@ -6,6 +6,7 @@ SciPy trusts it: one damaged tag crashes the interpreter, and a packed variable 
 import struct
 import zlib
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from mltoolkit.datasets import _limits
@@ -16,21 +17,30 @@ _COMPRESSED = 15
 _STEP = 2**13  # packed bytes, which give at most 8 MiB
 _PLAIN_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16}
 _SPARSE_CLASS, _DENSE_CLASSES, _COMPLEX_FLAG = 5, range(6, 16), 0x800
+_OPAQUE_CLASS = 17  # such as a string or a table
+_OTHER_CLASSES = {1: "cell", 2: "struct", 3: "object", 4: "char", 16: "function", _OPAQUE_CLASS: "object"}
 
 
-def checked_and_unpacked(path: Path, content: bytes) -> bytes:
-    """The same file with no variable compressed. Raises ValueError if a matrix is framed wrongly."""
+def matrices_and_others(path: Path, content: bytes) -> tuple[bytes, dict[str, str]]:
+    """The file with nothing but its matrices, uncompressed, and the class of each other variable.
+
+    Raises ValueError if a matrix is framed wrongly.
+    """
     if (order := _BYTE_ORDERS.get(content[_HEADER_BYTES - 4 : _HEADER_BYTES])) is None:
-        return content  # not version 5: SciPy reads version 4 in Python, and refuses the rest
+        return content, {}  # not version 5: SciPy reads version 4 in Python, and refuses the rest
     pieces: list[bytes | memoryview] = [content[:_HEADER_BYTES]]
-    size = 0
+    others, size = {}, 0
     for kind, body in _elements(memoryview(content)[_HEADER_BYTES:], order):
         if kind == _COMPRESSED:
             kind, body = next(_elements(_unpacked(path, body, size), order))
-        _check_matrix(body, order)
-        pieces += [struct.pack(order + "II", kind, len(body)), body]
         size += len(body)
-    return b"".join(pieces)
+        flags = struct.unpack_from(order + "I", body, 8)[0]
+        if flags & 0xFF in _OTHER_CLASSES:  # SciPy cannot even list a file that has an object
+            others[_name(body, order, flags & 0xFF)] = _OTHER_CLASSES[flags & 0xFF]
+        else:
+            _check_matrix(body, order, flags)
+            pieces += [struct.pack(order + "II", kind, len(body)), body]
+    return b"".join(pieces), others
 
 
 def _unpacked(path: Path, body: memoryview, size_so_far: int) -> memoryview:
@@ -58,11 +68,16 @@ def _elements(content: memoryview, order: str) -> Iterator[tuple[int, memoryview
         start = end
 
 
-def _check_matrix(body: memoryview, order: str) -> None:
-    flags = struct.unpack_from(order + "I", body, 8)[0]
+def _name(body: memoryview, order: str, kind: int) -> str:
+    """It follows the flags and the shape, which an opaque object lacks."""
+    _, name = next(islice(_elements(body, order), 1 if kind == _OPAQUE_CLASS else 2, None))
+    return bytes(name).decode("latin-1")
+
+
+def _check_matrix(body: memoryview, order: str, flags: int) -> None:
     is_sparse = flags & 0xFF == _SPARSE_CLASS
     if not is_sparse and flags & 0xFF not in _DENSE_CLASSES:
-        return  # never loaded
+        raise ValueError("a variable is of no known class")
     # Flags, shape, name and values; then two index arrays if sparse, and an imaginary part if complex.
     expected = 4 + 2 * is_sparse + bool(flags & _COMPLEX_FLAG)
     kinds = [kind for kind, _ in _elements(body, order)]

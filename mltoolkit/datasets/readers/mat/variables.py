@@ -2,7 +2,9 @@
 
 import io
 import math
+import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,21 +15,22 @@ from mltoolkit.datasets import _limits
 from mltoolkit.datasets._dataset import DenseOrSparse
 from mltoolkit.datasets._errors import DataError, file_error
 from mltoolkit.datasets._streams import read_bytes
-from mltoolkit.datasets.readers.mat.v5 import checked_and_unpacked
+from mltoolkit.datasets.readers.mat.v5 import matrices_and_others
 
 Chooser = Callable[[list[str]], Collection[str]]
 
 _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
-_NOT_NUMERIC = ("cell", "struct", "char", "object", "function", "function_handle", "opaque")
+_NUMERIC = re.compile(r"double|single|logical|u?int\d+")
+_CLASSES = {"cell": "a cell array", "struct": "a struct", "char": "text", "function": "a function"}
 
 
-def read_variables(path: Path, choose: Chooser) -> dict[str, DenseOrSparse]:
-    """The variables that `choose` picks by name, as float64 matrices. The others are not read."""
+def read_variables(path: Path, choose: Chooser) -> tuple[dict[str, DenseOrSparse], list[str]]:
+    """The variables that `choose` picks by name, as float64 matrices, and the names of all the matrices."""
     content = read_bytes(path)
     read = _read_hdf5 if _HDF5_SIGNATURE in (content[:8], content[512:520]) else _read_v5
     try:
-        variables = read(path, content, choose)
-        return {name: as_matrix(path, name, value) for name, value in variables.items()}
+        variables, names = read(path, content, choose)
+        return {name: as_matrix(path, name, value) for name, value in variables.items()}, names
     except DataError:
         raise
     except Exception as error:  # SciPy and h5py raise a dozen types on a damaged file
@@ -35,25 +38,58 @@ def read_variables(path: Path, choose: Chooser) -> dict[str, DenseOrSparse]:
         raise file_error(path, message) from error
 
 
-def _read_v5(path: Path, content: bytes, choose: Chooser) -> dict[str, Any]:
+def _read_v5(path: Path, content: bytes, choose: Chooser) -> tuple[dict[str, Any], list[str]]:
     from scipy.io import loadmat, whosmat
 
-    stream = io.BytesIO(checked_and_unpacked(path, content))
+    content, others = matrices_and_others(path, content)
+    stream = io.BytesIO(content)
     declared = {name: (shape, kind) for name, shape, kind in whosmat(stream)}
-    names = list(choose(list(declared)))
+    declared.pop("__function_workspace__", None)  # where MATLAB keeps the content of objects
+    others |= {name: kind for name, (_, kind) in declared.items() if kind == "char"}  # in version 4
+    matrices = [name for name in declared if name not in others]
+    names = _chosen(path, choose, matrices, others)
     for name in names:
         shape, kind = declared[name]
         # whosmat calls a logical matrix "logical" whether it is sparse or not.
-        _check_declared(path, name, kind, shape, is_dense=kind not in ("sparse", "logical"))
+        _check_declared(path, name, shape, is_dense=kind not in ("sparse", "logical"))
     variables = loadmat(stream, variable_names=names, spmatrix=False)
-    return {name: variables[name] for name in names}
+    return {name: variables[name] for name in names}, matrices
 
 
-def _read_hdf5(path: Path, content: bytes, choose: Chooser) -> dict[str, Any]:
+def _read_hdf5(path: Path, content: bytes, choose: Chooser) -> tuple[dict[str, Any], list[str]]:
     import h5py
 
     with h5py.File(io.BytesIO(content), "r") as file:
-        return {name: _hdf5_variable(path, name, _member(file, name)) for name in choose(list(file))}
+        classes = {name: _hdf5_class(file, name) for name in file if not name.startswith("#")}
+        others = {name: kind for name, kind in classes.items() if not _NUMERIC.fullmatch(kind)}
+        matrices = [name for name in classes if name not in others]
+        names = _chosen(path, choose, matrices, others)
+        return {name: _hdf5_variable(path, name, _member(file, name)) for name in names}, matrices
+
+
+def _chosen(path: Path, choose: Chooser, matrices: list[str], others: dict[str, str]) -> list[str]:
+    """The chosen matrices. A variable of another class is in the way only if it stands in the place of one."""
+    described = {name: f"{name!r} is {_CLASSES.get(kind, 'an object')}" for name, kind in others.items()}
+    remedy = "Save the features and the labels each as one 2-D double, with a row per instance."
+    try:
+        names = list(choose([*matrices, *others]))
+    except DataError as error:
+        with suppress(DataError):
+            return list(choose(matrices))
+        if not others:
+            raise
+        raise DataError(f"{error} Also, {', '.join(list(described.values())[:5])}. {remedy}") from None
+    if wrong := [described[name] for name in names if name in others]:
+        raise file_error(path, f"{wrong[0]}, not a matrix of real numbers. {remedy}")
+    return names
+
+
+def _hdf5_class(file: Any, name: str) -> str:
+    import h5py
+
+    is_inside = isinstance(file.get(name, getlink=True), h5py.HardLink)
+    attributes = file[name].attrs if is_inside else {}
+    return np.asarray(attributes.get("MATLAB_class", "double")).astype(str).item()
 
 
 def _member(group: Any, name: str) -> Any:
@@ -68,12 +104,11 @@ def _member(group: Any, name: str) -> Any:
 
 
 def _hdf5_variable(path: Path, name: str, node: Any) -> Any:
-    kind = np.asarray(node.attrs.get("MATLAB_class", "double")).astype(str).item()
     if "MATLAB_sparse" not in node.attrs:
-        _check_declared(path, name, kind, getattr(node, "shape", ())[::-1], is_dense=True)
+        _check_declared(path, name, getattr(node, "shape", ())[::-1], is_dense=True)
         return np.empty((0, 0)) if node.attrs.get("MATLAB_empty") else _hdf5_array(path, node).T
     shape = (int(node.attrs["MATLAB_sparse"]), _member(node, "jc").size - 1)
-    _check_declared(path, name, kind, shape, is_dense=False)
+    _check_declared(path, name, shape, is_dense=False)
     if "data" not in node:  # MATLAB omits it when every entry is zero
         return sparse.csc_array(shape)
     data, rows, starts = (_hdf5_array(path, _member(node, key)).ravel() for key in ("data", "ir", "jc"))
@@ -87,8 +122,8 @@ def _hdf5_array(path: Path, node: Any) -> np.ndarray:
     return node[()]
 
 
-def _check_declared(path: Path, name: str, kind: str, shape: tuple[int, ...], is_dense: bool) -> None:
-    if kind in _NOT_NUMERIC or len(shape) != 2:
+def _check_declared(path: Path, name: str, shape: tuple[int, ...], is_dense: bool) -> None:
+    if len(shape) != 2:
         raise _not_a_matrix(path, name)
     _check_sides(path, name, shape)
     if is_dense:

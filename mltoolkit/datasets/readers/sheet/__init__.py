@@ -1,1 +1,1 @@
-"""Delimited text and Excel workbooks, whose column types must be found from their cells."""
+"""Sheets of any kind. Each becomes a DataFrame, and the types that it lacks are found from its cells."""

@@ -1,16 +1,18 @@
-"""What the text in a column of cells means: numbers, truth values, categories or free text."""
+"""What a column of cells means: numbers, truth values, categories or free text."""
 
 import math
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
+from numbers import Real
 from pathlib import Path
-from typing import Self
+from typing import Any, Literal, NamedTuple, Self
 from unicodedata import normalize
 
 import numpy as np
 
-from mltoolkit.datasets._errors import DataError, file_error, shown
+from mltoolkit.datasets._errors import DataError, row_error, shown
 from mltoolkit.datasets._table import Column
 from mltoolkit.datasets.columns.nominals import TRUTH, truth_values
 
@@ -33,6 +35,10 @@ _DRESSED_NUMBER = re.compile(
 )
 _DATE = re.compile(r"\d{1,4}([-/.])\w{1,9}\1\d{1,4}([ T].*)?|\d{1,2}:\d\d.*|(\d{1,2} \w+|\w+ \d{1,2},) \d{4}")
 _MOST_LEVELS = 20
+_COLLECTIONS = (list, tuple, set, frozenset, dict, np.ndarray)
+
+NESTED = ...
+"""Stands for an object, or for a list within a list."""
 
 
 def _parse(text: str, mark: str) -> float | None:
@@ -55,38 +61,108 @@ def truth(text: str) -> int | None:
     return TRUTH.get(text.lower())
 
 
+def cell_text(value: Any) -> str:
+    """A value as a name or a message shows it."""
+    if isinstance(value, str):
+        return normalize("NFC", value.strip())
+    return str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
+
+
+def is_typed_number(value: Any) -> bool:
+    return not isinstance(value, str | bool) and isinstance(value, Real | Decimal)
+
+
+def _reading(value: Any, mark: str) -> float | None:
+    if isinstance(value, str):
+        return _parse(value, mark)
+    return (float(value) if abs(value) < 1e308 else math.inf) if is_typed_number(value) else None
+
+
+def _hashable(value: Any) -> Any:
+    """A list of any kind as a tuple. What it holds in turn is never needed, so that is only marked."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if isinstance(value, list | tuple | set | frozenset):
+        return tuple(NESTED if isinstance(item, _COLLECTIONS) else item for item in value)
+    return (NESTED,) if isinstance(value, dict) else value
+
+
 @dataclass(eq=False)
 class Cells:
-    """A column as its distinct `texts` and each row's position among them, so that each is read once."""
+    """A column as its `distinct` values and each row's position among them, so that each is read once.
+
+    A value keeps the type that its source gave it. A list is a tuple, and a gap is an empty text.
+    """
 
     path: Path
     name: str
-    texts: list[str]
+    distinct: np.ndarray  # of objects, unless the whole column is typed as numbers; a gap is then NaN
     codes: np.ndarray
-    lines: np.ndarray
+    lines: np.ndarray | None
+    kind: Literal["nominal", "text"] | None = None  # if the source says so
 
     @classmethod
-    def of(cls, path: Path, name: str, values: np.ndarray, lines: np.ndarray) -> Self:
+    def of(cls, path: Path, name: str, column: Any, lines: np.ndarray | None) -> Self:
+        """From a pandas Series."""
         import pandas as pd
 
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
+            codes, distinct = pd.factorize(column.to_numpy(), use_na_sentinel=False)
+            return cls(path, name, distinct, codes.astype(np.int32), lines)
+        values = column.astype(object).to_numpy()
+        if pd.api.types.infer_dtype(values) != "string":
+            values = np.fromiter(map(_hashable, values), object, len(values))
         codes, distinct = pd.factorize(values)
-        merged, texts = pd.factorize(np.array([normalize("NFC", text.strip()) for text in distinct], object))
-        return cls(path, name, texts.tolist(), merged[codes].astype(np.int32), lines)
+        tidied = [cell_text(each) if isinstance(each, str) else each for each in distinct]
+        tidied += [""] * bool((codes < 0).any())
+        merged, distinct = pd.factorize(np.fromiter(tidied, object, len(tidied)))
+        cells = cls(path, name, distinct, merged[codes].astype(np.int32), lines)
+        if column.dtype.kind in "mM" or any(isinstance(each, tuple | bytes) for each in distinct):
+            cells.kind = "text"
+        elif isinstance(column.dtype, pd.CategoricalDtype):
+            cells.kind = "nominal"
+        return cells
+
+    @property
+    def is_typed(self) -> bool:
+        return self.distinct.dtype != object
+
+    @cached_property
+    def texts(self) -> list[str]:
+        if self.is_typed:
+            return ["" if math.isnan(each) else cell_text(each) for each in self.distinct.tolist()]
+        return [each if isinstance(each, str) else cell_text(each) for each in self.distinct]
+
+    def strings(self) -> np.ndarray:
+        """Each row's text. A list, as of tokens, is its items with spaces between them."""
+        words = (
+            " ".join(map(cell_text, each)) if isinstance(each, tuple) else text
+            for each, text in zip(self.distinct, self.texts, strict=True)
+        )
+        return np.fromiter(words, object, len(self.distinct))[self.codes]
 
     @cached_property
     def readings(self) -> dict[str, np.ndarray]:
-        """Each text as a number under either decimal mark, or NaN."""
-        return {mark: np.array([_parse(text, mark) for text in self.texts], float) for mark in _NUMBERS}
+        """Each value as a number under either decimal mark, or NaN."""
+        if self.is_typed:
+            return dict.fromkeys(_NUMBERS, self.distinct.astype(float, copy=False))
+        return {mark: np.array([_reading(each, mark) for each in self.distinct], float) for mark in _NUMBERS}
 
     @cached_property
     def present(self) -> np.ndarray:
+        if self.is_typed:
+            return ~np.isnan(self.readings["."])
         return np.array([not is_missing(text) for text in self.texts])
 
     @cached_property
     def marks(self) -> set[str]:
-        """The decimal marks that some value needs in order to be a number."""
+        """The decimal marks that some value needs in order to be a number. A typed fraction has a point."""
         valid = {mark: ~np.isnan(values) for mark, values in self.readings.items()}
-        return {mark for mark, other in _GROUPINGS.items() if (valid[mark] & ~valid[other]).any()}
+        marks = {mark for mark, other in _GROUPINGS.items() if (valid[mark] & ~valid[other]).any()}
+        typed = self.readings["."][
+            self.present if self.is_typed else list(map(is_typed_number, self.distinct))
+        ]
+        return marks | {"."} if (typed != np.round(typed)).any() else marks
 
     def mostly(self, chosen: np.ndarray | list[bool]) -> bool:
         """Whether at least half of the values that are present are among the `chosen` texts."""
@@ -96,43 +172,45 @@ class Cells:
         """The error for the first row whose text is `wrong`."""
         row = int(np.asarray(wrong)[self.codes].argmax())
         value = shown(self.texts[self.codes[row]])
-        return file_error(self.path, f"{shown(self.name)} is {value}, {complaint}", int(self.lines[row]))
+        return row_error(self.path, self.lines, row, f"{shown(self.name)} is {value}, {complaint}")
 
 
-def _is_numeric(cells: Cells) -> bool:
+class DecimalMark(NamedTuple):
+    mark: str | None  # None if it is in doubt, or "unless grouped" where a point is the default
+    is_given: bool = False
+
+
+def is_numeric(cells: Cells) -> bool:
+    if cells.is_typed or cells.kind:
+        return cells.is_typed
     dressed = [len(text) < 60 and _DRESSED_NUMBER.fullmatch(text) is not None for text in cells.texts]
     return cells.mostly(~np.isnan(np.fmax(*cells.readings.values())) | dressed)
 
 
-def decimal_mark(columns: list[Cells]) -> str | None:
-    """The one mark that the file's numbers show, if they do."""
-    marks = set().union(*(cells.marks for cells in columns if cells.marks and _is_numeric(cells)))
-    return marks.pop() if len(marks) == 1 else None
+def decimal_mark(columns: list[Cells], given: str | None, may_use_commas: bool) -> DecimalMark:
+    """The mark that is given, or else the one that the file's numbers show, if they do."""
+    if given:
+        return DecimalMark(given, is_given=True)
+    marks = set().union(*(cells.marks for cells in columns if cells.marks and is_numeric(cells)))
+    return DecimalMark(marks.pop() if len(marks) == 1 else None if may_use_commas else "unless grouped")
 
 
-def typed(cells: Cells, mark: str | None, expected: Column | None) -> tuple[Column, np.ndarray]:
-    """A column's type and values. `mark` is the file's decimal mark, None if it is in doubt, or "unless
-    grouped" where a point is the default."""
+def typed(cells: Cells, decimal: DecimalMark, expected: Column | None) -> tuple[Column, np.ndarray]:
+    """A column's type and values."""
     column = expected or _guess(cells)
     if column.kind == "text":
-        return column, identifiers(cells)[1]
+        return column, np.where(cells.present, np.arange(len(cells.distinct)), math.nan)[cells.codes]
     if column.kind == "numeric" or truth_values(column.levels):
-        return Column(cells.name), _numbers(cells, mark, binary=column.kind != "numeric")[cells.codes]
-    levels = sorted(text for text in cells.texts if text not in _ALWAYS_MISSING)
+        return Column(cells.name), _numbers(cells, decimal, binary=column.kind != "numeric")[cells.codes]
+    levels = sorted(set(cells.texts) - _ALWAYS_MISSING)
     positions = {level: position for position, level in enumerate(levels)}
     values = np.array([positions.get(text, math.nan) for text in cells.texts])
     return Column(cells.name, "nominal", tuple(levels)), values[cells.codes]
 
 
-def identifiers(cells: Cells) -> tuple[Column, np.ndarray]:
-    """A column whose texts are only told apart, so that 1.10 is not 1.1 and long numbers keep each digit."""
-    values = np.where(cells.present, np.arange(len(cells.texts)), math.nan)
-    return Column(cells.name, "nominal", tuple(cells.texts)), values[cells.codes]
-
-
 def _guess(cells: Cells) -> Column:
-    if _is_numeric(cells):
-        return Column(cells.name)
+    if is_numeric(cells) or cells.kind == "text":
+        return Column(cells.name, cells.kind or "numeric")
     texts = [text for text, present in zip(cells.texts, cells.present, strict=True) if present]
     if _are_truths(texts):
         return Column(cells.name, "nominal", _BINARY)
@@ -140,7 +218,7 @@ def _guess(cells: Cells) -> Column:
     wordy = 2 * sum(text.count(" ") >= 3 for text in texts) > len(texts)
     free = len(texts) > max(_MOST_LEVELS, rows / 2) or (len(texts) == rows and (rows >= 10 or wordy))
     dates = cells.mostly([len(text) < 60 and _DATE.fullmatch(text) is not None for text in cells.texts])
-    return Column(cells.name, "text" if free or dates else "nominal")
+    return Column(cells.name, "text" if free or (dates and not cells.kind) else "nominal")
 
 
 def _are_truths(texts: list[str]) -> bool:
@@ -149,26 +227,35 @@ def _are_truths(texts: list[str]) -> bool:
     return all(truth(text) is not None for text in texts) and letters in (set(), {"y", "n"}, {"t", "f"})
 
 
-def _numbers(cells: Cells, mark: str | None, binary: bool) -> np.ndarray:
+def _mark(cells: Cells, decimal: DecimalMark) -> str:
+    if decimal.is_given:
+        return str(decimal.mark)
     if len(cells.marks) > 1:
         commas = np.isnan(cells.readings["."]) & ~np.isnan(cells.readings[","])
         raise cells.error(commas, "but other values have a decimal point. Use one decimal mark.")
-    mark = next(iter(cells.marks), mark)
-    if mark not in _NUMBERS:
-        point, comma = cells.readings.values()
-        if (doubtful := abs(point) > abs(comma) if mark else abs(point - comma) > 0).any():
-            raise cells.error(
-                doubtful,
-                "which may have a decimal mark or a thousands separator. "
-                "Write it without grouping, or add a decimal digit.",
-            )
-        mark = "."
-    values = cells.readings[mark].copy()
+    mark = next(iter(cells.marks), decimal.mark)
+    if mark in _NUMBERS:
+        return mark
+    point, comma = cells.readings.values()
+    if (doubtful := abs(point) > abs(comma) if mark else (point != comma) & ~np.isnan(point + comma)).any():
+        raise cells.error(
+            doubtful,
+            "which may have a decimal mark or a thousands separator. Give the mark as `decimal`.",
+        )
+    return "."
+
+
+def _numbers(cells: Cells, decimal: DecimalMark, binary: bool) -> np.ndarray:
+    values = cells.readings[_mark(cells, decimal)].copy()
     words = np.isnan(values) & cells.present
     if binary or (words.any() and np.isin(values[~words & cells.present], (0, 1)).all()):
         values[words] = np.array([truth(cells.texts[j]) for j in np.flatnonzero(words)], float)
     if (wrong := ~np.isfinite(values) & cells.present).any():
         wanted = "not 0/1, ±1, yes/no or true/false" if binary else "not a plain, finite number"
+        if decimal.is_given and not binary:
+            wanted += f" with `decimal` {decimal.mark!r}"
+        if binary and cells.texts[int(wrong.argmax())].lower() in ("unknown", "unk", "unsure"):
+            wanted += "; unknown labels are not supported"
         raise cells.error(wrong, f"which is {wanted}. Correct it{'' if binary else ', or empty the cell'}.")
     return values
 

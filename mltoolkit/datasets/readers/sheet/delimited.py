@@ -2,16 +2,15 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterable
 from contextlib import suppress
-from itertools import chain, islice
 from pathlib import Path
 
 from mltoolkit.datasets import _limits
-from mltoolkit.datasets._errors import file_error
+from mltoolkit.datasets._errors import DataError, file_error
 from mltoolkit.datasets._streams import raw_lines
 from mltoolkit.datasets._table import FileTable, Hints
 from mltoolkit.datasets.readers.sheet.grid import SheetRow, sheet_table
+from mltoolkit.datasets.readers.sheet.table import TAG_NAMES
 
 _DELIMITERS = "\t;,|"
 _SAMPLE_LINES = 200
@@ -19,16 +18,35 @@ _SAMPLE_LINES = 200
 
 def read_csv(path: Path, hints: Hints) -> FileTable:
     csv.field_size_limit(max(csv.field_size_limit(), _limits.MAX_LINE_LENGTH))
-    lines = (line for _, line in raw_lines(path))
-    sample = list(islice(lines, _SAMPLE_LINES))
-    stated = sample[0].rstrip("\r\n").strip('"') if sample else ""
+    notices: list[str] = []
+    lines = [line for _, line in raw_lines(path, hints.reading.encoding, notices)]
+    delimiter = hints.reading.separator
+    stated = lines[0].rstrip("\r\n").strip('"') if lines else ""
     if len(stated) == 5 and stated.lower().startswith("sep=") and stated[-1] in _DELIMITERS:  # Excel's hint
-        delimiter = stated[-1]
-        sample[0] = "\n"
-    else:
-        delimiter = max(_DELIMITERS, key=lambda candidate: _agreement(sample, candidate))
-    records = _records(path, chain(sample, lines), delimiter)
-    return sheet_table(path, records, hints, may_use_commas=delimiter == ";")
+        delimiter = delimiter or stated[-1]
+        lines[0] = "\n"
+    delimiter = delimiter or _delimiter(lines[:_SAMPLE_LINES], hints)
+    records = _records(path, lines, delimiter, notices)
+    del lines
+    table = sheet_table(path, records, hints, may_use_commas=delimiter == ";")
+    table.notices.extend(notices)
+    return table
+
+
+def _delimiter(sample: list[str], hints: Hints) -> str:
+    """In a file of one column, such as of text or tags, the usual delimiters are part of the values."""
+    needed = [*(hints.like or ()), *hints.reading.names("text")]
+    first = next((line.strip().strip('"') for line in sample if line.strip()), "")
+    has_one_name = first.lower() in TAG_NAMES if hints.labels_of else [first] == needed and not hints.labelled
+    best = max(_DELIMITERS, key=lambda candidate: _agreement(sample, candidate))
+    is_lone_text = (
+        hints.reading.header is False and not hints.labelled and hints.like == {} and len(needed) == 1
+    )
+    if has_one_name or (
+        is_lone_text and _agreement(sample, best) < sum(bool(line.strip()) for line in sample)
+    ):
+        return "\t"
+    return best
 
 
 def _agreement(sample: list[str], delimiter: str) -> int:
@@ -40,7 +58,20 @@ def _agreement(sample: list[str], delimiter: str) -> int:
     return max(widths.values(), default=0)
 
 
-def _records(path: Path, lines: Iterable[str], delimiter: str) -> list[SheetRow]:
+def _records(path: Path, lines: list[str], delimiter: str, notices: list[str]) -> list[SheetRow]:
+    """Tab-separated text is often written without quoting, and a quote in it is then only a character."""
+    tabs = {line.count("\t") for line in lines if line.strip()} if delimiter == "\t" else set()
+    if len(tabs) != 1 or tabs == {0}:
+        return _quoted_records(path, lines, delimiter)
+    with suppress(DataError):
+        if len(records := _quoted_records(path, lines, delimiter)) == len(lines):
+            return records
+    _limits.check_columns(path, tabs.pop() + 1)
+    notices.append("has quotes that enclose no cell, so each line is a row and a quote is a character.")
+    return [(number, line.rstrip("\n").split("\t")) for number, line in enumerate(lines, start=1)]
+
+
+def _quoted_records(path: Path, lines: list[str], delimiter: str) -> list[SheetRow]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     records = []
     line = 1

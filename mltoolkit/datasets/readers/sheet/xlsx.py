@@ -1,8 +1,8 @@
 """Excel workbooks."""
 
 import io
-import re
 import warnings
+import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,29 +12,39 @@ from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import DataError, file_error, listed, shown
 from mltoolkit.datasets._streams import read_archive
 from mltoolkit.datasets._table import FileTable, Hints
-from mltoolkit.datasets.readers.sheet.grid import column_name, sheet_table
+from mltoolkit.datasets.readers.sheet.grid import sheet_table
+from mltoolkit.datasets.readers.sheet.table import column_name
 
 _EXCEL_ROWS = 2**20
 
-_FilledRow = tuple[int, dict[int, str]]
+_FilledRow = tuple[int, dict[int, Any]]
 """A row's number, and the cells that hold anything under their columns' numbers."""
 
 
 def read_xlsx(path: Path, hints: Hints) -> FileTable:
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions
-            name, records, others = _first_sheet(path, read_archive(path))
+            name, records, others = _sheet(path, read_archive(path), hints.reading.sheet)
     except DataError:
         raise
     except Exception as error:  # openpyxl, zipfile and the XML parser each raise their own kinds
         raise file_error(path, f"is not a readable workbook ({error}). Save it again as .xlsx.") from error
     used, notes = _columns_and_notes(records, hints)
     _limits.check_values(path, len(used) * len(records), "cells")
-    table = sheet_table(path, [(line, [cells.get(j, "") for j in used]) for line, cells in records], hints)
+    choice = f"read the sheet {shown(name)}, and not {listed(others)}. Choose another with `sheet`."
+    is_guessed = bool(others) and hints.reading.sheet is None
+    try:
+        table = sheet_table(
+            path, [(line, [cells.get(j, "") for j in used]) for line, cells in records], hints
+        )
+    except DataError as error:
+        if not is_guessed:
+            raise
+        raise DataError(f"{error} The data may be on a later sheet: it {choice}") from None
     if notes:
         table.notices.append(f"left out {listed(notes)}: a lone cell to the right of the table is a note.")
-    if others:
-        table.notices.append(f"read the sheet {shown(name)}, and not {listed(others)}.")
+    if is_guessed:
+        table.notices.append(choice)
     return table
 
 
@@ -46,12 +56,15 @@ def _columns_and_notes(records: list[_FilledRow], hints: Hints) -> tuple[list[in
         last += 1
     known = {*(hints.like or ()), *hints.label_names, hints.tags}
     notes = {
-        j: text
+        j: str(text)
         for _, cells in records
         for j, text in cells.items()
         if j > last and column_name(text) not in known
     }
-    return sorted(counts.keys() - notes.keys()), list(notes.values())
+    used = sorted(counts.keys() - notes.keys())
+    if used and hints.reading.header is False:  # an empty column keeps its place
+        used = list(range(used[-1] + 1))
+    return used, list(notes.values())
 
 
 def _rows(sheet: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
@@ -59,18 +72,41 @@ def _rows(sheet: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
     return zip(range(1, _EXCEL_ROWS + 1), sheet.iter_rows(), strict=False)
 
 
-def _first_sheet(path: Path, content: bytes) -> tuple[str, list[_FilledRow], list[str]]:
-    """The name and rows of the first visible sheet that holds anything, and the names of the others."""
+def _candidates(path: Path, sheets: list[Any], choice: str | int | None) -> list[Any]:
+    if choice is None:
+        return [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+    found = sheets[choice : choice + 1] if isinstance(choice, int) else []
+    found = found or [sheet for sheet in sheets if sheet.title.lower() == str(choice).lower()]  # such as 2024
+    if not found:
+        remedy = (
+            f"Give `sheet` as one of {listed([sheet.title for sheet in sheets])}, or as a position from 0."
+        )
+        raise file_error(path, f"has no sheet {choice!r}. {remedy}")
+    return found
+
+
+def _check_not_strict(path: Path, content: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if "_rels/.rels" in archive.namelist() and b"purl.oclc.org/ooxml" in archive.read("_rels/.rels"):
+            remedy = "Save it as an ordinary Excel Workbook (.xlsx), or as CSV."
+            raise file_error(
+                path, f"is a Strict Open XML workbook (strict OOXML), which is not read. {remedy}"
+            )
+
+
+def _sheet(path: Path, content: bytes, choice: str | int | None) -> tuple[str, list[_FilledRow], list[str]]:
+    """The name and rows of the chosen sheet, or of the first visible one with content; and the other names."""
     from openpyxl import load_workbook
 
+    _check_not_strict(path, content)
     book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
     visited = 0
-    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+    for sheet in _candidates(path, book.worksheets, choice):
         records, has_gaps = [], False
         for line, cells in _rows(sheet):
             visited += len(cells) + 1  # openpyxl fills a row up to its last cell, however far that is
             _limits.check_values(path, visited, "cells")
-            texts = {j: _text(cell.value) for j, cell in enumerate(cells) if cell.value not in (None, "")}
+            texts = {j: cell.value for j, cell in enumerate(cells) if cell.value not in (None, "")}
             if texts:
                 records.append((line, texts))
                 has_gaps |= len(texts) < len(cells)
@@ -88,10 +124,3 @@ def _check_formulas(path: Path, values: Any, formulas: Any) -> None:
             if cell.data_type == "f" and result.value is None and result.data_type == "n":
                 remedy = "Open the workbook in a spreadsheet program and save it."
                 raise file_error(path, f"the formula in {cell.coordinate} was never computed. {remedy}", line)
-
-
-def _text(value: Any) -> str:
-    if not isinstance(value, float):
-        return "" if value is None else str(value)
-    text = repr(value).removesuffix(".0")
-    return f"{text}0" if re.search(r"\.\d{3}$", text) else text  # 1.234 alone could be a thousand

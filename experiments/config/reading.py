@@ -1,0 +1,39 @@
+"""The options that say how to read a file, for the commands that take no Hydra config."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+from yaml import YAMLError
+
+from experiments.config.literals import read_literal
+
+_AS_TYPED = {"groups", "tag_separator", "separator", "decimal", "encoding"}
+
+
+@dataclass(kw_only=True)
+class ReadingOptions:
+    text: str | None = None
+    drop: str | None = None
+    groups: str | None = None
+    tag_separator: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+
+    def reading(self) -> dict[str, Any]:
+        """Those that were given, as `load` takes them. `null` is None."""
+        given = {field.name: getattr(self, field.name) for field in fields(ReadingOptions)}
+        return {name: _value(name, text) for name, text in given.items() if text is not None}
+
+
+def _value(name: str, text: str) -> Any:
+    if text == "null":
+        return None
+    if name in _AS_TYPED:
+        return text
+    try:
+        return read_literal(text)
+    except YAMLError:
+        return text

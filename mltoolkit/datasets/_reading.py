@@ -1,0 +1,112 @@
+"""What the user says about how to read a file, where the readers would otherwise guess."""
+
+import codecs
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
+from numbers import Integral
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+from mltoolkit.datasets._errors import DataError, file_error, shown, suggestion
+
+ColumnChoice: TypeAlias = Sequence[str | int] | str | int | None
+"""Columns by name, or by position from 0. One alone stands for a list of one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """The options of `load` that overrule a guess. None leaves it to the reader.
+
+    `text` and `drop` are kept as tuples, and an empty one as None.
+    """
+
+    text: ColumnChoice = None
+    drop: ColumnChoice = None
+    groups: str | None = None
+    tag_separator: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header: bool | int | None = None
+    sheet: str | int | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("text", "drop"):
+            object.__setattr__(self, name, _columns(name, getattr(self, name)))
+        for name in ("separator", "tag_separator"):
+            if getattr(self, name) == r"\t":  # as a shell passes it on
+                object.__setattr__(self, name, "\t")
+        for name, (is_valid, wanted) in _RULES.items():
+            if (value := getattr(self, name)) is not None and not is_valid(value):
+                raise DataError(f"`{name}` must be {wanted}; got {value!r}.")
+
+    def given(self) -> dict[str, Any]:
+        """The options that are set, as JSON can hold them. `Reading(**given)` is equal to this one."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: list(v) if isinstance(v, tuple) else v for name, v in values.items() if v is not None}
+
+    def names(self, option: str) -> list[str]:
+        """The columns of `text` or `drop`, once `by_name` has resolved their positions."""
+        return [str(name) for name in getattr(self, option) or ()]
+
+    def by_name(self, path: Path, names: Sequence[str]) -> Self:
+        """These options for a file with the columns `names`: each column exists, and has one role."""
+        if self.text is None and self.drop is None:
+            return self
+        roles = {} if self.groups is None else {self.groups: "groups"}
+        for option in ("text", "drop"):
+            for column in getattr(self, option) or ():
+                name = _name(path, names, option, column)
+                if roles.setdefault(name, option) != option:
+                    problem = f"{shown(name)} is in both `{roles[name]}` and `{option}`"
+                    raise file_error(path, f"{problem}. Change one of the two.")
+        text, drop = ([name for name in roles if roles[name] == option] for option in ("text", "drop"))
+        return replace(self, text=text, drop=drop)
+
+
+def _name(path: Path, names: Sequence[str], option: str, column: str | int) -> str:
+    if isinstance(column, str):
+        if column not in names:
+            advice = suggestion(column, names) or " Make the names agree."
+            raise file_error(path, f"has no column {shown(column)}, named in `{option}`.{advice}")
+        return column
+    if not -len(names) <= column < len(names):
+        problem = f"has {len(names)} columns, so there is no position {column} for `{option}`"
+        raise file_error(path, f"{problem}. Count from 0, and quote a name that is a number.")
+    return names[column]
+
+
+def _columns(option: str, choice: object) -> tuple[str | int, ...] | None:
+    if choice is None:
+        return None
+    items = list(choice) if isinstance(choice, Iterable) and not isinstance(choice, str) else [choice]
+    if not all(isinstance(item, str | Integral) and not isinstance(item, bool) for item in items):
+        raise DataError(f"`{option}` must be column names, or positions from 0; got {choice!r}.")
+    return tuple(dict.fromkeys(str(item) if isinstance(item, str) else int(item) for item in items)) or None
+
+
+def _is_encoding(value: object) -> bool:
+    try:
+        return isinstance(value, str) and isinstance("".encode(codecs.lookup(value).name), bytes)
+    except (LookupError, ValueError):
+        return False
+
+
+_RULES = {
+    "groups": (lambda v: isinstance(v, str), "the name of one column"),
+    "tag_separator": (lambda v: isinstance(v, str) and v != "", "the text between two tags, such as ';'"),
+    "separator": (
+        lambda v: isinstance(v, str) and len(v) == 1 and v not in '"\r\n',
+        "the one character between two cells, such as ','",
+    ),
+    "decimal": (lambda v: v in (".", ","), "'.' or ','"),
+    "header": (
+        lambda v: isinstance(v, bool) or (isinstance(v, int) and v >= 1),
+        "true, false, or the number of the line that holds the column names, from 1",
+    ),
+    "sheet": (
+        lambda v: isinstance(v, str) or (type(v) is int and v >= 0),
+        "the name of a sheet, or its position from 0",
+    ),
+    "encoding": (_is_encoding, "the name of a text encoding, such as 'utf-8' or 'cp1251'"),
+}
