@@ -22,7 +22,7 @@ def read_array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
 
 
 def read_npy(stream: IO[bytes], size: int, name: str = "it") -> np.ndarray:
-    """An array in NumPy's format, of `size` bytes. NumPy alone would allocate whatever its header asks for."""
+    """An array in NumPy's format, of `size` bytes. NumPy would allocate whatever its header asks for."""
     is_short = npy.read_magic(stream) == (1, 0)
     shape, _, dtype = (npy.read_array_header_1_0 if is_short else npy.read_array_header_2_0)(stream)
     if math.prod(shape) * max(dtype.itemsize, 1) > size:

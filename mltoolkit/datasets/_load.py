@@ -144,7 +144,7 @@ def load(
 
 def label_files(labels: LabelChoice, beside: Any) -> list[Path]:
     """The files that `labels` names, if it names any. They are also looked for `beside` the features."""
-    given = list(labels) if isinstance(labels, list | tuple) else [labels]
+    given: list[Any] = list(labels) if isinstance(labels, list | tuple) else [labels]
     if not given or not all(
         isinstance(each, str | os.PathLike) and has_known_suffix(Path(each)) for each in given
     ):

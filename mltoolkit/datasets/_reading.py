@@ -79,7 +79,9 @@ def _name(path: Path, names: Sequence[str], option: str, column: str | int) -> s
 def _columns(option: str, choice: object) -> tuple[str | int, ...] | None:
     if choice is None:
         return None
-    items = list(choice) if isinstance(choice, Iterable) and not isinstance(choice, str) else [choice]
+    items: list[Any] = (
+        list(choice) if isinstance(choice, Iterable) and not isinstance(choice, str) else [choice]
+    )
     if not all(isinstance(item, str | Integral) and not isinstance(item, bool) for item in items):
         raise DataError(f"`{option}` must be column names, or positions from 0; got {choice!r}.")
     return tuple(dict.fromkeys(str(item) if isinstance(item, str) else int(item) for item in items)) or None

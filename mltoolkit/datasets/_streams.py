@@ -52,7 +52,7 @@ def read_archive(path: Path) -> bytes:
 
 def raw_lines(path: Path, encoding: str | None, notices: list[str]) -> Lines:
     """Every line as it stands, with its number."""
-    text = _text(path, encoding, notices).replace("\r\n", "\n").replace("\r", "\n")
+    text = _text(path, read_bytes(path), encoding, notices).replace("\r\n", "\n").replace("\r", "\n")
     _limits.check_rows(path, text.count("\n"), "lines")
     for number, match in enumerate(_LINE.finditer(text), start=1):
         length = match.end() - match.start()
@@ -63,10 +63,9 @@ def raw_lines(path: Path, encoding: str | None, notices: list[str]) -> Lines:
         yield number, line
 
 
-def _text(path: Path, encoding: str | None, notices: list[str]) -> str:
+def _text(path: Path, content: bytes, encoding: str | None, notices: list[str]) -> str:
     from bs4 import UnicodeDammit
 
-    content = read_bytes(path)
     if encoding is not None:
         try:
             return content.decode(encoding).removeprefix("\ufeff")

@@ -21,7 +21,7 @@ from mltoolkit.datasets import load
 
 READER = """
 import json, pathlib, resource, sys
-import h5py, openpyxl, pandas, scipy.io
+import bs4, h5py, openpyxl, pandas, scipy.io
 from mltoolkit import datasets, load_model
 from mltoolkit.models.trusted import TRUSTED
 

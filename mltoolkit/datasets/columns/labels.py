@@ -1,10 +1,12 @@
 """Which columns are the labels, and their 0/1 matrix."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable
 from numbers import Integral
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -75,11 +77,18 @@ def _positions(table: FileTable, labels: object) -> Iterable[int]:
     if isinstance(labels, os.PathLike) or (isinstance(labels, str) and labels.lower().endswith(".xml")):
         xml = Path(labels).expanduser()
         return table.locate(mulan.read_labels(xml), str(xml))
-    names = [labels] if isinstance(labels, str) or not isinstance(labels, Iterable) else list(labels)
+    names: list[Any] = (
+        [labels] if isinstance(labels, str) or not isinstance(labels, Iterable) else list(labels)
+    )
     if not names or not all(isinstance(name, str) for name in names):
         raise DataError(f"`labels` must be {_CHOICES}; got {labels!r}.")
     if repeated := [str(name) for name, count in Counter(names).items() if count > 1]:
         raise DataError(f"`labels` names {listed(repeated)} more than once. Name each label once.")
+    if (
+        re.search(r"\.(csv|tsv|txt|npy|xlsx|parquet|jsonl)(\.\w+)?$", names[0])
+        and names[0] not in table.positions
+    ):
+        raise file_error(table.path, f"`labels` is {shown(names[0])}, which is neither a column nor a file.")
     return table.locate(list(map(str, names)), "`labels`")
 
 

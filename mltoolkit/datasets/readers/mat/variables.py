@@ -68,7 +68,7 @@ def _read_hdf5(path: Path, content: bytes, choose: Chooser) -> tuple[dict[str, A
 
 
 def _chosen(path: Path, choose: Chooser, matrices: list[str], others: dict[str, str]) -> list[str]:
-    """The chosen matrices. A variable of another class is in the way only if it stands in the place of one."""
+    """The chosen matrices. A variable of another class matters only if it stands in the place of one."""
     described = {name: f"{name!r} is {_CLASSES.get(kind, 'an object')}" for name, kind in others.items()}
     remedy = "Save the features and the labels each as one 2-D double, with a row per instance."
     try:

@@ -61,7 +61,7 @@ def _holds_something(cell: Any) -> bool:
 
 
 def _filled(records: list[SheetRow]) -> list[SheetRow]:
-    """Without the empty rows. In a file of one column, `""` is a row all the same, and a blank line is none."""
+    """Without the empty rows. In a file of one column, `""` is a row, though a blank line is none."""
     if all(len(cells) <= 1 for _, cells in records):
         first = next((j for j, (_, cells) in enumerate(records) if any(map(_holds_something, cells))), None)
         return [] if first is None else [(line, cells) for line, cells in records[first:] if cells]

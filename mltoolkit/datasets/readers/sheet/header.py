@@ -10,7 +10,7 @@ from mltoolkit.datasets._table import FileTable, Hints
 from mltoolkit.datasets.readers.sheet.cells import Cells, is_missing, is_number, is_numeric, truth
 from mltoolkit.datasets.readers.sheet.table import TAG_NAMES
 
-_REMEDY = "If the file has no header, give `header=false`; if these are the names, give `header=true`."
+_REMEDY = "If it has none, give `header=false`; if these are the column names, give `header=true`."
 _DASHES = {"-", "–", "—"}
 _SENTENCE_WORDS = 8
 
@@ -51,7 +51,7 @@ def check_tags_have_name(table: FileTable, columns: list[Cells], hints: Hints, l
 
 
 def check_no_units(columns: list[Cells], hints: Hints) -> None:
-    """Refuse a first row that has no number in any column of numbers, but words, or dashes and nothing else."""
+    """Refuse a first row that has no number in any column of numbers, but words or only dashes."""
     unread = {*hints.reading.names("text"), *hints.reading.names("drop"), hints.reading.groups}
     read = [
         each for each in columns if each.name not in unread and (not hints.like or each.name in hints.like)

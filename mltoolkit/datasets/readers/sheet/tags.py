@@ -162,7 +162,7 @@ def _combinations(texts: list[str], mark: str, known: set[str]) -> list[bool]:
 
 
 def _vectors(cells: Cells, lists: list[tuple[Any, ...]], hints: Hints) -> np.ndarray | None:
-    """The 0/1 matrix of the distinct cells, if each has a value for every label in place of a list of tags."""
+    """The 0/1 matrix of the distinct cells, if each has a value for every label and is no list of tags."""
     texts = [list(map(cell_text, items)) for items in lists]
     widths = {len(items) for items in lists}
     are_bits = all(_BIT.fullmatch(text) for items in texts for text in items)

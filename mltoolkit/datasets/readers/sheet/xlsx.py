@@ -95,7 +95,7 @@ def _check_not_strict(path: Path, content: bytes) -> None:
 
 
 def _sheet(path: Path, content: bytes, choice: str | int | None) -> tuple[str, list[_FilledRow], list[str]]:
-    """The name and rows of the chosen sheet, or of the first visible one with content; and the other names."""
+    """The name and rows of the chosen sheet, else of the first visible one in use; and the other names."""
     from openpyxl import load_workbook
 
     _check_not_strict(path, content)

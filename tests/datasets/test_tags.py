@@ -1,0 +1,133 @@
+"""A column of tags, in the ways that programs print a list."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mltoolkit.datasets import load
+
+ROWS = [["oak", "wet"], ["pine"], ["oak", "pine", "wet"], ["oak"], []]
+
+
+def loaded(tmp_path, cells, **options):
+    pd.DataFrame({"size": np.arange(len(cells)) + 0.5, "tags": cells}).to_csv(tmp_path / "a.csv", index=False)
+    return load(tmp_path / "a.csv", **options)
+
+
+def tags_of(data):
+    return [[data.label_names[j] for j in np.flatnonzero(row)] for row in data.Y]
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        str,
+        json.dumps,
+        ";".join,
+        lambda tags: str(tuple(tags)),
+        lambda tags: str(set(tags)),
+        lambda tags: str(frozenset(tags)),
+        lambda tags: str(np.array(tags, str)),
+        lambda tags: repr(np.array(tags, str)),
+        lambda tags: str(list(np.array(tags))),
+        lambda tags: "[" + ", ".join(tags) + "]",
+        lambda tags: "{" + ",".join(tags) + "}",
+        lambda tags: "".join(f"<{tag}>" for tag in tags),
+        lambda tags: "".join(f"|{tag}" for tag in tags) + "|",
+        lambda tags: ", ".join(map(repr, tags)),
+        lambda tags: f"c({json.dumps(tags)[1:-1]})" if tags else "character(0)",
+    ],
+)
+def test_a_printed_list_is_read_as_that_list(tmp_path, write):
+    assert tags_of(loaded(tmp_path, list(map(write, ROWS)))) == ROWS
+
+
+@pytest.mark.parametrize("write", [str, json.dumps, lambda tags: str(np.array(tags, str))])
+def test_any_character_survives_inside_a_listed_tag(tmp_path, write):
+    rng, letters = np.random.default_rng(0), list("ab ,;|'\"\\[](){}<>:é😀\t")
+    names = sorted({"x" + "".join(rng.choice(letters, 5)) + "z" for _ in range(40)})
+    rows = [sorted(rng.choice(names, rng.integers(1, 12), replace=False).tolist()) for _ in range(60)]
+    assert tags_of(loaded(tmp_path, list(map(write, rows)))) == rows
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        str,
+        lambda bits: str(np.array(bits)),
+        lambda bits: str(np.array(bits, float)),
+        lambda bits: str(np.array(bits, bool)),
+        lambda bits: json.dumps([bool(bit) for bit in bits]),
+        lambda bits: str([2 * bit - 1 for bit in bits]),
+        lambda bits: " ".join(map(str, bits)),
+        lambda bits: ",".join(map(str, bits)),
+    ],
+)
+@pytest.mark.parametrize("width", [2, 12])
+def test_a_vector_in_one_cell_gives_a_label_for_each_place(tmp_path, write, width):
+    Y = np.random.default_rng(0).integers(0, 2, (9, width)).tolist()
+    data = loaded(tmp_path, list(map(write, Y)))
+    assert (data.Y.tolist(), data.label_names) == (Y, [f"tags[{j}]" for j in range(width)])
+
+
+@pytest.mark.parametrize(
+    "cells", [["[0, 3]", "[1]", "[0, 1]"], ["[0 3]", "[1]", "[0 1]"], ["0,3", "1", "0,1"]]
+)
+def test_the_numbers_of_labels_are_tags(tmp_path, cells):
+    assert tags_of(loaded(tmp_path, cells)) == [["0", "3"], ["1"], ["0", "1"]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["oak wet", "dry pine", "oak pine wet", "dry oak"], "tag_separator"),
+        (["[oak wet]", "[oak]", "[wet]"], "tag_separator"),
+        (["oak/wet", "oak", "wet"], "tag_separator"),
+        (["oak + wet", "oak", "wet"], "tag_separator"),
+        (["#oak #wet", "#oak", "#wet"], "tag_separator"),
+        (["[oak][wet]", "[oak]"], "tag_separator"),
+        (["Fruit (apple, pear)", "Nuts"], "tag_separator"),
+        (["oak;-", "wet"], "would give the label '-'"),
+        (['[{"id": 1, "name": "oak"}]', "[]"], "holds objects"),
+        (["{'oak': 1, 'wet': 0}", "{'oak': 0}"], "holds objects"),
+        (["[('oak', 0.9)]", "[]"], "holds objects"),
+        (["['oak', 'we", "['oak']"], "does not end"),
+        (["[1 0 ... 1 1]", "[0 0 ... 1 1]"], "shortened"),
+        (["[1, 0]", "[1, 0, 1]"], "vectors of 3 values"),
+        (["[0.2, 0.8]", "[0.9, 0.1]"], "neither a list of tags nor a vector"),
+        (["[2, 0, 0]", "[0, 1, 3]"], "neither a list of tags nor a vector"),
+        (["[1, null, 0]", "[1, 1, 0]"], "Unknown labels"),
+        (["[1, -1, 0]", "[1, 1, 0]"], "may mean unknown"),
+    ],
+)
+def test_no_label_is_made_of_punctuation_or_of_a_combination(tmp_path, cells, cause):
+    with pytest.raises(ValueError, match=f"line 2: .*{cause}"):
+        loaded(tmp_path, cells)
+
+
+def test_a_cell_is_never_run(tmp_path):
+    code = f"[__import__('pathlib').Path({str(tmp_path / 'ran')!r}).touch()]"
+    loaded(tmp_path, [code, "oak"], tag_separator=";")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_names_of_several_words_stay_whole_with_a_notice(tmp_path, caplog):
+    cells = ["Science Fiction", "Computer Science", "Art"]
+    assert tags_of(loaded(tmp_path, cells)) == [[cell] for cell in cells]
+    assert "tag_separator" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator", "rows"),
+    [
+        (["oak  wet", "oak"], " ", [["oak", "wet"], ["oak"]]),
+        (["a, b;c", "c"], ";", [["a, b", "c"], ["c"]]),
+        (["a b", "a", "b"], ";", [["a b"], ["a"], ["b"]]),
+        (["a::b", "a"], "::", [["a", "b"], ["a"]]),
+        ([3, 5], ",", [["3"], ["5"]]),
+    ],
+)
+def test_a_given_separator_is_the_only_one(tmp_path, cells, separator, rows):
+    assert tags_of(loaded(tmp_path, cells, tag_separator=separator)) == rows
