@@ -39,6 +39,8 @@ def test_own_data(tmp_path):
         "dance;happy",
         "calm",
     ]
+    tagged = pd.read_csv(tmp_path / "tagged.csv", dtype=str)
+    assert tagged[["id", "labels"]].to_numpy().tolist() == [["007", "sport"], ["008", "money"]]
 
 
 @pytest.mark.slow

@@ -83,7 +83,9 @@ def test_rows_without_names_or_labels(lab, frame, suffix):
 
 def test_describe(frame, capsys):
     describe.main(["dataset=file", "dataset.path=mine.csv", "labels=-3"])
-    facts = dict(map(str.strip, line.split("  ", 1)) for line in capsys.readouterr().out.splitlines())
+    facts = dict(
+        map(str.strip, line.split("  ", 1)) for line in capsys.readouterr().out.split("\n\n")[0].splitlines()
+    )
     assert (facts["rows"], facts["missing values"]) == ("80", "a (9)")
     assert facts["cardinality"] == f"{frame[LABELS].sum().sum() / 80:.3f}"
     describe.main([])

@@ -115,7 +115,8 @@ def _columns(path: Path, names: list[str], body: list[SheetRow], source: str, re
             advice = "quote values that hold the delimiter, or give the right one as `separator`"
             raise file_error(path, f"{problem}. {remedy}, and {advice}.", number)
     grid = np.array([cells if len(cells) == width else cells[:width] for _, cells in body], object)
-    frame = pd.DataFrame(grid, columns=names, dtype=object, copy=False)
+    # As objects: pandas' own strings would start Arrow's allocator, which reserves a gigabyte of addresses.
+    frame = pd.DataFrame(grid, columns=pd.Index(names, object), dtype=object, copy=False)
     return cells_of(path, frame, np.array([number for number, _ in body]))
 
 
