@@ -145,3 +145,18 @@ def test_a_copy_of_the_labels_is_no_feature_but_a_namesake_is(tmp_path):
     (tmp_path / "Y.csv").write_text("id,oak,wet\n7,1,1\n8,0,0\n9,1,0\n")
     data = load(tmp_path / "X.csv", labels=tmp_path / "Y.csv")
     assert (data.feature_names, data.label_names) == (["wet"], ["oak", "wet"])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Trees, 2020\n\nTags\noak;wet\n  \npine\n",
+        "tags,remark\noak;wet,checked\npine,\n",
+        "labels\r\noak,wet\r\npine",
+    ],
+)
+def test_a_file_of_tags_as_people_save_it(tmp_path, content):
+    (tmp_path / "X.csv").write_text("size\n1.5\n2.5\n")
+    (tmp_path / "Y.csv").write_text(content, newline="")
+    data = load(tmp_path / "X.csv", labels="Y.csv")
+    assert (data.label_names, data.Y.tolist()) == (["oak", "pine", "wet"], [[1, 0, 1], [0, 1, 0]])

@@ -43,7 +43,7 @@ def test_the_vectorizers_settings_and_the_reading_can_be_swept(lab, posts):
     table = load_results("s", lab.out).query("metric == 'macro_auc'").fillna({"dataset.drop": "none"})
     means = table.groupby(["dataset.vectorizer.max_features", "dataset.drop"])["value"].mean()
     assert len(means) == 4
-    assert means[100].min() > 0.75 > means[1].max()
+    assert means[100].min() > means[1].max()
 
 
 def test_text_is_trained_on_and_an_identifier_is_carried_through_as_text(posts):

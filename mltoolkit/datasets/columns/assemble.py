@@ -64,7 +64,7 @@ def assemble(
     notices = [f"{train.path}: {notice}" for notice in train.notices + roles.notices]
     notices += [f"{table.path}: {notice}" for table in tables[1:] for notice in _test_notices(train, table)]
     return dataset, notices + [
-        f"{table.path}: {notice}" for table in label_tables for notice in table.notices
+        f"{table.path}: {notice}" for table in label_tables for notice in dict.fromkeys(table.notices)
     ]
 
 

@@ -17,8 +17,10 @@ def own_labels(features: FileTable, labels: FileTable) -> list[str]:
         remedy = 'Give each row its labels, in the same order. In one column of tags, write none as "".'
         raise file_error(labels.path, f"has {n_labelled} rows, but {features.path} has {n_rows}. {remedy}")
     names = labels.labels or [column.name for column in labels.columns]
-    for key in labels.positions.keys() - set(names):
-        if (differing := _differing(features, labels, key)).size:
+    for key in sorted(labels.positions.keys() - set(names)):
+        if key not in features.positions:
+            labels.notices.append(f"left out {shown(key)}: the labels are its tags.")
+        elif (differing := _differing(features, labels, key)).size:
             problem = f"{shown(key)} is not that of the same row of {features.path}"
             raise labels.row_error(differing[0], f"{problem}. Sort both files alike.")
     return names

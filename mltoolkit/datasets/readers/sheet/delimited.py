@@ -14,6 +14,7 @@ from mltoolkit.datasets.readers.sheet.table import TAG_NAMES
 
 _DELIMITERS = "\t;,|"
 _SAMPLE_LINES = 200
+_TITLE_LINES = 10
 
 
 def read_csv(path: Path, hints: Hints) -> FileTable:
@@ -28,6 +29,11 @@ def read_csv(path: Path, hints: Hints) -> FileTable:
     delimiter = delimiter or _delimiter(lines[:_SAMPLE_LINES], hints)
     records = _records(path, lines, delimiter, notices)
     del lines
+    filled = [line for line, cells in records if cells]
+    if all(len(cells) <= 1 for _, cells in records) and any(
+        not cells and filled[1] < line < filled[-1] for line, cells in records if len(filled) > 1
+    ):
+        notices.append('has one column, and its blank lines are no rows. Write an empty value as "".')
     table = sheet_table(path, records, hints, may_use_commas=delimiter == ";")
     table.notices.extend(notices)
     return table
@@ -36,8 +42,11 @@ def read_csv(path: Path, hints: Hints) -> FileTable:
 def _delimiter(sample: list[str], hints: Hints) -> str:
     """In a file of one column, such as of text or tags, the usual delimiters are part of the values."""
     needed = [*(hints.like or ()), *hints.reading.names("text")]
-    first = next((line.strip().strip('"') for line in sample if line.strip()), "")
-    has_one_name = first.lower() in TAG_NAMES if hints.labels_of else [first] == needed and not hints.labelled
+    top = [line.strip().strip('"') for line in sample[:_TITLE_LINES]]
+    if hints.labels_of is not None:
+        has_one_name = any(line.lower() in TAG_NAMES for line in top)
+    else:
+        has_one_name = not hints.labelled and len(needed) == 1 and needed[0] in top
     best = max(_DELIMITERS, key=lambda candidate: _agreement(sample, candidate))
     is_lone_text = (
         hints.reading.header is False and not hints.labelled and hints.like == {} and len(needed) == 1
@@ -78,7 +87,7 @@ def _quoted_records(path: Path, lines: list[str], delimiter: str) -> list[SheetR
     try:
         for cells in reader:
             _limits.check_columns(path, len(cells))
-            records.append((line, cells))
+            records.append((line, cells if lines[line - 1].strip() else []))
             line = reader.line_num + 1
     except csv.Error as error:
         remedy = 'Close every quote just before a delimiter, and write a quote inside one as "".'

@@ -15,7 +15,7 @@ from mltoolkit.datasets.readers.sheet.header import (
     check_tags_have_name,
     doubt,
 )
-from mltoolkit.datasets.readers.sheet.table import cells_of, cells_table, column_name
+from mltoolkit.datasets.readers.sheet.table import TAG_NAMES, cells_of, cells_table, column_name
 
 SheetRow = tuple[int, list[Any]]
 """A row's line number and its cells. An empty cell is an empty text."""
@@ -28,7 +28,7 @@ def sheet_table(path: Path, records: list[SheetRow], hints: Hints, may_use_comma
     records = _filled(records)
     if header is False:
         return _headerless_table(path, records, hints, may_use_commas)
-    start = _header_place(records) if header is None else _given_place(path, records, header)
+    start = _header_place(records, hints) if header is None else _given_place(path, records, header)
     if start + 1 >= len(records):
         remedy = " If it has no names, give `header=false`." if records else ""
         raise file_error(path, f"needs a row of column names, and rows of values below it.{remedy}")
@@ -68,12 +68,18 @@ def _filled(records: list[SheetRow]) -> list[SheetRow]:
     return [record for record in records if any(map(_holds_something, record[1]))]
 
 
-def _header_place(records: list[SheetRow]) -> int:
+def _header_place(records: list[SheetRow], hints: Hints) -> int:
     """The first row that fills most of the columns in use. Titles and notes above it fill few."""
     filled = [
         [j for j, cell in enumerate(cells) if _holds_something(cell)] for _, cells in records[:_LOOK_AHEAD]
     ]
     used = len(set().union(*filled))
+    if used == 1:  # a title fills as much, so only the name can tell
+        known = {name.lower() for name in (*(hints.like or ()), *hints.reading.names("text"))} or set(
+            TAG_NAMES
+        )
+        names = [cell_text(cells[0]).lower() for _, cells in records[:_LOOK_AHEAD]]
+        return next((place for place, name in enumerate(names) if name in known), 0)
     for place, columns in enumerate(filled[:-1]):
         names_follow = len(filled[place + 1]) == used > len(columns) and not any(
             map(is_number, map(cell_text, records[place + 1][1]))

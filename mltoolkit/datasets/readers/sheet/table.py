@@ -87,10 +87,11 @@ def _labels(path: Path, cells: list[Cells], hints: Hints) -> list[str]:
     """They must be known before the types are, as a column of tags would pass for free text."""
     if hints.tags or hints.label_names:
         return [hints.tags] if hints.tags else hints.label_names
-    if hints.labels_of is not None:
-        names = [each.name for each in cells if not _is_key(each, hints.labels_of)]
-        return names or [cells[-1].name]
     named = [each.name for each in cells if each.name.lower() in TAG_NAMES]
+    if hints.labels_of is not None:
+        tagged = [each.name for each in cells if each.name in named and holds_tags(each)]
+        names = tagged or [each.name for each in cells if not _is_key(each, hints.labels_of)]
+        return names or [cells[-1].name]
     named = [name for name in named if name not in hints.reading.names("drop")]
     choice = named if hints.labels is None and len(named) == 1 else hints.labels
     columns = [Column(each.name) for each in cells]
@@ -100,7 +101,7 @@ def _labels(path: Path, cells: list[Cells], hints: Hints) -> list[str]:
 def _is_key(cells: Cells, features: FileTable) -> bool:
     """Whether this column of a file of labels says which row of the `features` is meant."""
     is_shared = cells.name in features.positions and features.width is None
-    return is_shared and cells.name.lower() not in TAG_NAMES and any(truth(t) is None for t in cells.texts)
+    return is_shared and any(truth(t) is None for t in cells.texts)
 
 
 def _tags(path: Path, cells: list[Cells], labels: list[str], hints: Hints) -> Cells | None:
