@@ -87,6 +87,18 @@ def _hashable(value: Any) -> Any:
     return (NESTED,) if isinstance(value, dict) else value
 
 
+def _typed_numbers(column: Any) -> np.ndarray | None:
+    """A Series as a NumPy array, if its type is numeric and one array can hold its values exactly."""
+    if column.dtype.kind not in "iuf":
+        return None
+    dtype = getattr(column.dtype, "numpy_dtype", column.dtype)
+    if not isinstance(dtype, np.dtype):
+        return None
+    if dtype.kind == "f":
+        return column.to_numpy(dtype, na_value=math.nan)
+    return None if column.hasnans else column.to_numpy(dtype)
+
+
 @dataclass(eq=False)
 class Cells:
     """A column as its `distinct` values and each row's position among them, so that each is read once.
@@ -106,18 +118,21 @@ class Cells:
         """From a pandas Series."""
         import pandas as pd
 
-        if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
-            codes, distinct = pd.factorize(column.to_numpy(), use_na_sentinel=False)
+        if (numbers := _typed_numbers(column)) is not None:
+            codes, distinct = pd.factorize(numbers, use_na_sentinel=False)
             return cls(path, name, distinct, codes.astype(np.int32), lines)
         values = column.astype(object).to_numpy()
-        if pd.api.types.infer_dtype(values) != "string":
+        is_mixed = pd.api.types.infer_dtype(values) != "string"
+        if is_mixed:
             values = np.fromiter(map(_hashable, values), object, len(values))
         codes, distinct = pd.factorize(values)
         tidied = [cell_text(each) if isinstance(each, str) else each for each in distinct]
         tidied += [""] * bool((codes < 0).any())
         merged, distinct = pd.factorize(np.fromiter(tidied, object, len(tidied)))
         cells = cls(path, name, distinct, merged[codes].astype(np.int32), lines)
-        if column.dtype.kind in "mM" or any(isinstance(each, tuple | bytes) for each in distinct):
+        if column.dtype.kind in "mM" or (
+            is_mixed and any(isinstance(each, tuple | bytes) for each in distinct)
+        ):
             cells.kind = "text"
         elif isinstance(column.dtype, pd.CategoricalDtype):
             cells.kind = "nominal"
@@ -159,10 +174,19 @@ class Cells:
         """The decimal marks that some value needs in order to be a number. A typed fraction has a point."""
         valid = {mark: ~np.isnan(values) for mark, values in self.readings.items()}
         marks = {mark for mark, other in _GROUPINGS.items() if (valid[mark] & ~valid[other]).any()}
-        typed = self.readings["."][
-            self.present if self.is_typed else list(map(is_typed_number, self.distinct))
-        ]
-        return marks | {"."} if (typed != np.round(typed)).any() else marks
+        point = self.readings["."]
+        fractions = self.distinct[valid["."] & (point != np.round(point))]
+        return marks | {"."} if "." in marks or any(map(is_typed_number, fractions)) else marks
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Whether most values are numbers, if only ones that are refused later, such as "$5"."""
+        if self.is_typed or self.kind:
+            return self.is_typed
+        numbers = ~np.isnan(np.fmax(*self.readings.values()))
+        for j in np.flatnonzero(~numbers):
+            numbers[j] = len(self.texts[j]) < 60 and _DRESSED_NUMBER.fullmatch(self.texts[j]) is not None
+        return self.mostly(numbers)
 
     def mostly(self, chosen: np.ndarray | list[bool]) -> bool:
         """Whether at least half of the values that are present are among the `chosen` texts."""
@@ -180,18 +204,11 @@ class DecimalMark(NamedTuple):
     is_given: bool = False
 
 
-def is_numeric(cells: Cells) -> bool:
-    if cells.is_typed or cells.kind:
-        return cells.is_typed
-    dressed = [len(text) < 60 and _DRESSED_NUMBER.fullmatch(text) is not None for text in cells.texts]
-    return cells.mostly(~np.isnan(np.fmax(*cells.readings.values())) | dressed)
-
-
 def decimal_mark(columns: list[Cells], given: str | None, may_use_commas: bool) -> DecimalMark:
     """The mark that is given, or else the one that the file's numbers show, if they do."""
     if given:
         return DecimalMark(given, is_given=True)
-    marks = set().union(*(cells.marks for cells in columns if cells.marks and is_numeric(cells)))
+    marks = set().union(*(cells.marks for cells in columns if cells.marks and cells.is_numeric))
     return DecimalMark(marks.pop() if len(marks) == 1 else None if may_use_commas else "unless grouped")
 
 
@@ -209,7 +226,7 @@ def typed(cells: Cells, decimal: DecimalMark, expected: Column | None) -> tuple[
 
 
 def _guess(cells: Cells) -> Column:
-    if is_numeric(cells) or cells.kind == "text":
+    if cells.is_numeric or cells.kind == "text":
         return Column(cells.name, cells.kind or "numeric")
     texts = [text for text, present in zip(cells.texts, cells.present, strict=True) if present]
     if _are_truths(texts):

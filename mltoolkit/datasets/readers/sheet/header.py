@@ -7,7 +7,7 @@ import numpy as np
 
 from mltoolkit.datasets._errors import file_error, shown
 from mltoolkit.datasets._table import FileTable, Hints
-from mltoolkit.datasets.readers.sheet.cells import Cells, is_missing, is_number, is_numeric, truth
+from mltoolkit.datasets.readers.sheet.cells import Cells, is_missing, is_number, truth
 from mltoolkit.datasets.readers.sheet.table import TAG_NAMES
 
 _REMEDY = "If it has none, give `header=false`; if these are the column names, give `header=true`."
@@ -26,7 +26,7 @@ def check_is_header(path: Path, line: int, columns: list[Cells]) -> None:
 
 def doubt(columns: list[Cells], line: int) -> str | None:
     """A sentence if the names look like the values below them. Wavelengths or years do so too."""
-    numeric = [column.name for column in columns if is_numeric(column) and column.present.any()]
+    numeric = [column.name for column in columns if column.is_numeric and column.present.any()]
     if numeric:
         looks_so = all(map(is_number, numeric)) and not _counts_up(columns)
     else:
@@ -44,7 +44,7 @@ def check_tags_have_name(table: FileTable, columns: list[Cells], hints: Hints, l
     parts = {part.strip() for part in re.split(r"""[;|,\[\]()<>'"]""", table.tags)}
     if hints.reading.tag_separator:
         parts |= set(table.tags.split(hints.reading.tag_separator))
-    others_agree = all(is_number(each.name) for each in columns if is_numeric(each))
+    others_agree = all(is_number(each.name) for each in columns if each.is_numeric)
     if others_agree and (parts & set(table.labels or ()) or re.search(r"[;|]|^\[.*\]$", table.tags)):
         problem = f"holds values where the header should be, such as {shown(table.tags)}"
         raise file_error(table.path, f"{problem}. {_REMEDY}", line)
@@ -56,9 +56,7 @@ def check_no_units(columns: list[Cells], hints: Hints) -> None:
     read = [
         each for each in columns if each.name not in unread and (not hints.like or each.name in hints.like)
     ]
-    firsts = [
-        _first(each) for each in read if len(each.codes) > 2 and each.present.any() and is_numeric(each)
-    ]
+    firsts = [_first(each) for each in read if len(each.codes) > 2 and each.present.any() and each.is_numeric]
     if any(re.match(r"[-+(]?[$€£¥]? ?\.?\d", text) or truth(text) is not None for text in firsts):
         return
     words = [text for text in firsts if not is_missing(text)]
