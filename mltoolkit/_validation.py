@@ -43,6 +43,10 @@ def check_labels(Y: Matrix, name: str = "Y") -> Array:
     """Return labels coded as 0/1, ±1 or booleans as an n×q boolean array. A vector is one label."""
     if Y is None:
         raise ValueError(f"{name} is missing: this requires y to be passed, but the target y is None")
+    if sparse.issparse(Y):
+        Y = check_sparse(Y, name).tocsr()
+        if Y.has_canonical_format and np.isin(Y.data, (0, 1)).all():
+            Y = Y.astype(bool)  # a byte for each cell, and not eight
     Y = label_array(Y, name)
     if Y.ndim == 1:
         Y = Y[:, None]

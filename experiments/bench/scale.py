@@ -13,12 +13,11 @@ import numpy as np
 from scipy import sparse
 
 from experiments.bench.cases import Bench
-from experiments.bench.measure import fastest, once, warm
+from experiments.bench.measure import Work, fastest, once, warm
 from mltoolkit import LDFM, LSDM, BinaryRelevance, MLkNN, metrics
 from mltoolkit._types import Array, Matrix
 from mltoolkit.datasets import load
 from mltoolkit.evaluation.splits import HoldOut
-from mltoolkit.kernels.kmeans import gram_source, kmeans
 from mltoolkit.kernels.neighbours import nearest
 from mltoolkit.kernels.rows import Rows
 from mltoolkit.kernels.threads import serial_blas
@@ -122,18 +121,18 @@ def kernels(bench: Bench) -> Iterator[str]:
     rng, n, d = np.random.default_rng(0), 2200, 300
     X, y = rng.normal(size=(n, d)), rng.random(n) < 0.3
     single = Rows(X.astype(np.float32))
-    source, sums, members = gram_source(single, 1), np.empty((1, n), np.float32), np.arange(n)
+    counts = Rows(sparse.csr_array(rng.random((n, 1000)) < 0.08, dtype=np.float32))
     columns = np.ascontiguousarray(X.T + y)
-    work = {
+    work: dict[str, tuple[int, Work]] = {
         "float32 matrix product": (2 * n * n * d, partial(np.matmul, single.X, single.X.T.copy())),
         "float64 matrix product": (2 * n * n * d, partial(np.matmul, X, columns)),
         "Gram matrix (float32)": (2 * n * n * d, partial(single.gram, 1)),
         "neighbour search (float32)": (2 * n * n * d, partial(nearest, Rows(X), None, 10, 1e9, 1)),
-        "k-means' sums of Gram rows (float32)": (
-            2 * n * n,
-            partial(kmeans, source, single.norms, members, np.zeros(1), sums),
+        "sparse Gram matrix (float32)": (2 * n * counts.X.nnz, partial(counts.gram, 1)),
+        "a Newton step (float64)": (
+            n * d * d,
+            lambda: next(newton.Design(columns.T).solve(y, [1e-6], 1e-4, np.ones(n))),
         ),
-        "a Newton step (float64)": (n * d * d, partial(newton.solve, columns, y, 1e-6, 1e-4)),
     }
     with serial_blas():
         for what, (operations, function) in work.items():

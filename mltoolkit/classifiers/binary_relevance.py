@@ -11,7 +11,7 @@ from mltoolkit._types import Array, Matrix
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds, map_labels
 from mltoolkit.kernels.rows import Frame, dense
 from mltoolkit.learners.binary import Learner
-from mltoolkit.learners.models import CERTAIN, Constant, Linear
+from mltoolkit.learners.models import CERTAIN, Constant, Foreign, Linear
 
 
 class OnOriginalFeatures(MultiLabelClassifier):
@@ -138,7 +138,7 @@ class BinaryRelevance(OnOriginalFeatures):
                     model.weights,
                     model.intercept - (model.weights @ self._frame.origin if self._frame else 0),
                 )
-            else:
+            elif isinstance(model, Foreign):
                 yield dense(model.estimator.coef_).ravel(), np.ravel(model.estimator.intercept_)[0]
 
     def _score(self, X: Matrix) -> Array:

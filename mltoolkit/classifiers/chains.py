@@ -14,8 +14,9 @@ from mltoolkit.classifiers.base import draw_seeds
 from mltoolkit.classifiers.binary_relevance import OnOriginalFeatures
 from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.threads import parallel_map, thread_count
-from mltoolkit.learners.binary import Learner, with_columns
+from mltoolkit.learners.binary import Learner
 from mltoolkit.learners.models import CERTAIN, Constant, Linear, Model
+from mltoolkit.learners.trainers import with_columns
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """The part that LSDM and LIFT share: a feature space and a binary model for each label."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from mltoolkit._scales import warn_of_scales
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_count, check_ratio
+from mltoolkit._validation import check_count, check_positive, check_ratio
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds, map_labels, smaller_classes
 from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.features.centres import Clusterer, Clustering, centres_per_class
@@ -17,7 +18,7 @@ from mltoolkit.features.mapping import LabelSpace, Mapping
 from mltoolkit.kernels.rows import Frame, Rows, dense
 from mltoolkit.kernels.threads import parallel_map, threads_within
 from mltoolkit.learners.binary import Learner
-from mltoolkit.learners.models import Foreign, Model, constant_model
+from mltoolkit.learners.models import Foreign, Model, Several, constant_model
 
 
 @dataclass
@@ -31,24 +32,28 @@ class Label:
     sizes: list[int]
     """m, the number of centres in each class, for each β."""
     seed: int
+    Cs: Sequence[float] = ()
+    """While tuning, the values that replace the learner's C."""
 
-    def __post_init__(self) -> None:
+    def clusterings(self) -> Iterator[tuple[int, Clustering]]:
+        """Find m centres in each class, for each m. On a rare label, several β give the same one."""
+        sizes = sorted(set(self.sizes))
         # Every m seeds from the start of one stream, so a β gives the same centres in any grid.
-        self._draws = np.random.default_rng(self.seed).random((max(self.sizes), 2))
-
-    def cluster(self, m: int) -> Clustering:
-        """Find m centres in each class."""
-        return self.clusterer.cluster(self.y, self._draws[:m])
+        draws = np.random.default_rng(self.seed).random((sizes[-1], 2)).T.copy()
+        return zip(sizes, self.clusterer.cluster(self.y, sizes, draws), strict=True)
 
     def map_features(self, clustering: Clustering, features: str, reg: float) -> Array:
-        """The features × samples, quickly: from the products that k-means left, and in its precision."""
-        rows = self.clusterer.rows
-        return Mapping.of(rows, clustering, features, reg).apply(rows, clustering.products)
+        """The features × samples, quickly: from any products that k-means left, and in its precision."""
+        rows, groups, products = self.clusterer.rows, clustering.groups, clustering.products
+        if products is None:
+            products = rows.products(rows.means(groups, int(groups.max()) + 1))
+        return Mapping.of(rows, groups, products, features, reg).apply(rows, products)
 
     def fit_svm(self, space: LabelSpace, mapped: Array) -> Model:
         """Fit the binary learner. A user's estimator gets the features as the paper prints them."""
         inputs = mapped.T if self.learner.estimator is None else space.mapping.as_printed(mapped)
-        return self.learner.on(inputs).fit(self.y, self.seed)
+        trainer = self.learner.on(inputs)
+        return Several(trainer.fit_along(self.y, self.Cs)) if self.Cs else trainer.fit(self.y, self.seed)
 
 
 @dataclass
@@ -85,6 +90,7 @@ class LabelSpecificClassifier(MultiLabelClassifier):
     max_centres: int | None
     random_state: Any
     n_jobs: int | None
+    _Cs: Sequence[float] = ()
 
     def _fit_label(self, label: Label) -> LabelModel:
         raise NotImplementedError
@@ -102,8 +108,9 @@ class LabelSpecificClassifier(MultiLabelClassifier):
         def fit(label: int) -> LabelModel:
             y = columns[label]
             if constant := constant_model(y):
-                return LabelModel(constant, None, np.nan, np.full(len(betas), np.nan))
-            return self._fit_label(Label(y, rows, clusterer, learner, sizes[label], seeds[label]))
+                model = Several([constant] * len(self._Cs)) if self._Cs else constant
+                return LabelModel(model, None, np.nan, np.full(len(betas), np.nan))
+            return self._fit_label(Label(y, rows, clusterer, learner, sizes[label], seeds[label], self._Cs))
 
         widest = 2 * max(map(max, sizes))
         label_bytes = 8 * widest * (6 * rows.n + 2 * rows.d)
@@ -128,8 +135,18 @@ class LabelSpecificClassifier(MultiLabelClassifier):
         n_jobs = self.n_jobs if rows.n * self.n_centres_.mean() > 20_000 else 1
         return np.column_stack(parallel_map(lambda label: label.score(rows), self._labels, n_jobs))
 
+    def _scores_along(self, Cs: list[float], X: Matrix, Y: Matrix, X_test: Matrix) -> list[Array]:
+        """The features do not depend on C, and each SVM starts from the one before. It spoils this object."""
+        for C in Cs:
+            check_positive("C", C)
+        if self.estimator is not None:
+            return [self.fit(X, Y).decision_function(X_test)] * len(Cs)
+        self._Cs = sorted(set(Cs))
+        scores = self.fit(X, Y).decision_function(X_test)
+        return [scores[:, self._Cs.index(C) :: len(self._Cs)] for C in Cs]
+
     def _row_bytes(self) -> float:
-        return 8 * (self.n_labels_ + 16 * self.n_centres_.max())
+        return 8 * (self.n_labels_ * max(1, len(self._Cs)) + 16 * self.n_centres_.max())
 
     def diagnostics(self, train: Part, test: Part) -> Diagnostics:
         """Say what a run should record about this fit.

@@ -79,6 +79,8 @@ class LIFT(LabelSpecificClassifier):
     (24, 64)
     """
 
+    _along = "C"
+
     def __init__(
         self,
         beta: float = 0.1,
@@ -108,8 +110,7 @@ class LIFT(LabelSpecificClassifier):
         self._fit_labels(X, Y, (self.beta,))
 
     def _fit_label(self, label: Label) -> LabelModel:
-        (m,) = label.sizes
-        groups = label.cluster(m).groups
-        space, mapped = LabelSpace.fit_apply(label.rows, groups, "distances")
+        ((_, clustering),) = label.clusterings()
+        space, mapped = LabelSpace.fit_apply(label.rows, clustering.groups, "distances")
         model = label.fit_svm(space, mapped)
         return LabelModel(model, space, float(self.beta), separability=np.array([np.nan]))

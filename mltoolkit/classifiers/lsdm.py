@@ -103,6 +103,8 @@ class LSDM(LabelSpecificClassifier):
     (10, 4)
     """
 
+    _along = "C"
+
     def __init__(
         self,
         betas: Sequence[float] = (0.01, 0.05, 0.1, 0.2),
@@ -150,8 +152,7 @@ class LSDM(LabelSpecificClassifier):
 
         # Only the groups and J of a candidate are kept, so that memory does not grow with the grid.
         groups, J = {}, {}
-        for m in sorted(set(label.sizes)):  # on a rare label, several β give the same m
-            clustering = label.cluster(m)  # Eq. 1, 2
+        for m, clustering in label.clusterings():  # Eq. 1, 2
             groups[m] = clustering.groups
             mapped = label.map_features(clustering, self.features, reg)  # Eq. 3 to 7
             J[m] = separability(mapped, label.y, self.scatter)  # Eq. 8 to 11

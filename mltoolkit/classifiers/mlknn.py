@@ -8,9 +8,15 @@ from mltoolkit._scales import warn_of_scales
 from mltoolkit._shapes import Shapes
 from mltoolkit._sparse import check_sparse
 from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_count, check_labels, check_positive
+from mltoolkit._validation import (
+    check_count,
+    check_features,
+    check_labels,
+    check_positive,
+    check_training_data,
+)
 from mltoolkit.classifiers.base import MultiLabelClassifier
-from mltoolkit.kernels.jit import kernel
+from mltoolkit.kernels.jit import inner, kernel
 from mltoolkit.kernels.neighbours import nearest, nearest_by_prefix
 from mltoolkit.kernels.rows import Frame, Rows, dense
 from mltoolkit.kernels.threads import MEMORY_MB
@@ -62,6 +68,8 @@ class MLkNN(MultiLabelClassifier):
     0.84
     """
 
+    _along = "k"
+
     def __init__(
         self, k: int = 10, *, smoothing: float = 1.0, memory_mb: float = MEMORY_MB, n_jobs: int | None = -1
     ) -> None:
@@ -80,16 +88,31 @@ class MLkNN(MultiLabelClassifier):
 
     def _fit(self, X: Matrix, Y: Array) -> None:
         self._check(len(Y))
+        self._table = _score_table(Y, self._remember(X, Y, self.k), self.smoothing)
+
+    def _remember(self, X: Matrix, Y: Array, k: int) -> Array:
+        """Keep the training rows, and return each one's neighbours."""
         warn_of_scales(self, X, strays=False)
         self._frame = Frame.of(X)
         self._X, self._Y = self._frame.shift(X), Y.copy()
-        neighbours, _ = nearest(Rows(self._X), None, self.k, self._budget, self.n_jobs)
-        self._table = _score_table(Y, neighbours, self.smoothing)
+        return nearest(Rows(self._X), None, k, self._budget, self.n_jobs)[0]
+
+    def _nearest(self, X: Matrix, k: int) -> Array:
+        return nearest(Rows(self._X), self._frame.rows(X), k, self._budget, self.n_jobs)[0]
 
     def _score(self, X: Matrix) -> Array:
-        k = self._table.shape[1] - 1
-        neighbours, _ = nearest(Rows(self._X), self._frame.rows(X), k, self._budget, self.n_jobs)
-        return _look_up(self._table, self._Y, neighbours)
+        return _look_up(self._table, self._Y, self._nearest(X, self._table.shape[1] - 1))
+
+    def _scores_along(self, ks: list[int], X: Matrix, Y: Matrix, X_test: Matrix) -> Iterator[Array]:
+        """One search serves every k, since the neighbours come nearest first. It spoils this object."""
+        check_positive("memory_mb", self.memory_mb)
+        X, Y = check_training_data(self, X, Y)
+        for k in ks:
+            self.set_params(k=k)._check(len(Y))
+        own = self._remember(X, Y, max(ks))
+        test = self._nearest(check_features(self, X_test, reset=False), max(ks))
+        for k in ks:
+            yield _look_up(_score_table(Y, own[:, :k].copy(), self.smoothing), Y, test[:, :k].copy())
 
     def prefix_scores(self, X_train: Matrix, Y_train: Matrix, X_test: Matrix) -> Iterator[Array]:
         """Score test rows as a fit on the first column would, on the first two, and so on.
@@ -133,7 +156,8 @@ class MLkNN(MultiLabelClassifier):
 def _score_table(Y: Array, neighbours: Array, s: float) -> Array:
     """The score of each label (row) for each count of neighbours that have it (column)."""
     n, k = neighbours.shape
-    counts = _histograms(Y, neighbours)
+    counts = np.zeros((2, Y.shape[1], k + 1))
+    _count(Y, neighbours, counts, np.empty(Y.shape[1], np.uint32))
     sizes = counts.sum(axis=2, keepdims=True)
     priors = (s + sizes) / (2 * s + n)
     with np.errstate(invalid="ignore"):  # only without smoothing
@@ -141,29 +165,32 @@ def _score_table(Y: Array, neighbours: Array, s: float) -> Array:
         return np.where(absent + present > 0, present / (absent + present), priors[1]) - 0.5
 
 
-@kernel
+def _look_up(table: Array, Y: Array, neighbours: Array) -> Array:
+    scores = np.empty((len(neighbours), Y.shape[1]))
+    _fill_scores(table, Y, neighbours, scores, np.empty(Y.shape[1], np.uint32))
+    return scores
+
+
+@inner
 def _votes(Y: Array, neighbours: Array, votes: Array) -> None:
-    votes[:] = 0
+    for label in range(len(votes)):
+        votes[label] = 0
     for j in neighbours:
         for label in range(len(votes)):
             votes[label] += Y[np.uint32(j), label]
 
 
 @kernel
-def _histograms(Y: Array, neighbours: Array) -> Array:
-    counts, votes = np.zeros((2, Y.shape[1], neighbours.shape[1] + 1)), np.empty(Y.shape[1], np.uint32)
+def _count(Y: Array, neighbours: Array, counts: Array, votes: Array) -> None:
     for i in range(len(Y)):
         _votes(Y, neighbours[i], votes)
         for label in range(len(votes)):
             counts[np.uint8(Y[i, label]), label, votes[label]] += 1
-    return counts
 
 
 @kernel
-def _look_up(table: Array, Y: Array, neighbours: Array) -> Array:
-    scores, votes = np.empty((len(neighbours), Y.shape[1])), np.empty(Y.shape[1], np.uint32)
+def _fill_scores(table: Array, Y: Array, neighbours: Array, scores: Array, votes: Array) -> None:
     for i in range(len(neighbours)):
         _votes(Y, neighbours[i], votes)
         for label in range(len(votes)):
             scores[i, label] = table[label, votes[label]]
-    return scores

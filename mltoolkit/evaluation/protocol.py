@@ -125,7 +125,7 @@ class Protocol:
         outcome.add_fit(summary(trials, best))
         return variant(estimator, best)
 
-    def _point_scores(self, estimator: Any, points: list[Point], fold: Fold) -> Iterator[Array]:
+    def _point_scores(self, estimator: Any, points: list[Point], fold: Fold) -> Iterator[tuple[int, Array]]:
         return point_scores(estimator, points, fold)
 
     def _scores(self, model: Any, fold: Fold) -> Array:

@@ -80,8 +80,8 @@ class Selection(Protocol):
     def _judge(self) -> Judge:
         return Judge(self.classifier)
 
-    def _point_scores(self, estimator: Any, points: list[Point], fold: Fold) -> Iterator[Array]:
-        return (self._scores(fold.fit(variant(estimator, point)), fold) for point in points)
+    def _point_scores(self, estimator: Any, points: list[Point], fold: Fold) -> Iterator[tuple[int, Array]]:
+        return enumerate(self._scores(fold.fit(variant(estimator, point)), fold) for point in points)
 
     def _scores(self, model: Any, fold: Fold) -> Array:
         if self.n_features is None:

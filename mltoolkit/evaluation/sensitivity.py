@@ -24,8 +24,12 @@ class OverTheGrid(Protocol):
         points = grid_points(self.grid, self.budget, fold.seed)
         along = self.along if all(isinstance(point.get(self.along), Integral) for point in points) else ""
         outcome.details["sensitivity"] = []
-        for point, scores in zip(points, self._point_scores(model, points, fold), strict=True):
-            values = {name: metric(fold.Y_test, scores) for name, metric in metrics.items()}
+        measured = {
+            place: {name: metric(fold.Y_test, scores) for name, metric in metrics.items()}
+            for place, scores in self._point_scores(model, points, fold)
+        }
+        for place, point in enumerate(points):
+            values = measured[place]
             outcome.details["sensitivity"].append({"setting": as_text(point), "values": values})
             where = " ".join(f"{key} {value}" for key, value in point.items() if key != along)
             for name, value in values.items():

@@ -1,6 +1,7 @@
 """Choosing an estimator's parameters from a grid, on the training rows alone."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -58,9 +59,23 @@ def variant(estimator: Any, point: Point) -> Any:
     return clone(estimator).set_params(**clone(point, safe=False))
 
 
-def point_scores(estimator: Any, points: list[Point], fold: Fold) -> Iterator[Array]:
-    """A classifier's test scores at each point."""
-    return (label_scores(fold.fit(variant(estimator, point)), fold.X_test) for point in points)
+def point_scores(estimator: Any, points: list[Point], fold: Fold) -> Iterator[tuple[int, Array]]:
+    """Each point's place in `points` and a classifier's test scores there, in any order.
+
+    A class may name a parameter `_along` which its fits share work, and give `_scores_along` for several of
+    its values. The name is not inherited, as a subclass may fit in another way.
+    """
+    key, lines = vars(type(estimator)).get("_along", ""), defaultdict(list)
+    for place, point in enumerate(points):
+        if key in point:
+            lines[tuple((name, id(value)) for name, value in point.items() if name != key)].append(place)
+        else:
+            yield place, label_scores(fold.fit(variant(estimator, point)), fold.X_test)
+    for places in lines.values():
+        values, first = [points[place][key] for place in places], variant(estimator, points[places[0]])
+        yield from zip(
+            places, first._scores_along(values, fold.X_train, fold.Y_train, fold.X_test), strict=True
+        )
 
 
 @dataclass
@@ -87,7 +102,8 @@ class Search:
 
     def _values(self, estimator: Any, points: list[Point], part: Fold) -> list[float]:
         if self.judge is None:
-            return [self.metric(part.Y_test, scores) for scores in point_scores(estimator, points, part)]
+            found = {place: self.metric(part.Y_test, s) for place, s in point_scores(estimator, points, part)}
+            return [found[place] for place in range(len(points))]
         rankings = (ranking(part.fit(variant(estimator, point))) for point in points)
         return [self.judge.merit(part, order, self.metric) for order in rankings]
 

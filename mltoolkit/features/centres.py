@@ -1,13 +1,14 @@
 """The positive and negative centres of a label (Guo et al. 2019, Eq. 1 and 2)."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from mltoolkit._types import Array
-from mltoolkit.kernels.kmeans import gram_source, kmeans_by_class, sparse_source
-from mltoolkit.kernels.kmeans_bounded import kmeans_bounded
+from mltoolkit.kernels import kmeans_bounded
+from mltoolkit.kernels.kmeans import Source
 from mltoolkit.kernels.rows import Rows
 
 
@@ -22,7 +23,8 @@ class Clustering:
     """Each row's cluster, positive clusters first, and the centres' products with all rows (2m × n)."""
 
     groups: Array
-    products: Array
+    products: Array | None
+    """None if k-means did without them."""
 
 
 class Clusterer:
@@ -35,19 +37,30 @@ class Clusterer:
         self.rows = rows.astype(np.float32 if _resolved_in_float32(rows) else np.float64)
         gram_bytes = rows.n**2 * self.rows.dtype.itemsize
         use_gram = gram_bytes <= budget and _gram_pays(rows, runs)
-        self.source = (
-            gram_source(self.rows, n_jobs) if use_gram else sparse_source(self.rows) if rows.parts else None
-        )
+        gram = self.rows.gram(n_jobs) if use_gram else None
+        self.source = Source(self.rows, gram) if use_gram or rows.parts else None
         self.nbytes = gram_bytes if use_gram else 0
 
-    def cluster(self, y: Array, draws: Array) -> Clustering:
-        """Run k-means on each class of `y`. `draws` (m × 2, uniform) decides the seeding."""
+    def cluster(self, y: Array, sizes: list[int], draws: Array) -> Iterator[Clustering]:
+        """Run k-means on each class of `y`, for each of the rising `sizes`.
+
+        `draws` (2 × the last size, uniform) decides the seeds, of which each size takes the first.
+        """
+        classes = np.flatnonzero(y), np.flatnonzero(~y)
         if self.source:
-            return Clustering(*kmeans_by_class(self.source, self.rows.norms, y, draws))
-        groups, m = np.empty(len(y), np.int32), len(draws)
-        for side, members in enumerate((y, ~y)):
-            groups[members] = kmeans_bounded(Rows(self.rows.X[members]), draws[:, side]) + side * m
-        return Clustering(groups, self.rows.products(self.rows.means(groups, 2 * m)))
+            starts = [self.source.seed(*side, sizes) for side in zip(classes, draws, strict=True)]
+        else:
+            parts = [Rows(self.rows.X[members]) for members in classes]
+            starts = [kmeans_bounded.seed(*side, sizes) for side in zip(parts, draws, strict=True)]
+        for place, m in enumerate(sizes):
+            groups, products = np.empty(len(y), np.int32), np.empty((2, m, len(y)), self.rows.dtype)
+            for side, members in enumerate(classes):
+                if self.source:
+                    found = self.source.settle(members, starts[side][place], products[side])
+                else:
+                    found = kmeans_bounded.settle(parts[side], starts[side][place], m)
+                groups[members] = found + side * m
+            yield Clustering(groups, products.reshape(2 * m, -1) if self.source else None)
 
 
 def _resolved_in_float32(rows: Rows) -> bool:

@@ -10,6 +10,7 @@ which takes one decomposition for all samples. sLDA and an L2-penalised SVM are 
 rotation, so they get z, which has at most min(K − 1, d) entries.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -18,11 +19,12 @@ from scipy import sparse
 
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
-from mltoolkit.features.centres import Clustering
 from mltoolkit.kernels.jit import kernel
+from mltoolkit.kernels.native import L, V, syevd
 from mltoolkit.kernels.rows import Rows
 
 FEATURES = ("both", "distances", "weights")
+_EPSILON = {4: 2.0**-23, 8: 2.0**-52}
 
 
 @dataclass
@@ -41,15 +43,17 @@ class Mapping:
     """VᵀC̃, kept where K > d, as it is then the shorter way to z."""
 
     @classmethod
-    def of(cls, rows: Rows, clustering: Clustering, features: str, reg: float) -> Self:
-        products, groups = clustering.products, clustering.groups
-        norms = _centre_norms(products, groups)
+    def of(cls, rows: Rows, groups: Array, products: Array, features: str, reg: float) -> Self:
+        """From each row's cluster and the centres' products with the rows."""
+        k = len(products)
+        if features != "distances" and k <= rows.d:
+            return cls(features, reg, *_decompose_products(products, groups))
+        own = products[groups, np.arange(rows.n)]
+        norms = (np.bincount(groups, own) / np.bincount(groups)).astype(rows.dtype)
         if features == "distances":
             nothing = np.empty(0, rows.dtype)
-            return cls(features, reg, norms, nothing, nothing.reshape(0, len(norms)), nothing)
-        if len(norms) <= rows.d:
-            return cls(features, reg, norms, *_decompose_products(products, groups))
-        return cls(features, reg, norms, *_decompose_centres(rows.means(groups, len(norms)), rows.dtype))
+            return cls(features, reg, norms, nothing, nothing.reshape(0, k), nothing)
+        return cls(features, reg, norms, *_decompose_centres(rows.means(groups, k), rows.dtype))
 
     def apply(self, rows: Rows, products: Array) -> Array:
         """The distances followed by z, features × samples."""
@@ -59,7 +63,8 @@ class Mapping:
             rows.products(self.directions, out[k:])
         elif len(self.eigenvalues):
             np.matmul(self.rotation, products, out=out[k:])
-        _finish(products, rows.norms, self.centre_norms, self.eigenvalues, self.offsets, self.reg, out)
+        fitted, noise = (self.centre_norms, self.eigenvalues, self.offsets), 64 * k * _EPSILON[out.itemsize]
+        _finish(products, rows.norms, *fitted, self.reg, noise, out, np.zeros(rows.n, out.dtype))
         return out[k:] if self.features == "weights" else out
 
     def as_printed(self, mapped: Array) -> Array:
@@ -88,7 +93,7 @@ class LabelSpace:
         """Build the space of a clustering of `rows`, and map them."""
         centres = rows.means(groups, int(groups.max()) + 1)
         products = rows.products(centres)
-        mapping = Mapping.of(rows, Clustering(groups, products), features, reg)
+        mapping = Mapping.of(rows, groups, products, features, reg)
         if rows.parts and centres.size > 2 * rows.X.nnz + 2**16:
             centres = sparse.csr_array(centres)
         return cls(centres, mapping), mapping.apply(rows, products)
@@ -101,58 +106,64 @@ class LabelSpace:
         has.sizes["r"] = has.part("mapping")["r"]
 
 
+def _decompose_products(products: Array, groups: Array) -> tuple[Array, Array, Array, Array]:
+    """The centres' squared norms, Λ, Vᵀ and VᵀC̃c̄, without the null direction that centring leaves."""
+    k, real = len(products), products.dtype
+    found, vectors, work = (
+        np.zeros((3, k), real),
+        np.empty((k, k), real),
+        np.empty(1 + 66 * k + 2 * k * k, real),
+    )
+    indices = np.empty(len(groups), np.uint64), np.zeros(k + 2, np.int64), np.zeros(4 + 5 * k, np.int64)
+    if _decompose(products, groups, found, vectors, np.zeros(k), work, *indices):
+        raise np.linalg.LinAlgError("the centres' eigenvalues did not converge")
+    return found[0], found[1, 1:], vectors[1:], found[2, 1:]
+
+
 @kernel
-def _centre_norms(products: Array, groups: Array) -> Array:
-    totals, counts = np.zeros(len(products)), np.zeros(len(products))
+def _decompose(
+    products: Array,
+    groups: Array,
+    found: Array,
+    matrix: Array,
+    means: Array,
+    work: Array,
+    order: Array,
+    starts: Array,
+    integers: Array,
+) -> int:
+    """A centre is the mean of its members, and so is its product with another. Returns LAPACK's code."""
+    norms, values, offsets, k, grand = found[0], found[1], found[2], len(products), 0.0
     for i in range(len(groups)):
-        totals[groups[i]] += products[groups[i], i]
-        counts[groups[i]] += 1
-    norms = np.empty(len(products), products.dtype)
-    for c in range(len(products)):
-        norms[c] = totals[c] / counts[c]
-    return norms
-
-
-@kernel
-def _decompose_products(products: Array, groups: Array) -> tuple[Array, Array, Array]:
-    scatter, mean_products = _centred_gram(products, groups)
-    values, vectors = np.linalg.eigh(scatter)
-    return _leading(values, vectors, mean_products)
-
-
-@kernel
-def _centred_gram(products: Array, groups: Array) -> tuple[Array, Array]:
-    """C̃C̃ᵀ and Cc̄. A centre is the mean of its members, and so is its product with another centre."""
-    k = len(products)
-    gram, counts, means = np.zeros((k, k)), np.zeros(k), np.zeros(k, products.dtype)
-    for group in groups:
-        counts[group] += 1
+        starts[groups[i] + 2] += 1
+    for c in range(k):
+        starts[c + 2] += starts[c + 1]
+    for i in range(len(groups)):
+        order[starts[groups[i] + 1]] = i
+        starts[groups[i] + 1] += 1
     for a in range(k):
-        total, row, mean = gram[a], products[a], 0.0
-        for i in range(len(groups)):
-            total[np.uint32(groups[i])] += row[i]
-        for b in range(k):
-            total[b] /= counts[b]
-            mean += total[b] / k
-        means[a] = mean
-    grand = means.sum() / k
+        for b in range(a + 1):
+            total = 0.0
+            for place in range(np.uint64(starts[b]), np.uint64(starts[b + 1])):
+                total += products[a, order[place]]
+            matrix[a, b] = matrix[b, a] = norms[a] = total / (starts[b + 1] - starts[b])
     for a in range(k):
         for b in range(k):
-            gram[a, b] += grand - means[a] - means[b]
-    return gram, means
-
-
-@kernel
-def _leading(values: Array, vectors: Array, mean_products: Array) -> tuple[Array, Array, Array]:
-    """Drop the null direction that centring leaves. Centred eigenvectors make VᵀC̃ equal VᵀC."""
-    k, real = len(values), mean_products.dtype
-    eigenvalues, rotation, offsets = np.empty(k - 1, real), np.empty((k - 1, k), real), np.zeros(k - 1, real)
-    for r in range(k - 1):
-        eigenvalues[r], mean = max(values[r + 1], 0.0), vectors[:, r + 1].sum() / k
+            means[a] += matrix[a, b] / k
+        grand += means[a] / k
+    for a in range(k):
+        for b in range(k):
+            matrix[a, b] += grand - means[a] - means[b]  # C̃C̃ᵀ
+    syevd(V, L, k, matrix, k, values, work, len(work), integers[1:], len(integers) - 1, integers)
+    for r in range(1, k):  # centred eigenvectors make VᵀC̃ equal VᵀC
+        mean = offset = 0.0
         for c in range(k):
-            rotation[r, c] = vectors[c, r + 1] - mean
-            offsets[r] += rotation[r, c] * mean_products[c]
-    return eigenvalues, rotation, offsets
+            mean += matrix[r, c] / k
+        for c in range(k):
+            matrix[r, c] -= mean
+            offset += matrix[r, c] * means[c]
+        values[r], offsets[r] = values[r] if values[r] > 0 else 0, offset
+    return integers[0]
 
 
 def _decompose_centres(centres: Array, dtype: np.dtype) -> tuple[Array, Array, Array, Array]:
@@ -176,19 +187,20 @@ def _finish(
     eigenvalues: Array,
     offsets: Array,
     reg: float,
+    noise: float,
     out: Array,
+    ridge: Array,
 ) -> None:
     """Write the distances to `out[:K]`, and turn `out[K:]` from VᵀC̃x into z."""
     k, n = products.shape
-    real = out.dtype.type
-    ridge = np.zeros(n, out.dtype)
+    zero = out.dtype.type(0)
     for c in range(k):
         row, distances, own = products[c], out[c], centre_norms[c]
         for i in range(n):
-            square = max(norms[i] + own - row[i] - row[i], real(0))
+            square = norms[i] + own - row[i] - row[i]
+            square = square if square > zero else zero
             ridge[i] += square
-            distances[i] = np.sqrt(square)
-    noise = 64 * k * np.finfo(out.dtype).eps
+            distances[i] = math.sqrt(square)
     for i in range(n):  # a row that coincides with every centre gets equal weights: z = 0
         ridge[i] = reg * ridge[i] if ridge[i] > noise * norms[i] else np.inf
     for r in range(len(eigenvalues)):

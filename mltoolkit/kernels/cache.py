@@ -9,16 +9,21 @@ import hashlib
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+_SHARED = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))).digest()
+"""Numba watches only a kernel's own file, but any kernel may call code from this package."""
 
 
 class CheckedCache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         name = f"{self._impl.filename_base}.checked"  # Numba's own cache could not read these files
-        self._cache_file = _CheckedFiles(self.cache_path, name, self._impl.locator.get_source_stamp())
+        stamp = self._impl.locator.get_source_stamp(), _SHARED
+        self._cache_file = _CheckedFiles(self.cache_path, name, stamp)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):  # a full disk costs the next process a compilation, and no more

@@ -21,13 +21,14 @@ def pairwise(first: Rows, second: Rows, metric: str) -> Array:
         return out
     for block in blocks(first.n, min(64, _DENSE_VALUES / first.d) if second.parts else 1024):
         second.products(first.X[block], out[block])
-    _from_products(out, first.norms.astype(second.dtype), second.norms, metric == "euclidean")
+    noise = 8 * np.finfo(out.dtype).eps
+    _from_products(out, first.norms.astype(second.dtype), second.norms, noise, metric == "euclidean")
     return out
 
 
 @kernel
-def _from_products(out: Array, first: Array, second: Array, root: bool) -> None:
-    zero, noise = out.dtype.type(0), out.dtype.type(8 * np.finfo(out.dtype).eps)
+def _from_products(out: Array, first: Array, second: Array, noise: float, root: bool) -> None:
+    zero = out.dtype.type(0)
     for i in range(len(out)):
         row = out[i]
         for j in range(len(row)):

@@ -1,114 +1,120 @@
 """k-means on inner products: k-means++ seeding, then Lloyd steps until no row moves.
 
-The state is `sums[c, i]`, the product of row i with the sum of cluster c's members. A step updates it for
-the rows that moved only, and at the end it holds the products that the feature mappings need. That update
-is the one operation that touches X. It has two forms, told apart by the length of the `source` tuple:
-rows of the Gram matrix, and a scatter over sparse columns.
+The state is `sums[c, i]`, the product of row i with the sum of cluster c's members. At the end it holds the
+products that the feature mappings need. A step updates it in the cheaper of two ways. If few rows moved, it
+adds each one's products with all rows, from the Gram matrix or from X's sparse columns. If many did, it sums
+them by cluster and multiplies X by those sums.
+
+A tuple of one array is a dense matrix and one of three is sparse. Numba compiles only the branch in use.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from mltoolkit._types import Array
-from mltoolkit.kernels.jit import kernel
-from mltoolkit.kernels.rows import Rows, csr_parts
+from mltoolkit.kernels.jit import inner, kernel
+from mltoolkit.kernels.native import N, T, axpy, gemm, lanes
+from mltoolkit.kernels.rows import Rows, add_row, csr_parts, csr_products
 
 MAX_STEPS = 100
+_DENSE_BATCH = 128
 
-Source = tuple[Array, ...]
-
-
-def gram_source(rows: Rows, n_jobs: int | None) -> Source:
-    return (rows.gram(n_jobs),)
+Parts = tuple[Array, ...]
 
 
-def sparse_source(rows: Rows) -> Source:
-    return *csr_parts(rows.X), *csr_parts(rows.X.tocsc())
+class Source:
+    """Rows to cluster, with their Gram matrix if there is one. Without it they must be sparse."""
 
+    def __init__(self, rows: Rows, gram: Array | None = None) -> None:
+        self.rows, self.X = rows, rows.parts or (np.require(rows.X, requirements=["C", "W"]),)
+        n, d = rows.n, rows.d
+        # Measured nanoseconds for a moved row, for a batch of clusters, and for a cluster in a batch.
+        if gram is None:
+            self.pairs: Parts = (*self.X, *csr_parts(rows.X.tocsc()))
+            per_row = np.square(np.diff(self.pairs[-1]), dtype=float).sum() / n + 20
+        else:
+            self.pairs, per_row = (gram,), 0.2 * n + 20
+        if rows.parts:
+            self.batch, self.costs = lanes(rows.dtype), (per_row, 2.0 * rows.X.nnz + 5 * n, 1.2 * n + 1.5 * d)
+        else:
+            self.batch, self.costs = _DENSE_BATCH, (per_row, 0.4 * n * d, (0.03 * d + 0.4) * n)
 
-@kernel
-def kmeans_by_class(source: Source, norms: Array, y: Array, draws: Array) -> tuple[Array, Array]:
-    """`kmeans` on the true rows of `y` and on the false ones, each with a column of `draws`.
-
-    Returns every row's cluster and the centres' products, those of the true rows first.
-    """
-    m = len(draws)
-    clusters, products = np.empty(len(y), np.int32), np.empty((2 * m, len(y)), norms.dtype)
-    for side in range(2):
-        members, size = np.empty(len(y), np.int64), 0
-        for i in range(len(y)):
-            members[size] = i
-            size += y[i] != side
-        found = kmeans(
-            source, norms, members[:size], draws[:, side].copy(), products[side * m : side * m + m]
-        )
-        for k in range(size):
-            clusters[members[k]] = found[k] + side * m
-    return clusters, products
-
-
-@kernel
-def kmeans(source: Source, norms: Array, members: Array, draws: Array, sums: Array) -> Array:
-    """Return the cluster of each row in `members`; no cluster is empty.
-
-    `draws` holds one uniform number per cluster, for the seeding. On return `sums` (clusters × all rows)
-    holds the products of the centres with all rows.
-    """
-    m = len(draws)
-    wanted = _seed(source, norms, members, draws, sums)
-    current = np.full(len(members), -1, np.int32)
-    sums[:] = 0
-    counts = _move(source, members, current, wanted, sums)
-    for _ in range(MAX_STEPS - 1):
-        if m == 1 or not _reassign(sums, counts, norms, members, current, wanted):
-            break
-        counts = _move(source, members, current, wanted, sums)
-    for c in range(m):
-        row, scale = sums[c], sums.dtype.type(1 / counts[c])
-        for i in range(len(row)):
-            row[i] *= scale
-    return current
-
-
-@kernel
-def _seed(source: Source, norms: Array, members: Array, draws: Array, scratch: Array) -> Array:
-    """Draw the k-means++ seeds and return each member's nearest one."""
-    nearest = np.zeros(len(members), np.int32)
-    if len(draws) == 1:
+    def seed(self, members: Array, draws: Array, sizes: Sequence[int]) -> Array:
+        """For each of the rising `sizes`, every member's nearest among so many k-means++ seeds."""
+        nearest = np.zeros((len(sizes), len(members)), np.int32)
+        if sizes[-1] > 1:
+            gaps, taken = np.full(len(members), np.inf, self.rows.dtype), np.zeros(len(members), bool)
+            room = np.empty(self.rows.n, self.rows.dtype)
+            _seed(self.pairs, self.rows.norms, members, draws, np.array(sizes), nearest, gaps, taken, room)
         return nearest
-    gaps = np.full(len(members), np.inf, norms.dtype)
-    taken = np.zeros(len(members), np.bool_)
-    chosen, products = np.empty(1, np.int64), scratch[0]
-    target, sign = np.zeros(1, np.int32), np.ones(1, norms.dtype)
-    pick = int(draws[0] * len(members))
-    for c in range(len(draws)):
-        chosen[0] = members[pick]
-        products[:] = 0
-        _add(source, chosen, target, sign, scratch)
-        gaps[pick], nearest[pick], taken[pick] = 0, c, True
-        own = norms[chosen[0]]
-        for k in range(len(members)):
-            i = np.uint64(members[k])
-            gap = max(norms[i] + own - products[i] - products[i], norms.dtype.type(0))
-            nearest[k] = c if gap < gaps[k] else nearest[k]
-            gaps[k] = min(gap, gaps[k])
-        if c + 1 < len(draws):
-            pick = draw(gaps, taken, draws[c + 1])
-    return nearest
+
+    def settle(self, members: Array, clusters: Array, sums: Array) -> Array:
+        """Take Lloyd steps from `clusters`, and return each member's last one; no cluster is empty.
+
+        On return `sums` (clusters × all rows) holds the products of the centres with all rows.
+        """
+        (m, n), real, clusters = sums.shape, sums.dtype, clusters.copy()
+        batch = min(m, self.batch)
+        room = self.rows.room(batch) if self.rows.parts else np.empty(0, real)
+        batches = np.empty((batch, self.rows.d), real), np.empty((batch, n), real), room
+        work = (
+            np.empty((2, n), np.int32),
+            np.empty((2, n), real),
+            np.empty((3, m), np.int64),
+            np.empty((3, m)),
+        )
+        slack = 16 * float(np.finfo(real).eps)
+        _settle(
+            self.X, self.pairs, self.costs, self.rows.norms, members, clusters, sums, slack, batches, *work
+        )
+        return clusters
 
 
 @kernel
+def _seed(
+    pairs: Parts,
+    norms: Array,
+    members: Array,
+    draws: Array,
+    sizes: Array,
+    out: Array,
+    gaps: Array,
+    taken: Array,
+    products: Array,
+) -> None:
+    nearest, size, zero = out[-1], 0, norms.dtype.type(0)
+    for c in range(sizes[-1]):
+        pick = _draw(gaps, taken, draws[c]) if c else np.int64(draws[0] * len(members))
+        gaps[pick], nearest[pick], taken[pick] = 0, c, True
+        for i in range(len(products)):
+            products[i] = 0
+        _add_products(pairs, members[pick], 1.0, products)
+        own = norms[members[pick]]
+        for k in range(len(members)):
+            row, least, holder = np.uint64(members[k]), gaps[k], nearest[k]
+            gap = norms[row] + own - products[row] - products[row]
+            gap = gap if gap > zero else zero
+            nearest[k], gaps[k] = holder + (c - holder) * (gap < least), gap if gap < least else least
+        if c + 1 == sizes[size]:
+            for k in range(len(members)):
+                out[size, k] = nearest[k]
+            size += 1
+
+
+@inner
 def _total(values: Array) -> float:
     """The sum in float64, as four running sums that do not wait for each other."""
     a = b = c = d = 0.0
     for k in range(len(values) // 4):
         a, b, c, d = a + values[4 * k], b + values[4 * k + 1], c + values[4 * k + 2], d + values[4 * k + 3]
-    for value in values[len(values) // 4 * 4 :]:
-        a += value
+    for k in range(len(values) // 4 * 4, len(values)):
+        a += values[k]
     return a + b + c + d
 
 
-@kernel
-def draw(weights: Array, taken: Array, uniform: float) -> int:
+@inner
+def _draw(weights: Array, taken: Array, uniform: float) -> int:
     """An index drawn in proportion to `weights`; the first free one if they are all zero."""
     left, start = uniform * _total(weights), 0
     while start + 128 < len(weights):
@@ -127,59 +133,159 @@ def draw(weights: Array, taken: Array, uniform: float) -> int:
     return free
 
 
-@kernel
-def _reassign(
-    sums: Array, counts: Array, norms: Array, members: Array, current: Array, wanted: Array
-) -> bool:
-    """Write each member's nearest centre to `wanted`, and tell whether any differs from `current`."""
-    real = sums.dtype.type
-    squares = np.zeros(len(counts))
-    for k in range(len(members)):
-        squares[current[k]] += sums[current[k], members[k]]
-    offsets, slopes = np.empty(len(counts), sums.dtype), np.empty(len(counts), sums.dtype)
-    for c in range(len(counts)):
-        offsets[c], slopes[c] = squares[c] / counts[c] ** 2, -2 / counts[c]
-    best, nearest = _nearest(sums, offsets, slopes)
-    # A row moves only for a gain above rounding error; else ties between centres would never settle.
-    slack, moved = real(16 * np.finfo(sums.dtype).eps), False
-    gaps = np.empty(len(members), sums.dtype)
-    for k in range(len(members)):
-        i, c = members[k], current[k]
-        gaps[k] = norms[i] + best[i]
-        if best[i] < offsets[c] + slopes[c] * sums[c, i] - slack * (norms[i] + offsets[c]) and counts[c] > 1:
-            wanted[k], moved = nearest[i], True
-    refill(wanted, gaps, len(counts))
-    return moved
+draw = kernel(_draw)
+
+
+@inner
+def _add_products(pairs: Parts, row: int, sign: float, total: Array) -> None:
+    """`total += sign · X @ X[row]`."""
+    if len(pairs) == 1:
+        axpy(len(total), sign, pairs[0][row], 1, total, 1)
+    else:
+        data, indices, indptr = pairs[:3]
+        for p in range(indptr[row], indptr[row + 1]):
+            add_row(pairs[3:], np.int64(indices[p]), total.dtype.type(sign * data[p]), total)
 
 
 @kernel
-def _nearest(sums: Array, offsets: Array, slopes: Array) -> tuple[Array, Array]:
-    """For every row, the least ‖c‖² − 2x·c and the first centre that has it."""
-    n = sums.shape[1]
-    best, nearest = np.full(n, np.inf, sums.dtype), np.zeros(n, np.int32)
-    for c in range(len(sums)):
-        row, offset, slope, index = sums[c], offsets[c], slopes[c], np.int32(c)
-        for i in range(n):
-            value, least, holder = offset + slope * row[i], best[i], nearest[i]
-            # Arithmetic, as a conditional would compile to a masked store, which is slow on AMD.
-            nearest[i] = holder + (index - holder) * np.int32(value < least)
-            best[i] = min(value, least)
-    return best, nearest
-
-
-@kernel
-def _count(clusters: Array, m: int) -> Array:
-    counts = np.zeros(m, np.int64)
-    for c in clusters:
-        counts[c] += 1
-    return counts
-
-
-@kernel
-def refill(clusters: Array, gaps: Array, m: int) -> None:
-    """Restart each emptied cluster from the row that lies farthest from its centre."""
-    counts = _count(clusters, m)
+def _settle(
+    X: Parts,
+    pairs: Parts,
+    costs: tuple[float, float, float],
+    norms: Array,
+    members: Array,
+    wanted: Array,
+    sums: Array,
+    slack: float,
+    batches: Parts,
+    row_indices: Array,
+    row_values: Array,
+    cluster_indices: Array,
+    cluster_values: Array,
+) -> None:
+    (m, n), real, size = sums.shape, sums.dtype.type, len(members)
+    current, nearest, gaps, best = row_indices[0], row_indices[1], row_values[0], row_values[1]
+    counts, places, changed = cluster_indices[0], cluster_indices[1], cluster_indices[2]
+    squares, offsets, slopes = cluster_values[0], cluster_values[1], cluster_values[2]
     for c in range(m):
+        counts[c], places[c], changed[c] = 0, c, c
+        for i in range(n):
+            sums[c, i] = 0
+    for k in range(size):
+        current[k], gaps[k] = -1, 0
+        counts[wanted[k]] += 1
+    moves, changes = size, m
+    for step in range(MAX_STEPS):
+        rounds = (changes + len(batches[0]) - 1) // len(batches[0])
+        by_cluster = rounds * costs[1] + changes * costs[2] < moves * costs[0]
+        if by_cluster:
+            _move_by_cluster(X, members, current, wanted, places, changed[:changes], sums, batches)
+        for c in range(m):
+            squares[c] = 0
+        for k in range(size):
+            if current[k] != wanted[k] and not by_cluster:
+                _add_products(pairs, members[k], 1.0, sums[wanted[k]])
+                if current[k] >= 0:
+                    _add_products(pairs, members[k], -1.0, sums[current[k]])
+            current[k] = wanted[k]
+        if m == 1 or step == MAX_STEPS - 1:
+            break
+        for k in range(size):
+            squares[np.uint32(current[k])] += sums[np.uint32(current[k]), np.uint64(members[k])]
+        for c in range(m):  # ‖c‖² − 2x·c = offset + slope · sum
+            offsets[c], slopes[c] = squares[c] / (counts[c] * counts[c]), -2 / counts[c]
+
+        # Look at every centre; or at those that changed, if they are few; or, for few members, at none yet.
+        scanned = 0 if 8 * size < n else changes if 8 * changes < m else m
+        for i in range(n):
+            best[i], nearest[i] = np.inf, 0
+        for place in range(scanned):
+            c = place if scanned == m else changed[place]
+            row, offset, slope, index = sums[c], real(offsets[c]), real(slopes[c]), np.int32(c)
+            for i in range(n):
+                value, least, holder = offset + slope * row[i], best[i], nearest[i]
+                # Arithmetic, as a conditional would compile to a masked store, which is slow on AMD.
+                nearest[i] = holder + (index - holder) * np.int32(value < least)
+                best[i] = value if value < least else least
+        moves = 0
+        for k in range(size):
+            at, own = np.uint64(members[k]), np.uint32(current[k])
+            least, holder = best[at], nearest[at]
+            stay = real(offsets[own]) + real(slopes[own]) * sums[own, at]
+            # No unchanged centre is nearer than the row's own was before the step.
+            if scanned == 0 or (scanned < m and places[own] >= 0 and norms[at] + least > gaps[k]):
+                for c in range(m):
+                    value = real(offsets[c]) + real(slopes[c]) * sums[c, at]
+                    if value < least:
+                        least, holder = value, np.int32(c)
+            gaps[k] = norms[at] + (least if least < stay else stay)
+            # A row moves only for a gain above rounding error; else ties between centres would never settle.
+            if least < stay - real(slack) * (norms[at] + real(offsets[own])) and counts[own] > 1:
+                wanted[k] = holder
+                moves += 2
+        if moves == 0:
+            break
+        _refill(wanted, gaps, counts)
+        for c in range(m):
+            places[c] = -1
+        changes = 0
+        for k in range(size):
+            if current[k] != wanted[k]:
+                places[current[k]] = places[wanted[k]] = 0
+        for c in range(m):
+            if places[c] == 0:
+                places[c], changed[changes] = changes, c
+                changes += 1
+    for c in range(m):
+        scale = real(1 / counts[c])
+        for i in range(n):
+            sums[c, i] *= scale
+
+
+@inner
+def _move_by_cluster(
+    X: Parts,
+    members: Array,
+    current: Array,
+    wanted: Array,
+    places: Array,
+    changed: Array,
+    sums: Array,
+    batches: Parts,
+) -> None:
+    """`places` holds each cluster's place in `changed`."""
+    vectors, products, room = batches
+    (batch, d), n, real = vectors.shape, sums.shape[1], sums.dtype.type
+    for first in range(0, len(changed), batch):
+        count = len(changed) - first if len(changed) - first < batch else batch
+        for c in range(count):
+            for j in range(d):
+                vectors[c, j] = 0
+        for k in range(len(members)):
+            for side in range(2 * (current[k] != wanted[k])):
+                cluster, sign, row = current[k] if side else wanted[k], real(1 - 2 * side), members[k]
+                if cluster >= 0 and 0 <= places[cluster] - first < count:
+                    vector = vectors[places[cluster] - first]
+                    if len(X) == 1:
+                        axpy(d, sign, X[0][row], 1, vector, 1)
+                    else:
+                        add_row(X, row, sign, vector)
+        if len(X) == 1:
+            gemm(T, N, n, count, d, 1.0, X[0], d, vectors, d, 0.0, products, n)
+        else:
+            csr_products(X, vectors[:count], room, products)
+        for c in range(count):
+            axpy(n, 1.0, products[c], 1, sums[changed[first + c]], 1)
+
+
+@inner
+def _refill(clusters: Array, gaps: Array, counts: Array) -> None:
+    """Count the clusters, and restart each emptied one from the row that lies farthest from its centre."""
+    for c in range(len(counts)):
+        counts[c] = 0
+    for k in range(len(clusters)):
+        counts[np.uint32(clusters[k])] += 1
+    for c in range(len(counts)):
         if counts[c] == 0:
             far = -1
             for k in range(len(clusters)):
@@ -189,57 +295,4 @@ def refill(clusters: Array, gaps: Array, m: int) -> None:
             clusters[far], counts[c] = c, 1
 
 
-@kernel
-def _move(source: Source, members: Array, current: Array, wanted: Array, sums: Array) -> Array:
-    """Put every member in its wanted cluster, and return the cluster sizes."""
-    rows, targets = np.empty(2 * len(members), np.int64), np.empty(2 * len(members), np.int32)
-    signs, size = np.empty(2 * len(members), sums.dtype), 0
-    for k in range(len(members)):
-        if current[k] != wanted[k]:
-            for cluster, sign in ((current[k], -1), (wanted[k], 1)):
-                if cluster >= 0:
-                    rows[size], targets[size], signs[size] = members[k], cluster, sign
-                    size += 1
-            current[k] = wanted[k]
-    _add(source, rows[:size], targets[:size], signs[:size], sums)
-    return _count(current, len(sums))
-
-
-@kernel
-def _add(source: Source, rows: Array, targets: Array, signs: Array, sums: Array) -> None:
-    """`sums[target] += sign · X @ X[row]` for each triple. Numba compiles only the branch that applies."""
-    if len(source) == 1:
-        _add_gram(source[0], rows, targets, signs, sums)
-    else:
-        _add_sparse(source, rows, targets, signs, sums)
-
-
-@kernel
-def _add_gram(gram: Array, rows: Array, targets: Array, signs: Array, sums: Array) -> None:
-    for k in range(len(rows)):
-        total, row, sign = sums[targets[k]], gram[rows[k]], signs[k]
-        for i in range(len(row)):
-            total[i] += sign * row[i]
-
-
-@kernel
-def _add_sparse(source: Source, rows: Array, targets: Array, signs: Array, sums: Array) -> None:
-    data, indices, indptr, column_data, column_rows, column_starts = source
-    first, following = np.full(len(sums), -1), np.empty(len(rows), np.int64)  # a linked list per target
-    for k in range(len(rows)):
-        following[k], first[targets[k]] = first[targets[k]], k
-    change = np.zeros(len(column_starts) - 1, data.dtype)
-    for c in range(len(sums)):
-        k, total = first[c], sums[c]
-        while k >= 0:
-            for p in range(np.uint64(indptr[rows[k]]), np.uint64(indptr[rows[k] + 1])):
-                change[indices[p]] += signs[k] * data[p]
-            k = following[k]
-        k = first[c]
-        while k >= 0:
-            for j in indices[indptr[rows[k]] : indptr[rows[k] + 1]]:
-                weight, change[j] = change[j], 0
-                if weight != 0:
-                    for p in range(np.uint64(column_starts[j]), np.uint64(column_starts[j + 1])):
-                        total[column_rows[p]] += weight * column_data[p]
-            k = following[k]
+refill = kernel(_refill)

@@ -1,52 +1,84 @@
-"""k-means without a Gram matrix, for many dense rows. It takes the same steps as `kmeans.kmeans`.
+"""k-means without a Gram matrix, for many dense rows. It takes the same steps as `kmeans.Source`.
 
-Each row keeps a lower bound on how much nearer its own centre is than any other (Hamerly 2010). A step lowers
-it by how far the centres drifted, and looks again only at the rows whose bound is used up. Late steps thus
-cost little, which keeps the time linear in n although more rows take more steps.
+Two things spare a step most of its products. Each row keeps a lower bound on how much nearer its own centre
+is than any other (Hamerly 2010). A step lowers it by how far the centres drifted, and looks only at the rows
+whose bound is used up. And those rows first meet only the centres that moved, which settles nearly all.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from mltoolkit._types import Array
 from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.kmeans import MAX_STEPS, draw, refill
+from mltoolkit.kernels.native import N, T, gemm
 from mltoolkit.kernels.rows import Rows
 
-_BLOCK = 512
+_BLOCK = 256
 
 
-def kmeans_bounded(rows: Rows, draws: Array) -> Array:
-    """The cluster of each dense row; no cluster is empty. `draws` holds a uniform number per cluster."""
-    m = len(draws)
-    clusters, gaps = _seed(rows, draws)
-    counts = np.bincount(clusters, minlength=m)
-    centres, margins = rows.means(clusters, m), np.zeros(rows.n)
+def seed(rows: Rows, draws: Array, sizes: Sequence[int]) -> Array:
+    """For each of the rising `sizes`, every row's nearest among so many k-means++ seeds."""
+    found = np.zeros((len(sizes), rows.n), np.int32)
+    nearest, gaps, taken = found[-1], np.full(rows.n, np.inf, rows.dtype), np.zeros(rows.n, bool)
+    for c in range(sizes[-1] if sizes[-1] > 1 else 0):
+        pick = draw(gaps, taken, draws[c]) if c else int(draws[0] * rows.n)
+        gaps[pick], nearest[pick], taken[pick] = 0, c, True
+        _offer(rows.X @ rows.X[pick], rows.norms, pick, c, gaps, nearest)
+        if c + 1 in sizes:
+            found[sizes.index(c + 1)] = nearest
+    return found
+
+
+def settle(rows: Rows, clusters: Array, m: int) -> Array:
+    """Take Lloyd steps from `clusters`, and return each row's last one; no cluster is empty."""
+    clusters, counts = clusters.copy(), np.bincount(clusters, minlength=m)
+    centres, moved, search = rows.means(clusters, m), np.arange(m), _Search(rows, m)
     sums = centres * counts[:, None]
     for _ in range(MAX_STEPS - 1 if m > 1 else 0):
-        wanted = clusters.copy()
-        _reassign(rows.X, rows.norms, centres.astype(rows.dtype), counts, wanted, margins, gaps)
+        wanted = search.nearest(centres, moved, clusters, counts)
         _move(rows.X, clusters, wanted, sums, counts)
         if not counts.all():
-            refill(wanted, gaps, m)
+            refill(wanted, rows.norms + search.own, counts.copy())
             _move(rows.X, clusters, wanted, sums, counts)
-            margins[:] = 0
+            search = _Search(rows, m)
         centres, before = sums / counts[:, None], centres
         drifts = np.linalg.norm(centres - before, axis=1)
-        if not drifts.any():
+        if not len(moved := np.flatnonzero(drifts)):
             break
-        _lower(margins, clusters, drifts)
+        search.margins -= drifts[clusters] + drifts.max()
     return clusters
 
 
-def _seed(rows: Rows, draws: Array) -> tuple[Array, Array]:
-    """k-means++. Returns each row's nearest seed, and its squared distance."""
-    nearest, gaps = np.zeros(rows.n, np.int32), np.full(rows.n, np.inf, rows.dtype)
-    taken = np.zeros(rows.n, bool)
-    for c, uniform in enumerate(draws):
-        pick = draw(gaps, taken, uniform) if c else int(uniform * rows.n)
-        gaps[pick], nearest[pick], taken[pick] = 0, c, True
-        _offer(rows.X @ rows.X[pick], rows.norms, pick, c, gaps, nearest)
-    return nearest, gaps
+class _Search:
+    """What each row knows of the centres, in terms of ‖c‖² − 2x·c."""
+
+    def __init__(self, rows: Rows, m: int) -> None:
+        self.rows, self.X = rows, np.require(rows.X, requirements=["C", "W"])
+        self.own = np.zeros(rows.n, rows.dtype)
+        self.others = np.full(rows.n, -np.inf, rows.dtype)
+        """A lower bound for all other centres; −∞ for a row that has missed a step."""
+        self.margins = np.zeros(rows.n)
+        blocks = (_BLOCK, rows.d), (m, _BLOCK), (2, _BLOCK)
+        self.room = (*(np.empty(shape, rows.dtype) for shape in blocks), np.empty(_BLOCK, np.int32))
+
+    def nearest(self, centres: Array, moved: Array, clusters: Array, counts: Array) -> Array:
+        wanted, doubtful = clusters.copy(), self.margins <= 0
+        centres = centres.astype(self.rows.dtype)
+        offsets, slack = np.einsum("ij,ij->i", centres, centres), 16 * float(np.finfo(centres.dtype).eps)
+
+        def compare(rows: Array, tried: Array) -> None:
+            places = np.full(len(centres), -1)
+            places[tried] = np.arange(len(tried))
+            given = self.X, self.rows.norms, rows, centres[tried], tried, places, offsets, counts, slack
+            _compare(*given, wanted, self.own, self.others, self.margins, doubtful, self.room)
+
+        self.others[~doubtful] = -np.inf
+        if 5 * len(moved) < 4 * len(centres):
+            compare(np.flatnonzero(self.others > -np.inf), moved)
+        compare(np.flatnonzero(doubtful), np.arange(len(centres)))
+        return wanted
 
 
 @kernel
@@ -58,46 +90,55 @@ def _offer(products: Array, norms: Array, pick: int, cluster: int, gaps: Array, 
 
 
 @kernel
-def _reassign(
-    X: Array, norms: Array, centres: Array, counts: Array, clusters: Array, margins: Array, gaps: Array
+def _compare(
+    X: Array,
+    norms: Array,
+    rows: Array,
+    centres: Array,
+    tried: Array,
+    places: Array,
+    offsets: Array,
+    counts: Array,
+    slack: float,
+    clusters: Array,
+    own: Array,
+    others: Array,
+    margins: Array,
+    doubtful: Array,
+    room: tuple[Array, ...],
 ) -> None:
-    doubtful, offsets = np.nonzero(margins <= 0)[0], np.zeros(len(centres), X.dtype)
-    for c in range(len(centres)):
-        for value in centres[c]:
-            offsets[c] += value * value
-    block = np.empty((_BLOCK, X.shape[1]), X.dtype)
-    for first in range(0, len(doubtful), _BLOCK):
-        rows = doubtful[first : first + _BLOCK]
-        for k in range(len(rows)):
-            copy, row = block[k], X[rows[k]]
-            for j in range(len(row)):
+    """Compare `rows` with the `centres` that are `tried`. Those that this settles cease to be `doubtful`."""
+    block, products, two, nearest = room
+    best, second, (count, d), real = two[0], two[1], centres.shape, X.dtype.type
+    for first in range(0, len(rows), _BLOCK):
+        size = min(_BLOCK, len(rows) - first)
+        for k in range(size):
+            copy, row = block[k], X[rows[first + k]]
+            for j in range(d):
                 copy[j] = row[j]
-        products = np.dot(centres, block[: len(rows)].T)
-        best, second, nearest = _two_nearest(products, offsets)
-        for k, i in enumerate(rows):
-            c = clusters[i]
+            best[k], second[k], nearest[k] = np.inf, np.inf, 0
+        gemm(T, N, size, count, d, -2.0, block, d, centres, d, 0.0, products, _BLOCK)
+        for place in range(count):
+            row, offset, index = products[place], offsets[tried[place]], np.int32(tried[place])
+            for k in range(size):
+                value, least, holder = offset + row[k], best[k], nearest[k]
+                nearest[k] = holder + (index - holder) * np.int32(value < least)
+                second[k] = min(second[k], max(value, least))
+                best[k] = min(value, least)
+        for k in range(size):
+            i = rows[first + k]
+            c, floor = clusters[i], others[i] if count < len(offsets) else real(np.inf)
+            if places[c] >= 0 and best[k] > floor:  # a centre that was not tried may be nearer
+                continue
+            stay = offsets[c] + products[places[c], k] if places[c] >= 0 else own[i]
+            error = slack * (norms[i] + offsets[c])
             # A row moves only for a gain above rounding error; else ties would never settle.
-            slack = 16 * np.finfo(X.dtype).eps * (norms[i] + offsets[c])
-            if best[k] < offsets[c] - 2 * products[c, k] - slack and counts[c] > 1:
-                clusters[i] = nearest[k]
-            gaps[i] = max(norms[i] + best[k], 0)
-            margins[i] = np.sqrt(max(norms[i] + second[k] - slack, 0)) - np.sqrt(gaps[i] + slack)
-
-
-@kernel
-def _two_nearest(products: Array, offsets: Array) -> tuple[Array, Array, Array]:
-    """For every column, the two least values of ‖c‖² − 2x·c, and the first centre with the least."""
-    n = products.shape[1]
-    best, second = np.full(n, np.inf, products.dtype), np.full(n, np.inf, products.dtype)
-    nearest = np.zeros(n, np.int32)
-    for c in range(len(products)):
-        row, offset, index = products[c], offsets[c], np.int32(c)
-        for i in range(n):
-            value, least, holder = offset - row[i] - row[i], best[i], nearest[i]
-            nearest[i] = holder + (index - holder) * np.int32(value < least)
-            second[i] = min(second[i], max(value, least))
-            best[i] = min(value, least)
-    return best, second, nearest
+            if best[k] < stay - error and counts[c] > 1:
+                clusters[i], own[i], others[i] = nearest[k], best[k], min(floor, min(stay, second[k]))
+            else:
+                own[i], others[i] = stay, min(floor, second[k] if nearest[k] == c else best[k])
+            far, near = max(norms[i] + others[i] - error, 0.0), max(norms[i] + own[i] + error, 0.0)
+            margins[i], doubtful[i] = np.sqrt(far) - np.sqrt(near), False
 
 
 @kernel
@@ -111,10 +152,3 @@ def _move(X: Array, clusters: Array, wanted: Array, sums: Array, counts: Array) 
             counts[old] -= 1
             counts[new] += 1
             clusters[i] = new
-
-
-@kernel
-def _lower(margins: Array, clusters: Array, drifts: Array) -> None:
-    largest = drifts.max()
-    for i in range(len(margins)):
-        margins[i] -= drifts[clusters[i]] + largest

@@ -3,7 +3,8 @@
 import numpy as np
 
 from mltoolkit._types import Array
-from mltoolkit.kernels.jit import kernel
+from mltoolkit.kernels.jit import inner, kernel
+from mltoolkit.kernels.native import dot
 from mltoolkit.kernels.rows import Rows
 from mltoolkit.kernels.threads import blocks, parallel_map, thread_count
 
@@ -30,7 +31,9 @@ def nearest(
 
     def search(block: slice) -> None:
         products = rough.products(asked.X[block])
-        _search(products, lower, upper, margins, ours, theirs, block.start, queries is None, indices, squares)
+        room = np.empty(k, rough.dtype), np.empty(rows.n, np.int32), np.empty(0 if rows.parts else rows.d)
+        given = products, lower, upper, margins, ours, theirs, block.start, queries is None
+        _search(*given, indices, squares, room)
 
     size = min(64 if rows.parts else 128, budget / thread_count(n_jobs) / (8 * (rows.n + rows.d)))
     parallel_map(search, blocks(asked.n, size), n_jobs)
@@ -43,13 +46,14 @@ def nearest_by_prefix(X: Array, queries: Array | None, k: int, n_jobs: int | Non
     indices = np.empty((X.shape[1], len(asked), k), np.int32)
 
     def search(block: slice) -> None:
-        _search_prefixes(columns, asked, block.start, block.stop, queries is None, indices)
+        room = np.empty(len(X)), np.empty(len(X), np.int32), np.empty(k)
+        _search_prefixes(columns, asked, block.start, block.stop, queries is None, indices, room)
 
     parallel_map(search, blocks(len(asked), 64), n_jobs)
     return indices
 
 
-@kernel
+@inner
 def _insert(squares: Array, indices: Array, square: float, index: int) -> None:
     """Put a candidate that beats the last entry into the sorted list, behind its equals."""
     place = len(squares) - 1
@@ -59,7 +63,7 @@ def _insert(squares: Array, indices: Array, square: float, index: int) -> None:
     squares[place], indices[place] = square, index
 
 
-@kernel
+@inner
 def _below(values: Array, limit: float, found: Array) -> int:
     """Collect the indices of the values that are at most `limit`. Most strides hold none."""
     size, whole = 0, len(values) // _STRIDE
@@ -69,7 +73,7 @@ def _below(values: Array, limit: float, found: Array) -> int:
             for j in range(_STRIDE):
                 hits += values[first + np.uint64(j)] <= limit
         if hits or stride == whole:
-            for j in range(first, np.uint64(min(len(values), (stride + 1) * _STRIDE))):
+            for j in range(first, np.uint64((stride + 1) * _STRIDE if stride < whole else len(values))):
                 found[np.uint64(size)] = j
                 size += values[j] <= limit
     return size
@@ -87,39 +91,39 @@ def _search(
     skip_self: bool,
     indices: Array,
     squares: Array,
+    room: tuple[Array, ...],
 ) -> None:
-    n, k = len(lower), indices.shape[1]
-    bounds, found = np.empty(k, lower.dtype), np.empty(n, np.int32)
+    n, (bounds, found, differences) = len(lower), room
     for b in range(len(products)):
         i, row = first + b, products[b]
         if skip_self:
             row[i] = -np.inf
-        bounds[:] = np.inf
+        for place in range(len(bounds)):
+            bounds[place] = np.inf
         worst = bounds[-1]
         for j in range(n):
             bound = upper[j] - row[j] - row[j]
             if bound < worst:
-                _insert(bounds, found, bound, j)  # only the bounds are used
+                _insert(bounds, found, bound, np.int32(j))  # only the bounds are used
                 worst = bounds[-1]
         for j in range(n):
             row[j] = lower[j] - row[j] - row[j]
         for j in found[: _below(row, worst + margins[i], found)]:
-            square = _squared_distance(ours, i, theirs, j)
+            square = _squared_distance(ours, i, theirs, j, differences)
             if square < squares[i, -1]:
                 _insert(squares[i], indices[i], square, j)
 
 
-@kernel
-def _squared_distance(ours: tuple[Array, ...], i: int, theirs: tuple[Array, ...], j: int) -> float:
+@inner
+def _squared_distance(
+    ours: tuple[Array, ...], i: int, theirs: tuple[Array, ...], j: int, room: Array
+) -> float:
     total = 0.0
     if len(ours) == 1:  # Numba compiles only the branch that applies
         x, y = ours[0][i], theirs[0][j]
-        for f in range(len(x) // 4):  # four terms to each addition that waits for the one before
-            total += ((x[4 * f] - y[4 * f]) ** 2 + (x[4 * f + 1] - y[4 * f + 1]) ** 2) + (
-                (x[4 * f + 2] - y[4 * f + 2]) ** 2 + (x[4 * f + 3] - y[4 * f + 3]) ** 2
-            )
-        for f in range(len(x) // 4 * 4, len(x)):
-            total += (x[f] - y[f]) ** 2
+        for f in range(len(x)):
+            room[f] = x[f] - y[f]
+        total = dot(len(x), room, 1, room, 1)
     else:
         x, x_columns, x_starts = ours
         y, y_columns, y_starts = theirs
@@ -137,10 +141,16 @@ def _squared_distance(ours: tuple[Array, ...], i: int, theirs: tuple[Array, ...]
 
 @kernel
 def _search_prefixes(
-    columns: Array, queries: Array, first: int, last: int, skip_self: bool, out: Array
+    columns: Array,
+    queries: Array,
+    first: int,
+    last: int,
+    skip_self: bool,
+    out: Array,
+    room: tuple[Array, ...],
 ) -> None:
     n, k = columns.shape[1], out.shape[2]
-    totals, found, best = np.empty(n), np.empty(n, np.int32), np.empty(k)
+    totals, found, best = room
     for i in range(first, last):
         totals[:] = 0
         if skip_self:

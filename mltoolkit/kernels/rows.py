@@ -8,11 +8,14 @@ from scipy import sparse
 
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
-from mltoolkit.kernels.jit import kernel
+from mltoolkit.kernels.jit import inner, kernel
+from mltoolkit.kernels.native import VECTOR_BYTES, combine_rows, lanes
 from mltoolkit.kernels.threads import blocks, parallel_map
 
 _SPARSE_BELOW = 0.25
 _MEDIAN_SAMPLE = 101
+_TILE = 16
+"""So many rows at a time fill whole cache lines of their products."""
 
 
 def dense(X: Matrix) -> Array:
@@ -72,7 +75,7 @@ class Rows:
         self.X, self.dtype = X, X.dtype
         self.n, self.d = X.shape
         self.parts = csr_parts(X) if sparse.issparse(X) else None
-        self.norms = _csr_norms(*self.parts) if self.parts else np.einsum("ij,ij->i", X, X)
+        self.norms = _csr_norms(X) if self.parts else np.einsum("ij,ij->i", X, X)
         if not np.isfinite(4 * self.n * float(self.norms.max())):
             raise ValueError("X has values so large that their squares overflow; scale the features")
 
@@ -84,10 +87,16 @@ class Rows:
         if out is None:
             out = np.empty((vectors.shape[0], self.n), self.dtype)
         if self.parts:
-            _csr_products(*self.parts, np.ascontiguousarray(dense(vectors.T), self.dtype), out)
+            vectors = np.require(dense(vectors), self.dtype, ["C", "W"])
+            _csr_products(self.parts, vectors, self.room(len(vectors)), out)
         else:
             np.matmul(dense(vectors).astype(self.dtype, copy=False), self.X.T, out=out)
         return out
+
+    def room(self, count: int) -> Array:
+        """What `csr_products` needs for `count` vectors."""
+        width = lanes(self.dtype)
+        return np.empty(_TILE * width + self.d * min(count, width) + width, self.dtype)
 
     def gram(self, n_jobs: int | None) -> Array:
         """XXᵀ."""
@@ -107,30 +116,56 @@ class Rows:
         return sums
 
 
-@kernel
-def _csr_norms(data: Array, indices: Array, indptr: Array) -> Array:
-    norms = np.zeros(len(indptr) - 1, data.dtype)
-    for i in range(len(norms)):
-        for value in data[indptr[i] : indptr[i + 1]]:
-            norms[i] += value * value
-    return norms
+def _csr_norms(X: Matrix) -> Array:
+    with np.errstate(over="ignore"):
+        squares = sparse.csr_array((X.data * X.data, X.indices, X.indptr), X.shape)
+    return squares @ np.ones(X.shape[1], X.dtype)
 
 
-@kernel
-def _csr_products(data: Array, indices: Array, indptr: Array, columns: Array, out: Array) -> None:
-    k, n = out.shape
-    tile = np.empty((16, k), out.dtype)  # 16 rows at a time fill whole cache lines of `out`
-    for first in range(0, n, 16):
-        height = min(16, n - first)
-        tile[:] = 0
-        for i in range(height):
-            for p in range(indptr[first + i], indptr[first + i + 1]):
-                value, feature = data[p], indices[p]
-                for c in range(k):
-                    tile[i, c] += value * columns[feature, c]
-        for c in range(k):
+@inner
+def row_times(parts: tuple[Array, ...], i: int, vector: Array) -> float:
+    """`X[i] @ vector`, as two running sums that do not wait for each other."""
+    (data, indices, indptr), one, a, b = parts, np.uint64(1), 0.0, 0.0
+    p, last = np.uint64(indptr[i]), np.uint64(indptr[i + 1])
+    while p + one < last:
+        a += data[p] * vector[indices[p]]
+        b += data[p + one] * vector[indices[p + one]]
+        p += one + one
+    return a + b + (data[p] * vector[indices[p]] if p < last else 0.0)
+
+
+@inner
+def add_row(parts: tuple[Array, ...], i: int, factor: float, vector: Array) -> None:
+    """`vector += factor · X[i]`."""
+    data, indices, indptr = parts
+    for p in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):
+        vector[indices[p]] += factor * data[p]
+
+
+@inner
+def csr_products(parts: tuple[Array, ...], vectors: Array, room: Array, out: Array) -> None:
+    """`out[:k] = vectors @ X.T`, for as many vectors at a time as the registers hold."""
+    data, indices, indptr = parts
+    (count, d), n, most = vectors.shape, len(indptr) - 1, VECTOR_BYTES // room.itemsize
+    table = room[_TILE * most :]
+    for done in range(0, count, most):
+        width = count - done if count - done < most else most
+        for j in range(d):
+            for c in range(width):
+                table[np.uint64(j * width + c)] = vectors[np.uint64(done + c), j]
+        for c in range(most):  # what lies there is read, and a subnormal number would be slow
+            table[d * width + c] = 0
+        for first in range(0, n, _TILE):
+            height = n - first if n - first < _TILE else _TILE
             for i in range(height):
-                out[c, first + i] = tile[i, c]
+                start, stop = indptr[first + i], indptr[first + i + 1]
+                combine_rows(room[i * most :], table, width, data, indices, start, stop)
+            for c in range(width):
+                for i in range(height):
+                    out[np.uint64(done + c), np.uint64(first + i)] = room[np.uint64(i * most + c)]
+
+
+_csr_products = kernel(csr_products)
 
 
 @kernel

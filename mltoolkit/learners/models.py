@@ -47,7 +47,17 @@ class Foreign:
         return self.estimator.predict(X) - 0.5
 
 
-Model = Constant | Linear | Foreign
+@dataclass
+class Several:
+    """Models of one label that tuning scores together, each in a column."""
+
+    models: "list[Model]"
+
+    def score(self, X: Matrix) -> Array:
+        return np.column_stack([model.score(X) for model in self.models])
+
+
+Model = Constant | Linear | Foreign | Several
 
 
 def _bounded(scores: Array) -> Array:

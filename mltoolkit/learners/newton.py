@@ -5,258 +5,240 @@
 The `roots` r are those of the rows' weights, and 1 by default. Each scales its row and that row's margin.
 
 The loss is quadratic on the set of rows inside the margin, so the steps end at the optimum once that set
-stands still (Keerthi and DeCoste 2005). A step solves a system with a row per feature (`solve`), or one
-with a row per sample inside the margin (`solve_gram`), which is far smaller on text.
+stands still (Keerthi and DeCoste 2005). A step solves a system with a row per feature.
+
+In the kernels, a tuple of one array is a dense matrix, features × samples, and one of three is CSR.
 """
 
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy import sparse
 
-from mltoolkit._types import Array
-from mltoolkit.kernels.jit import kernel
+from mltoolkit._types import Array, Matrix
+from mltoolkit.kernels.jit import inner, kernel
+from mltoolkit.kernels.native import L, N, T, axpy, copy, dot, gemv, potrf, potrs, syrk
+from mltoolkit.kernels.rows import add_row, csr_parts, row_times
 
-_MAX_STEPS = 200
+MAX_STEPS = 200
 _MAX_EXTRA_STEPS = 20
-_WARM_UP_SWEEPS = 12
+_BLOCK = 264
+"""Rows gathered at a time. A power of two would map all features to the same lines of the cache."""
 
 
-def solve(columns: Array, y: Array, C: float, tol: float, roots: Array | None = None) -> Array | None:
-    """The weights, then the intercept, for features × samples. None if rounding defeats the method."""
-    return _attempt(_solve, columns, y, float(C), float(tol), np.ones(len(y)) if roots is None else roots)
+Parts = tuple[Array, ...]
 
 
-def solve_gram(gram: Array, y: Array, C: float, roots: Array | None = None) -> Array | None:
-    """The exact optimum from XXᵀ + 1: coefficients a with w = Xᵀa, then the intercept. None as in `solve`."""
-    return _attempt(_solve_gram, gram, y, float(C), np.ones(len(y)) if roots is None else roots)
+class Design:
+    """Ones for the intercept and then the features. Dense ones are centred, to condition the Hessian.
+
+    `spare` is the number of columns that `append` may add. Every label's first step has all rows inside the
+    margin, so that Hessian is computed once.
+    """
+
+    def __init__(self, X: Matrix, spare: int = 0) -> None:
+        (n, d), self.width = X.shape, X.shape[1] + 1
+        self._means, self._hessian = np.zeros(self.width + spare), np.zeros((self.width + spare,) * 2)
+        if sparse.issparse(X):
+            self._rows = sparse.hstack([sparse.csr_array(np.ones((n, 1))), X], format="csr")
+            self._rows.sort_indices()
+            _add_sparse_rows(
+                csr_parts(self._rows), np.arange(n, dtype=np.uint64), np.ones(n), 1.0, self._hessian
+            )
+        else:
+            self._rows = np.empty((self.width + spare, n))
+            self._rows[0], self._means[1 : d + 1] = 1, X.mean(axis=0)
+            np.subtract(X.T, self._means[1 : d + 1, None], out=self._rows[1 : d + 1])
+            with np.errstate(over="ignore", invalid="ignore"):
+                self._hessian[: d + 1, : d + 1] = self._rows[: d + 1] @ self._rows[: d + 1].T
+
+    def append(self, column: Array) -> None:
+        j, self.width = self.width, self.width + 1
+        if sparse.issparse(self._rows):
+            self._rows = sparse.hstack(
+                [self._rows, sparse.csr_array(column[:, None], dtype=float)], format="csr"
+            )
+            self._hessian[: j + 1, j] = self._rows.T @ column
+        else:
+            self._means[j] = column.mean()
+            self._rows[j] = column - self._means[j]
+            self._hessian[: j + 1, j] = self._rows[: j + 1] @ self._rows[j]
+
+    def solve(self, y: Array, Cs: Sequence[float], tol: float, roots: Array) -> Iterator[Array | None]:
+        """For each C, the weights and then the intercept; None if rounding defeats the method.
+
+        Each C starts from the optimum of the one before.
+        """
+        p, n, fresh = self.width, len(y), True
+        signs, room = np.where(y, roots, -roots), (np.empty((3, n)), np.empty((2, p)), np.empty((p, p)))
+        gathered = np.empty((p, _BLOCK)), np.empty(n, np.uint64), np.zeros(1, np.int64)
+        X = csr_parts(self._rows) if sparse.issparse(self._rows) else (self._rows[:p],)
+        for C in Cs:
+            if fresh:
+                unweighted = bool((roots == 1).all())
+                state = np.zeros(p), self._hessian[:p, :p] * unweighted, np.full(n, unweighted)
+            fresh = not _solve(X, signs, float(C), float(tol), *state, room, gathered)
+            weights = state[0]
+            yield None if fresh else np.append(weights[1:], weights[0] - weights @ self._means[:p])
 
 
-def _attempt(solver: Any, *arguments: Any) -> Array | None:
-    try:
-        solution, converged = solver(*arguments)
-    except np.linalg.LinAlgError:
-        return None
-    return solution if converged else None
-
-
-@kernel
-def _solve(columns: Array, y: Array, C: float, tol: float, roots: Array) -> tuple[Array, bool]:
-    design, means = _centre(columns, roots)
-    p, n = design.shape
-    signs, slack, residuals, positives = np.empty(n), roots.copy(), np.empty(n), 0
-    for i in range(n):
-        signs[i] = 1.0 if y[i] else -1.0
-        positives += y[i]
-    weights, hessian, inside = np.zeros(p), np.zeros((p, p)), np.zeros(n, np.bool_)
-    for j in range(p):
-        hessian[j, j] = 0.5 / C if j < p - 1 else 1e-10  # the latter only keeps an empty margin solvable
-    goal, converged, extra = 0.0, False, 0
-    for step in range(_MAX_STEPS):
-        for i in range(n):
-            residuals[i] = signs[i] * max(slack[i], 0.0)
-        descent = np.dot(design, residuals)  # minus the gradient, over 2C
-        for j in range(p - 1):
-            descent[j] -= weights[j] * 0.5 / C
-        norm = np.sqrt(np.dot(descent, descent))
-        if step == 0:
-            goal = tol * min(positives, n - positives) / n * norm  # LIBLINEAR's stopping rule
-        if norm <= goal:
-            converged = near_optimum(norm, weights[:-1], residuals, C, tol)
-            extra += 1
-            if converged or extra > _MAX_EXTRA_STEPS:
-                break
-        _update_hessian(design, slack, inside, hessian)
-        direction = _solve_factored(np.linalg.cholesky(hessian), descent)
-        rates = np.dot(direction, design)
-        for i in range(n):
-            rates[i] *= signs[i]
-        free = direction[:-1]
-        length = step_length(slack, rates, np.dot(weights[:-1], free) * 0.5 / C, np.dot(free, free) * 0.5 / C)
-        for j in range(p):
-            weights[j] += length * direction[j]
-        for i in range(n):
-            slack[i] -= length * rates[i]
-    weights[-1] -= np.dot(weights[:-1], means)
-    return weights, converged
-
-
-@kernel
-def near_optimum(descent: float, weights: Array, residuals: Array, C: float, tol: float) -> bool:
+@inner
+def near_optimum(descent: float, objective: float, C: float, tol: float) -> bool:
     """Whether a gradient of length 2C · `descent` is short enough, whatever the first gradient was.
 
     LIBLINEAR's rule is relative to that one, which a single huge value inflates. But the penalty keeps the
     objective within ½‖gradient‖² of its least value. This bound, which is very cautious, must be below 1% of
     the objective, or more if `tol` is looser than its default.
     """
-    objective = np.dot(weights, weights) / 2 + C * np.dot(residuals, residuals)
-    return (2 * C * descent) ** 2 / 2 <= (1e3 * max(tol, 1e-4)) ** 2 * objective
+    share = 1e3 * (tol if tol > 1e-4 else 1e-4)
+    return 2 * (C * descent) * (C * descent) <= share * share * objective
 
 
 @kernel
-def _centre(columns: Array, roots: Array) -> tuple[Array, Array]:
-    """Centred features, which condition the Hessian better, and ones for the intercept, times `roots`."""
-    p, n = columns.shape
-    design, means = np.empty((p + 1, n)), np.empty(p)
-    design[p] = 1
-    for j in range(p):
-        row = design[j]
-        for i in range(n):
-            row[i] = columns[j, i]
-        means[j] = mean = np.dot(row, design[p]) / n
-        for i in range(n):
-            row[i] = (row[i] - mean) * roots[i]
+def _solve(
+    X: Parts,
+    signs: Array,
+    C: float,
+    tol: float,
+    weights: Array,
+    hessian: Array,
+    inside: Array,
+    room: tuple[Array, ...],
+    gathered: tuple[Array, ...],
+) -> bool:
+    """Improve `weights`. `signs` are ±`roots`.
+
+    The upper triangle of `hessian` is that of the rows `inside`, without the penalty.
+    """
+    p, n, ridge, info = len(weights), len(signs), 0.5 / C, gathered[2]
+    slack, pulls, rates = room[0][0], room[0][1], room[0][2]
+    descent, direction, factor, positives = room[1][0], room[1][1], room[2], 0
+    _times(X, weights, rates)
     for i in range(n):
-        design[p, i] = roots[i]
-    return design, means
+        root = signs[i] if signs[i] > 0 else -signs[i]
+        slack[i], pulls[i] = root - signs[i] * rates[i], root * signs[i]
+        positives += signs[i] > 0
+    _transposed_times(X, pulls, descent)
+    smaller = positives if 2 * positives < n else n - positives
+    goal, extra = tol * smaller / n * dot(p, descent, 1, descent, 1) ** 0.5, 0  # LIBLINEAR's stopping rule
+    for _ in range(MAX_STEPS):
+        for i in range(n):
+            rates[i] = slack[i] if slack[i] > 0 else 0.0
+            pulls[i] = signs[i] * rates[i]
+        _transposed_times(X, pulls, descent)  # minus the gradient, over 2C
+        axpy(p - 1, -ridge, weights[1:], 1, descent[1:], 1)
+        norm = dot(p, descent, 1, descent, 1) ** 0.5
+        if norm <= goal:
+            objective = dot(p - 1, weights[1:], 1, weights[1:], 1) / 2 + C * dot(n, rates, 1, rates, 1)
+            if near_optimum(norm, objective, C, tol):
+                return True
+            extra += 1
+            if extra > _MAX_EXTRA_STEPS:
+                break
+        _update_hessian(X, signs, slack, inside, hessian, gathered[0], gathered[1])
+        copy(p * p, hessian, 1, factor, 1)
+        for j in range(p):
+            factor[j, j] += ridge if j else 1e-10  # the latter only keeps an empty margin solvable
+            direction[j] = descent[j]
+        potrf(L, p, factor, p, info)
+        if info[0] or not norm < np.inf:
+            break
+        potrs(L, p, 1, factor, p, direction, p, info)
+        _times(X, direction, rates)
+        for i in range(n):
+            rates[i] *= signs[i]
+        free = direction[1:]
+        slope, curvature = dot(p - 1, weights[1:], 1, free, 1), dot(p - 1, free, 1, free, 1)
+        length = _step_length(slack, rates, slope * ridge, curvature * ridge)
+        axpy(p, length, direction, 1, weights, 1)
+        axpy(n, -length, rates, 1, slack, 1)
+    return False
 
 
-@kernel
-def _update_hessian(design: Array, slack: Array, inside: Array, hessian: Array) -> None:
-    """Add the rows that entered the margin and subtract those that left it."""
-    rows = np.empty(len(slack), np.uint64)
-    for entering in (True, False):
-        size = 0
+@inner
+def _update_hessian(
+    X: Parts, signs: Array, slack: Array, inside: Array, hessian: Array, part: Array, rows: Array
+) -> None:
+    """Add the rows that entered the margin and subtract those that left it, or start anew if that is less."""
+    p, staying, leaving = len(hessian), 0, 0
+    for i in range(len(slack)):
+        staying += inside[i] & (slack[i] > 0)
+        leaving += inside[i] & (slack[i] <= 0)
+    if leaving > staying:
+        for i in range(len(slack)):
+            inside[i] = False
+        syrk(L, T, p, 0, 0.0, part, _BLOCK, 0.0, hessian, p)
+    for side in range(2):
+        size, entering = 0, side == 0
         for i in range(len(slack)):
             rows[size] = i
             size += (inside[i] != entering) & ((slack[i] > 0) == entering)
-        if size == 0:
-            continue
-        part = design
-        if size < len(slack):
-            part = np.empty((len(design), size))
-            for j in range(len(design)):
-                for k in range(size):
-                    part[j, k] = design[j, rows[k]]
         for k in range(size):
             inside[rows[k]] = entering
-        _add_outer(part, 1.0 if entering else -1.0, hessian)
+        if len(X) == 1:
+            for first in range(0, size, _BLOCK):
+                block = rows[first : first + _BLOCK if first + _BLOCK < size else size]
+                for j in range(p):
+                    for k in range(len(block)):
+                        part[j, k] = X[0][j, block[k]] * signs[block[k]]
+                syrk(L, T, p, len(block), 1.0 - 2 * side, part, _BLOCK, 1.0, hessian, p)
+        else:
+            _add_outer(X, rows[:size], signs, 1.0 - 2 * side, hessian)
 
 
-@kernel
-def _add_outer(part: Array, sign: float, hessian: Array) -> None:
-    """`hessian += sign · part @ part.T`, in strips that skip most of one triangle."""
-    for first in range(0, len(part), 96):
-        last = min(first + 96, len(part))
-        strip = np.dot(part[first:last], part[:last].T)
-        for a in range(first, last):
-            for b in range(a + 1):
-                hessian[a, b] += sign * strip[a - first, b]
-                hessian[b, a] = hessian[a, b]
+@inner
+def _add_outer(X: Parts, rows: Array, roots: Array, sign: float, hessian: Array) -> None:
+    data, indices, indptr = X
+    for i in rows:
+        last = np.uint64(indptr[np.int64(i) + 1])
+        for a in range(np.uint64(indptr[i]), last):
+            line, factor = hessian[indices[a]], sign * roots[i] * roots[i] * data[a]
+            for b in range(a, last):
+                line[indices[b]] += factor * data[b]
 
 
-@kernel
-def _solve_factored(lower: Array, right: Array) -> Array:
-    x = right.copy()
-    for a in range(len(x)):
-        x[a] = (x[a] - np.dot(lower[a, :a], x[:a])) / lower[a, a]
-    for a in range(len(x) - 1, -1, -1):
-        x[a] = value = x[a] / lower[a, a]
-        for b in range(a):
-            x[b] -= lower[a, b] * value
-    return x
+_add_sparse_rows = kernel(_add_outer)
 
 
-@kernel
-def _derivatives(slack: Array, rates: Array, length: float) -> tuple[float, float]:
-    first = second = 0.0
-    for i in range(len(slack)):
-        left = slack[i] - length * rates[i]
-        rate = rates[i] if left > 0 else 0.0
-        first -= rate * left
-        second += rate * rate
-    return first, second
+@inner
+def _times(X: Parts, vector: Array, out: Array) -> None:
+    if len(X) == 1:
+        gemv(N, len(out), len(vector), 1.0, X[0], len(out), vector, 1, 0.0, out, 1)
+    else:
+        for i in range(len(out)):
+            out[i] = row_times(X, i, vector)
 
 
-@kernel
-def step_length(slack: Array, rates: Array, slope: float, curvature: float) -> float:
+@inner
+def _transposed_times(X: Parts, vector: Array, out: Array) -> None:
+    if len(X) == 1:
+        gemv(T, len(vector), len(out), 1.0, X[0], len(vector), vector, 1, 0.0, out, 1)
+    else:
+        for j in range(len(out)):
+            out[j] = 0
+        for i in range(len(vector)):
+            if vector[i] != 0:
+                add_row(X, i, vector[i], out)
+
+
+@inner
+def _step_length(slack: Array, rates: Array, slope: float, curvature: float) -> float:
     """The exact line search: the root of a rising, piecewise linear derivative."""
     low, high, length = 0.0, np.inf, 1.0
     for _ in range(50):
-        first, second = _derivatives(slack, rates, length)
+        first = second = 0.0
+        for i in range(len(slack)):
+            left = slack[i] - length * rates[i]
+            rate = rates[i] * (left > 0)
+            first -= rate * left
+            second += rate * rate
         first += slope + length * curvature
         better = length - first / (second + curvature)
-        if not abs(better - length) > 1e-9 * length:
+        if not (better - length > 1e-9 * length or length - better > 1e-9 * length):
             break
         low, high = (length, high) if first < 0 else (low, length)
         length = better if low < better < high else (low + high) / 2
     return length
 
 
-@kernel
-def _solve_gram(gram: Array, y: Array, C: float, roots: Array) -> tuple[Array, bool]:
-    n, ridge = len(y), 0.5 / C
-    signs, slack, rates, ridges = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
-    for i in range(n):
-        ridges[i] = ridge / (roots[i] * roots[i])
-        signs[i] = 1.0 if y[i] else -1.0
-    current, outputs = _warm_up(gram, signs, ridges)
-    for _ in range(_MAX_STEPS):
-        for i in range(n):
-            slack[i] = 1 - signs[i] * (outputs[i] + current[n])
-        target, target_outputs = _fit_margin(gram, signs, slack, ridges)
-        slope = curvature = wrong = 0.0
-        for i in range(n):
-            change = target_outputs[i] - outputs[i]
-            rates[i] = signs[i] * (change + target[n] - current[n])
-            slope += (target[i] - current[i]) * outputs[i] * ridge
-            curvature += (target[i] - current[i]) * change * ridge
-            wrong = max(wrong, rates[i] - slack[i] if slack[i] > 0 else slack[i] - rates[i])
-        if wrong <= 1e-9:  # the same rows are inside the margin at the target
-            return target, True
-        for i in range(n):
-            slack[i] *= roots[i]
-            rates[i] *= roots[i]
-        length = step_length(slack, rates, slope, curvature)
-        for i in range(n):
-            current[i] += length * (target[i] - current[i])
-            outputs[i] += length * (target_outputs[i] - outputs[i])
-        current[n] += length * (target[n] - current[n])
-    return current, False
-
-
-@kernel
-def _warm_up(gram: Array, signs: Array, ridges: Array) -> tuple[Array, Array]:
-    """Sweeps of dual coordinate descent, so that no Newton step has to factorise all rows."""
-    n = len(signs)
-    coefficients, outputs, order, state = np.zeros(n + 1), np.zeros(n), np.arange(n), 1
-    for _ in range(_WARM_UP_SWEEPS):
-        for k in range(n):
-            state = state * 48271 % 2147483647  # a fixed shuffle: a cyclic order converges far more slowly
-            other = k + state % (n - k)
-            order[k], order[other] = order[other], order[k]
-            i = order[k]
-            ridge = ridges[i]
-            value = coefficients[i] + (signs[i] - outputs[i] - ridge * coefficients[i]) / (gram[i, i] + ridge)
-            change = (value if value * signs[i] > 0 else 0.0) - coefficients[i]
-            if change != 0:
-                coefficients[i] += change
-                _add_row(outputs, change, gram[i])
-    return coefficients, outputs
-
-
-@kernel
-def _add_row(total: Array, factor: float, row: Array) -> None:
-    for j in range(len(row)):
-        total[j] += factor * row[j]
-
-
-@kernel
-def _fit_margin(gram: Array, signs: Array, slack: Array, ridges: Array) -> tuple[Array, Array]:
-    """Ridge regression, with a free intercept, on the rows inside the margin."""
-    n, rows = len(signs), np.nonzero(slack > 0)[0]
-    coefficients, outputs = np.zeros(n + 1), np.zeros(n)
-    if len(rows) == 0:
-        return coefficients, outputs
-    system = np.empty((len(rows), len(rows)))
-    for a in range(len(rows)):
-        row = gram[rows[a]]
-        for b in range(len(rows)):
-            system[a, b] = row[np.uint64(rows[b])]
-        system[a, a] += ridges[rows[a]]
-    lower = np.linalg.cholesky(system)
-    fitted, shift = _solve_factored(lower, signs[rows]), _solve_factored(lower, np.ones(len(rows)))
-    coefficients[n] = fitted.sum() / shift.sum()
-    for a in range(len(rows)):
-        coefficients[rows[a]] = fitted[a] - coefficients[n] * shift[a]
-        _add_row(outputs, coefficients[rows[a]], gram[rows[a]])
-    return coefficients, outputs
+step_length = kernel(_step_length)

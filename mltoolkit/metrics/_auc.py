@@ -3,7 +3,7 @@
 import numpy as np
 
 from mltoolkit._types import Array, Matrix
-from mltoolkit.kernels.jit import kernel
+from mltoolkit.kernels.jit import inner, kernel
 from mltoolkit.kernels.threads import blocks, parallel_map
 from mltoolkit.metrics._inputs import labels_and_scores, mean_of_defined
 
@@ -37,28 +37,26 @@ def macro_auc(Y: Matrix, scores: Matrix) -> float:
     Y, scores = labels_and_scores(Y, scores)
 
     def areas(labels: slice) -> list[float]:
-        columns = zip(*_transposed(Y, scores, labels.start, labels.stop), strict=True)
-        return [_area(np.sort(column[y]), y, column) for y, column in columns]
+        columns = zip(_transposed(Y[:, labels]), _transposed(scores[:, labels]), strict=True)
+        return [_area(np.sort(column[y]), y, column, np.zeros(len(y) + 4, np.int64)) for y, column in columns]
 
     n_jobs = -1 if len(Y) > 5000 else 1
     return mean_of_defined(np.concatenate(parallel_map(areas, blocks(Y.shape[1], 16), n_jobs)))
 
 
-@kernel
-def _transposed(Y: Array, scores: Array, first: int, last: int) -> tuple[Array, Array]:
-    labels, columns = np.empty((last - first, len(Y)), np.bool_), np.empty((last - first, len(Y)))
-    for i in range(len(Y)):
-        for j in range(last - first):
-            labels[j, i], columns[j, i] = Y[i, first + j], scores[i, first + j]
-    return labels, columns
+def _transposed(columns: Array) -> Array:
+    """In two copies, as each reads within the cache."""
+    return columns.copy().T.copy()
 
 
-@kernel
+@inner
 def _bucket(score: float, lowest: float, scale: float, buckets: int) -> int:
-    return int(min(max((score / 2 - lowest / 2) * scale + 1, 0.0), buckets - 1.0))
+    place = (score / 2 - lowest / 2) * scale + 1
+    place = place if place > 0 else 0.0
+    return int(place if place < buckets - 1.0 else buckets - 1.0)
 
 
-@kernel
+@inner
 def _place(values: Array, low: int, high: int, score: float, after_ties: bool) -> int:
     while low < high:
         middle = (low + high) // 2
@@ -70,15 +68,14 @@ def _place(values: Array, low: int, high: int, score: float, after_ties: bool) -
 
 
 @kernel
-def _area(positives: Array, y: Array, scores: Array) -> float:
+def _area(positives: Array, y: Array, scores: Array, starts: Array) -> float:
     """Place each negative among the sorted positives. A table of equal-width buckets, most of them
     empty, spares nearly all of the binary searches."""
     p, n = len(positives), len(y)
     if p == 0 or p == n:
         return np.nan
-    buckets, lowest = min(32 * p, n) + 3, positives[0]
-    scale = (buckets - 3) / max(positives[-1] / 2 - lowest / 2, 1e-290)
-    starts = np.zeros(buckets + 1, np.int32)
+    buckets, lowest = (32 * p if 32 * p < n else n) + 3, positives[0]
+    scale = (buckets - 3) / (positives[-1] / 2 - lowest / 2 + 1e-290)
     for score in positives:
         starts[_bucket(score, lowest, scale, buckets) + 1] += 1
     for b in range(buckets):
@@ -91,6 +88,7 @@ def _area(positives: Array, y: Array, scores: Array) -> float:
             if low == high:
                 twice_wrong += 2 * low
             else:
-                below = _place(positives, low, high, scores[i], False)
-                twice_wrong += below + _place(positives, below, high, scores[i], True)
+                for side in range(2):
+                    low = _place(positives, low, high, scores[i], side == 1)
+                    twice_wrong += low
     return 1 - twice_wrong / (2 * p * (n - p))

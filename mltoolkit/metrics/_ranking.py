@@ -7,7 +7,7 @@ labels never matters. Rows with no relevant label are left out.
 import numpy as np
 
 from mltoolkit._types import Array, Matrix
-from mltoolkit.kernels.jit import kernel
+from mltoolkit.kernels.jit import inner, kernel
 from mltoolkit.kernels.threads import blocks, parallel_map
 from mltoolkit.metrics._inputs import labels_and_scores, mean_of_defined
 
@@ -148,13 +148,15 @@ def ranking_loss(Y: Matrix, scores: Matrix) -> float:
 def _mean(Y: Matrix, scores: Matrix, metric: int) -> float:
     Y, scores = labels_and_scores(Y, scores)
     out = np.full((len(Y), 4), np.nan)
-    parallel_map(
-        lambda rows: _rank_rows(Y[rows], scores[rows], out[rows]), blocks(len(Y), 2**19 / Y.shape[1]), -1
-    )
+
+    def rank(rows: slice) -> None:
+        _rank_rows(Y[rows], scores[rows], out[rows], np.empty(Y.shape[1]))
+
+    parallel_map(rank, blocks(len(Y), 2**19 / Y.shape[1]), -1)
     return mean_of_defined(out[:, metric])
 
 
-@kernel
+@inner
 def _at_least(values: Array, threshold: float) -> int:
     count = 0
     for j in range(len(values)):
@@ -163,10 +165,9 @@ def _at_least(values: Array, threshold: float) -> int:
 
 
 @kernel
-def _rank_rows(Y: Array, scores: Array, out: Array) -> None:
+def _rank_rows(Y: Array, scores: Array, out: Array, relevant: Array) -> None:
     """All four metrics of each row. Vectorised counting beats sorting unless thousands are relevant."""
     q = Y.shape[1]
-    relevant = np.empty(q)
     for i in range(len(Y)):
         row, size = scores[i], 0
         for j in range(q):
@@ -179,9 +180,9 @@ def _rank_rows(Y: Array, scores: Array, out: Array) -> None:
         for score in relevant[:size]:
             rank, hits = _at_least(row, score), _at_least(relevant[:size], score)
             precision += hits / rank
-            depth = max(depth, rank)
+            depth = rank if rank > depth else depth
             wrong_pairs += rank - hits
-            fewest_wrong = min(fewest_wrong, rank - hits)
+            fewest_wrong = rank - hits if rank - hits < fewest_wrong else fewest_wrong
         out[i, _PRECISION] = precision / size
         out[i, _COVERAGE] = (depth - 1) / q
         out[i, _ONE_ERROR] = fewest_wrong > 0

@@ -24,10 +24,10 @@ from mltoolkit._validation import (
     label_array,
     label_classes,
 )
-from mltoolkit.kernels.kmeans import kmeans, sparse_source
-from mltoolkit.kernels.kmeans_bounded import kmeans_bounded
+from mltoolkit.kernels import kmeans_bounded
+from mltoolkit.kernels.kmeans import Source
 from mltoolkit.kernels.rows import Frame, Rows, dense, is_mostly_zero
-from mltoolkit.learners.binary import with_columns
+from mltoolkit.learners.trainers import with_columns
 from mltoolkit.selectors.base import Selector, constant_last
 from mltoolkit.selectors.glocal_solver import Solver, Weights
 
@@ -256,6 +256,8 @@ class GLOCAL(Selector):
 
 
 def _clusters(rows: Rows, draws: Array) -> Array:
+    m = len(draws)
     if not rows.parts:
-        return kmeans_bounded(rows, draws)
-    return kmeans(sparse_source(rows), rows.norms, np.arange(rows.n), draws, np.empty((len(draws), rows.n)))
+        return kmeans_bounded.settle(rows, kmeans_bounded.seed(rows, draws, [m])[0], m)
+    source, members = Source(rows), np.arange(rows.n)
+    return source.settle(members, source.seed(members, draws, [m])[0], np.empty((m, rows.n)))

@@ -10,7 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
 
 from mltoolkit import LIFT, LSDM, BinaryRelevance, ClassifierChain, EnsembleOfChains, load_model
-from mltoolkit.learners import binary, careful
+from mltoolkit.learners import binary, careful, trainers
 from tests.problems import make
 
 
@@ -21,7 +21,7 @@ def oracle(X, y, class_weight):
 
 
 @pytest.mark.parametrize("class_weight", ["balanced", {1: 7}, {0: 0.1, 1: 2}])
-@pytest.mark.parametrize("route", ["_NewtonTrainer", "_GramTrainer", "_LiblinearTrainer", "careful"])
+@pytest.mark.parametrize("route", ["ByNewton", "ByGram", "ByLiblinear", "ByDual", "careful"])
 def test_every_solver_agrees_with_scikit_learn(route, class_weight, monkeypatch):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(120, 8))
@@ -32,9 +32,9 @@ def test_every_solver_agrees_with_scikit_learn(route, class_weight, monkeypatch)
         assert converged
         scores = X @ weights[:-1] + weights[-1]
     else:
-        trainer = getattr(binary, route)(learner, X, 0)
-        monkeypatch.setattr(binary, "_fit_carefully", None)  # no other route may stand in
-        monkeypatch.setattr(binary, "_LiblinearTrainer", None)
+        trainer = getattr(trainers, route)(learner, sparse.csr_array(X) if route == "ByDual" else X, 0)
+        monkeypatch.setattr(trainers, "_fit_carefully", None)  # no other route may stand in
+        monkeypatch.setattr(trainers, "ByLiblinear", None)
         scores = trainer.fit(y).score(X)
     np.testing.assert_allclose(scores, oracle(X, y, class_weight), atol=1e-3)
     assert abs(scores - oracle(X, y, None)).max() > 0.1

@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
-from mltoolkit.learners import newton
+from mltoolkit.learners import dual, gram, newton, trainers
 from mltoolkit.learners.binary import Learner
 from tests import naive
 from tests.problems import make
@@ -18,7 +18,8 @@ def fit(X, y, solver, C=1.0, tol=1e-10):
 def test_newton_reaches_liblinears_optimum(seed, n, d, C):
     X, Y = make(n, d, seed=seed)
     y = Y[:, 0] > 0
-    by_feature, by_row = newton.solve(X.T.copy(), y, C, 1e-10), newton.solve_gram(X @ X.T + 1, y, C)
+    (by_feature,) = newton.Design(X).solve(y, [C], 1e-10, np.ones(n))
+    by_row = gram.solve(X @ X.T + 1, y, C, np.ones(n))
     np.testing.assert_allclose(np.r_[X.T @ by_row[:-1], by_row[-1]], by_feature, atol=1e-6)
     ours, theirs = fit(X, y, "newton", C), fit(X, y, "liblinear", C)
     values = [naive.svm_objective(X, y, model.weights, model.intercept, C) for model in (ours, theirs)]
@@ -37,7 +38,7 @@ def test_liblinear_equals_scikit_learn_with_a_free_intercept(store, first):
     np.testing.assert_allclose(fit(store(X), y, "liblinear").score(X), oracle.decision_function(X), atol=1e-3)
 
 
-@pytest.mark.parametrize("solver", ["liblinear", "newton"])
+@pytest.mark.parametrize("solver", ["liblinear", "newton", "auto"])
 @pytest.mark.parametrize("d", [12, 200])
 def test_appended_columns_equal_a_rebuilt_problem(solver, d):
     X, Y = make(d=d, density=0.3)
@@ -47,3 +48,59 @@ def test_appended_columns_equal_a_rebuilt_problem(solver, d):
     trainer.append(Y[:, 1])
     rebuilt = fit(np.c_[X, Y[:, :2]], Y[:, 2], "newton")
     np.testing.assert_allclose(trainer.fit(Y[:, 2]).weights, rebuilt.weights, atol=1e-4)
+
+
+def words(seed, n=400, d=150):
+    """Sparse counts with empty rows and columns, and a label that is rare, common or usual."""
+    rng = np.random.default_rng(seed)
+    X = rng.poisson(0.8 * rng.random(d) ** 8, (n, d)).astype(float)
+    X[:5] = X[:, -3:] = 0
+    signal = X @ rng.normal(size=d) + rng.normal(size=n)
+    return X, signal > np.quantile(signal, [0.99, 0.6, 0.05][seed % 3])
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("C", [0.001, 1.0])
+@pytest.mark.parametrize("route", ["dual", "newton"])
+def test_the_solvers_of_sparse_rows_reach_liblinears_optimum(route, C, seed):
+    X, y = words(seed)
+    rows, roots = sparse.csr_array(X), np.ones(len(y))
+    if route == "dual":
+        weights = dual.Problem(rows).solve(y, C, 1e-7, roots)
+    else:
+        (weights,) = newton.Design(rows).solve(y, [C], 1e-7, roots)
+    theirs = fit(rows, y, "liblinear", C)
+    least = naive.svm_objective(X, y, theirs.weights, theirs.intercept, C)
+    assert naive.svm_objective(X, y, weights[:-1], weights[-1], C) == pytest.approx(least, rel=1e-7)
+    np.testing.assert_allclose(weights, np.r_[theirs.weights, theirs.intercept], atol=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_coordinate_descent_stops_by_liblinears_rule(seed):
+    X, y = words(seed)
+    design, signs = np.c_[X, np.ones(len(y))], np.where(y, 1, -1)
+
+    def gradient(weights):
+        pulls = signs * np.maximum(1 - signs * (design @ weights), 0)
+        return np.linalg.norm(np.r_[weights[:-1], 0] - 2 * pulls @ design)
+
+    weights = dual.Problem(sparse.csr_array(X)).solve(y, 1.0, 1e-4, np.ones(len(y)))
+    assert gradient(weights) <= 1e-4 * min(y.mean(), 1 - y.mean()) * gradient(0 * weights)
+
+
+def test_liblinear_takes_over_where_coordinate_descent_gives_up():
+    X, y = words(1)
+    rows, learner = sparse.csr_array(X), Learner(None, 1e4, 1e-6, "auto")
+    assert dual.Problem(rows).solve(y, 1e4, 1e-6, np.ones(len(y))) is None
+    found = trainers.ByDual(learner, rows, 0).fit(y)
+    np.testing.assert_array_equal(found.weights, trainers.ByLiblinear(learner, rows, 0).fit(y).weights)
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_warm_starts_end_where_cold_ones_do(class_weight):
+    X, Y = make(300, 20)
+    y, Cs = Y[:, 0] > 0, [0.01, 1.0, 100.0, 0.1]
+    warm = Learner(None, 1.0, 1e-10, "auto", class_weight).on(X).fit_along(y, Cs)
+    for C, model in zip(Cs, warm, strict=True):
+        cold = Learner(None, C, 1e-10, "auto", class_weight).on(X).fit(y)
+        np.testing.assert_allclose(model.score(X), cold.score(X), atol=1e-6)

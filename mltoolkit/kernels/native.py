@@ -1,0 +1,92 @@
+"""What kernels call in place of NumPy: BLAS, LAPACK and one vector loop. None of it needs compiling.
+
+A routine takes Fortran's arguments in Fortran's order, so it sees the transpose of a C-ordered matrix. The
+first array decides between single and double precision. Flags are the constants `N`, `T`, `L` and `V`.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import get_cython_function_address, intrinsic
+
+N, T, L, V = b"NTLV"
+
+VECTOR_BYTES = 128
+"""How much of a row `combine_rows` sums at once. Two to eight registers hold it."""
+
+
+def _routine(library: str, name: str, *, returns: bool = False) -> Any:
+    for prefix in "sd":  # by name, as an address would not outlive the process in the cache
+        address = get_cython_function_address(f"scipy.linalg.cython_{library}", prefix + name)
+        binding.add_symbol(f"mltoolkit_{prefix}{name}", address)
+
+    def declare(_: Any, *kinds: Any) -> Any:
+        real = next(kind.dtype for kind in kinds if isinstance(kind, types.Array))
+        result, symbol = real if returns else types.void, f"mltoolkit_{'sd'[real.bitwidth == 64]}{name}"
+
+        def generate(context: Any, builder: Any, _: Any, packed: Any) -> Any:
+            values = cgutils.unpack_tuple(builder, packed[0])
+            pointers = [_pointer(context, builder, *each, real) for each in zip(kinds, values, strict=True)]
+            returned = context.get_value_type(real) if returns else ir.VoidType()
+            shape = ir.FunctionType(returned, [cgutils.voidptr_t] * len(pointers))
+            value = builder.call(cgutils.get_or_insert_function(builder.module, shape, symbol), pointers)
+            return value if returns else context.get_dummy_value()
+
+        return result(types.StarArgTuple.from_types(kinds)), generate
+
+    return intrinsic(declare)
+
+
+def _pointer(context: Any, builder: Any, kind: Any, value: Any, real: Any) -> Any:
+    """Whole numbers and flags take 64 bits, of which a little-endian library reads as many as it likes."""
+    if isinstance(kind, types.Array):
+        place = context.make_array(kind)(context, builder, value).data
+    else:
+        wanted = real if isinstance(kind, types.Float) else types.int64
+        place = cgutils.alloca_once_value(builder, context.cast(builder, value, kind, wanted))
+    return builder.bitcast(place, cgutils.voidptr_t)
+
+
+dot = _routine("blas", "dot", returns=True)
+axpy, copy, gemv, gemm, syrk = (_routine("blas", name) for name in ("axpy", "copy", "gemv", "gemm", "syrk"))
+potrf, potrs, syevd = (_routine("lapack", name) for name in ("potrf", "potrs", "syevd"))
+
+
+def _combine_rows(
+    _: Any, out: Any, table: Any, width: Any, factors: Any, rows: Any, first: Any, last: Any
+) -> Any:
+    """`out[:] = Σ factors[p] · table[rows[p] · width :]` for p from `first` to `last`, in registers.
+
+    It reads and writes `VECTOR_BYTES`, whatever `width` is, so `table` needs that much room after its end.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def data(place: int) -> Any:
+            return context.make_array(signature.args[place])(context, builder, values[place]).data
+
+        size, index = out.dtype.bitwidth // 8, ir.IntType(64)
+        vector = ir.VectorType(context.get_value_type(out.dtype), VECTOR_BYTES // size)
+        total = cgutils.alloca_once_value(builder, vector(None))
+        with cgutils.for_range(builder, values[6], start=values[5]) as loop:
+            factor, row = (builder.load(builder.gep(data(place), [loop.index])) for place in (3, 4))
+            start = builder.gep(data(1), [builder.mul(builder.zext(row, index), values[2])])
+            terms = builder.load(builder.bitcast(start, vector.as_pointer()), align=size)
+            spread = builder.insert_element(vector(None), factor, index(0))
+            spread = builder.shuffle_vector(spread, spread, ir.VectorType(ir.IntType(32), vector.count)(None))
+            builder.store(builder.fadd(builder.load(total), builder.fmul(spread, terms)), total)
+        builder.store(builder.load(total), builder.bitcast(data(0), vector.as_pointer()), align=size)
+        return context.get_dummy_value()
+
+    if not (out.dtype == table.dtype == factors.dtype and rows.dtype == types.uint32):
+        return None
+    return types.void(out, table, types.int64, factors, rows, types.int64, types.int64), generate
+
+
+combine_rows: Any = intrinsic(_combine_rows)
+
+
+def lanes(dtype: Any) -> int:
+    return VECTOR_BYTES // np.dtype(dtype).itemsize

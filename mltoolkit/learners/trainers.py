@@ -1,0 +1,194 @@
+"""Fitting one label's model by each of the solvers, with a safer one to fall back on."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+
+from mltoolkit._types import Array, Matrix
+from mltoolkit.kernels.rows import Rows, dense
+from mltoolkit.learners import careful, dual, gram, newton
+from mltoolkit.learners.liblinear import Problem
+from mltoolkit.learners.models import Foreign, Linear, Model, constant_model, seeded
+
+if TYPE_CHECKING:
+    from mltoolkit.learners.binary import Learner
+
+LARGEST_SYSTEM = 4096
+_MOST_MADE_DENSE = 2**22
+_TIGHTER = 1e-3, 1e-12
+
+
+class Trainer:
+    """Fits models of labels on one matrix. Threads may share it as long as none appends."""
+
+    def __init__(self, learner: "Learner", X: Matrix, spare: int) -> None:
+        self.learner, self.features = learner, _Features(X, spare)
+
+    def fit(self, y: Array, seed: int = 0) -> Model:
+        return constant_model(y) or self._fit(np.ascontiguousarray(y), self.learner, seed)
+
+    def fit_along(self, y: Array, Cs: Sequence[float], seed: int = 0) -> list[Model]:
+        """A model for each C, of a label with both classes. Rising values are the quickest."""
+        return [self._fit(y, replace(self.learner, C=C), seed) for C in Cs]
+
+    def _fit(self, y: Array, learner: "Learner", seed: int) -> Model:
+        raise NotImplementedError
+
+    def append(self, column: Array) -> None:
+        """Add a boolean feature."""
+        self.features.append(column)
+
+
+class _Features:
+    """X and the columns appended to it. The gradient is measured with `means`, if any, taken off X."""
+
+    def __init__(self, X: Matrix, spare: int) -> None:
+        self.X, self.transposed, self.means = X, X.T, np.zeros(0)
+        self.room = np.empty((spare, X.shape[0]))
+        self.appended = self.room[:0]
+
+    def append(self, column: Array) -> None:
+        self.appended = self.room[: len(self.appended) + 1]
+        self.appended[-1] = column
+
+    def joined(self) -> Matrix:
+        return with_columns(self.X, self.appended.T)
+
+    def transposed_times(self, vector: Array) -> Array:
+        return np.concatenate([self.transposed @ vector, self.appended @ vector])
+
+    def near_optimum(self, model: Linear, y: Array, learner: "Learner") -> bool:
+        d, signs, C = self.X.shape[1], np.where(y, 1.0, -1.0), float(learner.C)
+        scores = self.X @ model.weights[:d] + model.weights[d:] @ self.appended + model.intercept
+        roots = learner.roots(y)
+        residuals = roots * signs * np.maximum(1 - signs * scores, 0)
+        pulls = roots * residuals
+        descent = self.transposed_times(pulls) - model.weights * (0.5 / C)
+        descent[: len(self.means)] -= self.means * pulls.sum()
+        length = np.hypot(np.linalg.norm(descent), pulls.sum())
+        objective = model.weights @ model.weights / 2 + C * (residuals @ residuals)
+        return bool(newton.near_optimum(length, objective, C, float(learner.tol)))
+
+
+def _fit_carefully(X: Array, y: Array, learner: "Learner") -> Linear:
+    weights, converged = careful.solve(X, y, learner.C, learner.roots(y))
+    if not converged:
+        _warn_unconverged()
+    return _linear(weights)
+
+
+def _warn_unconverged() -> None:
+    warnings.warn(
+        "the SVM of a label stopped where it could not be shown to be at its optimum; look for stray values, "
+        "scale the features (dataset.scaling=standard in a run) or lower C",
+        ConvergenceWarning,
+        stacklevel=2,
+    )
+
+
+class ByLiblinear(Trainer):
+    def __init__(self, learner: "Learner", X: Matrix, spare: int) -> None:
+        super().__init__(learner, X, spare)
+        # Centring changes only the intercept, and the solver's stopping rule needs it when X has an offset.
+        if not sparse.issparse(X):
+            self.features.means = X.mean(axis=0)
+        self.problem = Problem(X if sparse.issparse(X) else X - self.features.means, spare)
+
+    def _fit(self, y: Array, learner: "Learner", seed: int) -> Model:
+        means = self.features.means
+        for factor in (1, *_TIGHTER):
+            weights = self.problem.solve(y, learner.C, learner.tol * factor, learner.costs(y))
+            model = Linear(weights[:-1], float(weights[-1] - weights[: len(means)] @ means))
+            if self.features.near_optimum(model, y, learner):
+                return model
+        n, d = len(y), len(model.weights)
+        if d <= LARGEST_SYSTEM and (len(means) or (n + d) * d <= _MOST_MADE_DENSE):
+            return _fit_carefully(dense(self.features.joined()), y, learner)
+        _warn_unconverged()
+        return model
+
+    def append(self, column: Array) -> None:
+        super().append(column)
+        self.problem.append(column)
+
+
+class ByNewton(Trainer):
+    def __init__(self, learner: "Learner", X: Matrix, spare: int) -> None:
+        super().__init__(learner, X, spare)
+        self.design = newton.Design(X, spare)
+
+    def _fit(self, y: Array, learner: "Learner", seed: int) -> Model:
+        return self.fit_along(y, [learner.C])[0]
+
+    def fit_along(self, y: Array, Cs: Sequence[float], seed: int = 0) -> list[Model]:
+        found = self.design.solve(y, Cs, self.learner.tol, self.learner.roots(y))
+        return [self._rescue(y, C) if w is None else _linear(w) for C, w in zip(Cs, found, strict=True)]
+
+    def _rescue(self, y: Array, C: float) -> Model:
+        X, learner = self.features.joined(), replace(self.learner, C=C)
+        if sparse.issparse(X) and learner.solver != "newton":
+            return ByLiblinear(learner, X, 0).fit(y)
+        return _fit_carefully(dense(X), y, learner)
+
+    def append(self, column: Array) -> None:
+        super().append(column)
+        self.design.append(column)
+
+
+class ByGram(Trainer):
+    def __init__(self, learner: "Learner", X: Matrix, spare: int) -> None:
+        super().__init__(learner, X, spare)
+        self.gram = Rows(X).gram(1)
+        self.gram += 1
+
+    def _fit(self, y: Array, learner: "Learner", seed: int) -> Model:
+        solution = gram.solve(self.gram, y, learner.C, learner.roots(y))
+        if solution is not None:
+            model = Linear(self.features.transposed_times(solution[:-1]), float(solution[-1]))
+            if self.features.near_optimum(model, y, learner):  # XXᵀ may have lost the narrow columns
+                return model
+        return ByLiblinear(learner, self.features.joined(), 0).fit(y)
+
+    def append(self, column: Array) -> None:
+        super().append(column)
+        self.gram[column] += self.features.appended[-1]
+
+
+class ByDual(Trainer):
+    def __init__(self, learner: "Learner", X: Matrix, spare: int) -> None:
+        super().__init__(learner, X, 0)
+        self.problem = dual.Problem(X)
+
+    def _fit(self, y: Array, learner: "Learner", seed: int) -> Model:
+        weights = self.problem.solve(y, learner.C, learner.tol, learner.roots(y))
+        return ByLiblinear(learner, self.problem.X, 0).fit(y) if weights is None else _linear(weights)
+
+    def append(self, column: Array) -> None:
+        self.problem = dual.Problem(with_columns(self.problem.X, column[:, None]))
+
+
+class ByEstimator(Trainer):
+    def __init__(self, learner: "Learner", X: Matrix, spare: int) -> None:
+        self.learner, self.X = learner, X
+
+    def _fit(self, y: Array, learner: "Learner", seed: int) -> Model:
+        return Foreign(seeded(learner.estimator, seed).fit(self.X, y.astype(np.int64)))
+
+    def append(self, column: Array) -> None:
+        self.X = with_columns(self.X, column[:, None])
+
+
+def _linear(weights: Array) -> Linear:
+    return Linear(weights[:-1], float(weights[-1]))
+
+
+def with_columns(X: Matrix, columns: Array) -> Matrix:
+    """X and then `columns`, stored as X is."""
+    if sparse.issparse(X):
+        return sparse.hstack([X, sparse.csr_array(columns)], format="csr")
+    return np.hstack([X, columns])
