@@ -46,6 +46,10 @@ class Clusterer:
 
         `draws` (2 × the last size, uniform) decides the seeds, of which each size takes the first.
         """
+        if sizes[0] == 1:
+            yield Clustering((~y).astype(np.int32), None)
+            if not (sizes := sizes[1:]):
+                return
         classes = np.flatnonzero(y), np.flatnonzero(~y)
         if self.source:
             starts = [self.source.seed(*side, sizes) for side in zip(classes, draws, strict=True)]

@@ -58,16 +58,10 @@ class Source:
         batch = min(m, self.batch)
         room = self.rows.room(batch) if self.rows.parts else np.empty(0, real)
         batches = np.empty((batch, self.rows.d), real), np.empty((batch, n), real), room
-        work = (
-            np.empty((2, n), np.int32),
-            np.empty((2, n), real),
-            np.empty((3, m), np.int64),
-            np.empty((3, m)),
-        )
-        slack = 16 * float(np.finfo(real).eps)
-        _settle(
-            self.X, self.pairs, self.costs, self.rows.norms, members, clusters, sums, slack, batches, *work
-        )
+        by_row = np.zeros((3, n), np.int32), np.zeros((3, n), real)
+        by_cluster = np.empty((3, m), np.int64), np.empty((2, m), real), np.empty(m)
+        given = self.X, self.pairs, self.costs, self.rows.norms, 16 * float(np.finfo(real).eps)
+        _settle(*given, members, clusters, sums, batches, *by_row, *by_cluster)
         return clusters
 
 
@@ -153,26 +147,29 @@ def _settle(
     pairs: Parts,
     costs: tuple[float, float, float],
     norms: Array,
+    slack: float,
     members: Array,
     wanted: Array,
     sums: Array,
-    slack: float,
     batches: Parts,
     row_indices: Array,
     row_values: Array,
     cluster_indices: Array,
     cluster_values: Array,
+    squares: Array,
 ) -> None:
+    """Centres are compared by ‖c‖² − 2x·c. `others` bounds that from below for all but a member's own."""
     (m, n), real, size = sums.shape, sums.dtype.type, len(members)
-    current, nearest, gaps, best = row_indices[0], row_indices[1], row_values[0], row_values[1]
+    current, nearest, owners = row_indices[0], row_indices[1], row_indices[2]
+    gaps, best, others = row_values[0], row_values[1], row_values[2]
     counts, places, changed = cluster_indices[0], cluster_indices[1], cluster_indices[2]
-    squares, offsets, slopes = cluster_values[0], cluster_values[1], cluster_values[2]
+    offsets, slopes = cluster_values[0], cluster_values[1]
     for c in range(m):
         counts[c], places[c], changed[c] = 0, c, c
         for i in range(n):
             sums[c, i] = 0
     for k in range(size):
-        current[k], gaps[k] = -1, 0
+        current[k] = -1
         counts[wanted[k]] += 1
     moves, changes = size, m
     for step in range(MAX_STEPS):
@@ -187,41 +184,43 @@ def _settle(
                 _add_products(pairs, members[k], 1.0, sums[wanted[k]])
                 if current[k] >= 0:
                     _add_products(pairs, members[k], -1.0, sums[current[k]])
-            current[k] = wanted[k]
+            current[k] = owners[np.uint64(members[k])] = wanted[k]
         if m == 1 or step == MAX_STEPS - 1:
             break
         for k in range(size):
-            squares[np.uint32(current[k])] += sums[np.uint32(current[k]), np.uint64(members[k])]
+            gaps[k] = sums[np.uint32(current[k]), np.uint64(members[k])]
+            squares[np.uint32(current[k])] += gaps[k]
         for c in range(m):  # ‖c‖² − 2x·c = offset + slope · sum
             offsets[c], slopes[c] = squares[c] / (counts[c] * counts[c]), -2 / counts[c]
 
-        # Look at every centre; or at those that changed, if they are few; or, for few members, at none yet.
-        scanned = 0 if 8 * size < n else changes if 8 * changes < m else m
+        # A centre that has not changed keeps its distance, so it is enough to look at the others.
+        whole, few_members = 4 * changes > 3 * m, 8 * size < n
         for i in range(n):
             best[i], nearest[i] = np.inf, 0
-        for place in range(scanned):
-            c = place if scanned == m else changed[place]
-            row, offset, slope, index = sums[c], real(offsets[c]), real(slopes[c]), np.int32(c)
+        for place in range(0 if few_members else m if whole else changes):
+            index = np.int32(place if whole else changed[place])
+            row, offset, slope = sums[index], offsets[index], slopes[index]
             for i in range(n):
                 value, least, holder = offset + slope * row[i], best[i], nearest[i]
+                value = value if owners[i] != index else least
                 # Arithmetic, as a conditional would compile to a masked store, which is slow on AMD.
                 nearest[i] = holder + (index - holder) * np.int32(value < least)
                 best[i] = value if value < least else least
         moves = 0
         for k in range(size):
             at, own = np.uint64(members[k]), np.uint32(current[k])
-            least, holder = best[at], nearest[at]
-            stay = real(offsets[own]) + real(slopes[own]) * sums[own, at]
-            # No unchanged centre is nearer than the row's own was before the step.
-            if scanned == 0 or (scanned < m and places[own] >= 0 and norms[at] + least > gaps[k]):
-                for c in range(m):
-                    value = real(offsets[c]) + real(slopes[c]) * sums[c, at]
-                    if value < least:
-                        least, holder = value, np.int32(c)
-            gaps[k] = norms[at] + (least if least < stay else stay)
+            least, holder, stay = best[at], nearest[at], offsets[own] + slopes[own] * gaps[k]
             # A row moves only for a gain above rounding error; else ties between centres would never settle.
-            if least < stay - real(slack) * (norms[at] + real(offsets[own])) and counts[own] > 1:
-                wanted[k] = holder
+            enough = stay - real(slack) * (norms[at] + offsets[own])
+            if few_members or (not whole and others[k] < enough):
+                for c in range(m):
+                    value = offsets[c] + slopes[c] * sums[c, at]
+                    if value < least and c != own:
+                        least, holder = value, np.int32(c)
+                others[k] = least
+            others[k], gaps[k] = least if whole or least < others[k] else others[k], norms[at] + stay
+            if least < enough and counts[own] > 1:
+                wanted[k], gaps[k] = holder, norms[at] + least
                 moves += 2
         if moves == 0:
             break
@@ -232,6 +231,7 @@ def _settle(
         for k in range(size):
             if current[k] != wanted[k]:
                 places[current[k]] = places[wanted[k]] = 0
+                others[k] = others[k] if counts[wanted[k]] > 1 else -np.inf  # it may have been refilled
         for c in range(m):
             if places[c] == 0:
                 places[c], changed[changes] = changes, c

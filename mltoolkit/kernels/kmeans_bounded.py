@@ -14,8 +14,11 @@ from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.kmeans import MAX_STEPS, draw, refill
 from mltoolkit.kernels.native import N, T, gemm
 from mltoolkit.kernels.rows import Rows
+from mltoolkit.kernels.threads import blocks
 
 _BLOCK = 256
+_SMALL_PRODUCT = 10**6
+"""Up to so many multiplications, OpenBLAS does not copy the matrices first."""
 
 
 def seed(rows: Rows, draws: Array, sizes: Sequence[int]) -> Array:
@@ -42,11 +45,12 @@ def settle(rows: Rows, clusters: Array, m: int) -> Array:
         if not counts.all():
             refill(wanted, rows.norms + search.own, counts.copy())
             _move(rows.X, clusters, wanted, sums, counts)
-            search = _Search(rows, m)
+            search.margins[:], search.others[:] = 0, -np.inf
         centres, before = sums / counts[:, None], centres
         drifts = np.linalg.norm(centres - before, axis=1)
-        if not len(moved := np.flatnonzero(drifts)):
+        if not drifts.any():
             break
+        moved = np.flatnonzero(drifts) if 5 * np.count_nonzero(drifts) < 4 * m else np.arange(m)
         search.margins -= drifts[clusters] + drifts.max()
     return clusters
 
@@ -56,28 +60,35 @@ class _Search:
 
     def __init__(self, rows: Rows, m: int) -> None:
         self.rows, self.X = rows, np.require(rows.X, requirements=["C", "W"])
+        self.tiles = np.zeros((-(-rows.n // _BLOCK), rows.d, _BLOCK), rows.dtype)
+        """X as transposed blocks, for steps that look at all rows."""
+        for tile, block in zip(self.tiles, blocks(rows.n, _BLOCK), strict=True):
+            tile[:, : block.stop - block.start] = rows.X[block].T
         self.own = np.zeros(rows.n, rows.dtype)
         self.others = np.full(rows.n, -np.inf, rows.dtype)
         """A lower bound for all other centres; −∞ for a row that has missed a step."""
         self.margins = np.zeros(rows.n)
-        blocks = (_BLOCK, rows.d), (m, _BLOCK), (2, _BLOCK)
-        self.room = (*(np.empty(shape, rows.dtype) for shape in blocks), np.empty(_BLOCK, np.int32))
+        shapes = (_BLOCK, rows.d), (m, _BLOCK), (2, _BLOCK)
+        self.room = (*(np.empty(shape, rows.dtype) for shape in shapes), np.empty(_BLOCK, np.int32))
 
     def nearest(self, centres: Array, moved: Array, clusters: Array, counts: Array) -> Array:
         wanted, doubtful = clusters.copy(), self.margins <= 0
         centres = centres.astype(self.rows.dtype)
         offsets, slack = np.einsum("ij,ij->i", centres, centres), 16 * float(np.finfo(centres.dtype).eps)
 
-        def compare(rows: Array, tried: Array) -> None:
-            places = np.full(len(centres), -1)
+        def compare(tried: Array) -> None:
+            places, rows = np.full(len(centres), -1), np.flatnonzero(doubtful)
             places[tried] = np.arange(len(tried))
-            given = self.X, self.rows.norms, rows, centres[tried], tried, places, offsets, counts, slack
-            _compare(*given, wanted, self.own, self.others, self.margins, doubtful, self.room)
+            if 3 * len(rows) > len(doubtful):  # gathering them would cost more than it saves
+                rows = np.arange(len(doubtful))
+            elif tried is moved:
+                self.others[~doubtful] = -np.inf
+            given = self.X, self.tiles, self.rows.norms, rows, centres[tried], tried, places, offsets, counts
+            _compare(*given, slack, wanted, self.own, self.others, self.margins, doubtful, self.room)
 
-        self.others[~doubtful] = -np.inf
-        if 5 * len(moved) < 4 * len(centres):
-            compare(np.flatnonzero(self.others > -np.inf), moved)
-        compare(np.flatnonzero(doubtful), np.arange(len(centres)))
+        compare(moved)
+        if len(moved) < len(centres):
+            compare(np.arange(len(centres)))
         return wanted
 
 
@@ -92,6 +103,7 @@ def _offer(products: Array, norms: Array, pick: int, cluster: int, gaps: Array, 
 @kernel
 def _compare(
     X: Array,
+    tiles: Array,
     norms: Array,
     rows: Array,
     centres: Array,
@@ -112,12 +124,19 @@ def _compare(
     best, second, (count, d), real = two[0], two[1], centres.shape, X.dtype.type
     for first in range(0, len(rows), _BLOCK):
         size = min(_BLOCK, len(rows) - first)
+        if len(rows) == len(X):
+            tile, step = tiles[first // _BLOCK], max(16, _SMALL_PRODUCT // (d * _BLOCK))
+            for c in range(0, count, step):
+                some = min(step, count - c)
+                gemm(N, N, _BLOCK, some, d, -2.0, tile, _BLOCK, centres[c], d, 0.0, products[c], _BLOCK)
+        else:
+            for k in range(size):
+                copy, row = block[k], X[rows[first + k]]
+                for j in range(d):
+                    copy[j] = row[j]
+            gemm(T, N, size, count, d, -2.0, block, d, centres, d, 0.0, products, _BLOCK)
         for k in range(size):
-            copy, row = block[k], X[rows[first + k]]
-            for j in range(d):
-                copy[j] = row[j]
             best[k], second[k], nearest[k] = np.inf, np.inf, 0
-        gemm(T, N, size, count, d, -2.0, block, d, centres, d, 0.0, products, _BLOCK)
         for place in range(count):
             row, offset, index = products[place], offsets[tried[place]], np.int32(tried[place])
             for k in range(size):
@@ -128,7 +147,8 @@ def _compare(
         for k in range(size):
             i = rows[first + k]
             c, floor = clusters[i], others[i] if count < len(offsets) else real(np.inf)
-            if places[c] >= 0 and best[k] > floor:  # a centre that was not tried may be nearer
+            if floor == -np.inf or (places[c] >= 0 and best[k] > floor):  # an untried centre may be nearer
+                others[i] = -np.inf
                 continue
             stay = offsets[c] + products[places[c], k] if places[c] >= 0 else own[i]
             error = slack * (norms[i] + offsets[c])

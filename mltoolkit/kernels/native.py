@@ -55,37 +55,43 @@ axpy, copy, gemv, gemm, syrk = (_routine("blas", name) for name in ("axpy", "cop
 potrf, potrs, syevd = (_routine("lapack", name) for name in ("potrf", "potrs", "syevd"))
 
 
-def _combine_rows(
-    _: Any, out: Any, table: Any, width: Any, factors: Any, rows: Any, first: Any, last: Any
-) -> Any:
+def _combining(size: int) -> Any:
     """`out[:] = Σ factors[p] · table[rows[p] · width :]` for p from `first` to `last`, in registers.
 
-    It reads and writes `VECTOR_BYTES`, whatever `width` is, so `table` needs that much room after its end.
+    It reads and writes `size` bytes, whatever `width` is, so `table` needs that much room after its end.
     """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         def data(place: int) -> Any:
             return context.make_array(signature.args[place])(context, builder, values[place]).data
 
-        size, index = out.dtype.bitwidth // 8, ir.IntType(64)
-        vector = ir.VectorType(context.get_value_type(out.dtype), VECTOR_BYTES // size)
+        real, index = signature.args[0].dtype, ir.IntType(64)
+        vector, align = (
+            ir.VectorType(context.get_value_type(real), 8 * size // real.bitwidth),
+            real.bitwidth // 8,
+        )
         total = cgutils.alloca_once_value(builder, vector(None))
         with cgutils.for_range(builder, values[6], start=values[5]) as loop:
             factor, row = (builder.load(builder.gep(data(place), [loop.index])) for place in (3, 4))
             start = builder.gep(data(1), [builder.mul(builder.zext(row, index), values[2])])
-            terms = builder.load(builder.bitcast(start, vector.as_pointer()), align=size)
+            terms = builder.load(builder.bitcast(start, vector.as_pointer()), align=align)
             spread = builder.insert_element(vector(None), factor, index(0))
             spread = builder.shuffle_vector(spread, spread, ir.VectorType(ir.IntType(32), vector.count)(None))
             builder.store(builder.fadd(builder.load(total), builder.fmul(spread, terms)), total)
-        builder.store(builder.load(total), builder.bitcast(data(0), vector.as_pointer()), align=size)
+        builder.store(builder.load(total), builder.bitcast(data(0), vector.as_pointer()), align=align)
         return context.get_dummy_value()
 
-    if not (out.dtype == table.dtype == factors.dtype and rows.dtype == types.uint32):
-        return None
-    return types.void(out, table, types.int64, factors, rows, types.int64, types.int64), generate
+    def declare(
+        _: Any, out: Any, table: Any, width: Any, factors: Any, rows: Any, first: Any, last: Any
+    ) -> Any:
+        if not (out.dtype == table.dtype == factors.dtype and rows.dtype == types.uint32):
+            return None
+        return types.void(out, table, types.int64, factors, rows, types.int64, types.int64), generate
+
+    return intrinsic(declare)
 
 
-combine_rows: Any = intrinsic(_combine_rows)
+combine_rows, combine_short_rows = _combining(VECTOR_BYTES), _combining(VECTOR_BYTES // 4)
 
 
 def lanes(dtype: Any) -> int:

@@ -9,7 +9,7 @@ from scipy import sparse
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit.kernels.jit import inner, kernel
-from mltoolkit.kernels.native import VECTOR_BYTES, combine_rows, lanes
+from mltoolkit.kernels.native import VECTOR_BYTES, combine_rows, combine_short_rows, lanes
 from mltoolkit.kernels.threads import blocks, parallel_map
 
 _SPARSE_BELOW = 0.25
@@ -96,7 +96,8 @@ class Rows:
     def room(self, count: int) -> Array:
         """What `csr_products` needs for `count` vectors."""
         width = lanes(self.dtype)
-        return np.empty(_TILE * width + self.d * min(count, width) + width, self.dtype)
+        room = np.empty(_TILE * width + self.d * min(count, width) + 2 * width, self.dtype)
+        return room[-room.ctypes.data % VECTOR_BYTES // room.itemsize :]  # aligned loads are twice as fast
 
     def gram(self, n_jobs: int | None) -> Array:
         """XXᵀ."""
@@ -159,7 +160,10 @@ def csr_products(parts: tuple[Array, ...], vectors: Array, room: Array, out: Arr
             height = n - first if n - first < _TILE else _TILE
             for i in range(height):
                 start, stop = indptr[first + i], indptr[first + i + 1]
-                combine_rows(room[i * most :], table, width, data, indices, start, stop)
+                if 4 * width > most:
+                    combine_rows(room[i * most :], table, width, data, indices, start, stop)
+                else:
+                    combine_short_rows(room[i * most :], table, width, data, indices, start, stop)
             for c in range(width):
                 for i in range(height):
                     out[np.uint64(done + c), np.uint64(first + i)] = room[np.uint64(i * most + c)]
