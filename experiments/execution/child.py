@@ -1,47 +1,51 @@
-"""The process that hands jobs to Hydra's launcher. The supervisor starts it, and outlives its crashes."""
+"""The process that hands jobs to Hydra's launcher. The supervisor starts it, and outlives its crashes.
 
+Without a folder of jobs as its argument, it imports the libraries while the sweep is planned, and then reads
+the folder from its parent.
+"""
+
+import importlib
+import json
 import os
-import signal
 import sys
 import threading
 from pathlib import Path
+from typing import IO
 
 import hydra
 from omegaconf import DictConfig
 
 from experiments.config.cli import collect_garbage_rarely
+from experiments.execution.processes import end_with_parent, take_stdin
+
+# Not the toolkit: code that is loaded before the plan has hashed it could be older than that hash.
+_LIBRARIES = "sklearn.model_selection", "sklearn.decomposition", "pandas", "liblinear.liblinear"
 
 
-def _take_stdin() -> int:
-    """Move the parent's pipe to a private descriptor, and leave an empty standard input.
+def _wait_for_folder(pipe: IO[bytes]) -> Path:
+    from numba.core.registry import cpu_target
 
-    On Windows a pending read blocks all other use of the pipe, and NumPy's libraries touch stdin on loading.
-    """
-    pipe, empty = os.dup(0), os.open(os.devnull, os.O_RDONLY)
-    os.dup2(empty, 0)
-    os.close(empty)
-    return pipe
-
-
-def _end_with_parent(pipe: int) -> None:
-    """The parent holds the pipe open. When it is killed, no worker may stay behind."""
-    while os.read(pipe, 1):
-        pass
-    if hasattr(os, "killpg"):
-        os.killpg(0, signal.SIGKILL)
-    os._exit(1)
+    for name in _LIBRARIES:
+        importlib.import_module(name)
+    cpu_target.target_context.refresh()  # as loading the first kernel would
+    folder = Path(json.loads(pipe.readline()))
+    with (folder / "launcher.log").open("ab") as log:
+        for stream in (1, 2):
+            os.dup2(log.fileno(), stream)
+    return folder
 
 
 def main() -> None:
     collect_garbage_rarely()
-    folder = Path(sys.argv.pop())
+    pipe = take_stdin()
+    folder = Path(sys.argv.pop()) if len(sys.argv) > 1 else _wait_for_folder(pipe)
 
     def task(config: DictConfig) -> None:
         from experiments.execution.worker import run_job  # only the workers need the numerical stack
 
         run_job(folder / f"job-{config.job}.json")
 
-    threading.Thread(target=_end_with_parent, args=[_take_stdin()], daemon=True).start()
+    threading.Thread(target=end_with_parent, args=[pipe], daemon=True).start()
     hydra.main(str(folder), "launch", version_base="1.3")(task)()
 
 

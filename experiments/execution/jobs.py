@@ -34,6 +34,8 @@ class Status:
     state: State = "waiting"
     done: int = 0
     cause: str | None = None
+    compiling: float = 0.0
+    """The seconds spent on compiling the toolkit's kernels; above 0 as soon as that begins."""
 
     def write(self, order: Path) -> None:
         write_atomically(order.with_suffix(".status"), json.dumps(asdict(self)).encode())

@@ -1,14 +1,12 @@
 """One start of a Hydra launcher, in a process group of its own."""
 
 import json
-import os
 import signal
-import subprocess
-import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from experiments.execution import processes
 from mltoolkit._files import write_atomically
 
 Launcher = dict[str, Any] | None
@@ -18,7 +16,10 @@ Launcher = dict[str, Any] | None
 class Launch:
     local = True
 
-    def __init__(self, launcher: Launcher, folder: Path, jobs: list[int]) -> None:
+    def __init__(
+        self, launcher: Launcher, folder: Path, jobs: list[int], early: processes.Process | None = None
+    ) -> None:
+        """`early` is a child that waits for its folder."""
         settings = {
             "mode": "MULTIRUN",
             **({"launcher": launcher} if launcher else {}),
@@ -32,13 +33,13 @@ class Launch:
         write_atomically(folder / "launch.yaml", json.dumps(config, ensure_ascii=False).encode())
         self.log = folder / "launcher.log"
         with self.log.open("ab") as log:
-            self.process = subprocess.Popen(
-                [sys.executable, "-X", "faulthandler", "-m", "experiments.execution.child", str(folder)],
-                stdin=subprocess.PIPE,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
+            if early and early.stdin and early.poll() is None:
+                with suppress(OSError):  # it has died just now
+                    early.stdin.write(json.dumps(str(folder)).encode() + b"\n")
+                    early.stdin.flush()
+                    self.process = early
+                    return
+            self.process = processes.start("child", str(folder), log=log)
 
     def running(self) -> bool:
         return self.process.poll() is None
@@ -53,8 +54,4 @@ class Launch:
         return f"the worker ended {how} (out of memory, a crash or a kill); see also {self.log}"
 
     def stop(self) -> None:
-        if hasattr(os, "killpg"):
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.kill()
-        self.process.communicate()
+        processes.stop(self.process)

@@ -14,7 +14,7 @@ class Progress:
     _LINE_EVERY = 60.0
 
     def __init__(self, out: Console, total: int) -> None:
-        self.out, self.total, self.done = out, total, 0
+        self.out, self.total, self.done, self.compiling = out, total, 0, 0.0
         self.started = self.printed = time.monotonic()
         self.bar = progress.Progress(
             progress.BarColumn(20),
@@ -36,15 +36,15 @@ class Progress:
 
     def _times(self) -> str:
         spent = time.monotonic() - self.started
-        left = (
-            f", about {timedelta(seconds=round(spent * (self.total / self.done - 1)))} left"
-            if self.done
-            else ""
-        )
+        seconds = max(spent - self.compiling, 0) * (self.total / max(self.done, 1) - 1)
+        left = f", about {timedelta(seconds=round(seconds))} left" if self.done else ""
         return f"{timedelta(seconds=round(spent))} spent{left}"
 
-    def update(self, done: int, running: str) -> None:
-        self.done = done
+    def update(self, done: int, running: str, compiling: float = 0.0) -> None:
+        """`compiling` is the seconds spent on that, which the splits to come will not need."""
+        if compiling and not self.compiling:
+            self.out.print("Compiling kernels. Later runs load them from a cache.", soft_wrap=True)
+        self.done, self.compiling = done, compiling
         self.bar.update(self.task, completed=done, description=f"{self._times()}  {running}")
         if time.monotonic() - self.printed > self._LINE_EVERY:
             self.note(f"running {running}")

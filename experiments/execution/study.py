@@ -1,12 +1,18 @@
 """Running a sweep from start to end: plan, compute what is missing, track, and sum up."""
 
+import importlib
+import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import asdict
 
 from rich.text import Text
 
 from experiments.config.cli import absolute, command
 from experiments.config.composing import Sweep
+from experiments.config.hashing import digest
+from experiments.execution import processes
 from experiments.execution.fit_warnings import warning_lines
 from experiments.execution.progress import Progress
 from experiments.execution.supervisor import Job, Supervisor
@@ -17,8 +23,14 @@ from experiments.store.manifests import update_manifest
 from experiments.store.result_files import set_aside
 from experiments.store.settings import StoredSetting
 from experiments.store.table import Results
+from experiments.tracking.content import fingerprints
+from experiments.tracking.receipt import Receipt
 from experiments.tracking.tracker import Tracker
 from mltoolkit._files import check_writable
+from mltoolkit.kernels.threads import thread_count
+
+_RECORDING_SHARE = 0.05
+"""Of the run's time, about this much at most goes into rewriting the manifest for failed settings."""
 
 
 class Study:
@@ -29,6 +41,7 @@ class Study:
         self.settings = [each.setting for each in self.planned]
         self._tracker: Tracker | None = None
         self._tracking_error: Exception | None = None
+        self._arranged, self._unrecorded, self._record_after = False, list[StoredSetting](), 0.0
 
     def say(self, text: str) -> None:
         self.out.print(text, soft_wrap=True)
@@ -47,8 +60,8 @@ class Study:
         missing = sum(len(each.missing) for each in self.planned)
         return f"{self.sweep.name}: {len(self.settings)} setting(s), {missing} of {total} splits to compute"
 
-    def run(self) -> int:
-        """Return the exit code: 1 if any job failed."""
+    def run(self, early: processes.Process | None = None) -> int:
+        """Return the exit code: 1 if any job failed. `early` is a child that waits for the jobs."""
         check_writable(self.output_dir)
         for path in {path for each in self.planned for path in each.replaced}:
             set_aside(path)
@@ -58,14 +71,19 @@ class Study:
         self.say(self._headline())
         supervisor = Supervisor(self.sweep, self.planned, self.output_dir)
         if supervisor.jobs:
-            self._compute(supervisor)
-        results = Results.read(self.output_dir, self.settings)
-        self._track(results, arrange=True)
+            self._compute(supervisor, early)
+        processes.stop(early)
+        results, receipt = Results.read(self.output_dir, self.settings), Receipt(self.sweep)
+        content = digest([fingerprints(results), [asdict(each) for each in self._whole]])
+        if not receipt.covers(content):
+            self._track(results, arrange=True)
         self.out.print(terminal.results_table(results))
         for line in warning_lines(results.records, self._names):
             self.say(line)
         if self.sweep.configs[0].report:
             self._report()
+        if self._tracker and not self._tracking_error:
+            receipt.write(content)
         return self._conclude([job for job in supervisor.jobs if job.status.state == "failed"])
 
     def _report(self) -> None:
@@ -75,33 +93,61 @@ class Study:
         self._in_mlflow(lambda tracker: tracker.attach(page.parent, f"report of {self.sweep.name}"))
         self.say(f"Report: {page}")
 
-    def _compute(self, supervisor: Supervisor) -> None:
+    def _compute(self, supervisor: Supervisor, early: processes.Process | None) -> None:
         open_jobs: dict[str, list[Job]] = defaultdict(list)
         for job in supervisor.jobs:
             open_jobs[job.setting.id].append(job)
+        helpers: list[processes.Process] = []
 
         def watch() -> None:
             running = [
                 self._names[job.setting.id] for job in supervisor.jobs if job.status.state == "running"
             ]
             done = sum(len(job.order.results) if job.ended else job.status.done for job in supervisor.jobs)
-            progress.update(done, ", ".join(running[:2]))
+            compiling = [job.status.compiling for job in supervisor.jobs]
+            progress.update(done, ", ".join(running[:2]), max(compiling) if parallel else sum(compiling))
+            if any(compiling) and not (helpers or parallel) and thread_count(first.n_jobs) > 1:
+                helpers.append(processes.start("warm_up"))
             for key in [key for key, jobs in open_jobs.items() if all(job.ended for job in jobs)]:
+                preparing.join()
                 setting = self._close(open_jobs.pop(key))
                 progress.note(f"{self._names[key]} {'FAILED' if setting.failure else 'finished'}")
+            if time.monotonic() > self._record_after:
+                self._record_failures()
 
-        with Progress(self.out, sum(len(job.order.results) for job in supervisor.jobs)) as progress:
-            supervisor.run(watch)
+        first, parallel = self.sweep.configs[0], self.sweep.launcher is not None
+        preparing = threading.Thread(target=self._prepare, daemon=True)
+        preparing.start()
+        try:
+            with Progress(self.out, sum(len(job.order.results) for job in supervisor.jobs)) as progress:
+                supervisor.run(watch, early)
+        finally:
+            for helper in helpers:
+                processes.stop(helper)
+            self._record_failures()
+
+    def _prepare(self) -> None:
+        """Load what is needed after the jobs, while they run."""
+        self._in_mlflow(lambda tracker: None)
+        if self.sweep.configs[0].report:
+            importlib.import_module("experiments.reporting.build")
 
     def _close(self, jobs: list[Job]) -> StoredSetting:
         setting = jobs[0].setting
         if failed := [job for job in jobs if job.status.state == "failed"]:
             check_writable(self.output_dir / "results")  # a full disk is no failure of the job
             setting.failure = f"{failed[0].status.cause}\nlog: {failed[0].log}"
-            update_manifest(self.output_dir, self.sweep.name, [setting])
+            self._unrecorded.append(setting)
         # Arranging after the first setting lets the links work while the sweep runs.
-        self._track(Results.read(self.output_dir, [setting]), arrange=self._tracker is None)
+        self._track(Results.read(self.output_dir, [setting]), arrange=not self._arranged)
+        self._arranged = True
         return setting
+
+    def _record_failures(self) -> None:
+        if self._unrecorded:
+            began, failed, self._unrecorded = time.monotonic(), self._unrecorded, []
+            update_manifest(self.output_dir, self.sweep.name, failed)
+            self._record_after = began + (time.monotonic() - began) / _RECORDING_SHARE
 
     def _track(self, results: Results, arrange: bool) -> None:
         self._in_mlflow(lambda tracker: tracker.sync(results, self._run_names))

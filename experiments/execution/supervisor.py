@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from experiments.config.composing import Sweep
-from experiments.execution import launchers, slurm
+from experiments.execution import launchers, processes, slurm
 from experiments.execution.jobs import Order, Status
 from experiments.planning.plan import Planned
 from experiments.store.manifests import folder_name
 from experiments.store.settings import StoredSetting
 from mltoolkit._files import check_writable
 
-_POLL_SECONDS = 0.2
+_POLL_SECONDS = 0.1
 
 
 @dataclass
@@ -46,6 +46,7 @@ class Supervisor:
         stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
         self.folder = output_dir / "logs" / folder_name(sweep.name) / stamp
         self.jobs: list[Job] = []
+        self._early: processes.Process | None = None
         for each in (each for each in planned if each.missing):
             config = each.setting.config
             paths = [str(output_dir / each.setting.results[split]) for split in each.missing]
@@ -53,9 +54,9 @@ class Supervisor:
                 number, order = len(self.jobs), Order(config, each.code, part, sweep.import_paths)
                 self.jobs.append(Job(number, each.setting, order, self.folder / f"job-{number}.json"))
 
-    def run(self, watch: Callable[[], None]) -> None:
-        """Run all jobs, calling `watch` a few times a second."""
-        launcher = self.sweep.launcher
+    def run(self, watch: Callable[[], None], early: processes.Process | None = None) -> None:
+        """Run all jobs, calling `watch` a few times a second. The first launch may use the `early` child."""
+        launcher, self._early = self.sweep.launcher, early
         at_once = slurm.largest_array() if slurm.is_slurm(launcher) else None
         while waiting := [job for job in self.jobs if not job.ended]:
             # One dead worker takes down a whole pool. Run alone, its jobs show whose fault it was.
@@ -69,14 +70,20 @@ class Supervisor:
                 job.status = Status("waiting", job.status.done)
                 job.status.write(job.path)
             job.order.write(job.path)
-        kind = slurm.SlurmLaunch if slurm.is_slurm(launcher) else launchers.Launch
-        launch = kind(launcher or {}, self.folder, [job.number for job in jobs])
+        numbers, early, self._early = [job.number for job in jobs], self._early, None
+        launch = (
+            slurm.SlurmLaunch(launcher or {}, self.folder, numbers)
+            if slurm.is_slurm(launcher)
+            else launchers.Launch(launcher, self.folder, numbers, early)
+        )
         try:
             while True:
                 running = launch.running() or launch.may_still_report()
                 for job in jobs:
                     if not job.ended:
                         job.refresh(remote=not launch.local)
+                        if launcher is None and job.status.state == "waiting":  # so do all after it
+                            break
                 if not running or all(job.ended for job in jobs):
                     break
                 watch()

@@ -14,8 +14,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
+from numba.core.event import install_listener
 
 import mltoolkit
+from experiments.execution.compiling import CompileListener
 from experiments.execution.fit_warnings import collected_warnings
 from experiments.execution.jobs import Order, Status
 from experiments.planning.setting import Setting, split_key
@@ -58,7 +60,17 @@ def run_job(path: Path) -> None:
     if "SLURM_CPUS_PER_TASK" in os.environ and order.config.n_jobs == -1:
         order.config.n_jobs = int(os.environ.get("NUMBA_NUM_THREADS") or os.environ["SLURM_CPUS_PER_TASK"])
     logging.getLogger("mltoolkit.datasets").setLevel(logging.ERROR)  # the planning has shown its notices
-    with path.with_suffix(".log").open("a", 1, "utf-8") as log, redirect_stdout(log), redirect_stderr(log):
+
+    def compiled(seconds: float) -> None:
+        status.compiling = seconds
+        status.write(path)
+
+    with (
+        path.with_suffix(".log").open("a", 1, "utf-8") as log,
+        redirect_stdout(log),
+        redirect_stderr(log),
+        install_listener("numba:compile", CompileListener(compiled)),
+    ):
         status.write(path)
         try:
             setting = Setting(order.config)
@@ -74,9 +86,9 @@ def run_job(path: Path) -> None:
         except (Exception, SystemExit) as error:
             traceback.print_exc()
             cause = [f"{type(error).__name__}: {error}", *getattr(error, "__notes__", ())]
-            Status("failed", status.done, "\n  ".join(cause)).write(path)
+            Status("failed", status.done, "\n  ".join(cause), status.compiling).write(path)
         else:
-            Status("done", status.done).write(path)
+            Status("done", status.done, None, status.compiling).write(path)
 
 
 def _splits_as_planned(setting: Setting, order: Order) -> list[Split]:

@@ -10,11 +10,13 @@ import shutil
 import sqlite3
 import time
 import uuid
+import zipfile
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
+import platformdirs
 from filelock import FileLock
 
 ARTIFACTS = "mlartifacts"
@@ -72,9 +74,19 @@ def tracking_uri(output_dir: Path) -> str:
 
 
 def _create(database: Path) -> None:
-    """A store whose creation is cut off never opens, so it is built under another name."""
+    """A store whose creation is cut off never opens, so it is built under another name.
+
+    MLflow builds one by replaying all its migrations, which takes seconds, so an empty one is cached.
+    """
     temporary = database.with_name(f".mlflow-new-{uuid.uuid4().hex}.db")
-    import_mlflow().MlflowClient(_uri(temporary)).get_experiment("0")
+    name = f"mlflow-{import_mlflow().__version__}-empty.zip"
+    cached = platformdirs.user_cache_path("mltoolkit", appauthor=False) / name
+    try:
+        with zipfile.ZipFile(cached) as archive:  # for its checksum
+            temporary.write_bytes(archive.read("mlflow.db"))
+    except (OSError, KeyError, zipfile.BadZipFile):
+        import_mlflow().MlflowClient(_uri(temporary)).get_experiment("0")
+        _keep(temporary, cached)
     with closing(sqlite3.connect(temporary)) as connection, connection:
         default = (database.parent / ARTIFACTS / "0").as_uri()
         connection.execute("UPDATE experiments SET artifact_location = ?", (default,))
@@ -83,6 +95,13 @@ def _create(database: Path) -> None:
     for leftover in database.parent.glob(".mlflow-new-*"):
         with suppress(PermissionError):
             leftover.unlink()
+
+
+def _keep(store: Path, cached: Path) -> None:
+    with suppress(OSError):  # the next folder is slower, and no more
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        with zipfile.ZipFile(cached, "w") as archive:
+            archive.write(store, "mlflow.db")
 
 
 def _follow_move(database: Path) -> None:
