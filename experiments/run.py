@@ -1,30 +1,32 @@
 """Evaluate algorithms on data sets: `python -m experiments.run +sweep=quickstart`."""
 
+import os
 import sys
 
 from experiments.config.cli import run_command
 from experiments.config.composing import compose_sweep
 from experiments.config.showing import asks_to_show, show
 from experiments.execution import processes
-from experiments.tracking.receipt import Receipt
+
+
+def _environment() -> dict[str, str]:
+    """A config may set variables that libraries read as they load. scikit-learn sets the KMP ones itself."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("KMP_")}
 
 
 def main(arguments: list[str]) -> int:
     if asks_to_show(arguments):
         show(arguments)
         return 0
-    early = None
+    early, environment = processes.start("child"), _environment()  # it imports the libraries while we do
     try:
         sweep = compose_sweep(arguments)
-        first = sweep.configs[0]
-        if not (first.dry_run or sweep.launcher) and (
-            first.force or not Receipt(sweep).is_of_these_configs()
-        ):
-            early = processes.start("child")  # there will probably be jobs, so it imports while we do
+        if sweep.launcher or _environment() != environment:  # then it would not be the worker that they need
+            processes.stop(early)
         from experiments.execution.study import Study  # the numerical stack, which --help does without
 
         study = Study(sweep)
-        if first.dry_run:
+        if sweep.configs[0].dry_run:
             study.list_jobs()
             return 0
         return study.run(early)

@@ -5,13 +5,11 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import asdict
 
 from rich.text import Text
 
 from experiments.config.cli import absolute, command
 from experiments.config.composing import Sweep
-from experiments.config.hashing import digest
 from experiments.execution import processes
 from experiments.execution.fit_warnings import warning_lines
 from experiments.execution.progress import Progress
@@ -23,7 +21,6 @@ from experiments.store.manifests import update_manifest
 from experiments.store.result_files import set_aside
 from experiments.store.settings import StoredSetting
 from experiments.store.table import Results
-from experiments.tracking.content import fingerprints
 from experiments.tracking.receipt import Receipt
 from experiments.tracking.tracker import Tracker
 from mltoolkit._files import check_writable
@@ -73,9 +70,9 @@ class Study:
         if supervisor.jobs:
             self._compute(supervisor, early)
         processes.stop(early)
-        results, receipt = Results.read(self.output_dir, self.settings), Receipt(self.sweep)
-        content = digest([fingerprints(results), [asdict(each) for each in self._whole]])
-        if not receipt.covers(content):
+        results = Results.read(self.output_dir, self.settings)
+        receipt = Receipt(self.output_dir, self.sweep.name, results, self._whole)
+        if not receipt.holds():
             self._track(results, arrange=True)
         self.out.print(terminal.results_table(results))
         for line in warning_lines(results.records, self._names):
@@ -83,7 +80,7 @@ class Study:
         if self.sweep.configs[0].report:
             self._report()
         if self._tracker and not self._tracking_error:
-            receipt.write(content)
+            receipt.write()
         return self._conclude([job for job in supervisor.jobs if job.status.state == "failed"])
 
     def _report(self) -> None:

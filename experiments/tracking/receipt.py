@@ -4,14 +4,14 @@ It is only a shortcut. Without it, or after any change to the store, the runs ar
 """
 
 import hashlib
-import json
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from experiments.config.cli import absolute
-from experiments.config.composing import Sweep
 from experiments.config.hashing import digest
+from experiments.store.settings import StoredSetting
+from experiments.store.table import Results
+from experiments.tracking.content import fingerprints
 from experiments.tracking.database import remote_uri
 
 _SQLITE_HEADER = 100
@@ -19,35 +19,26 @@ _SQLITE_HEADER = 100
 
 
 class Receipt:
-    def __init__(self, sweep: Sweep) -> None:
-        self._output_dir = absolute(sweep.configs[0].output_dir)
-        self._path = self._output_dir / "logs" / f"tracked-{digest(sweep.name)}.json"
-        self._request = digest([asdict(config) for config in sweep.configs])
+    """For these `results`, of a sweep whose settings are `whole`."""
 
-    def _read(self) -> list[str]:
-        with suppress(OSError, ValueError, TypeError):
-            return list(json.loads(self._path.read_bytes()))
-        return []
+    def __init__(self, output_dir: Path, sweep: str, results: Results, whole: list[StoredSetting]) -> None:
+        self._output_dir, self._path = output_dir, output_dir / "logs" / f"tracked-{digest(sweep)}"
+        code = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+        self._content = digest([fingerprints(results), [asdict(each) for each in whole], code.hexdigest()])
 
-    def is_of_these_configs(self) -> bool:
-        return self._read()[:1] == [self._request]
-
-    def covers(self, content: str) -> bool:
-        """Whether the store shows `content`, a hash of all that the sweep's runs are made from."""
+    def holds(self) -> bool:
         with suppress(OSError):
-            return remote_uri() is None and self._read() == self._entries(content)
+            return remote_uri() is None and self._path.read_bytes() == self._state()
         return False
 
-    def write(self, content: str) -> None:
+    def write(self) -> None:
         with suppress(OSError):
             if remote_uri() is None:
                 self._path.parent.mkdir(exist_ok=True)
-                self._path.write_text(json.dumps(self._entries(content)))
+                self._path.write_bytes(self._state())
 
-    def _entries(self, content: str) -> list[str]:
-        database = self._output_dir / "mlflow.db"
-        with database.open("rb") as file:
+    def _state(self) -> bytes:
+        with (self._output_dir / "mlflow.db").open("rb") as file:
             header = file.read(_SQLITE_HEADER).hex()
         files = [(str(path), path.stat().st_mtime_ns) for path in sorted(self._output_dir.glob("mlflow.db*"))]
-        code = b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))
-        return [self._request, content, digest([header, files]), hashlib.sha256(code).hexdigest()]
+        return digest([self._content, header, files]).encode()
