@@ -1,23 +1,29 @@
 """Ours against the baselines. Each case yields rows of the comparison."""
 
+import os
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sklearn import metrics as sk
+from sklearn import model_selection
 
 from experiments.bench import baselines
 from experiments.bench.measure import Measurement, Work, alternating, fastest, warm
-from mltoolkit import LDFM, LSDM, BinaryRelevance, EnsembleOfChains, LSDMPlus, MLkNN, metrics
+from mltoolkit import LDFM, LIFT, LSDM, BinaryRelevance, EnsembleOfChains, LSDMPlus, MLkNN, Tuned, metrics
 from mltoolkit._types import Array
 from mltoolkit.datasets import load
 from mltoolkit.evaluation.protocol import Fold
-from mltoolkit.evaluation.splits import Files, KFold
+from mltoolkit.evaluation.splits import Files, HoldOut, KFold
 from mltoolkit.kernels.rows import dense
 
 LSDM_SETS = ("yeast", "scene", "medical", "enron", "slashdot")
+WIDE = "wide_rcv1"
+"""RCV1 with all its 47,236 columns."""
 
 
 @dataclass
@@ -43,6 +49,22 @@ class Bench:
             data = load(name, data_dir=self.data_dir)
             splitter = Files() if own_split and data.n_train else KFold()
             yield name, Fold.of(data, splitter(data.Y, data.n_train, 0)[0], "none", 0)
+
+    def halves(self, *names: str) -> Iterator[tuple[str, Fold]]:
+        """Each set's first half split. `WIDE` is left out if its file is missing."""
+        for name in self.only or names:
+            if name == WIDE and not self.wide_file.exists():
+                print(
+                    f"skipped: {WIDE} is not in the catalogue, and there is no {self.wide_file}",
+                    file=sys.stderr,
+                )
+                continue
+            data = load(self.wide_file) if name == WIDE else load(name, data_dir=self.data_dir)
+            yield name, Fold.of(data, HoldOut(1)(data.Y, None, 0)[0], "none", 0)
+
+    @property
+    def wide_file(self) -> Path:
+        return Path(self.data_dir or os.environ.get("MLTOOLKIT_DATA", ""), "rcv1s1", "rcv1subset1.arff.gz")
 
     def ours(self, model: Any, fold: Fold) -> Measurement:
         return warm(_fit_and_score(model, fold), self.repeats)
@@ -157,7 +179,7 @@ def _solvers(bench: Bench) -> dict[str, dict[str, Any]]:
 
 
 def binary_relevance(bench: Bench) -> Iterator[Row]:
-    for name, fold in bench.folds("enron", "yeast"):
+    for name, fold in bench.halves("yeast", "enron", "bibtex", "rcv1s1", WIDE, "corel5k", "tmc2007"):
         theirs = bench.theirs(baselines.binary_relevance, fold, **_solvers(bench))
         yield Row(
             "BR", name, bench.ours(BinaryRelevance(n_jobs=bench.threads), fold), theirs, _precision(fold)
@@ -174,6 +196,34 @@ def ensemble_of_chains(bench: Bench) -> Iterator[Row]:
         yield Row("ECC", name, ours, fastest({way: work}, bench.repeats), _precision(fold))
 
 
+def tuning(bench: Bench) -> Iterator[Row]:
+    """The same estimator, grid, metric and three folds on both sides, and a last fit on all rows."""
+    searches: dict[str, tuple[Any, dict[str, list[Any]]]] = {
+        "tuning LIFT, 4 β × 5 C": (
+            LIFT(random_state=0),
+            {"beta": [*baselines.BETAS], "C": [0.01, 0.1, 1, 10, 100]},
+        ),
+        "tuning ML-kNN, 10 k": (MLkNN(), {"k": list(range(2, 22, 2))}),
+    }
+    folds, scorer = (
+        model_selection.KFold(3, shuffle=True, random_state=0),
+        sk.make_scorer(metrics.average_precision, response_method="decision_function"),
+    )
+    for work, (model, grid) in searches.items():
+        for name, fold in bench.folds("emotions", "scene", "enron"):
+            model.set_params(n_jobs=bench.threads)
+            ours = bench.ours(Tuned(model, grid, split=folds, random_state=0), fold)
+            theirs = fastest(
+                {
+                    "": _fit_and_score(
+                        model_selection.GridSearchCV(model, grid, scoring=scorer, cv=folds), fold
+                    )
+                },
+                bench.repeats,
+            )
+            yield Row(work, name, ours, theirs, _precision(fold))
+
+
 CASES = {
     "textbook": lsdm_textbook,
     "tuned": lsdm_tuned,
@@ -185,4 +235,5 @@ CASES = {
     "ldfm": ldfm,
     "br": binary_relevance,
     "ecc": ensemble_of_chains,
+    "tuning": tuning,
 }

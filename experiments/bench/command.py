@@ -1,5 +1,6 @@
 """Time the toolkit against scikit-learn, SciPy and NumPy."""
 
+import itertools
 import os
 import statistics
 import warnings
@@ -27,10 +28,11 @@ class Options:
     """python -m experiments.bench [cases=a,b] [datasets=a,b] [threads=-1] [repeats=7] [data_dir=DIR]
 
     Times our side and each baseline in turn, on the same data and number of threads, and prints Markdown.
-    The default cases are textbook, tuned, threads, metrics, mlknn, curve, ldfm, br, ecc, start and kernels.
-    On request there are plus, large, wide and growth. `datasets` replaces each case's own."""
+    The default cases are textbook, tuned, threads, metrics, mlknn, curve, ldfm, br, ecc, tuning, commands,
+    start and kernels. On request there are plus, large, wide, growth and settings.
+    `datasets` replaces each case's own."""
 
-    cases: str = "textbook,tuned,threads,metrics,mlknn,curve,ldfm,br,ecc,start,kernels"
+    cases: str = "textbook,tuned,threads,metrics,mlknn,curve,ldfm,br,ecc,tuning,commands,start,kernels"
     datasets: str | None = None
     threads: int = -1
     repeats: int = 7
@@ -42,27 +44,31 @@ def _line(*cells: str) -> None:
 
 
 def _compare(rows: Any) -> None:
-    ratios, precisions = [], []
-    for row in rows:
-        sides = row.ours, row.theirs
-        ratios.append(row.theirs.seconds / row.ours.seconds)
-        precisions.append([row.precision(side.result) for side in sides])
-        times, memory = (f"{side.seconds:.3g}" for side in sides), (f"{side.megabytes:.0f}" for side in sides)
-        quality = (f"{value:.3f}" for value in precisions[-1])
-        _line(row.work, row.data, *times, f"{ratios[-1]:.1f}×", *memory, *quality, row.theirs.variant.strip())
-    if len(ratios) > 2:
-        means = (f"{statistics.fmean(side):.3f}" for side in zip(*precisions, strict=True))
-        _line(
-            row.work,
-            "geometric mean",
-            "",
-            "",
-            f"**{statistics.geometric_mean(ratios):.1f}×**",
-            "",
-            "",
-            *means,
-            "",
-        )
+    for work, group in itertools.groupby(rows, lambda row: row.work):
+        ratios, precisions = [], []
+        for row in group:
+            sides = row.ours, row.theirs
+            ratios.append(row.theirs.seconds / row.ours.seconds)
+            precisions.append([row.precision(side.result) for side in sides])
+            times, memory = (
+                (f"{side.seconds:.3g}" for side in sides),
+                (f"{side.megabytes:.0f}" for side in sides),
+            )
+            quality = (f"{value:.3f}" for value in precisions[-1])
+            _line(work, row.data, *times, f"{ratios[-1]:.1f}×", *memory, *quality, row.theirs.variant.strip())
+        if len(ratios) > 2:
+            means = (f"{statistics.fmean(side):.3f}" for side in zip(*precisions, strict=True))
+            _line(
+                work,
+                "geometric mean",
+                "",
+                "",
+                f"**{statistics.geometric_mean(ratios):.1f}×**",
+                "",
+                "",
+                *means,
+                "",
+            )
 
 
 def main(arguments: list[str]) -> None:

@@ -1,19 +1,15 @@
-"""Figures without a baseline: the largest sets, growth with n, the cold start and the kernels' rates."""
+"""Figures without a baseline: the largest sets, growth with n and the kernels' rates."""
 
-import os
-import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from experiments.bench.cases import Bench
-from experiments.bench.measure import Work, fastest, once, warm
+from experiments.bench.measure import Work, once, warm
+from experiments.bench.waiting import commands, settings, start
 from mltoolkit import LDFM, LSDM, BinaryRelevance, MLkNN, metrics
 from mltoolkit._types import Array, Matrix
 from mltoolkit.datasets import load
@@ -73,7 +69,7 @@ def large_sets(bench: Bench) -> Iterator[str]:
 
 
 def wide_set(bench: Bench) -> Iterator[str]:
-    path = Path(bench.data_dir or os.environ.get("MLTOOLKIT_DATA", ""), "rcv1s1", "rcv1subset1.arff.gz")
+    path = bench.wide_file
     if not path.exists():
         yield f"skipped: the 47,236-column RCV1 ARFF is not in the catalogue, and there is no {path}"
         return
@@ -100,22 +96,6 @@ def growth(bench: Bench) -> Iterator[str]:
     yield f"tenfold: {runs[1][1] / runs[0][1]:.1f}× the time, {runs[1][2] / runs[0][2]:.1f}× the memory"
 
 
-def start(bench: Bench) -> Iterator[str]:
-    fit = "import mltoolkit.datasets as d; x = d.load('digits'); mltoolkit.LSDM().fit(x.X, x.Y).predict(x.X)"
-    with tempfile.TemporaryDirectory() as cache:
-        for what, code in [
-            ("a first LSDM fit, empty Numba cache", fit),
-            ("the same, cached", fit),
-            ("import alone", ""),
-        ]:
-            words = [sys.executable, "-c", f"import mltoolkit; {code}"]
-            run = once(
-                partial(subprocess.run, words, env={**os.environ, "NUMBA_CACHE_DIR": cache}, check=True)
-            )
-            yield f"new process, {what}: {run.seconds:.1f} s"
-    yield f"loading bibtex: {fastest({'': lambda: load('bibtex', data_dir=bench.data_dir)}, 3).seconds:.2f} s"
-
-
 def kernels(bench: Bench) -> Iterator[str]:
     """One thread each, on shapes like those of scene."""
     rng, n, d = np.random.default_rng(0), 2200, 300
@@ -139,4 +119,12 @@ def kernels(bench: Bench) -> Iterator[str]:
             yield f"{what}: {operations / warm(function, bench.repeats).seconds / 1e9:.0f} GFLOP/s"
 
 
-FIGURES = {"start": start, "kernels": kernels, "large": large_sets, "wide": wide_set, "growth": growth}
+FIGURES = {
+    "commands": commands,
+    "settings": settings,
+    "start": start,
+    "kernels": kernels,
+    "large": large_sets,
+    "wide": wide_set,
+    "growth": growth,
+}

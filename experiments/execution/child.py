@@ -43,7 +43,8 @@ def main() -> None:
     def task(config: DictConfig) -> None:
         from experiments.execution.worker import run_job  # only the workers need the numerical stack
 
-        run_job(folder / f"job-{config.job}.json")
+        for number in (config.job, *config.following):
+            run_job(folder / f"job-{number}.json")
 
     threading.Thread(target=end_with_parent, args=[pipe], daemon=True).start()
     hydra.main(str(folder), "launch", version_base="1.3")(task)()

@@ -20,16 +20,18 @@ class Launch:
         self, launcher: Launcher, folder: Path, jobs: list[int], early: processes.Process | None = None
     ) -> None:
         """`early` is a child that waits for its folder."""
+        # Hydra's start of a job takes longer than a small fit, so jobs that run in turn share one.
+        started, following = (jobs, []) if launcher else (jobs[:1], jobs[1:])
         settings = {
             "mode": "MULTIRUN",
             **({"launcher": launcher} if launcher else {}),
-            "sweeper": {"params": {"job": ",".join(map(str, jobs))}},
+            "sweeper": {"params": {"job": ",".join(map(str, started))}},
             "sweep": {"dir": str(folder / "hydra").replace("${", r"\${"), "subdir": "."},
             "output_subdir": None,
         }
         group = None if launcher else "basic"
         defaults = ["_self_", {"override hydra/launcher": group}, {"override hydra/job_logging": "stdout"}]
-        config = {"defaults": defaults, "job": None, "hydra": settings}
+        config = {"defaults": defaults, "job": None, "following": following, "hydra": settings}
         write_atomically(folder / "launch.yaml", json.dumps(config, ensure_ascii=False).encode())
         self.log = folder / "launcher.log"
         with self.log.open("ab") as log:
