@@ -55,5 +55,6 @@ def start(bench: Bench) -> Iterator[str]:
             ("the same, cached", fit),
             ("import alone", ""),
         ]:
-            yield f"new process, {what}: {_seconds('-c', f'import mltoolkit; {code}', NUMBA_CACHE_DIR=cache):.1f} s"
+            seconds = _seconds("-c", f"import mltoolkit; {code}", NUMBA_CACHE_DIR=cache)
+            yield f"new process, {what}: {seconds:.1f} s"
     yield f"loading bibtex: {fastest({'': lambda: load('bibtex', data_dir=bench.data_dir)}, 3).seconds:.2f} s"

@@ -95,10 +95,10 @@ class MLkNN(MultiLabelClassifier):
         warn_of_scales(self, X, strays=False)
         self._frame = Frame.of(X)
         self._X, self._Y = self._frame.shift(X), Y.copy()
-        return nearest(Rows(self._X), None, k, self._budget, self.n_jobs)[0]
+        return nearest(Rows(self._X), None, k, self._budget, self.n_jobs, exact=False)[0]
 
     def _nearest(self, X: Matrix, k: int) -> Array:
-        return nearest(Rows(self._X), self._frame.rows(X), k, self._budget, self.n_jobs)[0]
+        return nearest(Rows(self._X), self._frame.rows(X), k, self._budget, self.n_jobs, exact=False)[0]
 
     def _score(self, X: Matrix) -> Array:
         return _look_up(self._table, self._Y, self._nearest(X, self._table.shape[1] - 1))

@@ -51,7 +51,7 @@ def _pointer(context: Any, builder: Any, kind: Any, value: Any, real: Any) -> An
 
 
 dot = _routine("blas", "dot", returns=True)
-axpy, copy, gemv, gemm, syrk = (_routine("blas", name) for name in ("axpy", "copy", "gemv", "gemm", "syrk"))
+axpy, gemv, gemm, syrk = (_routine("blas", name) for name in ("axpy", "gemv", "gemm", "syrk"))
 potrf, potrs, syevd = (_routine("lapack", name) for name in ("potrf", "potrs", "syevd"))
 
 

@@ -9,15 +9,17 @@ from mltoolkit.kernels.rows import Rows
 from mltoolkit.kernels.threads import blocks, parallel_map, thread_count
 
 _STRIDE = 32
+_MOST_COMPARED = 64
 
 
 def nearest(
-    rows: Rows, queries: Rows | None, k: int, budget: float, n_jobs: int | None
+    rows: Rows, queries: Rows | None, k: int, budget: float, n_jobs: int | None, *, exact: bool = True
 ) -> tuple[Array, Array]:
     """The indices and squared distances of each query's k nearest rows, nearest first.
 
     Without `queries`, each row gets its nearest other rows. A float32 product with a bound on its error
-    leaves a few candidates, whose distances are then summed directly in float64.
+    leaves a few candidates, whose distances are then summed directly in float64. Without `exact`, that
+    is done only where the bounds leave their order open: the indices are the same, the distances rough.
     """
     asked = queries or rows
     in_range = 1e-12 < max(rows.norms.max(), asked.norms.max()) < 1e24
@@ -31,8 +33,25 @@ def nearest(
 
     def search(block: slice) -> None:
         products = rough.products(asked.X[block])
-        room = np.empty(k, rough.dtype), np.empty(rows.n, np.int32), np.empty(0 if rows.parts else rows.d)
-        given = products, lower, upper, margins, ours, theirs, block.start, queries is None
+        bounds = np.empty(min(max(_STRIDE, 4 * k), rows.n), rough.dtype), np.empty(k, rough.dtype)
+        room = (
+            *bounds,
+            np.empty(rows.n, np.int32),
+            np.empty(k, np.int32),
+            np.empty(0 if rows.parts else rows.d),
+        )
+        given = (
+            products,
+            lower,
+            upper,
+            asked.norms,
+            margins,
+            ours,
+            theirs,
+            block.start,
+            queries is None,
+            exact,
+        )
         _search(*given, indices, squares, room)
 
     size = min(64 if rows.parts else 128, budget / thread_count(n_jobs) / (8 * (rows.n + rows.d)))
@@ -84,32 +103,47 @@ def _search(
     products: Array,
     lower: Array,
     upper: Array,
+    norms: Array,
     margins: Array,
     ours: tuple[Array, ...],
     theirs: tuple[Array, ...],
     first: int,
     skip_self: bool,
+    exact: bool,
     indices: Array,
     squares: Array,
     room: tuple[Array, ...],
 ) -> None:
-    n, (bounds, found, differences) = len(lower), room
+    """`lower` and `upper` bound ‖y‖², so that with −2x·y and x's margin they bound ‖x − y‖² − ‖x‖²."""
+    n, (minima, bounds, found, unused, differences) = len(lower), room
     for b in range(len(products)):
         i, row = first + b, products[b]
         if skip_self:
             row[i] = -np.inf
+        # Minima of interleaved groups take no branches, and k rows are at least as near as the kth of them.
+        for g in range(len(minima)):
+            minima[g] = np.inf
+        for start in range(0, n, len(minima)):
+            values, highs, lows = row[start:], upper[start:], lower[start:]
+            for g in range(len(minima) if len(minima) < n - start else n - start):
+                twice, least = values[g] + values[g], minima[g]
+                bound, values[g] = highs[g] - twice, lows[g] - twice
+                minima[g] = bound if bound < least else least
         for place in range(len(bounds)):
             bounds[place] = np.inf
-        worst = bounds[-1]
-        for j in range(n):
-            bound = upper[j] - row[j] - row[j]
-            if bound < worst:
-                _insert(bounds, found, bound, np.int32(j))  # only the bounds are used
-                worst = bounds[-1]
-        for j in range(n):
-            row[j] = lower[j] - row[j] - row[j]
-        for j in found[: _below(row, worst + margins[i], found)]:
-            square = _squared_distance(ours, i, theirs, j, differences)
+        for bound in minima:
+            if bound < bounds[-1]:
+                _insert(bounds, unused, bound, np.int32(0))
+        size = _below(row, bounds[-1] + margins[i], found)
+        for j in found[:size]:
+            overlaps, reach = 0, row[j] + (upper[j] - lower[j]) + margins[i]
+            for other in found[: 0 if exact or size > _MOST_COMPARED else size]:
+                ends = row[other] + (upper[other] - lower[other]) + margins[i]
+                overlaps += (row[other] <= reach) & (row[j] <= ends)
+            if overlaps == 1:  # with itself
+                square = norms[i] + (row[j] + reach - margins[i]) / 2
+            else:
+                square = _squared_distance(ours, i, theirs, j, differences)
             if square < squares[i, -1]:
                 _insert(squares[i], indices[i], square, j)
 

@@ -17,7 +17,7 @@ from scipy import sparse
 
 from mltoolkit._types import Array, Matrix
 from mltoolkit.kernels.jit import inner, kernel
-from mltoolkit.kernels.native import L, N, T, axpy, copy, dot, gemv, potrf, potrs, syrk
+from mltoolkit.kernels.native import L, N, T, axpy, dot, gemv, potrf, potrs, syrk
 from mltoolkit.kernels.rows import add_row, csr_parts, row_times
 
 MAX_STEPS = 200
@@ -70,7 +70,12 @@ class Design:
         Each C starts from the optimum of the one before.
         """
         p, n, fresh = self.width, len(y), True
-        signs, room = np.where(y, roots, -roots), (np.empty((3, n)), np.empty((2, p)), np.empty((p, p)))
+        # On sparse rows the factorisation is most of a step. Rounding bends the step, but not the optimum.
+        real = np.float32 if sparse.issparse(self._rows) else np.float64
+        signs, room = (
+            np.where(y, roots, -roots),
+            (np.empty((3, n)), np.empty((2, p)), np.empty((p + 1, p), real)),
+        )
         gathered = np.empty((p, _BLOCK)), np.empty(n, np.uint64), np.zeros(1, np.int64)
         X = csr_parts(self._rows) if sparse.issparse(self._rows) else (self._rows[:p],)
         for C in Cs:
@@ -136,14 +141,17 @@ def _solve(
             if extra > _MAX_EXTRA_STEPS:
                 break
         _update_hessian(X, signs, slack, inside, hessian, gathered[0], gathered[1])
-        copy(p * p, hessian, 1, factor, 1)
         for j in range(p):
+            for k in range(np.uint64(j), np.uint64(p)):
+                factor[j, k] = hessian[j, k]
             factor[j, j] += ridge if j else 1e-10  # the latter only keeps an empty margin solvable
-            direction[j] = descent[j]
+            factor[p, j] = descent[j]
         potrf(L, p, factor, p, info)
         if info[0] or not norm < np.inf:
             break
-        potrs(L, p, 1, factor, p, direction, p, info)
+        potrs(L, p, 1, factor, p, factor[p], p, info)
+        for j in range(p):
+            direction[j] = factor[p, j]
         _times(X, direction, rates)
         for i in range(n):
             rates[i] *= signs[i]

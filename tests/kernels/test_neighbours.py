@@ -13,6 +13,7 @@ KINDS = {
     "ties": lambda rng: (rng.random((330, 7)) < 0.3) * 1.0,
     "duplicates": lambda rng: rng.normal(size=(20, 7))[rng.integers(20, size=330)],
     "beyond float32": lambda rng: rng.normal(size=(330, 7)) + 1e5 * rng.integers(2, size=(330, 1)),
+    "near ties": lambda rng: rng.integers(3, size=(330, 7)) + 1e-6 * rng.normal(size=(330, 7)),
     "huge": lambda rng: rng.normal(size=(330, 7)) * 1e30,
 }
 
@@ -27,6 +28,8 @@ def test_equals_a_stable_sort_of_all_distances(kind, store, k):
         expected = naive.neighbours(X, asked, k)
         np.testing.assert_array_equal(indices, expected[0])
         np.testing.assert_allclose(squares, expected[1], rtol=1e-12)
+        rough = nearest(Rows(store(X)), None if asked is None else Rows(store(asked)), k, 1e5, 2, exact=False)
+        np.testing.assert_array_equal(rough[0], expected[0])
 
 
 @pytest.mark.parametrize("kind", KINDS)
