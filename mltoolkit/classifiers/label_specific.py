@@ -11,12 +11,12 @@ from mltoolkit._scales import warn_of_scales
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count, check_positive, check_ratio
-from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds, map_labels, smaller_classes
+from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds, smaller_classes
 from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.features.centres import Clusterer, Clustering, centres_per_class
 from mltoolkit.features.mapping import LabelSpace, Mapping
 from mltoolkit.kernels.rows import Frame, Rows, dense
-from mltoolkit.kernels.threads import parallel_map, threads_within
+from mltoolkit.kernels.threads import map_within, parallel_map
 from mltoolkit.learners.binary import Learner
 from mltoolkit.learners.models import Foreign, Model, Several, constant_model
 
@@ -79,6 +79,14 @@ class LabelModel:
             has.part("model", d=sizes["r"] + sizes["k"] * (self.space.mapping.features != "weights"))
 
 
+def _label_bytes(centres: int, rows: Rows) -> float:
+    """A label holds its features twice, their Hessian thrice, and copies of its centres and dense rows."""
+    features = centres + min(centres, rows.d)
+    return 8 * (2 * features * rows.n + 3 * features**2 + 2 * centres * rows.d) + (
+        0 if rows.parts else 8 * rows.X.size
+    )
+
+
 class LabelSpecificClassifier(MultiLabelClassifier):
     """Subclasses give `_fit_label`, and call `_fit_labels` with their ratios β."""
 
@@ -112,10 +120,8 @@ class LabelSpecificClassifier(MultiLabelClassifier):
                 return LabelModel(model, None, np.nan, np.full(len(betas), np.nan))
             return self._fit_label(Label(y, rows, clusterer, learner, sizes[label], seeds[label], self._Cs))
 
-        widest = 2 * max(map(max, sizes))
-        label_bytes = 8 * widest * (6 * rows.n + 2 * rows.d)
-        threads = threads_within(self.n_jobs, self._budget - clusterer.nbytes, label_bytes)
-        self._labels = map_labels(fit, Y, threads)
+        needs = [_label_bytes(2 * max(each), rows) for each in sizes]
+        self._labels = map_within(fit, needs, self._budget - clusterer.nbytes, self.n_jobs)
         self.n_centres_ = np.array(
             [each.space.centres.shape[0] if each.space else 0 for each in self._labels]
         )

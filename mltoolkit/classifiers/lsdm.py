@@ -156,6 +156,7 @@ class LSDM(LabelSpecificClassifier):
             groups[m] = clustering.groups
             mapped = label.map_features(clustering, self.features, reg)  # Eq. 3 to 7
             J[m] = separability(mapped, label.y, self.scatter)  # Eq. 8 to 11
+            del clustering, mapped
         candidates = sorted(zip(self.betas, label.sizes, strict=True))
         beta, m = max(candidates, key=lambda candidate: J[candidate[1]])  # a tie goes to the smallest β
         space, mapped = LabelSpace.fit_apply(label.rows, groups[m], self.features, reg)  # in full precision

@@ -65,6 +65,7 @@ class Clusterer:
                     found = kmeans_bounded.settle(parts[side], starts[side][place], m)
                 groups[members] = found + side * m
             yield Clustering(groups, products.reshape(2 * m, -1) if self.source else None)
+            del products
 
 
 def _resolved_in_float32(rows: Rows) -> bool:

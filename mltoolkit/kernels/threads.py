@@ -7,7 +7,7 @@ threading layers that users can be assumed to have survives both concurrent call
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
@@ -97,6 +97,36 @@ def parallel_map(
             return [future.result() for future in reversed(futures)][::-1]
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
+
+
+def map_within(
+    function: Callable[[int], Result], sizes: Sequence[float], budget: float, n_jobs: int | None
+) -> list[Result]:
+    """`function(i)` for each of `sizes`, with as many at once as fit in `budget`, and always at least one.
+
+    A free thread takes the largest that fits, so that small ones fill the room and the threads end together.
+    """
+    waiting, running = sorted(range(len(sizes)), key=lambda i: -sizes[i]), set[int]()
+    turn = threading.Condition()
+
+    def first_that_fits() -> list[int]:
+        room = budget - sum(sizes[i] for i in running)
+        return next(([i] for i in waiting if sizes[i] <= room or not running), [])
+
+    def take_one(_: int) -> tuple[int, Result]:
+        with turn:
+            (item,) = turn.wait_for(first_that_fits)
+            waiting.remove(item)
+            running.add(item)
+        try:
+            return item, function(item)
+        finally:
+            with turn:
+                running.remove(item)
+                turn.notify_all()
+
+    results = dict(parallel_map(take_one, range(len(sizes)), n_jobs))
+    return [results[item] for item in range(len(sizes))]
 
 
 def blocks(length: int, size: float) -> list[slice]:

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
@@ -8,7 +9,7 @@ import pytest
 from threadpoolctl import threadpool_info
 
 from mltoolkit import LSDM
-from mltoolkit.kernels.threads import parallel_map, thread_count, threads_within
+from mltoolkit.kernels.threads import map_within, parallel_map, thread_count, threads_within
 from tests.problems import make
 
 
@@ -51,3 +52,20 @@ def test_starting_imports_neither_mlflow_nor_matplotlib(start):
     imported = {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
     assert "json" in imported
     assert not {"mlflow", "matplotlib"} & imported
+
+
+def test_work_runs_together_only_within_the_budget():
+    sizes, running, loads, small_began = [1, 9, 12, 1, 8], set(), [], threading.Event()
+
+    def work(item):
+        running.add(item)
+        loads.append([sizes[each] for each in running.copy()])
+        if sizes[item] == 1:
+            small_began.set()
+        if sizes[item] == 9:
+            assert small_began.wait(60)  # 8 does not fit beside it, and must not hold up what does
+        running.remove(item)
+        return -item
+
+    assert map_within(work, sizes, 10, 2) == [0, -1, -2, -3, -4]
+    assert all(sum(load) <= 10 or len(load) == 1 for load in loads)
