@@ -21,7 +21,6 @@ from mltoolkit._types import Array, Matrix
 BETAS = (0.01, 0.05, 0.1, 0.2)
 REG = 1e-3
 CERTAIN = 1e6
-_MOST_MADE_DENSE = 10**8
 
 
 def _each(function: Callable[[int], Array], count: int, threads: int) -> list[Array]:
@@ -155,7 +154,7 @@ def storages(X: Matrix, X_test: Matrix) -> dict[str, tuple[Matrix, Matrix]]:
     """The forms of the input that are worth trying."""
     if not sparse.issparse(X):
         return {"dense": (X, X_test)}
-    forms = {"CSR": (sparse.csr_matrix(X), sparse.csr_matrix(X_test))}
-    if X.shape[0] * X.shape[1] <= _MOST_MADE_DENSE:
-        forms["dense"] = X.toarray(), X_test.toarray()
-    return forms
+    return {
+        "CSR": (sparse.csr_matrix(X), sparse.csr_matrix(X_test)),
+        "dense": (X.toarray(), X_test.toarray()),
+    }

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn import metrics as sk
 from sklearn import model_selection
 
@@ -19,7 +20,7 @@ from mltoolkit._types import Array
 from mltoolkit.datasets import load
 from mltoolkit.evaluation.protocol import Fold
 from mltoolkit.evaluation.splits import Files, HoldOut, KFold
-from mltoolkit.kernels.rows import dense
+from mltoolkit.kernels.rows import dense, is_mostly_zero
 
 LSDM_SETS = ("yeast", "scene", "medical", "enron", "slashdot")
 WIDE = "wide_rcv1"
@@ -180,7 +181,13 @@ def _solvers(bench: Bench) -> dict[str, dict[str, Any]]:
 
 def binary_relevance(bench: Bench) -> Iterator[Row]:
     for name, fold in bench.halves("yeast", "enron", "bibtex", "rcv1s1", WIDE, "corel5k", "tmc2007"):
-        theirs = bench.theirs(baselines.binary_relevance, fold, **_solvers(bench))
+        # LIBLINEAR stores only the values that are not zero, so a dense copy could only add to its time.
+        X, X_test = (sparse.csr_matrix(part) for part in (fold.X_train, fold.X_test))
+        parts = (X, fold.Y_train, X_test) if is_mostly_zero(X) else (fold.X_train, fold.Y_train, fold.X_test)
+        work = partial(baselines.binary_relevance, *parts)
+        theirs = fastest(
+            {way: partial(work, **given) for way, given in _solvers(bench).items()}, bench.repeats
+        )
         yield Row(
             "BR", name, bench.ours(BinaryRelevance(n_jobs=bench.threads), fold), theirs, _precision(fold)
         )

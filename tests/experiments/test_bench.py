@@ -33,7 +33,14 @@ def test_the_baselines_agree_with_the_library():
         ) == pytest.approx(ours, abs=0.02)
 
 
-@pytest.mark.parametrize(("case", "work"), [("br", "BR"), ("threads", "LSDM, against one thread")])
+@pytest.mark.parametrize(
+    ("case", "work"),
+    [
+        ("br", "BR"),
+        pytest.param("tuning", "tuning ML-kNN, 10 k", marks=pytest.mark.slow),
+        ("threads", "LSDM, against one thread"),
+    ],
+)
 def test_the_command_prints_both_sides(capsys, monkeypatch, case, work):
     monkeypatch.setenv("NUMBA_NUM_THREADS", "2")
     bench.main([f"cases={case}", "datasets=digits", "repeats=1"])
