@@ -99,8 +99,8 @@ class ClassifierChain(OnOriginalFeatures):
     tol : float, default=1e-4
         The SVM's stopping tolerance, as LIBLINEAR defines it.
     solver : {"auto", "liblinear", "newton"}, default="auto"
-        How the SVM is solved. "newton" takes dense Newton steps to LIBLINEAR's optimum, and "auto" picks
-        the faster for the shape of the data.
+        How the SVM is solved. "newton" takes Newton steps to LIBLINEAR's optimum. "auto" picks the fastest
+        for the data, which on sparse rows may be coordinate descent.
     class_weight : "balanced" or dict, default=None
         Multiplies `C` for each label's negative (0) and positive (1) rows, as in ``{1: 5}``. "balanced"
         gives a label's two classes the same total weight. It is refused with an `estimator`.
@@ -203,8 +203,8 @@ class EnsembleOfChains(OnOriginalFeatures):
     tol : float, default=1e-4
         The SVM's stopping tolerance, as LIBLINEAR defines it.
     solver : {"auto", "liblinear", "newton"}, default="auto"
-        How the SVM is solved. "newton" takes dense Newton steps to LIBLINEAR's optimum, and "auto" picks
-        the faster for the shape of the data.
+        How the SVM is solved. "newton" takes Newton steps to LIBLINEAR's optimum. "auto" picks the fastest
+        for the data, which on sparse rows may be coordinate descent.
     class_weight : "balanced" or dict, default=None
         Multiplies `C` for each label's negative (0) and positive (1) rows, as in ``{1: 5}``. "balanced"
         gives a label's two classes the same total weight. It is refused with an `estimator`.

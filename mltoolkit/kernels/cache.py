@@ -14,8 +14,11 @@ from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
-_SHARED = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))).digest()
-"""Numba watches only a kernel's own file, but any kernel may call code from this package."""
+_CALLED = sorted(
+    path for name in ("kernels", "learners") for path in Path(__file__).parents[1].glob(f"{name}/*.py")
+)
+_SHARED = hashlib.sha256(b"".join(map(Path.read_bytes, _CALLED))).digest()
+"""Numba watches only a kernel's own file, but any kernel may call code from these packages."""
 
 
 class CheckedCache(FunctionCache):

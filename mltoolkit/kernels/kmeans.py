@@ -158,10 +158,9 @@ def _settle(
     cluster_values: Array,
     squares: Array,
 ) -> None:
-    """Centres are compared by ‖c‖² − 2x·c. `others` bounds that from below for all but a member's own."""
+    """The last arguments are working room, with a column for each row of X or for each cluster."""
     (m, n), real, size = sums.shape, sums.dtype.type, len(members)
-    current, nearest, owners = row_indices[0], row_indices[1], row_indices[2]
-    gaps, best, others = row_values[0], row_values[1], row_values[2]
+    current, owners, gaps, others = row_indices[0], row_indices[1], row_values[0], row_values[1]
     counts, places, changed = cluster_indices[0], cluster_indices[1], cluster_indices[2]
     offsets, slopes = cluster_values[0], cluster_values[1]
     for c in range(m):
@@ -177,8 +176,6 @@ def _settle(
         by_cluster = rounds * costs[1] + changes * costs[2] < moves * costs[0]
         if by_cluster:
             _move_by_cluster(X, members, current, wanted, places, changed[:changes], sums, batches)
-        for c in range(m):
-            squares[c] = 0
         for k in range(size):
             if current[k] != wanted[k] and not by_cluster:
                 _add_products(pairs, members[k], 1.0, sums[wanted[k]])
@@ -187,59 +184,91 @@ def _settle(
             current[k] = owners[np.uint64(members[k])] = wanted[k]
         if m == 1 or step == MAX_STEPS - 1:
             break
+        for c in range(m):
+            squares[c] = 0
         for k in range(size):
             gaps[k] = sums[np.uint32(current[k]), np.uint64(members[k])]
             squares[np.uint32(current[k])] += gaps[k]
         for c in range(m):  # ‖c‖² − 2x·c = offset + slope · sum
             offsets[c], slopes[c] = squares[c] / (counts[c] * counts[c]), -2 / counts[c]
-
-        # A centre that has not changed keeps its distance, so it is enough to look at the others.
-        whole, few_members = 4 * changes > 3 * m, 8 * size < n
-        for i in range(n):
-            best[i], nearest[i] = np.inf, 0
-        for place in range(0 if few_members else m if whole else changes):
-            index = np.int32(place if whole else changed[place])
-            row, offset, slope = sums[index], offsets[index], slopes[index]
-            for i in range(n):
-                value, least, holder = offset + slope * row[i], best[i], nearest[i]
-                value = value if owners[i] != index else least
-                # Arithmetic, as a conditional would compile to a masked store, which is slow on AMD.
-                nearest[i] = holder + (index - holder) * np.int32(value < least)
-                best[i] = value if value < least else least
-        moves = 0
-        for k in range(size):
-            at, own = np.uint64(members[k]), np.uint32(current[k])
-            least, holder, stay = best[at], nearest[at], offsets[own] + slopes[own] * gaps[k]
-            # A row moves only for a gain above rounding error; else ties between centres would never settle.
-            enough = stay - real(slack) * (norms[at] + offsets[own])
-            if few_members or (not whole and others[k] < enough):
-                for c in range(m):
-                    value = offsets[c] + slopes[c] * sums[c, at]
-                    if value < least and c != own:
-                        least, holder = value, np.int32(c)
-                others[k] = least
-            others[k], gaps[k] = least if whole or least < others[k] else others[k], norms[at] + stay
-            if least < enough and counts[own] > 1:
-                wanted[k], gaps[k] = holder, norms[at] + least
-                moves += 2
+        centres = offsets, slopes, counts, changed[:changes]
+        moves = 2 * _reassign(sums, centres, norms, real(slack), members, wanted, row_indices, row_values)
         if moves == 0:
             break
         _refill(wanted, gaps, counts)
-        for c in range(m):
-            places[c] = -1
-        changes = 0
-        for k in range(size):
-            if current[k] != wanted[k]:
-                places[current[k]] = places[wanted[k]] = 0
-                others[k] = others[k] if counts[wanted[k]] > 1 else -np.inf  # it may have been refilled
-        for c in range(m):
-            if places[c] == 0:
-                places[c], changed[changes] = changes, c
-                changes += 1
+        changes = _list_changed(current, wanted, counts, others, places, changed)
     for c in range(m):
         scale = real(1 / counts[c])
         for i in range(n):
             sums[c, i] *= scale
+
+
+@inner
+def _reassign(
+    sums: Array,
+    centres: Parts,
+    norms: Array,
+    slack: float,
+    members: Array,
+    wanted: Array,
+    row_indices: Array,
+    row_values: Array,
+) -> int:
+    """Give each member its nearest centre by ‖c‖² − 2x·c, and return how many that moves.
+
+    A centre that has not changed keeps its distance, so it is enough to look at the rest. `others` holds a
+    lower bound for all but a member's own. `gaps` comes as its own sum, and leaves as its squared distance.
+    """
+    (m, n), (offsets, slopes, counts, changed), moved = sums.shape, centres, 0
+    owners, nearest = row_indices[1], row_indices[2]
+    gaps, others, best = row_values[0], row_values[1], row_values[2]
+    whole, few_members = 4 * len(changed) > 3 * m, 8 * len(members) < n
+    for i in range(n):
+        best[i], nearest[i] = np.inf, 0
+    for place in range(0 if few_members else m if whole else len(changed)):
+        index = np.int32(place if whole else changed[place])
+        row, offset, slope = sums[index], offsets[index], slopes[index]
+        for i in range(n):
+            value, least, holder = offset + slope * row[i], best[i], nearest[i]
+            value = value if owners[i] != index else least
+            # Arithmetic, as a conditional would compile to a masked store, which is slow on AMD.
+            nearest[i] = holder + (index - holder) * np.int32(value < least)
+            best[i] = value if value < least else least
+    for k in range(len(members)):
+        at, own = np.uint64(members[k]), np.uint32(wanted[k])
+        least, holder, stay = best[at], nearest[at], offsets[own] + slopes[own] * gaps[k]
+        # A row moves only for a gain above rounding error; else ties between centres would never settle.
+        enough = stay - slack * (norms[at] + offsets[own])
+        if few_members or (not whole and others[k] < enough):
+            for c in range(m):
+                value = offsets[c] + slopes[c] * sums[c, at]
+                if value < least and c != own:
+                    least, holder = value, np.int32(c)
+            others[k] = least
+        others[k], gaps[k] = least if whole or least < others[k] else others[k], norms[at] + stay
+        if least < enough and counts[own] > 1:
+            wanted[k], gaps[k] = holder, norms[at] + least
+            moved += 1
+    return moved
+
+
+@inner
+def _list_changed(
+    current: Array, wanted: Array, counts: Array, others: Array, places: Array, changed: Array
+) -> int:
+    """List the clusters that gain or lose a member, note each one's place in the list, and count them."""
+    changes = 0
+    for c in range(len(places)):
+        places[c] = -1
+    for k in range(len(wanted)):
+        if current[k] != wanted[k]:
+            places[current[k]] = places[wanted[k]] = 0
+            others[k] = others[k] if counts[wanted[k]] > 1 else -np.inf  # it may have been refilled
+    for c in range(len(places)):
+        if places[c] == 0:
+            places[c], changed[changes] = changes, c
+            changes += 1
+    return changes
 
 
 @inner

@@ -24,6 +24,8 @@ def _routine(library: str, name: str, *, returns: bool = False) -> Any:
         binding.add_symbol(f"mltoolkit_{prefix}{name}", address)
 
     def declare(_: Any, *kinds: Any) -> Any:
+        if not _contiguous(kinds):
+            return None
         real = next(kind.dtype for kind in kinds if isinstance(kind, types.Array))
         result, symbol = real if returns else types.void, f"mltoolkit_{'sd'[real.bitwidth == 64]}{name}"
 
@@ -38,6 +40,11 @@ def _routine(library: str, name: str, *, returns: bool = False) -> Any:
         return result(types.StarArgTuple.from_types(kinds)), generate
 
     return intrinsic(declare)
+
+
+def _contiguous(kinds: Any) -> bool:
+    """Only a pointer is passed on, so a strided array must fail to compile."""
+    return all(kind.layout == "C" for kind in kinds if isinstance(kind, types.Array))
 
 
 def _pointer(context: Any, builder: Any, kind: Any, value: Any, real: Any) -> Any:
@@ -84,7 +91,8 @@ def _combining(size: int) -> Any:
     def declare(
         _: Any, out: Any, table: Any, width: Any, factors: Any, rows: Any, first: Any, last: Any
     ) -> Any:
-        if not (out.dtype == table.dtype == factors.dtype and rows.dtype == types.uint32):
+        alike = out.dtype == table.dtype == factors.dtype and rows.dtype == types.uint32
+        if not (alike and _contiguous([out, table, factors, rows])):
             return None
         return types.void(out, table, types.int64, factors, rows, types.int64, types.int64), generate
 

@@ -29,7 +29,8 @@ def is_mostly_zero(X: Matrix) -> bool:
 
 def csr_parts(X: Matrix) -> tuple[Array, Array, Array]:
     """The arrays of a compressed matrix. Unsigned indices spare the kernels a wrap-around test."""
-    return X.data, X.indices.astype(np.int32, copy=False).view(np.uint32), X.indptr.astype(np.int64)
+    indices = np.ascontiguousarray(X.indices, np.int32).view(np.uint32)
+    return np.ascontiguousarray(X.data), indices, X.indptr.astype(np.int64)
 
 
 @dataclass

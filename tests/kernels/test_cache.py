@@ -20,11 +20,13 @@ from tests.problems import make
 
 X, Y = make(300)
 wide, labels = make(150, 400, density=0.1)
+thin, tags = make(300, 100, density=0.05)
 model = LSDM(random_state=0).fit(X, Y)
 np.savez(
     sys.argv[1],
     lsdm=model.decision_function(X),
     gram=BinaryRelevance().fit(wide, labels).decision_function(wide),
+    dual=BinaryRelevance().fit(thin, tags).decision_function(thin),
 )
 """
 
@@ -89,3 +91,11 @@ def test_code_stored_under_the_name_of_another_signature_is_not_run(fresh, tmp_p
     first, second = sorted(tmp_path.rglob("*.nbc"))
     second.write_bytes(first.read_bytes())
     assert fresh(1)(0.5) == 1.5
+
+
+def test_an_edit_of_code_that_kernels_share_makes_their_cache_stale(fresh, monkeypatch):
+    fresh(1)(1)
+    monkeypatch.setattr("mltoolkit.kernels.cache._SHARED", b"edited")
+    add = fresh(1)
+    assert add(1) == 2
+    assert add.stats.cache_hits.total() == 0

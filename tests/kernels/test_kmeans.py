@@ -77,3 +77,9 @@ def test_sparse_products_equal_dense_ones(dtype, count):
     X[3] = 0
     found = Rows(sparse.csr_array(X, dtype=dtype)).products(vectors)
     np.testing.assert_allclose(found, vectors @ X.T, atol=100 * np.finfo(dtype).eps)
+
+
+def test_sparse_products_of_values_that_are_a_strided_view():
+    X = sparse.csr_array(np.random.default_rng(0).normal(size=(9, 4)))
+    X.data = np.repeat(X.data, 2)[::2]
+    np.testing.assert_allclose(Rows(X).products(np.eye(4)), X.toarray().T)
