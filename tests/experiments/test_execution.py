@@ -139,8 +139,8 @@ def test_a_file_is_replaced_once_its_reader_has_let_go(tmp_path, monkeypatch):
 
 
 def test_the_parents_pipe_is_not_the_workers_standard_input():
-    code = "import os; from experiments.execution.child import _take_stdin as take; pipe = take()\n"
-    code += "print(os.read(0, 9), os.read(pipe, 9))"
+    code = "import os; from experiments.execution.processes import take_stdin as take; pipe = take()\n"
+    code += "print(os.read(0, 9), pipe.read(9))"
     output = subprocess.check_output([sys.executable, "-c", code], input="alive", text=True)
     assert output == "b'' b'alive'\n"
 
