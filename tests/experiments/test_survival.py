@@ -42,6 +42,9 @@ def test_kills_at_several_moments_lose_and_repeat_nothing(tmp_path, undisturbed)
         wait_until(lambda: is_gone(int(hanging.read_text())), seconds=20)
         hanging.unlink()
 
+    lab.run(*SWEEP)
+    (lab.out / "mlflow.db").unlink()
+    lab.env = {"XDG_CACHE_HOME": str(tmp_path / "empty")}  # with no cached store, creating one takes seconds
     for sent, code in [(signal.SIGTERM, 130), (signal.SIGKILL, -9)]:
         earlier = set(lab.out.glob(".mlflow-new-*.db"))
         process = lab.start(*SWEEP)
