@@ -6,7 +6,7 @@ import sys
 from experiments.config.cli import run_command
 from experiments.config.composing import compose_sweep
 from experiments.config.showing import asks_to_show, show
-from experiments.execution import processes
+from experiments.execution import last_run, processes
 
 
 def _environment() -> dict[str, str]:
@@ -18,7 +18,8 @@ def main(arguments: list[str]) -> int:
     if asks_to_show(arguments):
         show(arguments)
         return 0
-    early, environment = processes.start("child"), _environment()  # it imports the libraries while we do
+    environment = _environment()
+    early = None if last_run.is_repeated(arguments) else processes.start("child")  # it imports while we do
     try:
         sweep = compose_sweep(arguments)
         if sweep.launcher or _environment() != environment:  # then it would not be the worker that they need
@@ -29,7 +30,9 @@ def main(arguments: list[str]) -> int:
         if sweep.configs[0].dry_run:
             study.list_jobs()
             return 0
-        return study.run(early)
+        if (code := study.run(early)) == 0:
+            last_run.remember(arguments, study.output_dir)
+        return code
     except KeyboardInterrupt:
         print("\nStopped. Finished splits are stored: run the same command again to go on.", file=sys.stderr)
         return 130

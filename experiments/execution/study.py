@@ -97,13 +97,8 @@ class Study:
         helpers: list[processes.Process] = []
 
         def watch() -> None:
-            running = [
-                self._names[job.setting.id] for job in supervisor.jobs if job.status.state == "running"
-            ]
-            done = sum(len(job.order.results) if job.ended else job.status.done for job in supervisor.jobs)
-            compiling = [job.status.compiling for job in supervisor.jobs]
-            progress.update(done, ", ".join(running[:2]), max(compiling) if parallel else sum(compiling))
-            if any(compiling) and not (helpers or parallel) and thread_count(first.n_jobs) > 1:
+            self._show(progress, supervisor.jobs)
+            if not helpers and self._has_idle_core() and any(job.status.compiling for job in supervisor.jobs):
                 helpers.append(processes.start("warm_up"))
             for key in [key for key, jobs in open_jobs.items() if all(job.ended for job in jobs)]:
                 preparing.join()
@@ -112,7 +107,6 @@ class Study:
             if time.monotonic() > self._record_after:
                 self._record_failures()
 
-        first, parallel = self.sweep.configs[0], self.sweep.launcher is not None
         preparing = threading.Thread(target=self._prepare, daemon=True)
         preparing.start()
         try:
@@ -122,6 +116,16 @@ class Study:
             for helper in helpers:
                 processes.stop(helper)
             self._record_failures()
+
+    def _show(self, progress: Progress, jobs: list[Job]) -> None:
+        running = [self._names[job.setting.id] for job in jobs if job.status.state == "running"]
+        done = sum(len(job.order.results) if job.ended else job.status.done for job in jobs)
+        compiling = [job.status.compiling for job in jobs]
+        at_once = self.sweep.launcher is not None
+        progress.update(done, ", ".join(running[:2]), max(compiling) if at_once else sum(compiling))
+
+    def _has_idle_core(self) -> bool:
+        return self.sweep.launcher is None and thread_count(self.sweep.configs[0].n_jobs) > 1
 
     def _prepare(self) -> None:
         """Load what is needed after the jobs, while they run."""

@@ -46,7 +46,6 @@ class Supervisor:
         stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
         self.folder = output_dir / "logs" / folder_name(sweep.name) / stamp
         self.jobs: list[Job] = []
-        self._early: processes.Process | None = None
         for each in (each for each in planned if each.missing):
             config = each.setting.config
             paths = [str(output_dir / each.setting.results[split]) for split in each.missing]
@@ -56,21 +55,28 @@ class Supervisor:
 
     def run(self, watch: Callable[[], None], early: processes.Process | None = None) -> None:
         """Run all jobs, calling `watch` a few times a second. The first launch may use the `early` child."""
-        launcher, self._early = self.sweep.launcher, early
+        launcher = self.sweep.launcher
         at_once = slurm.largest_array() if slurm.is_slurm(launcher) else None
         while waiting := [job for job in self.jobs if not job.ended]:
             # One dead worker takes down a whole pool. Run alone, its jobs show whose fault it was.
             suspects = [job for job in waiting if job.status.state == "running"]
-            self._launch(None if suspects else launcher, suspects or waiting[:at_once], watch)
+            self._launch(None if suspects else launcher, suspects or waiting[:at_once], watch, early)
+            early = None
             watch()
 
-    def _launch(self, launcher: launchers.Launcher, jobs: list[Job], watch: Callable[[], None]) -> None:
+    def _launch(
+        self,
+        launcher: launchers.Launcher,
+        jobs: list[Job],
+        watch: Callable[[], None],
+        early: processes.Process | None,
+    ) -> None:
         for job in jobs:
             if job.status.state == "running":
                 job.status = Status("waiting", job.status.done)
                 job.status.write(job.path)
             job.order.write(job.path)
-        numbers, early, self._early = [job.number for job in jobs], self._early, None
+        numbers = [job.number for job in jobs]
         launch = (
             slurm.SlurmLaunch(launcher or {}, self.folder, numbers)
             if slurm.is_slurm(launcher)

@@ -16,11 +16,10 @@ from mltoolkit._types import Array
 from mltoolkit.kernels.jit import inner, kernel
 from mltoolkit.kernels.native import N, T, axpy, gemm, lanes
 from mltoolkit.kernels.rows import Rows, add_row, csr_parts, csr_products
+from mltoolkit.kernels.seeding import Parts, add_products, nearest_seeds
 
 MAX_STEPS = 100
 _DENSE_BATCH = 128
-
-Parts = tuple[Array, ...]
 
 
 class Source:
@@ -46,7 +45,9 @@ class Source:
         if sizes[-1] > 1:
             gaps, taken = np.full(len(members), np.inf, self.rows.dtype), np.zeros(len(members), bool)
             room = np.empty(self.rows.n, self.rows.dtype)
-            _seed(self.pairs, self.rows.norms, members, draws, np.array(sizes), nearest, gaps, taken, room)
+            nearest_seeds(
+                self.pairs, self.rows.norms, members, draws, np.array(sizes), nearest, gaps, taken, room
+            )
         return nearest
 
     def settle(self, members: Array, clusters: Array, sums: Array) -> Array:
@@ -63,82 +64,6 @@ class Source:
         given = self.X, self.pairs, self.costs, self.rows.norms, 16 * float(np.finfo(real).eps)
         _settle(*given, members, clusters, sums, batches, *by_row, *by_cluster)
         return clusters
-
-
-@kernel
-def _seed(
-    pairs: Parts,
-    norms: Array,
-    members: Array,
-    draws: Array,
-    sizes: Array,
-    out: Array,
-    gaps: Array,
-    taken: Array,
-    products: Array,
-) -> None:
-    nearest, size, zero = out[-1], 0, norms.dtype.type(0)
-    for c in range(sizes[-1]):
-        pick = _draw(gaps, taken, draws[c]) if c else np.int64(draws[0] * len(members))
-        gaps[pick], nearest[pick], taken[pick] = 0, c, True
-        for i in range(len(products)):
-            products[i] = 0
-        _add_products(pairs, members[pick], 1.0, products)
-        own = norms[members[pick]]
-        for k in range(len(members)):
-            row, least, holder = np.uint64(members[k]), gaps[k], nearest[k]
-            gap = norms[row] + own - products[row] - products[row]
-            gap = gap if gap > zero else zero
-            nearest[k], gaps[k] = holder + (c - holder) * (gap < least), gap if gap < least else least
-        if c + 1 == sizes[size]:
-            for k in range(len(members)):
-                out[size, k] = nearest[k]
-            size += 1
-
-
-@inner
-def _total(values: Array) -> float:
-    """The sum in float64, as four running sums that do not wait for each other."""
-    a = b = c = d = 0.0
-    for k in range(len(values) // 4):
-        a, b, c, d = a + values[4 * k], b + values[4 * k + 1], c + values[4 * k + 2], d + values[4 * k + 3]
-    for k in range(len(values) // 4 * 4, len(values)):
-        a += values[k]
-    return a + b + c + d
-
-
-@inner
-def _draw(weights: Array, taken: Array, uniform: float) -> int:
-    """An index drawn in proportion to `weights`; the first free one if they are all zero."""
-    left, start = uniform * _total(weights), 0
-    while start + 128 < len(weights):
-        block = _total(weights[start : start + 128])
-        if block > left:
-            break
-        left -= block
-        start += 128
-    for k in range(start, len(weights)):
-        left -= weights[k]
-        if left < 0:
-            return k
-    free = 0
-    while taken[free]:
-        free += 1
-    return free
-
-
-draw = kernel(_draw)
-
-
-@inner
-def _add_products(pairs: Parts, row: int, sign: float, total: Array) -> None:
-    """`total += sign · X @ X[row]`."""
-    if len(pairs) == 1:
-        axpy(len(total), sign, pairs[0][row], 1, total, 1)
-    else:
-        data, indices, indptr = pairs[:3]
-        for p in range(indptr[row], indptr[row + 1]):
-            add_row(pairs[3:], np.int64(indices[p]), total.dtype.type(sign * data[p]), total)
 
 
 @kernel
@@ -178,9 +103,9 @@ def _settle(
             _move_by_cluster(X, members, current, wanted, places, changed[:changes], sums, batches)
         for k in range(size):
             if current[k] != wanted[k] and not by_cluster:
-                _add_products(pairs, members[k], 1.0, sums[wanted[k]])
+                add_products(pairs, members[k], 1.0, sums[wanted[k]])
                 if current[k] >= 0:
-                    _add_products(pairs, members[k], -1.0, sums[current[k]])
+                    add_products(pairs, members[k], -1.0, sums[current[k]])
             current[k] = owners[np.uint64(members[k])] = wanted[k]
         if m == 1 or step == MAX_STEPS - 1:
             break

@@ -11,9 +11,10 @@ import numpy as np
 
 from mltoolkit._types import Array
 from mltoolkit.kernels.jit import kernel
-from mltoolkit.kernels.kmeans import MAX_STEPS, draw, refill
+from mltoolkit.kernels.kmeans import MAX_STEPS, refill
 from mltoolkit.kernels.native import N, T, gemm
 from mltoolkit.kernels.rows import Rows
+from mltoolkit.kernels.seeding import draw
 from mltoolkit.kernels.threads import blocks
 
 _BLOCK = 256

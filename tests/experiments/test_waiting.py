@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from rich.console import Console
 
-from experiments.execution import progress
+from experiments.execution import last_run, progress
 from experiments.tracking.database import tracking_uri
 from tests.lab import Lab
 
@@ -24,6 +24,18 @@ def test_the_time_left_leaves_out_the_compiling(monkeypatch):
     bar.note("b")
     assert text.getvalue().count("Compiling kernels") == 1
     assert "0:00:22 spent, about 0:00:18 left" in text.getvalue()
+
+
+def test_only_the_same_command_on_a_folder_that_is_still_there_counts_as_repeated(tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
+    assert not last_run.is_repeated(["a=1"])
+    last_run.remember(["a=1"], tmp_path / "out")
+    assert not last_run.is_repeated(["a=1"])
+    (tmp_path / "out").mkdir()
+    assert last_run.is_repeated(["a=1"])
+    assert not last_run.is_repeated(["a=2"])
+    (tmp_path / "cache" / "last-run.json").write_text('["cut o')
+    assert not last_run.is_repeated(["a=1"])
 
 
 def test_a_new_store_is_whole_whatever_became_of_the_cached_one(tmp_path, monkeypatch):
