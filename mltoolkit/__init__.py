@@ -6,12 +6,16 @@ from mltoolkit._tuned import Tuned
 from mltoolkit.classifiers.base import MultiLabelClassifier
 from mltoolkit.classifiers.binary_relevance import BinaryRelevance
 from mltoolkit.classifiers.calibrated import Calibrated
+from mltoolkit.classifiers.camel import CAMEL
 from mltoolkit.classifiers.chains import ClassifierChain, EnsembleOfChains
 from mltoolkit.classifiers.kernel_ridge import KernelRidgeClassifier
 from mltoolkit.classifiers.lift import LIFT
+from mltoolkit.classifiers.llsf import LLSF
 from mltoolkit.classifiers.lsdm import LSDM
 from mltoolkit.classifiers.lsdm_plus import LSDMPlus
 from mltoolkit.classifiers.mlknn import MLkNN
+from mltoolkit.classifiers.mlsf import MLSF
+from mltoolkit.classifiers.rakel import RAkEL
 from mltoolkit.diagnostics import Diagnostics
 from mltoolkit.evaluation.preprocessing import Preprocessor
 from mltoolkit.evaluation.stratification import IterativeStratification
@@ -19,21 +23,36 @@ from mltoolkit.models.storage import load_model, save
 from mltoolkit.selectors.base import Selector
 from mltoolkit.selectors.controls import RandomSelector, VarianceSelector
 from mltoolkit.selectors.glocal import GLOCAL
+from mltoolkit.selectors.grro import GRRO
 from mltoolkit.selectors.ldfm import LDFM
 from mltoolkit.selectors.ldfm_plus import LDFMPlus
 from mltoolkit.selectors.mcls import MCLS
+from mltoolkit.selectors.mdfs import MDFS
 from mltoolkit.selectors.mssl import MSSL
+from mltoolkit.selectors.pmu import PMU
+from mltoolkit.selectors.ppt import PPT
+from mltoolkit.selectors.rfs import RFS
+from mltoolkit.selectors.scls import SCLS
 from mltoolkit.selectors.shuffled import ShuffledLabels
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "CAMEL",
     "GLOCAL",
+    "GRRO",
     "LDFM",
     "LIFT",
+    "LLSF",
     "LSDM",
     "MCLS",
+    "MDFS",
+    "MLSF",
     "MSSL",
+    "PMU",
+    "PPT",
+    "RFS",
+    "SCLS",
     "BinaryRelevance",
     "Calibrated",
     "ClassifierChain",
@@ -46,6 +65,7 @@ __all__ = [
     "MLkNN",
     "MultiLabelClassifier",
     "Preprocessor",
+    "RAkEL",
     "RandomSelector",
     "Selector",
     "ShuffledLabels",

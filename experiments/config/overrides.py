@@ -19,6 +19,9 @@ PATHS = {"output_dir", "data_dir", "dataset.path", "dataset.test_path"}
 _MARKS = {"dataset.separator", "dataset.decimal", "dataset.tag_separator"}
 """Taken as typed too: a comma is the value, and no sweep."""
 
+SHORT = {"learner": "algorithm.learner"}
+"""Keys that stand for longer ones."""
+
 _PLAIN_DOLLAR = re.compile(rf"\$\{{(?!(hydra|now|oc\.\w+):|({'|'.join(Config.__annotations__)})[.}}])")
 """In a path, `${` is text unless a resolver or a key of the config follows."""
 
@@ -56,11 +59,12 @@ class CommandLine:
             elif key.startswith("~") and key[1:] in GROUPS:
                 raise ValueError(f"the group {key[1:]} cannot be removed; choose another option")
             elif key.startswith("~"):
-                line.removed[key[1:]] = text if equals else None
+                line.removed[SHORT.get(key[1:], key[1:])] = text if equals else None
             elif equals and not key.startswith("-"):
-                line.values[key.lstrip("+")] = text
+                name = SHORT.get(key.lstrip("+"), key.lstrip("+"))
+                line.values[name] = text
                 if key.startswith("+"):
-                    line.added.add(key.lstrip("+"))
+                    line.added.add(name)
             else:
                 raise ValueError(f"cannot read '{word}': write KEY=VALUE, or see --help")
         return line

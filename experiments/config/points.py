@@ -12,7 +12,7 @@ from omegaconf import DictConfig, OmegaConf
 from experiments.config.cli import unknown
 from experiments.config.groups import ComposedCache
 from experiments.config.hydra_settings import set_choices
-from experiments.config.overrides import Axes
+from experiments.config.overrides import SHORT, Axes
 from experiments.config.schema import GROUPS, NOTES, Config, Resolved
 from experiments.config.targets import Reach, builds_selector, check_parameters, fitting_protocol, reach
 from experiments.config.trees import holder
@@ -73,7 +73,7 @@ class Product:
             self.added |= unclaimed
             self.known.clear()
         for key in sorted({*axes, *self.request.body} - taken - self.request.optional - set(GROUPS)):
-            raise unknown("key", key, self.offered[key] | (set() if "." in key else {"sweep"}))
+            raise unknown("key", key, self.offered[key] | (set() if "." in key else {"sweep", *SHORT}))
         for key in self.request.removed.keys() - {key for point in points for key in point.removed}:
             if key not in self.request.optional:
                 value = "".join(f" with the value {each}" for each in self.request.removed[key])

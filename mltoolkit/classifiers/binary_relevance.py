@@ -22,11 +22,15 @@ class OnOriginalFeatures(MultiLabelClassifier):
     tol: float
     solver: str
     class_weight: Any
+    learner: str
+    _unpacks_forests = True
 
     def _prepare(self, X: Matrix) -> tuple[Learner, Matrix]:
         # A user's estimator sees X as it is: it may need non-negative counts, say.
         self._frame = Frame.of(X) if self.estimator is None else None
-        return Learner(self.estimator, self.C, self.tol, self.solver, self.class_weight), self._shifted(X)
+        return Learner(
+            self.estimator, self.C, self.tol, self.solver, self.class_weight, self.learner
+        ), self._shifted(X)
 
     def _shifted(self, X: Matrix) -> Matrix:
         return self._frame.shift(X) if self._frame else X
@@ -55,8 +59,11 @@ class BinaryRelevance(OnOriginalFeatures):
     class_weight : "balanced" or dict, default=None
         Multiplies `C` for each label's negative (0) and positive (1) rows, as in ``{1: 5}``. "balanced"
         gives a label's two classes the same total weight. It is refused with an `estimator`.
+    learner : {"liblinear", "libsvm"}, default="liblinear"
+        Which SVM is fitted. "libsvm" is the LSDM paper's: the plain hinge loss, with Platt's probabilities.
+        Its score is half the log-odds, and its tolerance ten times `tol`. It is much slower.
     random_state : int, RandomState instance or None, default=None
-        Seeds an `estimator` that has no seed. The SVM needs none.
+        Seeds the folds of "libsvm", and an `estimator` that has no seed.
     n_jobs : int or None, default=-1
         The number of threads; -1 means all cores. It never changes the result.
 
@@ -102,6 +109,7 @@ class BinaryRelevance(OnOriginalFeatures):
         tol: float = 1e-4,
         solver: str = "auto",
         class_weight: Any = None,
+        learner: str = "liblinear",
         random_state: Any = None,
         n_jobs: int | None = -1,
     ) -> None:
@@ -110,6 +118,7 @@ class BinaryRelevance(OnOriginalFeatures):
         self.tol = tol
         self.solver = solver
         self.class_weight = class_weight
+        self.learner = learner
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -140,6 +149,8 @@ class BinaryRelevance(OnOriginalFeatures):
                 )
             elif isinstance(model, Foreign):
                 yield dense(model.estimator.coef_).ravel(), np.ravel(model.estimator.intercept_)[0]
+            else:
+                raise AttributeError(f"{type(self.estimator).__name__} has no weights")
 
     def _score(self, X: Matrix) -> Array:
         X = self._shifted(X)

@@ -67,7 +67,7 @@ def _feed_forward(scores: Array, weights: Array) -> None:
                     row[later] += weights[j, later]
 
 
-def _fit_chain(learner: Learner, X: Matrix, Y: Array, order: Array, seed: int, threads: int) -> Chain:
+def fit_chain(learner: Learner, X: Matrix, Y: Array, order: Array, seed: int, threads: int) -> Chain:
     """Links train on true labels, so threads can take every other one. Each grows one problem in place."""
 
     def fit_share(share: int) -> dict[int, Model]:
@@ -104,8 +104,11 @@ class ClassifierChain(OnOriginalFeatures):
     class_weight : "balanced" or dict, default=None
         Multiplies `C` for each label's negative (0) and positive (1) rows, as in ``{1: 5}``. "balanced"
         gives a label's two classes the same total weight. It is refused with an `estimator`.
+    learner : {"liblinear", "libsvm"}, default="liblinear"
+        Which SVM is fitted. "libsvm" is the LSDM paper's: the plain hinge loss, with Platt's probabilities.
+        Its score is half the log-odds, and its tolerance ten times `tol`. It is much slower.
     random_state : int, RandomState instance or None, default=None
-        Seeds a random order, and an `estimator` that has no seed.
+        Seeds a random order, the folds of "libsvm", and an `estimator` that has no seed.
     n_jobs : int or None, default=-1
         The number of threads; -1 means all cores. It never changes the result.
 
@@ -149,6 +152,7 @@ class ClassifierChain(OnOriginalFeatures):
         tol: float = 1e-4,
         solver: str = "auto",
         class_weight: Any = None,
+        learner: str = "liblinear",
         random_state: Any = None,
         n_jobs: int | None = -1,
     ) -> None:
@@ -158,13 +162,14 @@ class ClassifierChain(OnOriginalFeatures):
         self.tol = tol
         self.solver = solver
         self.class_weight = class_weight
+        self.learner = learner
         self.random_state = random_state
         self.n_jobs = n_jobs
 
     def _fit(self, X: Matrix, Y: Array) -> None:
         seed = draw_seeds(self.random_state, 1)[0]
         self.order_ = self._order(Y.shape[1], seed)
-        self._chain = _fit_chain(*self._prepare(X), Y, self.order_, seed, thread_count(self.n_jobs))
+        self._chain = fit_chain(*self._prepare(X), Y, self.order_, seed, thread_count(self.n_jobs))
 
     def _order(self, q: int, seed: int) -> Array:
         if self.order is None:
@@ -208,8 +213,11 @@ class EnsembleOfChains(OnOriginalFeatures):
     class_weight : "balanced" or dict, default=None
         Multiplies `C` for each label's negative (0) and positive (1) rows, as in ``{1: 5}``. "balanced"
         gives a label's two classes the same total weight. It is refused with an `estimator`.
+    learner : {"liblinear", "libsvm"}, default="liblinear"
+        Which SVM is fitted. "libsvm" is the LSDM paper's: the plain hinge loss, with Platt's probabilities.
+        Its score is half the log-odds, and its tolerance ten times `tol`. It is much slower.
     random_state : int, RandomState instance or None, default=None
-        Seeds the orders, the samples, and an `estimator` that has no seed.
+        Seeds the orders, the samples, the folds of "libsvm", and an `estimator` that has no seed.
     n_jobs : int or None, default=-1
         The number of threads; -1 means all cores. It never changes the result.
 
@@ -252,6 +260,7 @@ class EnsembleOfChains(OnOriginalFeatures):
         tol: float = 1e-4,
         solver: str = "auto",
         class_weight: Any = None,
+        learner: str = "liblinear",
         random_state: Any = None,
         n_jobs: int | None = -1,
     ) -> None:
@@ -262,6 +271,7 @@ class EnsembleOfChains(OnOriginalFeatures):
         self.tol = tol
         self.solver = solver
         self.class_weight = class_weight
+        self.learner = learner
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -274,7 +284,7 @@ class EnsembleOfChains(OnOriginalFeatures):
         def fit(seed: int) -> Chain:
             rng = np.random.default_rng(seed)
             rows = np.sort(rng.choice(len(Y), size, replace=False))
-            return _fit_chain(learner, X[rows], Y[rows], rng.permutation(Y.shape[1]), seed, threads=1)
+            return fit_chain(learner, X[rows], Y[rows], rng.permutation(Y.shape[1]), seed, threads=1)
 
         self._chains = parallel_map(fit, draw_seeds(self.random_state, self.n_chains), self.n_jobs)
 

@@ -19,6 +19,7 @@ from mltoolkit.kernels.rows import Frame, Rows, dense
 from mltoolkit.kernels.threads import map_within, parallel_map
 from mltoolkit.learners.binary import Learner
 from mltoolkit.learners.models import Foreign, Model, Several, constant_model
+from mltoolkit.learners.trees import Forest
 
 
 @dataclass
@@ -53,7 +54,11 @@ class Label:
         """Fit the binary learner. A user's estimator gets the features as the paper prints them."""
         inputs = mapped.T if self.learner.estimator is None else space.mapping.as_printed(mapped)
         trainer = self.learner.on(inputs)
-        return Several(trainer.fit_along(self.y, self.Cs)) if self.Cs else trainer.fit(self.y, self.seed)
+        return (
+            Several(trainer.fit_along(self.y, self.Cs, self.seed))
+            if self.Cs
+            else trainer.fit(self.y, self.seed)
+        )
 
 
 @dataclass
@@ -69,14 +74,16 @@ class LabelModel:
         if self.space is None:
             return self.model.score(rows.X)
         mapped = self.space.apply(rows)
-        printed = isinstance(self.model, Foreign)
+        printed = isinstance(self.model, Foreign | Forest)
         return self.model.score(self.space.mapping.as_printed(mapped) if printed else mapped.T)
 
     def _declare(self, has: Shapes) -> None:
         has.floats(separability="betas")
         if self.space is not None:
             sizes = has.part("space")
-            has.part("model", d=sizes["r"] + sizes["k"] * (self.space.mapping.features != "weights"))
+            features, k = self.space.mapping.features, sizes["k"]
+            weights = k * (features != "distances") if isinstance(self.model, Forest) else sizes["r"]
+            has.part("model", d=weights + k * (features != "weights"))
 
 
 def _label_bytes(centres: int, rows: Rows) -> float:
@@ -95,6 +102,8 @@ class LabelSpecificClassifier(MultiLabelClassifier):
     tol: float
     solver: str
     class_weight: Any
+    learner: str
+    _unpacks_forests = True
     max_centres: int | None
     random_state: Any
     n_jobs: int | None
@@ -104,7 +113,7 @@ class LabelSpecificClassifier(MultiLabelClassifier):
         raise NotImplementedError
 
     def _fit_labels(self, X: Matrix, Y: Array, betas: tuple[float, ...]) -> None:
-        learner = Learner(self.estimator, self.C, self.tol, self.solver, self.class_weight)
+        learner = Learner(self.estimator, self.C, self.tol, self.solver, self.class_weight, self.learner)
         sizes = self._sizes(Y, betas)
         self._frame = Frame.of(X)
         rows = self._frame.rows(X)

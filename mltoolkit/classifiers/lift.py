@@ -37,12 +37,15 @@ class LIFT(LabelSpecificClassifier):
     class_weight : "balanced" or dict, default=None
         Multiplies `C` for each label's negative (0) and positive (1) rows, as in ``{1: 5}``. "balanced"
         gives a label's two classes the same total weight. It is refused with an `estimator`.
+    learner : {"liblinear", "libsvm"}, default="liblinear"
+        Which SVM is fitted. "libsvm" is the LSDM paper's: the plain hinge loss, with Platt's probabilities.
+        Its score is half the log-odds, and its tolerance ten times `tol`. It is much slower.
     max_centres : int, default=None
         A cap on m, which makes the cost linear in the number of rows. The paper has none.
     memory_mb : float, default=2048
         The budget in MB for the Gram matrix, the labels fitted at once and the rows scored at once.
     random_state : int, RandomState instance or None, default=None
-        Seeds k-means, and an `estimator` that has no seed.
+        Seeds k-means, the folds of "libsvm", and an `estimator` that has no seed.
     n_jobs : int or None, default=-1
         The number of threads; -1 means all cores. It never changes the result.
 
@@ -90,6 +93,7 @@ class LIFT(LabelSpecificClassifier):
         tol: float = 1e-4,
         solver: str = "auto",
         class_weight: Any = None,
+        learner: str = "liblinear",
         max_centres: int | None = None,
         memory_mb: float = MEMORY_MB,
         random_state: Any = None,
@@ -101,6 +105,7 @@ class LIFT(LabelSpecificClassifier):
         self.tol = tol
         self.solver = solver
         self.class_weight = class_weight
+        self.learner = learner
         self.max_centres = max_centres
         self.memory_mb = memory_mb
         self.random_state = random_state

@@ -13,6 +13,7 @@ from mltoolkit.learners import trainers
 from mltoolkit.learners.trainers import LARGEST_SYSTEM, Trainer
 
 SOLVERS = ("auto", "liblinear", "newton")
+LEARNERS = ("liblinear", "libsvm")
 
 
 @dataclass
@@ -24,11 +25,15 @@ class Learner:
     tol: float
     solver: str
     class_weight: Any = None
+    kind: str = "liblinear"
 
     def __post_init__(self) -> None:
         check_positive("C", self.C)
         check_positive("tol", self.tol)
         check_choice("solver", self.solver, SOLVERS)
+        check_choice("learner", self.kind, LEARNERS)
+        if self.kind == "libsvm" and (self.estimator is not None or self.solver != "auto"):
+            raise ValueError("learner='libsvm' is an SVM with its own solver; leave out estimator and solver")
         if self.estimator is not None and not hasattr(self.estimator, "fit"):
             raise ValueError(f"estimator must be a scikit-learn classifier, got {self.estimator!r}")
         if self.class_weight is not None:
@@ -58,6 +63,8 @@ class Learner:
         (n, d), per_row = X.shape, X.size / X.shape[0]
         if self.estimator is not None:
             return trainers.ByEstimator
+        if self.kind == "libsvm":
+            return trainers.ByLibsvm
         if self.solver == "liblinear":
             return trainers.ByLiblinear
         if self.solver == "newton":

@@ -8,6 +8,7 @@ from sklearn.base import clone
 
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
+from mltoolkit.learners.trees import Forest
 
 CERTAIN = 1e6
 """The size of the score of a label that had one class in training. Learned scores stay below it."""
@@ -57,7 +58,7 @@ class Several:
         return np.column_stack([model.score(X) for model in self.models])
 
 
-Model = Constant | Linear | Foreign | Several
+Model = Constant | Linear | Foreign | Forest | Several
 
 
 def _bounded(scores: Array) -> Array:

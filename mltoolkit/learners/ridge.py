@@ -88,6 +88,31 @@ class RidgeProblem:
         )
         return model, self.targets - residuals
 
+    def fit_with_intercepts(self, width: float, penalties: Array) -> RidgeModel:
+        """The model with a penalty for each target, and intercepts that are fitted with it and not before."""
+        if self.landmarks is None:
+            values, basis = lapack.eigh(self._kernel(width))
+            inverses = 1 / (np.maximum(values, 0)[:, None] + penalties)
+            ones, along = basis.sum(axis=0), basis.T @ self.centred
+            offsets = ones @ (along * inverses) / (ones**2 @ inverses)
+            coefficients = basis @ ((along - np.outer(ones, offsets)) * inverses)
+        else:
+            features, whitening = self._features(width)
+            middle = features.mean(axis=0)
+            features -= middle
+            values, basis = lapack.eigh(features.T @ features)
+            inverses = 1 / (np.maximum(values, 0)[:, None] + penalties)
+            weights = basis @ (basis.T @ (features.T @ self.centred) * inverses)
+            coefficients, offsets = whitening @ weights, -middle @ weights
+        return RidgeModel(self.metric, width / self.scale, self.X, coefficients, self.means + offsets)
+
+    def mean_root(self) -> float:
+        """The mean square root of the distances, leaving out each row's to itself."""
+        n, m = self.distances.shape
+        return float(
+            sum(np.sqrt(row).sum() for row in self.distances) * self.scale**0.5 / max((n - 1) * m, 1)
+        )
+
     def errors(self, width: float, penalties: Array) -> Array:
         """The mean squared leave-one-out error at every penalty, from one decomposition in float32."""
         if self.landmarks is None:

@@ -11,9 +11,10 @@ from sklearn.exceptions import ConvergenceWarning
 
 from mltoolkit._types import Array, Matrix
 from mltoolkit.kernels.rows import Rows, dense
-from mltoolkit.learners import careful, dual, gram, newton
+from mltoolkit.learners import careful, dual, gram, libsvm, newton
 from mltoolkit.learners.liblinear import Problem
 from mltoolkit.learners.models import Foreign, Linear, Model, constant_model, seeded
+from mltoolkit.learners.trees import Forest, is_forest
 
 if TYPE_CHECKING:
     from mltoolkit.learners.binary import Learner
@@ -172,12 +173,25 @@ class ByDual(Trainer):
         self.problem = dual.Problem(with_columns(self.problem.X, column[:, None]))
 
 
+class ByLibsvm(Trainer):
+    def __init__(self, learner: "Learner", X: Matrix, spare: int) -> None:
+        self.learner, self.problem = learner, libsvm.Problem(X)
+
+    def _fit(self, y: Array, learner: "Learner", seed: int) -> Model:
+        # So that LIBLINEAR's default tolerance gives LIBSVM's.
+        return self.problem.solve(y, learner.C, 10 * learner.tol, learner.costs(y), seed)
+
+    def append(self, column: Array) -> None:
+        self.problem.append(column)
+
+
 class ByEstimator(Trainer):
     def __init__(self, learner: "Learner", X: Matrix, spare: int) -> None:
         self.learner, self.X = learner, X
 
     def _fit(self, y: Array, learner: "Learner", seed: int) -> Model:
-        return Foreign(seeded(learner.estimator, seed).fit(self.X, y.astype(np.int64)))
+        fitted = seeded(learner.estimator, seed).fit(self.X, y.astype(np.int64))
+        return Forest.of(fitted) if is_forest(fitted) else Foreign(fitted)
 
     def append(self, column: Array) -> None:
         self.X = with_columns(self.X, column[:, None])

@@ -16,6 +16,7 @@ from mltoolkit._files import write_atomically
 from mltoolkit._shapes import check_shapes
 from mltoolkit._types import Array
 from mltoolkit.datasets._table import Column
+from mltoolkit.learners.trees import FORESTS, is_forest
 from mltoolkit.models import _own_classes
 from mltoolkit.models._own_classes import Trusted, UntrustedError, own_classes
 from mltoolkit.models._upgrading import MIGRATIONS, migrated, with_defaults
@@ -37,7 +38,8 @@ def save(model: Any, path: str | os.PathLike[str], *, trusted: Trusted = ()) -> 
     ----------
     model : estimator, Pipeline or NamedModel
         A fitted model made of the toolkit's estimators and of scikit-learn's `Pipeline`, `StandardScaler`,
-        `MinMaxScaler` and `MaxAbsScaler`.
+        `MinMaxScaler` and `MaxAbsScaler`. The binary `estimator` of a method that fits one for each label
+        may be scikit-learn's `RandomForestClassifier` or `ExtraTreesClassifier`.
     path : str or path-like
         The file to write.
     trusted : list of class or str, optional
@@ -183,7 +185,13 @@ def _encode(value: Any, arrays: list[Array], own: dict[str, type]) -> Any:
     if isinstance(value, np.random.RandomState):
         return {"random_state": each(value.get_state())}
     name, state = _type_name(value, own), vars(value)
-    return {"object": [name, dict(zip(state, each(state.values()), strict=True))]}
+    nodes = {
+        key: {"forest": each([type(item).__name__, item.get_params()])}
+        if key == "estimator" and getattr(value, "_unpacks_forests", False) and is_forest(item)
+        else _encode(item, arrays, own)
+        for key, item in state.items()
+    }
+    return {"object": [name, nodes]}
 
 
 def _type_name(value: Any, own: dict[str, type]) -> str:
@@ -282,7 +290,19 @@ def _random_state(state: list[Any]) -> np.random.RandomState:
     return generator
 
 
+def _unfitted_forest(parts: list[Any]) -> Any:
+    """Only a refit needs it, so a parameter that scikit-learn has dropped since does not stop the loading."""
+    from sklearn import ensemble
+
+    name, parameters = parts
+    if name not in FORESTS:
+        raise ValueError(f"{name!r} is no forest")
+    forest = getattr(ensemble, name)()
+    return forest.set_params(**{key: parameters[key] for key in forest.get_params().keys() & parameters})
+
+
 _BUILDERS: dict[str, Any] = {
+    "forest": _unfitted_forest,
     "tuple": tuple,
     "column": lambda fields: Column(*fields),
     "dict": dict,

@@ -1,10 +1,7 @@
 """MSSL."""
 
-import warnings
-
 import numpy as np
-from scipy import linalg, sparse
-from sklearn.exceptions import ConvergenceWarning
+from scipy import sparse
 
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
@@ -13,7 +10,9 @@ from mltoolkit.kernels.centred import Centred
 from mltoolkit.kernels.neighbours import nearest
 from mltoolkit.kernels.rows import Frame
 from mltoolkit.kernels.threads import MEMORY_MB
+from mltoolkit.learners.least_squares import solve_positive
 from mltoolkit.selectors.base import Selector, constant_last
+from mltoolkit.selectors.reweighting import Rounds, settled
 
 
 class MSSL(Selector):
@@ -108,9 +107,7 @@ class MSSL(Selector):
     def _rank(self, X: Matrix, Y: Array) -> Array:
         check_positive("alpha", self.alpha, or_zero=True)
         check_positive("beta", self.beta)
-        check_positive("tol", self.tol, or_zero=True)
         check_count("k", self.k)
-        check_count("max_iter", self.max_iter)
         d = X.shape[1]
         check_memory(
             f"MSSL's {d} × {d} system for {Y.shape[1]} labels",
@@ -120,7 +117,8 @@ class MSSL(Selector):
         )
         centred, targets = Centred(X), Y - Y.mean(axis=0)
         quadratic = centred.covariance() + self.alpha * self._laplacian(X)
-        self.coef_, self.objective_ = self._reweight(quadratic, centred.transposed_times(targets), targets)
+        rounds = self._rounds(quadratic, centred.transposed_times(targets), targets)
+        self.coef_, self.objective_ = settled(rounds, self)
         self.intercept_, self.n_iter_ = Y.mean(axis=0) - centred.mean @ self.coef_, len(self.objective_)
         return constant_last(np.linalg.norm(self.coef_, axis=1), X)
 
@@ -134,30 +132,15 @@ class MSSL(Selector):
             np.put_along_axis(links, indices, np.exp(-squares / (squares.mean() or 1)), axis=1)
         return sparse.csgraph.laplacian(np.maximum(links, links.T))
 
-    def _reweight(self, quadratic: Array, linear: Array, targets: Array) -> tuple[Array, Array]:
-        ridge, objective = np.ones(len(quadratic)), []
-        for _ in range(self.max_iter):
+    def _rounds(self, quadratic: Array, linear: Array, targets: Array) -> Rounds:
+        ridge = np.ones(len(quadratic))
+        while True:
             system = quadratic.copy()
             system.flat[:: len(system) + 1] += self.beta * ridge
-            W = _solve_positive(system, linear)
+            W = solve_positive(system, linear)
             lengths = np.sqrt((W * W).sum(axis=1) + 1e-16)
-            objective.append(
-                np.sum(targets**2) + np.vdot(W, quadratic @ W - 2 * linear) + self.beta * lengths.sum()
-            )
-            if len(objective) > 1 and objective[-2] - objective[-1] <= self.tol * objective[-2]:
-                break
+            yield W, np.sum(targets**2) + np.vdot(W, quadratic @ W - 2 * linear) + self.beta * lengths.sum()
             ridge = 1 / (2 * lengths)
-        else:
-            message = f"MSSL did not reach tol={self.tol:g} in {self.max_iter} rounds; raise max_iter"
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        return W, np.array(objective)
 
     def _declare(self, has: Shapes) -> None:
         has.floats(coef_="d q", intercept_="q")
-
-
-def _solve_positive(system: Array, right: Array) -> Array:
-    try:
-        return linalg.cho_solve(linalg.cho_factor(system.T, lower=True), right)
-    except linalg.LinAlgError:  # huge, repeated columns drown the ridge in rounding
-        return linalg.lstsq(system, right)[0]

@@ -7,6 +7,7 @@ from mltoolkit.datasets import CATALOGUE, load
 
 # n, n_train, d, q, cardinality, distinct label sets, sparse. One-hot coding widens birds and flags.
 COUNTS = {
+    "arts": (5000, None, 462, 26, 1.636, 462, False),
     "bibtex": (7395, 4880, 1836, 159, 2.402, 2856, True),
     "birds": (645, 322, 259 + 12, 19, 1.014, 133, False),
     "cal500": (502, None, 68, 174, 26.044, 502, False),
@@ -14,6 +15,8 @@ COUNTS = {
     "corel16k1": (13766, None, 500, 153, 2.859, 4803, False),
     "corel16k2": (13761, None, 500, 164, 2.882, 4868, False),
     "corel5k": (5000, 4500, 499, 374, 3.522, 3175, True),
+    "delicious": (16105, None, 500, 983, 19.020, 15806, False),
+    "education": (5000, 2000, 550, 33, 1.461, 308, False),
     "emotions": (593, 391, 72, 6, 1.868, 27, False),
     "enron": (1702, 1123, 1001, 53, 3.378, 753, True),
     "flags": (194, 129, 15 + 6 + 4 + 10 + 8, 7, 3.392, 54, False),
@@ -21,6 +24,8 @@ COUNTS = {
     "image": (2000, 1501, 294, 5, 1.236, 20, False),
     "langlog": (1460, None, 1004, 75, 1.180, 304, True),
     "medical": (978, 333, 1449, 45, 1.245, 94, True),
+    "ohsumed": (13929, None, 1002, 23, 1.663, 1147, True),
+    "plant_pseaac": (978, None, 440, 12, 1.079, 32, False),
     "rcv1s1": (6000, None, 944, 101, 2.880, 1028, False),
     "rcv1s2": (6000, None, 944, 101, 2.634, 954, False),
     "reference": (5000, 2000, 793, 33, 1.169, 217, False),

@@ -22,6 +22,7 @@ FREE_AXES = {
     "separability": [0],
     "components_": [0],
     "_table": [1],
+    "roots": [0],
 }
 
 

@@ -11,7 +11,7 @@ _RAW = "https://raw.githubusercontent.com"
 _LFS = "https://media.githubusercontent.com/media"
 _MULAN = f"{_RAW}/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label"
 _LANGLOG = f"{_RAW}/mrapp-ke/MLRL-Boomer/9041bf230655848fc77f60b38a46596e08d9975a/python/tests/res/data"
-_IMAGE = f"{_RAW}/mrapp-ke/MLRL-Boomer/8c87eb359cce2378c0b39140a0d826c53fa521f3/data"
+_BOOMER = f"{_RAW}/mrapp-ke/MLRL-Boomer/8c87eb359cce2378c0b39140a0d826c53fa521f3/data"
 _SLASHDOT = f"{_RAW}/lehneres/edu.uni-tuebingen/c3276a50e69e076dc9e1dd41632c898fe10987de/data"
 _RCV1 = f"{_RAW}/ZesenChen/multi-label-dataset/5f20611a8d70aa0de7eb6edf6cf568d271ed0043"
 _MLC_TOOLBOX = f"{_RAW}/KKimura360/MLC_toolbox/e7987792cc26a81028395a0761b65b2bc89364bd/dataset/matfile"
@@ -20,6 +20,8 @@ _TMC2007 = (
     "/dc04f81cbf0a2e9029144efbd33ea8952e1ac37b/Datasets"
 )
 _YAHOO = f"{_RAW}/chengyshaq/LE-TLLR/2573e608dffe072d32b44c944a98ce1b39cb426b/data"
+_ARTS = f"{_RAW}/Mao158/LSMM/acdf24c3fefade75a5542b7c915eb4ec55ff0b24/dataset"
+_PLANT = f"{_RAW}/hxtruong6/pre-order-for-mlc/ee3fb221be91d03bcb72146483ed7fa81f2ede5e/data"
 _LARGE = "mrapp-ke/Boomer-Datasets/f7e13d57a83f95c00098252641d69f78a8d0c204"
 
 
@@ -102,7 +104,7 @@ _ENTRIES = {
         "Zhang & Zhou 2007",
         "images",
         _files(
-            _IMAGE,
+            _BOOMER,
             ("image-train.arff", "26bdac46f5eda9aa44adf8496787242a5a9d3cd2c5fa284d36b9d5221e0b92b6"),
             ("image-test.arff", "7ae850e486b4490b2fa55a06c0b67f2b5bf5406fbf9f2b80fc78acffa2066a26"),
             ("image.xml", "d1feb933924093f582052b20a1c1417ebcca5ca6267c5973fdc32a2f49014afc"),
@@ -225,6 +227,40 @@ _ENTRIES = {
             ("flags.xml", "7c9ed21a91b716b91f811323e20ee5a260ea2da62a5edcfeb1b91ec855a48f17"),
         ),
         scaling="minmax",
+    ),
+    "arts": CatalogueEntry(
+        "Ueda & Saito 2002, as reduced by Zhang & Zhou 2007",
+        "text",
+        _files(_ARTS, ("arts.mat", "0b05531cd1afd6c74fa2bbdd3910d951dbc989aed43ff3e3cc3e46b8bfa946f1")),
+    ),
+    "education": CatalogueEntry(
+        "Ueda & Saito 2002, as reduced by Zhang & Zhou 2007",
+        "text",
+        _files(_YAHOO, ("Education.mat", "1c5cd502083335f2b91257ac14e60a094839ad86c33ddbe911e3c94e1bf45cc6")),
+    ),
+    "delicious": CatalogueEntry(
+        "Tsoumakas, Katakis & Vlahavas 2008",
+        "text",
+        _files(
+            _MLC_TOOLBOX,
+            ("delicious.mat", "f2853b2b220aea96bce7830d14b47e000c8ac5b6c5261d49ee89ae1ad67f387a"),
+        ),
+    ),
+    "ohsumed": CatalogueEntry(
+        "Hersh et al. 1994; Joachims 1998",
+        "text",
+        _files(
+            _BOOMER,
+            ("ohsumed.arff", "bf7671968db70a99a684d2d6f3a11a7dbf5e956681856eb5f008b9e9ee76fe1e"),
+            ("ohsumed.xml", "d94524f27a1d49510e5477c5b1f67f63c780d1e84fe12a658acaa4c1acb4ee9e"),
+        ),
+    ),
+    "plant_pseaac": CatalogueEntry(
+        "Xu, Liu, Yin & Sun 2016",
+        "biology",
+        _files(
+            _PLANT, ("PlantPseAAC.arff", "50d1a08e8c27fbff0d536f096f6ab644a023ce44ca35a3e2b69d9a87cd32e4c7")
+        ),
     ),
     "eurlex_sm": CatalogueEntry(
         "Loza Mencía & Fürnkranz 2008",

@@ -1,0 +1,2 @@
+name: arts
+scaling: none

@@ -1,0 +1,2 @@
+name: delicious
+scaling: none

@@ -1,0 +1,2 @@
+name: education
+scaling: none

@@ -1,0 +1,2 @@
+name: ohsumed
+scaling: none

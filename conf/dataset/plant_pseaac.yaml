@@ -1,0 +1,2 @@
+name: plant_pseaac
+scaling: minmax  # the features have different units

@@ -1,0 +1,147 @@
+"""CAMEL."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import lasso_path
+
+from mltoolkit._scales import warn_of_scales
+from mltoolkit._shapes import Shapes
+from mltoolkit._types import Array, Matrix
+from mltoolkit._validation import check_label_memory, check_positive, check_share
+from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
+from mltoolkit.kernels.rows import Frame
+from mltoolkit.kernels.threads import MEMORY_MB, parallel_map
+from mltoolkit.learners.models import constant_signs, with_constants
+from mltoolkit.learners.ridge import RidgeProblem, choose_landmarks
+
+
+class CAMEL(MultiLabelClassifier):
+    """Collaboration-based multi-label learning.
+
+    A lasso regresses each ±1 label on the others, which gives the columns of S, and G = (1 − α)I + αS. With
+    a kernel model f that has a free intercept, and a matrix Z, the fit minimises::
+
+        ½‖f(X) − Z‖² + (λ₁/2)‖ZG − Y‖² + (λ₂/2)‖f‖²
+
+    The scores are f(X)G. The kernel is Gaussian, and as wide as the mean distance between training rows.
+
+    The paper iterates towards the minimum; we compute it at once, as a kernel ridge regression for each
+    singular vector of G. It gives no defaults, so those of α and λ₂ are our reconstruction. Where its text
+    and its appendix differ by a factor, this follows the appendix. A label with one class in training gets
+    the constant score ±10⁶.
+
+    Parameters
+    ----------
+    alpha : float, default=0.3
+        α, the share of a label's score that comes from the other labels; in [0, 1].
+    lam2 : float, default=0.2
+        λ₂, the penalty of the kernel model.
+    lam1 : float, default=1.0
+        λ₁, the weight of the labels.
+    memory_mb : float, default=2048
+        The budget in MB. Beyond it, which is about 8,000 rows at the default, the kernel is approximated on
+        random landmark rows (Nyström's method).
+    random_state : int, RandomState instance or None, default=None
+        Draws the landmarks.
+    n_jobs : int or None, default=-1
+        The number of threads; -1 means all cores. It never changes the result.
+
+    Attributes
+    ----------
+    correlations_ : ndarray of shape (n_labels, n_labels)
+        S. Column j rebuilds label j from the others.
+    sigma_ : float
+        σ of the kernel exp(−‖x − x′‖² / 2σ²).
+    classes_ : ndarray of shape (n_labels,)
+        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
+    n_labels_ : int
+        The number of labels.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    See Also
+    --------
+    KernelRidgeClassifier : What is left at α = 0, but with a tuned width.
+
+    References
+    ----------
+    Feng, An and He (2019), "Collaboration based multi-label learning".
+
+    Examples
+    --------
+    >>> from mltoolkit import CAMEL, datasets, metrics
+    >>> data = datasets.load("digits")
+    >>> model = CAMEL().fit(data.X[:600], data.Y[:600])
+    >>> scores = model.decision_function(data.X[600:])
+    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
+    0.90
+    """
+
+    def __init__(
+        self,
+        alpha: float = 0.3,
+        lam2: float = 0.2,
+        *,
+        lam1: float = 1.0,
+        memory_mb: float = MEMORY_MB,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.alpha = alpha
+        self.lam2 = lam2
+        self.lam1 = lam1
+        self.memory_mb = memory_mb
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _fit(self, X: Matrix, Y: Array) -> None:
+        check_share("alpha", self.alpha)
+        check_positive("lam1", self.lam1)
+        check_positive("lam2", self.lam2)
+        check_label_memory(self, Y, 48 + 80 * Y.shape[1] / len(Y))
+        warn_of_scales(self, X, strays=False)
+        signs, self._frame, self._constants = np.where(Y, 1.0, -1.0), Frame.of(X), constant_signs(Y)
+        self.correlations_ = _label_lassos(signs, self.n_jobs)
+        _, values, rotation = np.linalg.svd(
+            (1 - self.alpha) * np.eye(Y.shape[1]) + self.alpha * self.correlations_
+        )
+        kept = values > 1e-12  # G leaves nothing of the other directions
+        landmarks = choose_landmarks(len(Y), self._budget, 32, draw_seeds(self.random_state, 1)[0])
+        problem = RidgeProblem(
+            self._frame.rows(X), signs @ rotation[kept].T, "squared", landmarks, np.float64
+        )
+        self.sigma_ = problem.mean_root() or 1.0
+        penalties = self.lam2 * (1 + 1 / (self.lam1 * values[kept] ** 2))
+        model = problem.fit_with_intercepts(problem.scale / (2 * self.sigma_**2), penalties)
+        self._model = replace(
+            model, coefficients=model.coefficients @ rotation[kept], means=model.means @ rotation[kept]
+        )
+
+    def _score(self, X: Matrix) -> Array:
+        return with_constants(self._model.score(self._frame.rows(X)), self._constants)
+
+    def _row_bytes(self) -> float:
+        return 8 * (len(self._model.coefficients) + self.n_labels_)
+
+    def _declare(self, has: Shapes) -> None:
+        has.floats(_constants="q", correlations_="q q")
+
+
+def _label_lassos(Y: Array, n_jobs: int | None) -> Array:
+    """Column j minimises ½‖Ys − yⱼ‖² + λ‖s‖₁ with sⱼ = 0. λ is a hundredth of the least that gives 0."""
+    gram, columns = Y.T @ Y, np.asfortranarray(Y)
+
+    def lasso(j: int) -> Array:
+        others, products = gram.copy(), gram[j].copy()
+        others[j] = others[:, j] = products[j] = 0  # the solver passes over a column without length
+        if not products.any():
+            return products
+        options = {"precompute": others, "Xy": products, "max_iter": 20_000, "check_input": False}
+        penalty = abs(products).max() / 100 / len(Y)
+        return lasso_path(columns, columns[:, j], alphas=[penalty], **options)[1][:, 0]
+
+    return np.column_stack(parallel_map(lasso, range(Y.shape[1]), n_jobs))

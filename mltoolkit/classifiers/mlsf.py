@@ -1,0 +1,195 @@
+"""MLSF."""
+
+import math
+from typing import Any
+
+import numpy as np
+from scipy import spatial
+from sklearn.preprocessing import normalize
+
+from mltoolkit._shapes import Shapes
+from mltoolkit._types import Array, Matrix
+from mltoolkit._validation import check_count, check_memory, check_positive, check_share
+from mltoolkit.classifiers.base import draw_seeds
+from mltoolkit.classifiers.binary_relevance import OnOriginalFeatures
+from mltoolkit.classifiers.chains import Chain, fit_chain
+from mltoolkit.features.labels import label_sets
+from mltoolkit.kernels import kmeans_bounded
+from mltoolkit.kernels.rows import Frame, Rows
+from mltoolkit.kernels.threads import MEMORY_MB, parallel_map, thread_count
+from mltoolkit.learners.least_squares import Ridge, by_density, soft_threshold, working_bytes
+
+_ADMM_ROUNDS = 100
+
+
+class MLSF(OnOriginalFeatures):
+    """Classifier chains on meta-label-specific features.
+
+    1. Spectral clustering puts the labels into ⌈n_labels / group_size⌉ groups. The affinity of two labels is
+       α times their Jaccard index, plus (1 − α) · exp(−the distance between their mean positive rows).
+    2. The sets of a group's labels that occur are numbered, which gives one target in [0, 1] for the group.
+    3. A lasso on that target, by 100 rounds of ADMM, picks the group's features.
+    4. A classifier chain in random order predicts the group's labels from those features.
+
+    This follows the authors' program; we have not seen the paper. The program gives only 0/1 predictions, so
+    scoring by the chains' decision values is our reconstruction. So are running all 100 rounds, letting
+    k-means settle where they stop it after 20 steps, and giving all features to a group that keeps none.
+    They use LIBSVM, for which there is `learner`. The result depends on the order of the labels.
+
+    Parameters
+    ----------
+    estimator : estimator instance, default=None
+        A scikit-learn binary classifier to use in place of the linear SVM.
+    group_size : int, default=10
+        The mean number of labels in a group. The defaults are those of the authors' example.
+    alpha : float, default=0.8
+        α, the share of the Jaccard index in the affinity; in [0, 1].
+    epsilon : float, default=0.01
+        Affinities below this are 0.
+    gamma : float, default=0.01
+        γ, the lasso's penalty.
+    C : float, default=1.0
+        The SVM's cost of errors.
+    tol : float, default=1e-4
+        The SVM's stopping tolerance, as LIBLINEAR defines it.
+    solver : {"auto", "liblinear", "newton"}, default="auto"
+        How the SVM is solved, as in `BinaryRelevance`.
+    class_weight : "balanced" or dict, default=None
+        Multiplies `C` for each SVM's negative (0) and positive (1) rows, as in `BinaryRelevance`.
+    learner : {"liblinear", "libsvm"}, default="liblinear"
+        Which SVM is fitted, as in `BinaryRelevance`.
+    memory_mb : float, default=2048
+        The budget in MB for a square system as large as the smaller side of X, and for the labels' means and
+        affinities. A larger problem is refused.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the groups, the chains' orders and the learner.
+    n_jobs : int or None, default=-1
+        The number of threads; -1 means all cores. It never changes the result.
+
+    Attributes
+    ----------
+    groups_ : ndarray of shape (n_labels,)
+        Each label's group.
+    support_ : ndarray of shape (n_groups, n_features)
+        Which features each group uses.
+    classes_ : ndarray of shape (n_labels,)
+        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
+    n_labels_ : int
+        The number of labels.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    References
+    ----------
+    Sun, Kudo and Kimura (2016), "Multi-label classification with meta-label-specific features".
+
+    Examples
+    --------
+    >>> from mltoolkit import MLSF, datasets, metrics
+    >>> data = datasets.load("digits")
+    >>> model = MLSF(random_state=0).fit(data.X[:600], data.Y[:600])
+    >>> scores = model.decision_function(data.X[600:])
+    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
+    0.88
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        group_size: int = 10,
+        alpha: float = 0.8,
+        epsilon: float = 0.01,
+        gamma: float = 0.01,
+        C: float = 1.0,
+        tol: float = 1e-4,
+        solver: str = "auto",
+        class_weight: Any = None,
+        learner: str = "liblinear",
+        memory_mb: float = MEMORY_MB,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.estimator = estimator
+        self.group_size = group_size
+        self.alpha = alpha
+        self.epsilon = epsilon
+        self.gamma = gamma
+        self.C = C
+        self.tol = tol
+        self.solver = solver
+        self.class_weight = class_weight
+        self.learner = learner
+        self.memory_mb = memory_mb
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _fit(self, X: Matrix, Y: Array) -> None:
+        check_count("group_size", self.group_size)
+        check_share("alpha", self.alpha)
+        check_positive("epsilon", self.epsilon, or_zero=True)
+        check_positive("gamma", self.gamma, or_zero=True)
+        (n, d), q = X.shape, Y.shape[1]
+        count = math.ceil(q / self.group_size)
+        what = f"MLSF on {n} rows, {d} features and {q} labels"
+        size = working_bytes(X, count) + 8 * q * (n + 2 * d + 6 * q)
+        check_memory(what, size, self.memory_mb, "drop rare features or labels first")
+        learner, shifted = self._prepare(X)
+        seeds = draw_seeds(self.random_state, count + 1)
+        self.groups_ = _spectral_groups(self._affinities(Frame.of(X).shift(X), Y), count, seeds[-1])
+        self.support_ = self._select(by_density(X), [Y[:, self.groups_ == group] for group in range(count)])
+
+        def fit(group: int) -> Chain:
+            labels, threads = Y[:, self.groups_ == group], max(1, thread_count(self.n_jobs) // count)
+            order = np.random.default_rng(seeds[group]).permutation(labels.shape[1])
+            return fit_chain(learner, shifted[:, self.support_[group]], labels, order, seeds[group], threads)
+
+        self._chains = parallel_map(fit, range(count), self.n_jobs)
+
+    def _affinities(self, X: Matrix, Y: Array) -> Array:
+        labels = Y.astype(np.float64)
+        both, counts = labels.T @ labels, labels.sum(axis=0)
+        with np.errstate(invalid="ignore"):  # a label without positives has no mean, and so no links
+            jaccard, means = both / (counts[:, None] + counts - both), (X.T @ labels / counts).T
+        nearness = np.exp(-spatial.distance.cdist(means, means))
+        affinities = self.alpha * jaccard + (1 - self.alpha) * nearness
+        np.fill_diagonal(affinities, 0)
+        return np.where(affinities >= self.epsilon, affinities, 0)
+
+    def _select(self, X: Matrix, groups: list[Array]) -> Array:
+        numbers = np.column_stack([label_sets(labels)[1] for labels in groups])
+        ridge = Ridge(X, 1.0, self.n_jobs)
+        start = ridge.weights(numbers / np.maximum(numbers.max(axis=0), 1))
+        V = multipliers = np.zeros_like(start)
+        for _ in range(_ADMM_ROUNDS):
+            pushed = start + ridge.solve(V - multipliers) + multipliers
+            V = soft_threshold(pushed, self.gamma)
+            multipliers = pushed - V
+        return np.ascontiguousarray(((V != 0) | ~V.any(axis=0)).T)
+
+    def _score(self, X: Matrix) -> Array:
+        X, scores = self._shifted(X), np.empty((X.shape[0], self.n_labels_))
+        for group, chain in enumerate(self._chains):
+            scores[:, self.groups_ == group] = chain.score(X[:, self.support_[group]])
+        return scores
+
+    def _declare(self, has: Shapes) -> None:
+        has.lists(_chains="groups")
+        has.flags(support_="groups d")
+        has.counts(groups_="q")
+        has.that(self.groups_.max() < len(self._chains), "groups_ names a group that has no chain")
+        for group, support in enumerate(self.support_):
+            has.part("_chains", group, d=int(support.sum()), q=int((self.groups_ == group).sum()))
+
+
+def _spectral_groups(affinities: Array, count: int, seed: int) -> Array:
+    """No group is empty."""
+    linked = affinities.sum(axis=1) > 0
+    scales = np.where(linked, affinities.sum(axis=1), np.inf) ** -0.5
+    values, vectors = np.linalg.eigh(affinities * np.outer(scales, scales))
+    leading = vectors[:, np.argsort(-abs(values), kind="stable")[:count]]
+    points = Rows(normalize(leading * linked[:, None]))
+    (start,) = kmeans_bounded.seed(points, np.random.default_rng(seed).random(count), [count])
+    return kmeans_bounded.settle(points, start, count)

@@ -1,0 +1,200 @@
+"""RAkEL."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from mltoolkit._shapes import Shapes
+from mltoolkit._types import Array, Matrix
+from mltoolkit._validation import check_choice, check_count, check_memory, check_ratio
+from mltoolkit.classifiers.base import draw_seeds
+from mltoolkit.classifiers.binary_relevance import OnOriginalFeatures
+from mltoolkit.features.labels import label_sets
+from mltoolkit.kernels.threads import MEMORY_MB, parallel_map
+from mltoolkit.learners.models import Model, constant_signs, with_constants
+
+_AT_THE_THRESHOLD = 1e-9
+"""The score of a share that equals the threshold, which counts as relevant."""
+
+
+@dataclass
+class Powerset:
+    """Some labels, the patterns of them that occurred, and for each pattern its model against the rest."""
+
+    labels: Array
+    patterns: Array
+    models: list[Model]
+
+    def votes(self, X: Matrix, soft: bool) -> Array:
+        scores = np.column_stack([model.score(X) for model in self.models])
+        return (
+            special.softmax(scores, axis=1) @ self.patterns if soft else self.patterns[scores.argmax(axis=1)]
+        )
+
+    def _declare(self, has: Shapes) -> None:
+        has.indices("q", labels="k")
+        has.lists(models="patterns")
+        has.flags(patterns="patterns k")
+
+
+class RAkEL(OnOriginalFeatures):
+    """Random k-labelsets: an ensemble of multi-class models, each for a few labels.
+
+    Each model takes another random subset of k labels, and treats every pattern of them that occurs as one
+    class. It votes on its labels by its best class. A label's score is its share of the votes minus the
+    threshold, and a share equal to the threshold counts as relevant. A label in no subset has the share 0.
+
+    A label gets about six votes, so scores often tie, and the ranking metrics are poor. ``voting="soft"``
+    mends that, and is our addition.
+
+    This follows the Mulan library; we have not seen the paper. The multi-class learner is our choice: the
+    linear SVM of `BinaryRelevance`, with each class against the rest. A label with one class in training
+    gets the constant score ±10⁶.
+
+    Parameters
+    ----------
+    estimator : estimator instance, default=None
+        A scikit-learn binary classifier to use in place of the linear SVM.
+    k : int, default=3
+        The labels in a subset. If the data has no more, there is one model, for all of them.
+    n_models : int, default=None
+        The number of subsets. None means twice the labels, or all subsets if they are fewer.
+    threshold : float, default=0.5
+        The share of the votes that makes a label relevant; in (0, 1].
+    voting : {"hard", "soft"}, default="hard"
+        Whether a model votes by its best class, or by all classes, weighted by the softmax of their scores.
+    C : float, default=1.0
+        The SVM's cost of errors.
+    tol : float, default=1e-4
+        The SVM's stopping tolerance, as LIBLINEAR defines it.
+    solver : {"auto", "liblinear", "newton"}, default="auto"
+        How the SVM is solved, as in `BinaryRelevance`.
+    learner : {"liblinear", "libsvm"}, default="liblinear"
+        Which SVM is fitted, as in `BinaryRelevance`.
+    memory_mb : float, default=2048
+        The budget in MB for the linear models and the rows scored at once. More models are refused.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the subsets and the learner.
+    n_jobs : int or None, default=-1
+        The number of threads; -1 means all cores. It never changes the result.
+
+    Attributes
+    ----------
+    subsets_ : ndarray of shape (n_models, k)
+        Each model's labels.
+    classes_ : ndarray of shape (n_labels,)
+        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
+    n_labels_ : int
+        The number of labels.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    References
+    ----------
+    Tsoumakas, Katakis and Vlahavas (2011), "Random k-labelsets for multilabel classification".
+
+    Examples
+    --------
+    >>> from mltoolkit import RAkEL, datasets, metrics
+    >>> data = datasets.load("digits")
+    >>> model = RAkEL(random_state=0).fit(data.X[:600], data.Y[:600])
+    >>> scores = model.decision_function(data.X[600:])
+    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
+    0.85
+    """
+
+    class_weight = None  # its classes are patterns of labels
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        k: int = 3,
+        n_models: int | None = None,
+        threshold: float = 0.5,
+        voting: str = "hard",
+        C: float = 1.0,
+        tol: float = 1e-4,
+        solver: str = "auto",
+        learner: str = "liblinear",
+        memory_mb: float = MEMORY_MB,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.estimator = estimator
+        self.k = k
+        self.n_models = n_models
+        self.threshold = threshold
+        self.voting = voting
+        self.C = C
+        self.tol = tol
+        self.solver = solver
+        self.learner = learner
+        self.memory_mb = memory_mb
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _fit(self, X: Matrix, Y: Array) -> None:
+        check_ratio("threshold", self.threshold)
+        check_choice("voting", self.voting, ("hard", "soft"))
+        k, count = self._sizes(Y.shape[1])
+        size = 8 * (X.shape[1] + 64) * count * min(2**k, len(label_sets(Y)[0]))
+        check_memory(f"RAkEL with {count} subsets of {k} labels", size, self.memory_mb, "lower k or n_models")
+        seeds = draw_seeds(self.random_state, count + 1)
+        learner, X = self._prepare(X)
+        trainer = learner.on(X)
+
+        def fit(job: tuple[Array, int]) -> Powerset:
+            labels, seed = job
+            patterns, classes = label_sets(Y[:, labels])
+            return Powerset(labels, patterns, [trainer.fit(classes == c, seed) for c in range(len(patterns))])
+
+        subsets = _subsets(Y.shape[1], k, count, seeds[-1])
+        self._powersets = parallel_map(fit, zip(subsets, seeds, strict=False), self.n_jobs)
+        self._constants, self._soft, self._cut = (
+            constant_signs(Y),
+            self.voting == "soft",
+            float(self.threshold),
+        )
+
+    def _sizes(self, q: int) -> tuple[int, int]:
+        check_count("k", self.k)
+        k = min(self.k, q)
+        if self.n_models is None:
+            return k, min(2 * q, math.comb(q, k))
+        check_count("n_models", self.n_models)
+        if self.n_models > math.comb(q, k):
+            raise ValueError(
+                f"n_models={self.n_models}, but {q} labels have only {math.comb(q, k)} subsets of {k}"
+            )
+        return k, self.n_models
+
+    @property
+    def subsets_(self) -> Array:
+        return np.array([each.labels for each in self._powersets])
+
+    def _score(self, X: Matrix) -> Array:
+        X, votes = self._shifted(X), np.zeros((X.shape[0], self.n_labels_))
+        for each in self._powersets:
+            votes[:, each.labels] += each.votes(X, self._soft)
+        shares = votes / np.maximum(np.bincount(self.subsets_.ravel(), minlength=self.n_labels_), 1)
+        return with_constants(shares - self._cut + _AT_THE_THRESHOLD, self._constants)
+
+    def _row_bytes(self) -> float:
+        return 8 * (4 * self.n_labels_ + 3 * max(len(each.models) for each in self._powersets))
+
+    def _declare(self, has: Shapes) -> None:
+        has.floats(_constants="q")
+        has.lists(_powersets="subsets")
+
+
+def _subsets(q: int, k: int, count: int, seed: int) -> Array:
+    rng, found = np.random.default_rng(seed), dict[tuple[int, ...], None]()
+    while len(found) < count:
+        found[tuple(np.sort(rng.choice(q, k, replace=False)))] = None
+    return np.array(list(found))

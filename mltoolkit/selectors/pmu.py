@@ -1,0 +1,89 @@
+"""PMU."""
+
+import numpy as np
+
+from mltoolkit._types import Array, Matrix
+from mltoolkit.kernels.counting import Tables
+from mltoolkit.selectors.information import CountingSelector, relevance
+
+
+class PMU(CountingSelector):
+    """Greedy selection by multivariate mutual information.
+
+    With S the features chosen so far, each step adds the feature f with the largest::
+
+        Σₗ I(f; yₗ) − Σₗ<ₘ I(f; yₗ; yₘ) − Σₛ Σₗ I(f; s; yₗ)
+
+    where s runs over S, and I(a; b; c) = I(a; b) − I(a; b | c). With many correlated labels the middle term
+    can outweigh the first. Its cost grows with the features times the square of the labels.
+
+    It takes `n_features` steps, and at least 100. The other features follow by their value at that point, and
+    constant ones come last.
+
+    This follows the authors' program; we have not seen the paper. Leaving two-valued features uncut, and the
+    order beyond the last step, are our reconstruction.
+
+    Parameters
+    ----------
+    n_features : int or None, default=100
+        How many features ``transform`` keeps. It keeps all if this is None or there are fewer.
+    n_bins : int, default=2
+        The number of bins of equal frequency for each feature. A feature with two values keeps them.
+    n_jobs : int or None, default=-1
+        The number of threads; -1 means all cores. It never changes the result.
+
+    Attributes
+    ----------
+    scores_ : ndarray of shape (n_features_in_,)
+        The number of features for the first chosen, one less for the second, and so on.
+    order_ : ndarray of shape (n_features_in_,)
+        The features, best first.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The features' names, if X had column names that are all strings.
+
+    References
+    ----------
+    Lee and Kim (2013), "Feature selection for multi-label classification using multivariate mutual
+    information".
+
+    Examples
+    --------
+    Two of six features decide the labels here.
+
+    >>> import numpy as np
+    >>> from mltoolkit import PMU
+    >>> X = np.random.RandomState(0).normal(size=(200, 6))
+    >>> PMU(n_features=2).fit(X, X[:, [1, 4]] > 0).get_support(indices=True)
+    array([1, 4])
+    """
+
+    def __init__(self, n_features: int | None = 100, *, n_bins: int = 2, n_jobs: int | None = -1) -> None:
+        self.n_features = n_features
+        self.n_bins = n_bins
+        self.n_jobs = n_jobs
+
+    def _rank(self, X: Matrix, Y: Array) -> Array:
+        """I(f; a; b) = I(f; a) + I(f; b) − I(f; (a, b)), so a pair of variables is just one more target."""
+        tables, labels, q = self._tables(X), np.ascontiguousarray(Y.T), Y.shape[1]
+        relevant = relevance(tables, Y)
+        merits = relevant.copy()
+        for label in range(1, q):
+            merits += _with_each(tables, labels[label], labels[:label])
+        merits -= (q - 1) * relevant
+
+        def redundancy(chosen: int) -> Array:
+            feature = tables.features(slice(chosen, chosen + 1))
+            return (
+                q * tables.information(lambda _: feature, 1)[0]
+                + relevant
+                - _with_each(tables, feature, labels)
+            )
+
+        return self._greedy(tables, merits, redundancy)
+
+
+def _with_each(tables: Tables, variable: Array, labels: Array) -> Array:
+    """Σ I(f; (variable, y)) over the labels."""
+    return tables.total_information(lambda block: 2 * variable + labels[block], len(labels))
