@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from mltoolkit._scales import warn_of_scales
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds, map_labels
@@ -26,6 +27,8 @@ class OnOriginalFeatures(MultiLabelClassifier):
     _unpacks_forests = True
 
     def _prepare(self, X: Matrix) -> tuple[Learner, Matrix]:
+        if self.learner == "libsvm":
+            warn_of_scales(self, X)  # its steps grow with the ratio of the columns' variances
         # A user's estimator sees X as it is: it may need non-negative counts, say.
         self._frame = Frame.of(X) if self.estimator is None else None
         return Learner(

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import lasso_path
+from scipy import optimize
 
 from mltoolkit._scales import warn_of_scales
 from mltoolkit._shapes import Shapes
@@ -132,16 +132,21 @@ class CAMEL(MultiLabelClassifier):
 
 
 def _label_lassos(Y: Array, n_jobs: int | None) -> Array:
-    """Column j minimises ½‖Ys − yⱼ‖² + λ‖s‖₁ with sⱼ = 0. λ is a hundredth of the least that gives 0."""
-    gram, columns = Y.T @ Y, np.asfortranarray(Y)
+    """Column j minimises ½‖Ys − yⱼ‖² + λ‖s‖₁ with sⱼ = 0. λ is a hundredth of the least that gives 0.
+
+    Rare labels are nearly parallel as ±1, which stalls coordinate descent. So the dual, the point of a
+    polytope that is nearest to yⱼ, is found exactly, by non-negative least squares (Lawson and Hanson 1974).
+    """
+    q, gram = Y.shape[1], Y.T @ Y / len(Y)
+    root = np.linalg.qr(Y, mode="r") / len(Y) ** 0.5
 
     def lasso(j: int) -> Array:
-        others, products = gram.copy(), gram[j].copy()
-        others[j] = others[:, j] = products[j] = 0  # the solver passes over a column without length
+        others, products = np.delete(root, j, axis=1), np.delete(gram[j], j)
         if not products.any():
-            return products
-        options = {"precompute": others, "Xy": products, "max_iter": 20_000, "check_input": False}
-        penalty = abs(products).max() / 100 / len(Y)
-        return lasso_path(columns, columns[:, j], alphas=[penalty], **options)[1][:, 0]
+            return np.zeros(q)
+        slacks = np.r_[products, -products] - abs(products).max() / 100
+        system = np.vstack([np.c_[others, -others], slacks])
+        parts = optimize.nnls(system, np.eye(1, len(system), len(root))[0], maxiter=100 * q)[0]
+        return np.insert((parts[: q - 1] - parts[q - 1 :]) / (1 - slacks @ parts), j, 0)
 
-    return np.column_stack(parallel_map(lasso, range(Y.shape[1]), n_jobs))
+    return np.column_stack(parallel_map(lasso, range(q), n_jobs))

@@ -13,6 +13,8 @@ from mltoolkit.learners.models import Linear
 
 _FOLDS = 5
 _MOST_GRAM_ROWS = 4096
+_MOST_STEPS = 10**7
+"""LIBSVM's own limit. scikit-learn lifts it, and then unscaled features may never converge."""
 
 
 class Problem:
@@ -45,7 +47,7 @@ class Problem:
 
         if (y[rows] == y[rows[0]]).all():
             return Linear(np.zeros(self.X.shape[1]), 1.0 if y[rows[0]] else -1.0)
-        svm = SVC(C=C, tol=tol, class_weight=dict(enumerate(costs)), random_state=0)
+        svm = SVC(C=C, tol=tol, class_weight=dict(enumerate(costs)), max_iter=_MOST_STEPS, random_state=0)
         if self.gram is None:
             svm.set_params(kernel="linear").fit(self.X[rows], y[rows].astype(int))
         else:

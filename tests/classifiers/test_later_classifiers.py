@@ -57,7 +57,7 @@ def test_camel_is_where_the_papers_iteration_ends(alpha):
         others = np.delete(signs, j, axis=1)
         lasso = Lasso(abs(others.T @ y).max() / 100 / 50, fit_intercept=False, tol=1e-12, max_iter=10**5)
         S[:, j] = np.insert(lasso.fit(others, y).coef_, j, 0)
-    np.testing.assert_allclose(model.correlations_, S, atol=1e-3)
+    np.testing.assert_allclose(model.correlations_, S, atol=1e-8)
     G, sigma = (1 - alpha) * np.eye(4) + alpha * model.correlations_, spatial.distance.pdist(X[:50]).mean()
     K = np.exp(-spatial.distance.cdist(X, X[:50], "sqeuclidean") / (2 * sigma**2))
     inverse, Z = np.linalg.inv(K[:50] / 0.3 + np.eye(50)), signs
@@ -66,6 +66,16 @@ def test_camel_is_where_the_papers_iteration_ends(alpha):
         T = K @ inverse @ (Z - b) / 0.3 + b
         Z = (T[:50] + 2 * signs @ G.T) @ np.linalg.inv(np.eye(4) + 2 * G @ G.T)
     np.testing.assert_allclose(model.decision_function(X), T @ G, atol=1e-6)
+
+
+def test_camels_lassos_are_optimal_with_rare_and_repeated_labels():
+    Y = np.random.default_rng(0).random((200, 40)) < 0.02
+    signs = 2.0 * np.c_[Y, Y[:, :3], np.zeros((200, 3))] - 1
+    S = CAMEL().fit(make(200)[0], signs).correlations_
+    off = ~np.eye(46, dtype=bool)
+    pulls = signs.T @ (signs - signs @ S) / (abs(signs.T @ signs * off).max(axis=0) / 100)
+    assert abs(pulls[off]).max() < 1 + 1e-8
+    np.testing.assert_allclose(pulls[S != 0], np.sign(S[S != 0]), atol=1e-8)
 
 
 def test_camel_on_landmarks_is_near_the_exact_model():

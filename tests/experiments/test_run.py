@@ -29,7 +29,7 @@ def test_the_quickstart_tracks_what_the_library_computes(lab):
         "index.html",
         "tables",
     ]
-    assert set(runs) == {"lsdm", "lift", "br", "ldfm"}
+    assert set(runs) == {"lsdm", "lift", "br", "ldfm", "lsdm_plus", "mlknn"}
     lsdm, client = runs["lsdm"].data, lab.client()
     key = runs["lsdm"].info.run_id
     assert lsdm.metrics["average_precision"] == pytest.approx(np.mean(values))

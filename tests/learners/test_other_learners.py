@@ -6,6 +6,7 @@ from scipy import sparse, special
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
 import mltoolkit as ml
@@ -56,6 +57,14 @@ def test_libsvm_reaches_each_method_repeats_in_threads_and_is_saved(kind, tmp_pa
     np.testing.assert_array_equal(ml.load_model(tmp_path / "model").decision_function(X), scores)
     assert ml.metrics.macro_auc(Y[:, :3], scores[:, :3]) > 0.8
     assert not np.allclose(scores, small(kind).fit(X, Y).decision_function(X), atol=0.01)
+
+
+def test_libsvm_ends_on_unscaled_features_and_says_why(monkeypatch):
+    monkeypatch.setattr(libsvm, "_MOST_STEPS", 10_000)
+    X, Y = make(60, q=1)
+    X[:, 0] *= 1e6
+    with pytest.warns(UserWarning, match="column 0"), pytest.warns(ConvergenceWarning):
+        ml.BinaryRelevance(learner="libsvm").fit(X, Y)
 
 
 @pytest.mark.parametrize("other", [{"estimator": SVC()}, {"solver": "newton"}])

@@ -261,6 +261,7 @@ _ENTRIES = {
         _files(
             _PLANT, ("PlantPseAAC.arff", "50d1a08e8c27fbff0d536f096f6ab644a023ce44ca35a3e2b69d9a87cd32e4c7")
         ),
+        scaling="minmax",
     ),
     "eurlex_sm": CatalogueEntry(
         "Loza Mencía & Fürnkranz 2008",
