@@ -188,3 +188,14 @@ def test_ldfm_stays_within_its_budget_with_many_labels():
 def test_labels_beyond_the_budget_are_refused(method):
     with pytest.raises(ValueError, match=r"3000 labels.*above memory_mb=10"):
         method(memory_mb=10).fit(np.eye(300, 5), np.eye(300, 3000, dtype=bool))
+
+
+@pytest.mark.parametrize("method", [ml.LLSF, ml.RFS])
+def test_very_wide_rows_stay_within_the_budget(method):
+    X = sparse.random_array((100, 200_000), density=1e-4, format="csr", rng=0)
+    tracemalloc.start()
+    try:
+        method(memory_mb=40, tol=0.1).fit(X, make(100, q=2)[1])
+        assert tracemalloc.get_traced_memory()[1] < 40 * 2**20
+    finally:
+        tracemalloc.stop()

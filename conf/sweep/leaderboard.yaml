@@ -5,10 +5,9 @@ hydra:
   sweeper:
     params:
       dataset: flags,emotions,birds,genbase,medical,plant_pseaac,image,scene,yeast,langlog,enron,slashdot,cal500
-      algorithm: lsdm_plus,kernel_ridge,camel,lsdm,lsdm_alternative,lift,llsf,mlsf,br,cc,ecc,rakel,mlknn,forests,extra_trees
+      algorithm: lsdm_plus,kernel_ridge,camel,lsdm,lsdm_alternative,lift,llsf,mlsf,br,cc,ecc,rakel,mlknn,forests,extra_trees_sqrt
       split: kfold
       split.folds: 5
       protocol: tuning
       protocol.budget: 10
       protocol.inner_split: "{_target_:mltoolkit.evaluation.splits.HoldOut,repeats:1,train_share:0.75}"
-      algorithm._tuning_.grid.max_features: "[sqrt]"  # as for forests; 0.3 makes extra trees four times as slow

@@ -5,17 +5,26 @@ import pandas as pd
 from experiments.reporting.papers import published
 from experiments.reporting.parts import Number, Table, number
 from experiments.reporting.wording import title
-from experiments.reproduce.means import ABLATED, PRECISION, SIX, count, grid, mean_ranks, merit, row, rows
+from experiments.reproduce.means import (
+    ABLATED,
+    DESIGN,
+    PRECISION,
+    SIX,
+    count,
+    grid,
+    mean_ranks,
+    merit,
+    row,
+    rows,
+)
 from mltoolkit import stats
-from mltoolkit._table import CURVE_MEAN
 
 _BOTH = "best best_large"
-_DESIGN = ["emotions", "medical", "enron", "yeast", "cal500"]
 _EXTRA = ["birds", "flags"]
 
 
 def _groups(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    seen = table.index.isin(_DESIGN)
+    seen = table.index.isin(DESIGN)
     return {"design sets": table[seen], "held-out sets": table[~seen]}
 
 
@@ -69,14 +78,3 @@ def ablation(means: pd.DataFrame) -> Table:
     body = [list(line) for line in zip(table.columns, *columns.values(), strict=True)]
     caption = "By how much LSDMPlus is better than a variant without one ingredient, and on how many sets."
     return Table("best_ablation", caption, ["Variant", *columns], body)
-
-
-def selectors(means: pd.DataFrame) -> Table:
-    table = grid(means, "best_selectors", CURVE_MEAN + PRECISION)
-    body = [line for part in _groups(table).values() for line in rows(part)]
-    body += [
-        row("Mean rank", mean_ranks(table), ".2f", min),
-        ["ldfm_plus's wins–losses", "", *_against_first(table)],
-    ]
-    caption = "ML-kNN's average precision ↑, averaged over the top 10, 20 and 50 features; no PCA."
-    return Table("best_selectors", caption, ["Data set", *table.columns], body)

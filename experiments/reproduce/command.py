@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from experiments.config.cli import absolute, parse_options
+from experiments.config.cli import absolute, parse_options, unknown, words
 
 # The figures that match a pattern, one for each metric, are set side by side.
 _FIGURES = {
@@ -17,39 +17,50 @@ _FIGURES = {
 
 @dataclass
 class Options:
-    """python -m experiments.reproduce [output_dir=outputs] [docs=docs]
+    """python -m experiments.reproduce [sweeps=a,b] [output_dir=outputs] [docs=docs]
 
-    In a clone, after the sweeps that docs/reproduction.md and docs/beyond.md name: rewrites docs/means.csv,
-    the tables of those two pages and docs/figures. git diff then shows where your results differ."""
+    In a clone, after the sweeps that the docs name: rewrites docs/means.csv, the docs' tables and
+    docs/figures. git diff then shows where your results differ. With sweeps=, only those studies are
+    replaced, and the others need not have been run."""
 
     output_dir: str = "outputs"
     docs: str = "docs"
+    sweeps: str | None = None
 
 
 def main(arguments: list[str]) -> None:
     options = parse_options(Options, arguments)
+    import pandas as pd
+
     from experiments.reproduce.concept_figures import draw
     from experiments.reproduce.fill import PAGES, filled_pages
-    from experiments.reproduce.means import collect
+    from experiments.reproduce.means import STUDIES, collect, updated
 
     output_dir, docs = absolute(options.output_dir), absolute(options.docs)
-    if not all((docs / page).exists() for page in PAGES):
-        raise ValueError(f"{docs} does not hold {' and '.join(PAGES)}; give docs=FOLDER of a clone")
-    collect(output_dir).to_csv(docs / "means.csv", index=False, float_format="%.5g", lineterminator="\n")
+    sweeps = words(options.sweeps) if options.sweeps else list(STUDIES)
+    for name in set(sweeps) - STUDIES.keys():
+        raise unknown("study", name, STUDIES)
+    if not (docs / "means.csv").exists():
+        raise ValueError(f"{docs} does not hold means.csv; give docs=FOLDER of a clone")
+    new = collect(output_dir, sweeps)
+    means = updated(pd.read_csv(docs / "means.csv"), new)
+    means.to_csv(docs / "means.csv", index=False, float_format="%.5g", lineterminator="\n")
     for page, text in filled_pages(docs).items():
         page.write_text(text, "utf-8")
-    _copy_figures(output_dir, docs / "figures")
+    _copy_figures(output_dir, docs / "figures", set(sweeps))
     draw(docs / "figures")
     print(f"Rewrote means.csv, {', '.join(PAGES)} and figures/ in {docs}")
 
 
-def _copy_figures(output_dir: Path, folder: Path) -> None:
+def _copy_figures(output_dir: Path, folder: Path, studies: set[str]) -> None:
     from PIL import Image
 
     from experiments.reporting.build import build_report
 
     folder.mkdir(exist_ok=True)
     for sweeps, names in _FIGURES.items():
+        if not studies.issuperset(sweeps.split(",")):
+            continue
         source = build_report(output_dir, sweeps.split(",")).parent / "figures"
         for name, target in names.items():
             images = [Image.open(path) for path in sorted(source.glob(f"{name}.png"))]

@@ -1,15 +1,16 @@
 """Putting the tables into the pages, between `<!-- table NAME -->` and `<!-- end -->`."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
 
 from experiments.reporting.parts import Table
 from experiments.reporting.writers.formats import markdown
-from experiments.reproduce import beyond, ldfm, lsdm
+from experiments.reproduce import beyond, ldfm, leaderboard, lsdm, readings
 
-PAGES = ("reproduction.md", "beyond.md")
+PAGES = ("reproduction.md", "beyond.md", "leaderboard.md")
 _SLOT = re.compile(r"(<!-- table (\w+) -->\n).*?(<!-- end -->)", re.S)
 
 
@@ -19,22 +20,34 @@ def _claims(means: pd.DataFrame) -> Table:
     return Table("claims", caption, ["Claim", "Measured here", "Holds?"], rows)
 
 
+_TABLES: dict[str, Callable[[pd.DataFrame], Table]] = {
+    "claims": _claims,
+    "lsdm_precision": lsdm.precision,
+    "lsdm_ablation": lsdm.ablation,
+    "lsdm_betas": lsdm.betas,
+    "lsdm_gaps": lsdm.gaps,
+    "lsdm_alternative": readings.alternative,
+    "libsvm_precision": readings.libsvm_precision,
+    "libsvm_summary": readings.libsvm_summary,
+    "ldfm_selection": ldfm.selection,
+    "ldfm_reconstruction": ldfm.reconstruction,
+    "best_precision": beyond.precision,
+    "best_ranks": beyond.ranks,
+    "best_significance": beyond.significance,
+    "best_ablation": beyond.ablation,
+    **{
+        f"{board.name}_{make.__name__}": make
+        for board in (leaderboard.CLASSIFIERS, leaderboard.SELECTORS)
+        for make in (board.standings, board.precision, board.published)
+    },
+}
+
+
 def filled_pages(docs: Path) -> dict[Path, str]:
     """Each page's text, with its tables made from `means.csv` beside it."""
     means = pd.read_csv(docs / "means.csv")
-    makers = [
-        _claims,
-        lsdm.precision,
-        lsdm.ablation,
-        lsdm.betas,
-        lsdm.gaps,
-        ldfm.selection,
-        ldfm.reconstruction,
-    ]
-    makers += [beyond.precision, beyond.ranks, beyond.significance, beyond.ablation, beyond.selectors]
-    tables = {table.name: markdown(table) for table in (make(means) for make in makers)}
 
     def fill(slot: re.Match[str]) -> str:
-        return f"{slot[1]}\n{tables[slot[2]]}\n{slot[3]}"
+        return f"{slot[1]}\n{markdown(_TABLES[slot[2]](means))}\n{slot[3]}"
 
     return {docs / page: _SLOT.sub(fill, (docs / page).read_text("utf-8")) for page in PAGES}

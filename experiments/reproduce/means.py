@@ -20,10 +20,16 @@ THREE = (PRECISION, "hamming_loss", "micro_f1")
 ABLATED = (PRECISION, "macro_auc", "ranking_loss")
 ERRORS = tuple(f"reconstruction_{kind}" for kind in ("logical", "predicted", "test", "mean"))
 
-_KEPT: dict[str, tuple[str, ...]] = {
+DESIGN = ["emotions", "medical", "enron", "yeast", "cal500"]
+"""The sets on which our own methods were designed."""
+SECONDS = ("fit_seconds", "tuning_seconds")
+
+STUDIES: dict[str, tuple[str, ...]] = {
     "lsdm_regular": SIX,
     "lsdm_large": SIX,
     "lsdm_ablation": (PRECISION,),
+    "lsdm_alternative": (PRECISION,),
+    "lsdm_libsvm": SIX,
     "beta_sensitivity": (PRECISION,),
     "ldfm_selection": tuple(CURVE_MEAN + name for name in THREE),
     "ldfm_reconstruction": ERRORS,
@@ -32,14 +38,15 @@ _KEPT: dict[str, tuple[str, ...]] = {
     "best": SIX,
     "best_large": SIX,
     "best_ablation": ABLATED,
-    "best_selectors": (CURVE_MEAN + PRECISION,),
+    "leaderboard": (*SIX, *SECONDS),
+    "leaderboard_selectors": (*(CURVE_MEAN + name for name in THREE), *SECONDS),
 }
 
 
-def collect(output_dir: Path) -> pd.DataFrame:
+def collect(output_dir: Path, sweeps: list[str]) -> pd.DataFrame:
     """A row per finished setting of each study."""
     rows = []
-    for sweep, names in _KEPT.items():
+    for sweep in sweeps:
         results = Results.of_sweeps(output_dir, [sweep])
         for setting in results.settings:
             if not results.complete(setting):
@@ -47,7 +54,7 @@ def collect(output_dir: Path) -> pd.DataFrame:
                     f"{sweep} is unfinished: {setting.algorithm} on {setting.dataset} lacks splits"
                 )
             key = {"sweep": sweep, "dataset": setting.dataset, "algorithm": setting.algorithm}
-            values = {name: results.statistics(setting, name).mean for name in names}
+            values = {name: results.statistics(setting, name).mean for name in STUDIES[sweep]}
             size = {"condition": _condition(sweep, setting), "splits": len(setting.results)}
             rows.append(key | size | values | _sensitivity(results, setting))
     means = pd.DataFrame(rows)
@@ -56,6 +63,14 @@ def collect(output_dir: Path) -> pd.DataFrame:
             f"{twice['sweep'].iloc[0]} holds settings besides its own; delete its manifest and rerun"
         )
     return means
+
+
+def updated(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """`new`, with the other studies of `old`."""
+    both = pd.concat([old[old["sweep"].isin(STUDIES.keys() - set(new["sweep"]))], new]).dropna(
+        axis=1, how="all"
+    )
+    return both.sort_values("sweep", key=lambda names: names.map(list(STUDIES).index), kind="stable")
 
 
 def _condition(sweep: str, setting: StoredSetting) -> str:

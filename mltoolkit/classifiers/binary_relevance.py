@@ -64,7 +64,8 @@ class BinaryRelevance(OnOriginalFeatures):
         gives a label's two classes the same total weight. It is refused with an `estimator`.
     learner : {"liblinear", "libsvm"}, default="liblinear"
         Which SVM is fitted. "libsvm" is the LSDM paper's: the plain hinge loss, with Platt's probabilities.
-        Its score is half the log-odds, and its tolerance ten times `tol`. It is much slower.
+        Its score is half the log-odds, and its tolerance ten times `tol`. It is much slower, and each
+        thread takes up to 450 MB that no budget counts.
     random_state : int, RandomState instance or None, default=None
         Seeds the folds of "libsvm", and an `estimator` that has no seed.
     n_jobs : int or None, default=-1

@@ -32,6 +32,8 @@ class CAMEL(MultiLabelClassifier):
     and its appendix differ by a factor, this follows the appendix. A label with one class in training gets
     the constant score ±10⁶.
 
+    The cost grows with the cube of the rows, and with up to the fourth power of the labels.
+
     Parameters
     ----------
     alpha : float, default=0.3

@@ -39,7 +39,8 @@ class LIFT(LabelSpecificClassifier):
         gives a label's two classes the same total weight. It is refused with an `estimator`.
     learner : {"liblinear", "libsvm"}, default="liblinear"
         Which SVM is fitted. "libsvm" is the LSDM paper's: the plain hinge loss, with Platt's probabilities.
-        Its score is half the log-odds, and its tolerance ten times `tol`. It is much slower.
+        Its score is half the log-odds, and its tolerance ten times `tol`. It is much slower, and each
+        thread takes up to 450 MB that no budget counts.
     max_centres : int, default=None
         A cap on m, which makes the cost linear in the number of rows. The paper has none.
     memory_mb : float, default=2048

@@ -9,7 +9,7 @@ from scipy import special
 
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_choice, check_count, check_memory, check_ratio
+from mltoolkit._validation import check_count, check_flag, check_memory, check_ratio
 from mltoolkit.classifiers.base import draw_seeds
 from mltoolkit.classifiers.binary_relevance import OnOriginalFeatures
 from mltoolkit.features.labels import label_sets
@@ -28,11 +28,10 @@ class Powerset:
     patterns: Array
     models: list[Model]
 
-    def votes(self, X: Matrix, soft: bool) -> Array:
+    def votes(self, X: Matrix) -> tuple[Array, Array]:
+        """The best pattern, and the mean of all patterns weighted by the softmax of their scores."""
         scores = np.column_stack([model.score(X) for model in self.models])
-        return (
-            special.softmax(scores, axis=1) @ self.patterns if soft else self.patterns[scores.argmax(axis=1)]
-        )
+        return self.patterns[scores.argmax(axis=1)], special.softmax(scores, axis=1) @ self.patterns
 
     def _declare(self, has: Shapes) -> None:
         has.indices("q", labels="k")
@@ -47,8 +46,8 @@ class RAkEL(OnOriginalFeatures):
     class. It votes on its labels by its best class. A label's score is its share of the votes minus the
     threshold, and a share equal to the threshold counts as relevant. A label in no subset has the share 0.
 
-    A label gets about six votes, so scores often tie, and the ranking metrics are poor. ``voting="soft"``
-    mends that, and is our addition.
+    A label gets about six votes, so scores often tie, and the ranking metrics are poor. `soft_ranking` mends
+    that, and is our addition.
 
     This follows the Mulan library; we have not seen the paper. The multi-class learner is our choice: the
     linear SVM of `BinaryRelevance`, with each class against the rest. A label with one class in training
@@ -64,8 +63,9 @@ class RAkEL(OnOriginalFeatures):
         The number of subsets. None means twice the labels, or all subsets if they are fewer.
     threshold : float, default=0.5
         The share of the votes that makes a label relevant; in (0, 1].
-    voting : {"hard", "soft"}, default="hard"
-        Whether a model votes by its best class, or by all classes, weighted by the softmax of their scores.
+    soft_ranking : bool, default=False
+        Whether the relevant labels, and the others, are ordered by soft votes, in which each class counts by
+        the softmax of its score. The predictions stay the same.
     C : float, default=1.0
         The SVM's cost of errors.
     tol : float, default=1e-4
@@ -117,7 +117,7 @@ class RAkEL(OnOriginalFeatures):
         k: int = 3,
         n_models: int | None = None,
         threshold: float = 0.5,
-        voting: str = "hard",
+        soft_ranking: bool = False,
         C: float = 1.0,
         tol: float = 1e-4,
         solver: str = "auto",
@@ -130,7 +130,7 @@ class RAkEL(OnOriginalFeatures):
         self.k = k
         self.n_models = n_models
         self.threshold = threshold
-        self.voting = voting
+        self.soft_ranking = soft_ranking
         self.C = C
         self.tol = tol
         self.solver = solver
@@ -141,7 +141,7 @@ class RAkEL(OnOriginalFeatures):
 
     def _fit(self, X: Matrix, Y: Array) -> None:
         check_ratio("threshold", self.threshold)
-        check_choice("voting", self.voting, ("hard", "soft"))
+        check_flag("soft_ranking", self.soft_ranking)
         k, count = self._sizes(Y.shape[1])
         size = 8 * (X.shape[1] + 64) * count * min(2**k, len(label_sets(Y)[0]))
         check_memory(f"RAkEL with {count} subsets of {k} labels", size, self.memory_mb, "lower k or n_models")
@@ -158,7 +158,7 @@ class RAkEL(OnOriginalFeatures):
         self._powersets = parallel_map(fit, zip(subsets, seeds, strict=False), self.n_jobs)
         self._constants, self._soft, self._cut = (
             constant_signs(Y),
-            self.voting == "soft",
+            bool(self.soft_ranking),
             float(self.threshold),
         )
 
@@ -179,14 +179,17 @@ class RAkEL(OnOriginalFeatures):
         return np.array([each.labels for each in self._powersets])
 
     def _score(self, X: Matrix) -> Array:
-        X, votes = self._shifted(X), np.zeros((X.shape[0], self.n_labels_))
+        X, votes = self._shifted(X), np.zeros((2, X.shape[0], self.n_labels_))
         for each in self._powersets:
-            votes[:, each.labels] += each.votes(X, self._soft)
-        shares = votes / np.maximum(np.bincount(self.subsets_.ravel(), minlength=self.n_labels_), 1)
-        return with_constants(shares - self._cut + _AT_THE_THRESHOLD, self._constants)
+            votes[:, :, each.labels] += each.votes(X)
+        hard, soft = votes / np.maximum(np.bincount(self.subsets_.ravel(), minlength=self.n_labels_), 1)
+        scores = hard - self._cut + _AT_THE_THRESHOLD
+        if self._soft:
+            scores = np.where(scores > 0, soft + _AT_THE_THRESHOLD, np.minimum(soft - 1, 0))
+        return with_constants(scores, self._constants)
 
     def _row_bytes(self) -> float:
-        return 8 * (4 * self.n_labels_ + 3 * max(len(each.models) for each in self._powersets))
+        return 8 * (8 * self.n_labels_ + 3 * max(len(each.models) for each in self._powersets))
 
     def _declare(self, has: Shapes) -> None:
         has.floats(_constants="q")

@@ -1,5 +1,6 @@
 """Protocols for feature selectors: rank on the training rows, and let a classifier judge the best."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar
@@ -15,6 +16,17 @@ from mltoolkit.evaluation.protocol import Metrics, Protocol
 from mltoolkit.evaluation.sensitivity import OverTheGrid
 from mltoolkit.evaluation.steps import MEANINGS
 from mltoolkit.evaluation.tuning import Grid, Point, variant
+
+
+def _top(selector: Any, count: int) -> Array:
+    order = ranking(selector)[:count]
+    if len(order) > (steps := getattr(selector, "_steps", count)):
+        warnings.warn(
+            f"{type(selector).__name__} chose only {steps} features in turn, and {len(order)} are judged; "
+            f"give it n_features={len(order)} (algorithm.n_features in a run)",
+            stacklevel=2,
+        )
+    return order
 
 
 @dataclass
@@ -86,7 +98,7 @@ class Selection(Protocol):
     def _scores(self, model: Any, fold: Fold) -> Array:
         if self.n_features is None:
             return self._judge.scores(fold, model.get_support(indices=True))
-        return self._judge.scores(fold, ranking(model)[: self.n_features])
+        return self._judge.scores(fold, _top(model, self.n_features))
 
     def _measure_reference(self, original: Fold, metrics: Metrics, outcome: Outcome) -> None:
         if metrics:
@@ -138,12 +150,12 @@ class FeatureCurve(Selection):
 
     def _curve(self, order: Array, fold: Fold) -> Iterator[tuple[int, Array]]:
         if self.sizes is None:
-            return enumerate(self._judge.prefixes(fold, order[: self.max_features]), start=1)
+            return enumerate(self._judge.prefixes(fold, order), start=1)
         return ((size, self._judge.scores(fold, order[:size])) for size in sorted(set(self.sizes)))
 
     def _measure(self, model: Any, fold: Fold, metrics: Metrics, outcome: Outcome) -> None:
         super()._measure(model, fold, metrics, outcome)
-        for size, scores in self._curve(ranking(model), fold):
+        for size, scores in self._curve(_top(model, max(self.sizes or [self.max_features])), fold):
             for name, metric in metrics.items():
                 outcome.add_point(f"curve/{name}", size, metric(fold.Y_test, scores))
                 outcome.add_point(f"curve_all_features/{name}", size, outcome.values[f"all_features/{name}"])

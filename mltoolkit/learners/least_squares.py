@@ -6,6 +6,9 @@ from scipy import linalg, sparse
 from mltoolkit._types import Array, Matrix
 from mltoolkit.kernels.rows import Rows, dense, is_mostly_zero
 
+_LONGEST_DENSE = 2**14
+"""The kernel of sparse products makes some rows dense, which must stay small beside the budget."""
+
 
 def by_density(X: Matrix) -> Matrix:
     """X in the storage that suits it, so that the same numbers round alike however they were passed."""
@@ -33,11 +36,9 @@ class Ridge:
 
     def __init__(self, X: Matrix, penalty: float, n_jobs: int | None) -> None:
         self.X, self.penalty, self.wide = X, penalty, X.shape[1] > X.shape[0]
-        if sparse.issparse(X):
-            self.gram = Rows(X if self.wide else sparse.csr_array(X.T)).gram(n_jobs)
-        else:
-            Rows(X)  # refuses values whose squares overflow
-            self.gram = X @ X.T if self.wide else X.T @ X
+        rows = X if self.wide else X.T
+        rows = Rows(sparse.csr_array(rows) if sparse.issparse(X) else rows)
+        self.gram = rows.gram(n_jobs) if rows.parts and rows.d <= _LONGEST_DENSE else dense(rows.X @ rows.X.T)
         system = self.gram.copy()
         system.flat[:: len(system) + 1] += penalty
         try:

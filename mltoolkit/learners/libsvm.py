@@ -51,7 +51,8 @@ class Problem:
         if self.gram is None:
             svm.set_params(kernel="linear").fit(self.X[rows], y[rows].astype(int))
         else:
-            svm.set_params(kernel="precomputed").fit(self.gram[np.ix_(rows, rows)], y[rows].astype(int))
+            gram = self.gram if len(rows) == len(y) else self.gram[np.ix_(rows, rows)]
+            svm.set_params(kernel="precomputed").fit(gram, y[rows].astype(int))
         duals = svm.dual_coef_.toarray() if sparse.issparse(svm.dual_coef_) else svm.dual_coef_
         return Linear(self.X[rows[svm.support_]].T @ duals[0], float(svm.intercept_[0]))
 

@@ -15,6 +15,8 @@ from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.kernels.rows import dense
 from mltoolkit.kernels.threads import serial_blas
 
+_LEAST_STEPS = 100
+
 ROUNDING = 1e-12
 """The relative difference below which two scores count as equal."""
 
@@ -170,6 +172,14 @@ class Selector(SelectorMixin, BaseEstimator):
         has.indices("d", order_="d")
         if hasattr(self, "objective_"):
             has.floats(objective_="steps")
+
+
+class Greedy(Selector):
+    """A selector that chooses its first features in turn, and orders the others more cheaply."""
+
+    @property
+    def _steps(self) -> int:
+        return max(_LEAST_STEPS, self.n_features or 0)
 
 
 def _best_first(scores: Array) -> Array:

@@ -9,9 +9,8 @@ from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count
 from mltoolkit.features.bins import discretise
 from mltoolkit.kernels.counting import Tables
-from mltoolkit.selectors.base import Selector
+from mltoolkit.selectors.base import Greedy, Selector
 
-_LEAST_STEPS = 100
 _EQUAL_BITS = 1e-10
 
 
@@ -26,13 +25,15 @@ class CountingSelector(Selector):
     def _tables(self, X: Matrix) -> Tables:
         return Tables(self._bins(X), self.n_jobs)
 
+
+class GreedyCounting(CountingSelector, Greedy):
     def _greedy(self, tables: Tables, merits: Array, cost: Callable[[int], Array]) -> Array:
         """Scores that count down the order of choice. Choosing a feature lowers all `merits` by its `cost`.
 
         The features beyond the last step follow by their merit then, and the constant ones come last.
         """
         merits, chosen = np.where(tables.entropies > _EQUAL_BITS, merits, -np.inf), list[int]()
-        for _ in range(min(np.isfinite(merits).sum(), max(_LEAST_STEPS, self.n_features or 0))):
+        for _ in range(min(np.isfinite(merits).sum(), self._steps)):
             chosen.append(int(np.argmax(merits >= merits.max() - _EQUAL_BITS)))
             merits[chosen[-1]] = -np.inf
             merits -= cost(chosen[-1])

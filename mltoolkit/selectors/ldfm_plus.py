@@ -10,13 +10,12 @@ from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_features, check_positive
 from mltoolkit.kernels.centred import Centred
 from mltoolkit.kernels.rows import dense
-from mltoolkit.selectors.base import Selector
+from mltoolkit.selectors.base import Greedy
 
-_LEAST_STEPS = 100
 _FAR = 30
 
 
-class LDFMPlus(Selector):
+class LDFMPlus(Greedy):
     """Features chosen one by one for an encoder whose code must stay the labels. This method is ours.
 
     LDFM lets its numerical labels drift, and so forgets the real ones. Here the encoder may use only the
@@ -82,9 +81,7 @@ class LDFMPlus(Selector):
         ridge = self.lam * _typical(squares)
         if ridge > self.lam * _FAR * np.quantile(squares, 0.75, method="lower"):  # too many to hold back
             warn_of_scales(self, X)
-        order, self.objective_ = _forward(
-            centred, Y - Y.mean(axis=0), ridge, min(d, max(_LEAST_STEPS, self.n_features or 0))
-        )
+        order, self.objective_ = _forward(centred, Y - Y.mean(axis=0), ridge, min(d, self._steps))
         self._fit_coder(
             X, centred, Y, np.sort(order[: min(len(self.objective_), self.n_features or d)]), ridge
         )

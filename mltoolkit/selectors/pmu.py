@@ -4,10 +4,10 @@ import numpy as np
 
 from mltoolkit._types import Array, Matrix
 from mltoolkit.kernels.counting import Tables
-from mltoolkit.selectors.information import CountingSelector, relevance
+from mltoolkit.selectors.information import GreedyCounting, relevance
 
 
-class PMU(CountingSelector):
+class PMU(GreedyCounting):
     """Greedy selection by multivariate mutual information.
 
     With S the features chosen so far, each step adds the feature f with the largest::

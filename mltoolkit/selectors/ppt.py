@@ -15,7 +15,8 @@ class PPT(CountingSelector):
 
     Each distinct set of labels is a class, and the rows of rare classes are dropped. A feature's score is
     Pearson's χ² of the table that crosses its bins with the classes. If pruning leaves fewer than two
-    classes, as on cal500 where every row has its own, the fit is refused.
+    classes, as on cal500 where every row has its own, the fit is refused. If all rows have the same labels,
+    all features score 0.
 
     This follows the baseline in the program of PMU's authors. The default of `prune` is our reconstruction.
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from mltoolkit._types import Array, Matrix
-from mltoolkit.selectors.information import CountingSelector, relevance
+from mltoolkit.selectors.information import GreedyCounting, relevance
 
 
-class SCLS(CountingSelector):
+class SCLS(GreedyCounting):
     """Greedy selection by a criterion that scales to many labels.
 
     With S the features chosen so far, each step adds the feature f with the largest::

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import spatial
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import Lasso
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import LinearSVC
@@ -132,8 +133,18 @@ def test_rakel_learns_what_no_single_linear_model_can():
     rng = np.random.default_rng(0)
     corners = rng.integers(0, 2, (400, 2))
     X, Y = corners + 0.1 * rng.normal(size=(400, 2)), np.c_[corners, corners[:, 0] ^ corners[:, 1]]
-    for voting in ("hard", "soft"):
-        assert RAkEL(voting=voting).fit(X, Y).score(X, Y) > 0.99
+    assert RAkEL().fit(X, Y).score(X, Y) > 0.99
+
+
+@pytest.mark.parametrize("options", [{"C": 0.01}, {"estimator": RandomForestClassifier(3)}])
+def test_soft_ranking_breaks_the_ties_and_keeps_the_predictions(options):
+    X, Y = make(200, q=5)
+    hard, soft = (
+        RAkEL(soft_ranking=each, random_state=0, **options).fit(X[:150], Y[:150]) for each in (False, True)
+    )
+    np.testing.assert_array_equal(hard.predict(X), soft.predict(X))
+    auc = [metrics.macro_auc(Y[150:], each.decision_function(X[150:])) for each in (hard, soft)]
+    assert auc[1] > auc[0]
 
 
 @pytest.mark.parametrize(

@@ -77,13 +77,25 @@ def test_mistakes_fail_before_any_work(line, message):
 
 @pytest.mark.parametrize("prefix", ["", "++"])
 def test_a_command_line_axis_replaces_the_sweeps(prefix):
-    found = jobs(f"{prefix}algorithm=lift,br +sweep=quickstart seed=range(2)")
+    found = jobs(f"{prefix}algorithm=lift,br +sweep=lsdm_regular dataset=digits seed=range(2)")
     assert [(job.choices["algorithm"], job.seed) for job in found] == [
         ("lift", 0),
         ("lift", 1),
         ("br", 0),
         ("br", 1),
     ]
+
+
+def test_the_learner_reaches_the_methods_that_have_one(tmp_path):
+    found = entries("algorithm=br,mlknn learner=liblinear,libsvm", tmp_path)
+    assert [(each.algorithm, each.recipe["algorithm"].get("learner")) for each in found] == [
+        ("br", "liblinear"),
+        ("br", "libsvm"),
+        ("mlknn", None),
+    ]
+    assert jobs("+sweep=lsdm_libsvm dataset=digits learner=liblinear")[0].algorithm["learner"] == "liblinear"
+    with pytest.raises(ValueError, match="learner"):
+        jobs("algorithm=mlknn learner=libsvm")
 
 
 def test_values_keep_their_meaning():

@@ -79,7 +79,7 @@ def test_bad_options_are_refused(folder, option, message):
 def test_hidden_algorithms_are_not_called_missing(tmp_path):
     compute(tmp_path, ["+sweep=quickstart", "algorithm=br,lift", "split.folds=2"], skip=lambda *_: True)
     page = build_report(tmp_path, ["s"], ["coverage"], look=Look(algorithms=["br"]))
-    assert "but not run: lsdm, ldfm." in page.read_text("utf-8")
+    assert "but not run: lsdm, ldfm, lsdm_plus, mlknn." in page.read_text("utf-8")
 
 
 def test_a_title_is_no_part_of_a_result_and_is_not_inherited(tmp_path):

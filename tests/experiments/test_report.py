@@ -60,7 +60,7 @@ def test_the_table_holds_the_means_and_marks_the_best_and_the_missing(partial):
     assert sum(map(float, table.rows[4][1:])) == pytest.approx(6, abs=0.02)
     friedman = rows(partial, "friedman")[1]
     assert (friedman[1], friedman[-1]) == ("3", NASTY[3])
-    assert "but not run: br, ldfm." in partial.read_text("utf-8")
+    assert "but not run: br, ldfm, lsdm_plus, mlknn." in partial.read_text("utf-8")
 
 
 def test_names_stay_text(partial):

@@ -7,7 +7,9 @@ import pytest
 from scipy import linalg, sparse, stats
 from sklearn.metrics import mutual_info_score
 
-from mltoolkit import GRRO, PMU, PPT, SCLS
+from mltoolkit import GRRO, PMU, PPT, SCLS, MLkNN
+from mltoolkit.evaluation import FeatureCurve, Selection
+from mltoolkit.evaluation.fold import Fold
 from mltoolkit.features.bins import discretise
 from mltoolkit.kernels.counting import Tables
 from tests.problems import make
@@ -116,3 +118,13 @@ def test_ppt_drops_the_rare_sets_of_labels_and_says_when_none_is_left():
     np.testing.assert_allclose(PPT(n_bins=3).fit(X, Y).scores_, expected)
     with pytest.raises(ValueError, match=r"prune=5 \(τ\)"):
         PPT().fit(X, np.eye(100))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("protocol", [Selection(MLkNN(), 105), FeatureCurve(MLkNN(), sizes=[5, 105])])
+def test_judging_more_features_than_were_chosen_in_turn_gives_a_warning(protocol):
+    X, Y = make(60, 110)
+    fold = Fold(X[:40], Y[:40], X[40:], Y[40:], list(map(str, range(110))), 0)
+    with pytest.warns(UserWarning, match="give it n_features=105"):
+        protocol.run(SCLS(), fold, {})
+    protocol.run(SCLS(105), fold, {})

@@ -8,7 +8,12 @@ from typing import NamedTuple
 from experiments.reporting.parts import Number, number
 from experiments.store.settings import StoredSetting
 
-_PAPERS = {"guo_2019.csv": "Guo et al. 2019", "braytee_liu.csv": "Braytee and Liu"}
+_PAPERS = {
+    "guo_2019.csv": "Guo et al. 2019",
+    "braytee_liu.csv": "Braytee and Liu",
+    "feng_2019.csv": "Feng et al. 2019",
+    "zhang_2020.csv": "Zhang et al. 2020",
+}
 
 
 class Published(NamedTuple):
