@@ -52,7 +52,7 @@ def libsvm_summary(means: pd.DataFrame) -> Table:
         column = {
             f"{n} is within 0.02 of the paper": count(abs(ours[n] - theirs[n]).dropna() <= 0.02) for n in ran
         }
-        for rival in ("br", "lift"):
+        for rival in ran.columns.drop("lsdm"):
             gains, leads = ((table["lsdm"] - table[rival]).dropna() for table in (ours, cases))
             column[f"lsdm is ahead of {rival}"] = f"{count(gains > 0)}; mean {gains.mean():+.3f}"
             column[f"lsdm is ahead of {rival}, counting all six metrics"] = count(leads > 0)
