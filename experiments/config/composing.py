@@ -23,7 +23,7 @@ from experiments.config import effects
 from experiments.config.cli import absolute
 from experiments.config.groups import CONF, ComposedCache, Composer
 from experiments.config.hydra_settings import apply_settings, hydra_resolver, launcher_of
-from experiments.config.overrides import SHORT, Axes, CommandLine, as_override, axis_values
+from experiments.config.overrides import Axes, CommandLine, as_override, axis_values, full_key
 from experiments.config.points import Product, Request
 from experiments.config.repeating import arguments_of
 from experiments.config.schema import GROUPS, Config, Resolved
@@ -106,7 +106,7 @@ def _request(declared: Axes, typed: Axes, added: set[str], line: CommandLine, co
 def _axes(texts: dict[Any, Any], composer: Composer) -> Axes:
     parser, axes = OverridesParser.create(GlobalHydra.instance().config_loader()), {}
     for written, text in texts.items():
-        key = SHORT.get(written.lstrip("+"), written.lstrip("+"))
+        key = full_key(written.lstrip("+"))
         values = axis_values(key, "null" if text is None else str(text), parser)
         if key in GROUPS:
             values = [composer.option(key, name) for name in values]

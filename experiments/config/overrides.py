@@ -59,15 +59,19 @@ class CommandLine:
             elif key.startswith("~") and key[1:] in GROUPS:
                 raise ValueError(f"the group {key[1:]} cannot be removed; choose another option")
             elif key.startswith("~"):
-                line.removed[SHORT.get(key[1:], key[1:])] = text if equals else None
+                line.removed[full_key(key[1:])] = text if equals else None
             elif equals and not key.startswith("-"):
-                name = SHORT.get(key.lstrip("+"), key.lstrip("+"))
+                name = full_key(key.lstrip("+"))
                 line.values[name] = text
                 if key.startswith("+"):
                     line.added.add(name)
             else:
                 raise ValueError(f"cannot read '{word}': write KEY=VALUE, or see --help")
         return line
+
+
+def full_key(key: str) -> str:
+    return SHORT.get(key, key)
 
 
 def axis_values(key: str, text: str, parser: OverridesParser) -> list[Any]:

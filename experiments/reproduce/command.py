@@ -40,10 +40,11 @@ def main(arguments: list[str]) -> None:
     sweeps = words(options.sweeps) if options.sweeps else list(STUDIES)
     for name in set(sweeps) - STUDIES.keys():
         raise unknown("study", name, STUDIES)
-    if not (docs / "means.csv").exists():
-        raise ValueError(f"{docs} does not hold means.csv; give docs=FOLDER of a clone")
-    new = collect(output_dir, sweeps)
-    means = updated(pd.read_csv(docs / "means.csv"), new)
+    means = collect(output_dir, sweeps)
+    if missing := [page for page in PAGES if not (docs / page).exists()]:
+        raise ValueError(f"{docs} does not hold {' and '.join(missing)}; give docs=FOLDER of a clone")
+    if options.sweeps:
+        means = updated(pd.read_csv(docs / "means.csv"), means)
     means.to_csv(docs / "means.csv", index=False, float_format="%.5g", lineterminator="\n")
     for page, text in filled_pages(docs).items():
         page.write_text(text, "utf-8")

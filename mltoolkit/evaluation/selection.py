@@ -20,7 +20,7 @@ from mltoolkit.evaluation.tuning import Grid, Point, variant
 
 def _top(selector: Any, count: int) -> Array:
     order = ranking(selector)[:count]
-    if len(order) > (steps := getattr(selector, "_steps", count)):
+    if len(order) > (steps := getattr(selector, "_chosen_in_turn", count)):
         warnings.warn(
             f"{type(selector).__name__} chose only {steps} features in turn, and {len(order)} are judged; "
             f"give it n_features={len(order)} (algorithm.n_features in a run)",

@@ -178,7 +178,7 @@ class Greedy(Selector):
     """A selector that chooses its first features in turn, and orders the others more cheaply."""
 
     @property
-    def _steps(self) -> int:
+    def _chosen_in_turn(self) -> int:
         return max(_LEAST_STEPS, self.n_features or 0)
 
 

@@ -33,7 +33,7 @@ class GreedyCounting(CountingSelector, Greedy):
         The features beyond the last step follow by their merit then, and the constant ones come last.
         """
         merits, chosen = np.where(tables.entropies > _EQUAL_BITS, merits, -np.inf), list[int]()
-        for _ in range(min(np.isfinite(merits).sum(), self._steps)):
+        for _ in range(min(np.isfinite(merits).sum(), self._chosen_in_turn)):
             chosen.append(int(np.argmax(merits >= merits.max() - _EQUAL_BITS)))
             merits[chosen[-1]] = -np.inf
             merits -= cost(chosen[-1])

@@ -81,7 +81,7 @@ class LDFMPlus(Greedy):
         ridge = self.lam * _typical(squares)
         if ridge > self.lam * _FAR * np.quantile(squares, 0.75, method="lower"):  # too many to hold back
             warn_of_scales(self, X)
-        order, self.objective_ = _forward(centred, Y - Y.mean(axis=0), ridge, min(d, self._steps))
+        order, self.objective_ = _forward(centred, Y - Y.mean(axis=0), ridge, min(d, self._chosen_in_turn))
         self._fit_coder(
             X, centred, Y, np.sort(order[: min(len(self.objective_), self.n_features or d)]), ridge
         )
