@@ -75,7 +75,11 @@ def test_solvers_that_stop_short_say_so(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "method", [ml.LSDM, ml.LIFT, ml.MLkNN, ml.KernelRidgeClassifier, ml.LSDMPlus, ml.LDFM, ml.MCLS, ml.GLOCAL]
+    "method",
+    [
+        *(ml.LSDM, ml.LIFT, ml.MLkNN, ml.KernelRidgeClassifier, ml.LSDMPlus, ml.CAMEL, ml.LLSF),
+        *(ml.LDFM, ml.MCLS, ml.GLOCAL, ml.MDFS),
+    ],
 )
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_timestamps_are_named_with_the_remedy(method):
@@ -83,6 +87,16 @@ def test_timestamps_are_named_with_the_remedy(method):
     method().fit(X / X.std(axis=0), Y)
     with pytest.warns(UserWarning, match=r"column 10 \('when'\) spreads .*dataset.scaling=standard"):
         method().fit(pd.DataFrame(X, columns=[*"abcdefghij", "when"]), Y)
+
+
+@pytest.mark.parametrize(
+    "model", [ml.LLSF(unit_rows=False), ml.MLSF(random_state=0), ml.RAkEL(random_state=0)], ids=repr
+)
+def test_methods_that_do_not_warn_of_timestamps_lose_nothing_to_them(model):
+    def auc(X, Y):
+        return metrics.macro_auc(Y[200:], model.fit(X[:200], Y[:200]).decision_function(X[200:]))
+
+    assert auc(*with_noise("times")) == pytest.approx(auc(*with_noise()), abs=0.01)
 
 
 def test_ldfm_plus_warns_only_when_wide_columns_set_its_ridge():

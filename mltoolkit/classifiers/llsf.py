@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from mltoolkit._scales import warn_of_scales
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count, check_flag, check_memory, check_positive
@@ -118,6 +119,8 @@ class LLSF(MultiLabelClassifier):
         (n, d), q = X.shape, Y.shape[1]
         what, size = f"LLSF on {n} rows, {d} features and {q} labels", working_bytes(X, q) + 32 * q**2
         check_memory(what, size, self.memory_mb, "drop rare features or labels first")
+        if self.unit_rows:  # one wide column would set every row's length
+            warn_of_scales(self, X, strays=False)
         self._unit_rows, self._constants = bool(self.unit_rows), constant_signs(Y)
         X = with_columns(self._scaled(by_density(X)), np.ones((n, int(self.fit_intercept))))
         # The authors add a tiny number to Y, by which a label without positives acts as if all rows had it.
