@@ -1,4 +1,4 @@
-"""The generated tables of docs/reproduction.md and docs/beyond.md."""
+"""The docs' generated tables and figures."""
 
 from experiments.reproduce.command import Options, main
 

@@ -11,7 +11,7 @@ _FIGURES = {
     "lsdm_regular,lsdm_large": {"cd_control*": "lsdm_ranks", "betas": "lsdm_betas"},
     "ldfm_selection": {"1_curves*": "ldfm_curves"},
     "ldfm_sensitivity": {"convergence": "ldfm_convergence"},
-    "best": {"time": "accuracy_and_time"},
+    "leaderboard": {"time": "accuracy_and_time"},
 }
 
 
@@ -19,9 +19,9 @@ _FIGURES = {
 class Options:
     """python -m experiments.reproduce [sweeps=a,b] [output_dir=outputs] [docs=docs]
 
-    In a clone, after the sweeps that the docs name: rewrites docs/means.csv, the docs' tables and
-    docs/figures. git diff then shows where your results differ. With sweeps=, only those studies are
-    replaced, and the others need not have been run."""
+    In a clone, after any of the sweeps that the docs name: rewrites their part of docs/means.csv, the docs'
+    tables and docs/figures. git diff then shows where your results differ. Without sweeps=, it takes
+    every such study that the output folder holds."""
 
     output_dir: str = "outputs"
     docs: str = "docs"
@@ -35,22 +35,24 @@ def main(arguments: list[str]) -> None:
     from experiments.reproduce.concept_figures import draw
     from experiments.reproduce.fill import PAGES, filled_pages
     from experiments.reproduce.means import STUDIES, collect, updated
+    from experiments.store.manifests import sweep_names
 
     output_dir, docs = absolute(options.output_dir), absolute(options.docs)
-    sweeps = words(options.sweeps) if options.sweeps else list(STUDIES)
+    held = [name for name in STUDIES if name in sweep_names(output_dir)]
+    if not (sweeps := words(options.sweeps) if options.sweeps else held):
+        raise ValueError(f"{output_dir} holds none of the docs' studies; run any of {', '.join(STUDIES)}")
     for name in set(sweeps) - STUDIES.keys():
         raise unknown("study", name, STUDIES)
     means = collect(output_dir, sweeps)
-    if missing := [page for page in PAGES if not (docs / page).exists()]:
+    if missing := [page for page in (*PAGES, "means.csv") if not (docs / page).exists()]:
         raise ValueError(f"{docs} does not hold {' and '.join(missing)}; give docs=FOLDER of a clone")
-    if options.sweeps:
-        means = updated(pd.read_csv(docs / "means.csv"), means)
+    means = updated(pd.read_csv(docs / "means.csv"), means)
     means.to_csv(docs / "means.csv", index=False, float_format="%.5g", lineterminator="\n")
     for page, text in filled_pages(docs).items():
         page.write_text(text, "utf-8")
     _copy_figures(output_dir, docs / "figures", set(sweeps))
     draw(docs / "figures")
-    print(f"Rewrote means.csv, {', '.join(PAGES)} and figures/ in {docs}")
+    print(f"Rewrote means.csv, {', '.join(PAGES)} and figures/ in {docs}, from {', '.join(sweeps)}")
 
 
 def _copy_figures(output_dir: Path, folder: Path, studies: set[str]) -> None:

@@ -31,9 +31,6 @@ _TABLES: dict[str, Callable[[pd.DataFrame], Table]] = {
     "libsvm_summary": readings.libsvm_summary,
     "ldfm_selection": ldfm.selection,
     "ldfm_reconstruction": ldfm.reconstruction,
-    "best_precision": beyond.precision,
-    "best_ranks": beyond.ranks,
-    "best_significance": beyond.significance,
     "best_ablation": beyond.ablation,
     **{
         f"{board.name}_{make.__name__}": make

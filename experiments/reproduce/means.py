@@ -35,8 +35,6 @@ STUDIES: dict[str, tuple[str, ...]] = {
     "ldfm_reconstruction": ERRORS,
     "ldfm_missing": (*THREE, *(f"all_features/{name}" for name in THREE)),
     "ldfm_sensitivity": (),
-    "best": SIX,
-    "best_large": SIX,
     "best_ablation": ABLATED,
     "leaderboard": (*SIX, *SECONDS),
     "leaderboard_selectors": (*(CURVE_MEAN + name for name in THREE), *SECONDS),
