@@ -1,6 +1,7 @@
 """RAkEL."""
 
 import math
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,7 +45,8 @@ class RAkEL(OnOriginalFeatures):
 
     Each model takes another random subset of k labels, and treats every pattern of them that occurs as one
     class. It votes on its labels by its best class. A label's score is its share of the votes minus the
-    threshold, and a share equal to the threshold counts as relevant. A label in no subset has the share 0.
+    threshold, and a share equal to the threshold counts as relevant. A label in no subset has the share 0,
+    and gets a warning.
 
     A label gets about six votes, so scores often tie, and the ranking metrics are poor. `soft_ranking` mends
     that, and is our addition.
@@ -155,6 +157,7 @@ class RAkEL(OnOriginalFeatures):
             return Powerset(labels, patterns, [trainer.fit(classes == c, seed) for c in range(len(patterns))])
 
         subsets = _subsets(Y.shape[1], k, count, seeds[-1])
+        _warn_of_missed_labels(Y, subsets)
         self._powersets = parallel_map(fit, zip(subsets, seeds, strict=False), self.n_jobs)
         self._constants, self._soft, self._cut = (
             constant_signs(Y),
@@ -201,3 +204,13 @@ def _subsets(q: int, k: int, count: int, seed: int) -> Array:
     while len(found) < count:
         found[tuple(np.sort(rng.choice(q, k, replace=False)))] = None
     return np.array(list(found))
+
+
+def _warn_of_missed_labels(Y: Array, subsets: Array) -> None:
+    missed = np.setdiff1d(np.flatnonzero(constant_signs(Y) == 0), subsets)
+    if missed.size:
+        warnings.warn(
+            f"no subset of RAkEL holds the label column(s) {', '.join(map(str, missed))}, so they are never "
+            "predicted; raise n_models, or take another random_state",
+            stacklevel=2,
+        )

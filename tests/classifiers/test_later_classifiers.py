@@ -129,6 +129,15 @@ def test_rakel_counts_the_votes_of_label_powersets():
     np.testing.assert_array_equal(model.predict(X), shares >= 0.5)
 
 
+def test_rakel_names_the_labels_that_no_subset_holds():
+    X, Y = make(150, 6, 4)
+    with pytest.warns(UserWarning, match="no subset") as caught:
+        model = RAkEL(n_models=1, random_state=0).fit(X, Y)
+    (missed,) = {0, 1, 2, 3} - set(model.subsets_[0])
+    assert f"column(s) {missed}, so" in str(caught[0].message)
+    assert not model.predict(X)[:, missed].any()
+
+
 def test_rakel_learns_what_no_single_linear_model_can():
     rng = np.random.default_rng(0)
     corners = rng.integers(0, 2, (400, 2))
