@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -6,6 +7,7 @@ import pytest
 from experiments import reproduce
 from experiments.reproduce import lsdm
 from experiments.reproduce.fill import filled_pages
+from tests.lab import compute
 from tests.problems import guo_2019
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -32,3 +34,15 @@ def test_nothing_is_rewritten_without_the_studies(tmp_path):
     with pytest.raises(ValueError, match="lsdm_regular"):
         reproduce.main([f"docs={tmp_path}", f"output_dir={tmp_path / 'none'}"])
     assert {path.read_text() for path in tmp_path.iterdir()} == {"old"}
+
+
+def test_a_folder_with_one_study_rewrites_that_study_alone(tmp_path):
+    docs, outputs = tmp_path / "docs", tmp_path / "outputs"
+    shutil.copytree(DOCS, docs, ignore=shutil.ignore_patterns("figures", "api"))
+    arguments = ["dataset=digits", "algorithm=lift", "algorithm.beta=0.1,0.2", "split=kfold", "split.folds=2"]
+    compute(outputs, arguments, sweep="beta_sensitivity")
+    reproduce.main([f"docs={docs}", f"output_dir={outputs}"])
+
+    old, new = (pd.read_csv(folder / "means.csv", index_col="sweep") for folder in (DOCS, docs))
+    assert new.loc["beta_sensitivity", "condition"].tolist() == ["β = 0.1", "β = 0.2"]
+    pd.testing.assert_frame_equal(new.drop("beta_sensitivity"), old.drop("beta_sensitivity"))
