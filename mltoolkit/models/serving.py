@@ -16,10 +16,23 @@ class _Served:
 
     def predict(self, model_input: Any, params: Any = None) -> pd.DataFrame:
         """A column of scores per label; positive means relevant."""
-        model_input = _rows(model_input)
-        scores = self.model.decision_function(model_input)
+        try:
+            model_input = _rows(model_input)
+            scores = self.model.decision_function(model_input)
+        except ValueError as error:
+            raise _for_the_client(error) from error
         index = model_input.index if isinstance(model_input, pd.DataFrame) else None
         return pd.DataFrame(scores, index, self.model.label_names)
+
+
+def _for_the_client(error: ValueError) -> Exception:
+    """MLflow's server tells its client the message of MLflow's own exceptions only."""
+    from mlflow.exceptions import MlflowException
+
+    class InputError(MlflowException, ValueError):
+        pass
+
+    return InputError.invalid_parameter_value(str(error))
 
 
 def _rows(payload: Any) -> Any:

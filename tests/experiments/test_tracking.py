@@ -289,6 +289,8 @@ def test_a_logged_model_takes_every_form_of_request(logged):
     assert model.metadata.signature.outputs.input_names() == ["p", "q", "r"]
     for body, kind, expected in logged[1]:
         check(invocations(body, kind, model, model.metadata.get_input_schema()).response, expected)
+    with pytest.raises(ValueError, match="no column 'é'"):
+        model.predict(pd.DataFrame({"a": [1], "n": [2], "kind": ["u"]}))
 
 
 @pytest.mark.slow
@@ -301,4 +303,5 @@ def test_a_logged_model_is_served(logged, tmp_path):
             check(post(body, kind), expected)
         with pytest.raises(HTTPError) as refusal:
             post('{"instances": [{"a": 1, "n": 2, "kind": "u"}]}', "application/json")
-        assert "no column 'é'" in json.load(refusal.value)["stack_trace"]
+        assert refusal.value.code == 400
+        assert "no column 'é'" in json.load(refusal.value)["message"]
