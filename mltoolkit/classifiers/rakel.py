@@ -157,13 +157,10 @@ class RAkEL(OnOriginalFeatures):
             return Powerset(labels, patterns, [trainer.fit(classes == c, seed) for c in range(len(patterns))])
 
         subsets = _subsets(Y.shape[1], k, count, seeds[-1])
-        _warn_of_missed_labels(Y, subsets)
+        self._constants = constant_signs(Y)
+        _warn_of_missed_labels(self._constants, subsets)
         self._powersets = parallel_map(fit, zip(subsets, seeds, strict=False), self.n_jobs)
-        self._constants, self._soft, self._cut = (
-            constant_signs(Y),
-            bool(self.soft_ranking),
-            float(self.threshold),
-        )
+        self._soft, self._cut = bool(self.soft_ranking), float(self.threshold)
 
     def _sizes(self, q: int) -> tuple[int, int]:
         check_count("k", self.k)
@@ -206,8 +203,8 @@ def _subsets(q: int, k: int, count: int, seed: int) -> Array:
     return np.array(list(found))
 
 
-def _warn_of_missed_labels(Y: Array, subsets: Array) -> None:
-    missed = np.setdiff1d(np.flatnonzero(constant_signs(Y) == 0), subsets)
+def _warn_of_missed_labels(constants: Array, subsets: Array) -> None:
+    missed = np.setdiff1d(np.flatnonzero(constants == 0), subsets)
     if missed.size:
         warnings.warn(
             f"no subset of RAkEL holds the label column(s) {', '.join(map(str, missed))}, so they are never "
