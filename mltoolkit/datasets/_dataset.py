@@ -28,6 +28,8 @@ class Origin(NamedTuple):
     width: int | None = None  # the number of columns, if only their places tell them apart
     tags: str | None = None  # the column that the labels came from
     left_out: dict[str, str] | None = None  # the reason, for each column that is no feature or label
+    notices: tuple[str, ...] = ()
+    in_catalogue: bool = False
 
 
 # Arrays have no single truth value, so data sets are compared by checksum, not with ==.
@@ -56,17 +58,20 @@ class Dataset:
         if this is only one part of it.
     _columns : list, optional
         For `load` alone: the features as the file declared them, before nominal ones were coded.
-    scaling : {"none", "minmax", "standard"}, default="none"
+    scaling : {"auto", "none", "minmax", "standard"}, default="auto"
         How `compare` scales the features. A catalogue set brings its own; `X` itself is not scaled.
     image_shape : tuple of (int, int) or None, default=None
         The height and width, if each row is an image. Only then are example rows stored with results.
-    groups : array-like of shape (n_samples,) or None, default=None
-        Each row's group, such as its patient. Every split keeps a group on one side. `load` gives text.
+    groups : array-like of shape (n_samples,), False or None, default=None
+        Each row's group, such as its patient. Every split keeps a group on one side, and copies of a row
+        too. `load` gives text. False says that every row stands alone, even a copy; the attribute is None.
     text : dict of str to array-like of shape (n_samples,), optional
         Columns of raw text, by name. They are no part of `X`, which may then have no columns: their terms
         are learned from the training rows of each split, and joined to it there.
     _origin : object, optional
         For `load` alone: how the file was read.
+    _rows_stand_alone : bool, default=False
+        Set by ``groups=False`` and by the catalogue: splits do not look for copies.
 
     Examples
     --------
@@ -87,13 +92,17 @@ class Dataset:
     name: str
     n_train: int | None = None
     _columns: list[Any] = field(default_factory=list, repr=False)
-    scaling: str = field(default="none", kw_only=True)
+    scaling: str = field(default="auto", kw_only=True)
     image_shape: tuple[int, int] | None = field(default=None, kw_only=True)
     groups: np.ndarray | None = field(default=None, kw_only=True, repr=False)
     text: dict[str, np.ndarray] = field(default_factory=dict, kw_only=True, repr=False)
     _origin: Origin = field(default=Origin(), kw_only=True, repr=False)
+    _rows_stand_alone: bool = field(default=False, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
+        if isinstance(self.groups, bool) and not self.groups:
+            object.__setattr__(self, "groups", None)
+            object.__setattr__(self, "_rows_stand_alone", True)
         object.__setattr__(self, "text", {name: np.array(each, object) for name, each in self.text.items()})
         for name, texts in self.text.items():
             if texts.shape != np.shape(self.Y)[:1] or not all(isinstance(each, str) for each in texts):
@@ -115,4 +124,6 @@ class Dataset:
             digest.update(group_numbers(self.groups, len(self.groups)).astype("<i8").data)
         for name, texts in self.text.items():
             digest.update(json.dumps([name, texts.tolist()]).encode())
+        if self._rows_stand_alone and not self._origin.in_catalogue:  # it changes the splits
+            digest.update(b"rows stand alone")
         return digest.hexdigest()

@@ -4,7 +4,7 @@ import logging
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from mltoolkit.datasets._dataset import Dataset
 from mltoolkit.datasets._errors import DataError
@@ -31,7 +31,7 @@ def load(
     labels: LabelChoice = None,
     data_dir: _Location | None = None,
     test_path: "_Location | pd.DataFrame | None" = None,
-    groups: str | None = None,
+    groups: str | Literal[False] | None = None,
     text: ColumnChoice = None,
     drop: ColumnChoice = None,
     tag_separator: str | None = None,
@@ -136,8 +136,8 @@ def load(
     else:
         sources = [_source(given) for given in (name_or_path, test_path) if given is not None]
         name = uncompressed_name(sources[0]).stem if isinstance(sources[0], Path) else "DataFrame"
-        dataset, notices = _read(name, sources, labels, reading)
-        for notice in notices:
+        dataset = _read(name, sources, labels, reading)
+        for notice in dataset._origin.notices:
             _logger.warning(notice)
     return dataset if part is None else _part(dataset, part)
 
@@ -179,15 +179,18 @@ def _from_catalogue(
     if labels is not None or test_path is not None:
         raise DataError(f"{name!r} brings its own labels and split. Leave out `labels` and `test_path`.")
     if entry.make:
-        for option in reading.given():
+        for option in replace(reading, groups=reading.groups or None).given():
             raise DataError(f"{name!r} is read from no file. Leave out `{option}`.")
-        return entry.make()
-    paths = fetch(name, data_dir)
-    choice = paths.pop() if paths[-1].suffix == ".xml" else entry.label_count
-    return replace(_read(name, paths, choice, reading)[0], scaling=entry.scaling)
+        dataset = entry.make()
+    else:
+        paths = fetch(name, data_dir)
+        choice = paths.pop() if paths[-1].suffix == ".xml" else entry.label_count
+        dataset = _read(name, paths, choice, reading)
+    origin = dataset._origin._replace(notices=(), in_catalogue=True)
+    return replace(dataset, scaling=entry.scaling, _origin=origin, _rows_stand_alone=True)
 
 
-def _read(name: str, sources: list[Any], labels: LabelChoice, reading: Reading) -> tuple[Dataset, list[str]]:
+def _read(name: str, sources: list[Any], labels: LabelChoice, reading: Reading) -> Dataset:
     files = label_files(labels, sources[0])
     if files and len(files) != len(sources):
         raise DataError("Give one file of labels or, with `test_path`, a list of two: for training and test.")

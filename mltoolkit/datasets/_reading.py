@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from numbers import Integral
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 from mltoolkit.datasets._errors import DataError, file_error, shown, suggestion
 
@@ -22,7 +22,7 @@ class Reading:
 
     text: ColumnChoice = None
     drop: ColumnChoice = None
-    groups: str | None = None
+    groups: str | Literal[False] | None = None
     tag_separator: str | None = None
     separator: str | None = None
     decimal: str | None = None
@@ -53,7 +53,7 @@ class Reading:
         """These options for a file with the columns `names`: each column exists, and has one role."""
         if self.text is None and self.drop is None:
             return self
-        roles = {} if self.groups is None else {self.groups: "groups"}
+        roles = {self.groups: "groups"} if self.groups else {}
         for option in ("text", "drop"):
             for column in getattr(self, option) or ():
                 name = _name(path, names, option, column)
@@ -95,7 +95,7 @@ def _is_encoding(value: object) -> bool:
 
 
 _RULES = {
-    "groups": (lambda v: isinstance(v, str), "the name of one column"),
+    "groups": (lambda v: v is False or (isinstance(v, str) and v != ""), "the name of one column, or false"),
     "tag_separator": (lambda v: isinstance(v, str) and v != "", "the text between two tags, such as ';'"),
     "separator": (
         lambda v: isinstance(v, str) and len(v) == 1 and v not in '"\r\n',

@@ -34,7 +34,7 @@ class _Roles(NamedTuple):
 
 def assemble(
     name: str, tables: list[FileTable], choice: LabelChoice, label_tables: Sequence[FileTable] = ()
-) -> tuple[Dataset, list[str]]:
+) -> Dataset:
     """The data set of a training table and perhaps a test table, with notices of what was left out.
 
     The training table alone decides what the columns are, so a test file never changes its features.
@@ -53,9 +53,8 @@ def assemble(
         name,
         n_train,
         roles.features,
-        groups=None
-        if reading.groups is None
-        else np.concatenate([group_ids(t, reading.groups) for t in tables]),
+        groups=np.concatenate([group_ids(t, reading.groups) for t in tables]) if reading.groups else None,
+        _rows_stand_alone=reading.groups is False,
         text={
             each: np.concatenate([t.strings(each, str(train.path)) for t in tables]) for each in roles.text
         },
@@ -63,9 +62,8 @@ def assemble(
     )
     notices = [f"{train.path}: {notice}" for notice in train.notices + roles.notices]
     notices += [f"{table.path}: {notice}" for table in tables[1:] for notice in _test_notices(train, table)]
-    return dataset, notices + [
-        f"{table.path}: {notice}" for table in label_tables for notice in dict.fromkeys(table.notices)
-    ]
+    notices += [f"{t.path}: {notice}" for t in label_tables for notice in dict.fromkeys(t.notices)]
+    return replace(dataset, _origin=dataset._origin._replace(notices=tuple(notices)))
 
 
 def hints_from(train: FileTable, choice: LabelChoice, label_tables: Sequence[FileTable] = ()) -> Hints:
@@ -91,7 +89,7 @@ def _roles(train: FileTable, choice: LabelChoice, label_tables: Sequence[FileTab
     check_not_labels(train.path, reading, own)
     notices = [f"left out {listed(copies)}, which the file of labels has too."] if copies else []
     left_out |= dict.fromkeys(copies, "a copy of the labels")
-    if reading.groups is not None:
+    if reading.groups:
         check_group_column(train, reading.groups, own)
     candidates = _without(train.columns, [*own, *text, *left_out, reading.groups])
     unusable, prose = unusable_names(train, candidates), prose_names(train, candidates)
