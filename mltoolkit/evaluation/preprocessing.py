@@ -13,9 +13,11 @@ from mltoolkit._shapes import Shapes
 from mltoolkit._sparse import check_sparse
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_choice
+from mltoolkit.evaluation._dense import MOST_VALUES
+from mltoolkit.evaluation._units import compressed, units_of
 from mltoolkit.kernels.rows import Frame, dense
 
-SCALINGS = ("none", "minmax", "standard")
+SCALINGS = ("none", "minmax", "standard", "auto")
 
 
 def count_missing(X: Matrix) -> int:
@@ -23,13 +25,16 @@ def count_missing(X: Matrix) -> int:
 
 
 class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """Fill NaN with the training mean of its column, then scale. Sparse input stays sparse.
+    """Fill NaN with the training mean of its column, then scale.
 
     Parameters
     ----------
-    scaling : {"none", "minmax", "standard"}, default="none"
-        "minmax" maps the training rows to [0, 1]. "standard" gives unit variance, and also centres X unless
-        it is sparse.
+    scaling : {"none", "minmax", "standard", "auto"}, default="none"
+        "minmax" maps the training rows to [0, 1]. "standard" gives mean 0 and variance 1, so it alone makes
+        sparse input dense. "auto" maps the bulk of each column to [0, 1] and compresses its tails, keeping
+        their order; stray cells count for neither the range nor the mean. Columns that share a unit get one
+        factor and keep their proportions: those of a sparse matrix, term weights, pixels, and vectors of
+        one length.
 
     Attributes
     ----------
@@ -37,6 +42,8 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         What NaN becomes.
     offset_, scale_ : ndarray of shape (n_features,)
         Then x becomes (x − offset) / scale.
+    linear_ : ndarray of shape (2, n_features)
+        With "auto", the least and the greatest scaled value that is not compressed.
     n_features_in_ : int
         The number of features.
     feature_names_in_ : ndarray of shape (n_features_in_,)
@@ -47,6 +54,8 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     >>> from mltoolkit import Preprocessor
     >>> Preprocessor("minmax").fit_transform([[2.0], [float("nan")], [6.0]]).ravel()
     array([0. , 0.5, 1. ])
+    >>> Preprocessor("auto").fit_transform([[2.0], [4.0], [6.0], [99999999.0]]).ravel().round(1)
+    array([0. , 0.5, 1. , 3. ])
     """
 
     def __init__(self, scaling: str = "none") -> None:
@@ -69,6 +78,11 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """
         check_choice("scaling", self.scaling, SCALINGS)
         X = self._checked(X, reset=True)
+        if self.scaling == "auto":
+            self.fill_, self.offset_, self.scale_, self.linear_ = units_of(X)
+            return self
+        if self.scaling == "standard":
+            X = _for_centring(X)
         if count_missing(X):
             self.fill_ = SimpleImputer(keep_empty_features=True).fit(X).statistics_
         else:
@@ -94,10 +108,15 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         X = self._filled(self._checked(X, reset=False))
         if self.scaling == "none":
             return X
+        if self.scaling == "standard" and self.offset_.any():
+            X = _for_centring(X)
         if not sparse.issparse(X):
-            return (X - self.offset_) / self.scale_
+            X = (X - self.offset_) / self.scale_
+            return compressed(X, *self.linear_) if self.scaling == "auto" else X
         X = Frame(self.offset_, sparse=True).shift(X).copy()
         X.data /= self.scale_[X.indices]
+        if self.scaling == "auto":
+            X.data = compressed(X.data, *self.linear_[:, X.indices])
         return X
 
     def _range(self, X: Matrix) -> tuple[Array, Array]:
@@ -105,8 +124,8 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             low = dense(X.min(axis=0))
             return low, dense(X.max(axis=0)) - low
         if self.scaling == "standard":
-            scaler = StandardScaler(with_mean=False).fit(X)
-            return np.zeros(X.shape[1]) if sparse.issparse(X) else scaler.mean_, scaler.scale_
+            scaler = StandardScaler().fit(X)
+            return scaler.mean_, scaler.scale_
         return np.zeros(X.shape[1]), np.ones(X.shape[1])
 
     def _checked(self, X: Matrix, reset: bool) -> Matrix:
@@ -130,3 +149,16 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def _declare(self, has: Shapes) -> None:
         has.floats(fill_="d", offset_="d", scale_="d")
+        if self.scaling == "auto":
+            has.sizes["ends"] = 2
+            has.floats(linear_="ends d")
+
+
+def _for_centring(X: Matrix) -> Array:
+    if sparse.issparse(X) and X.shape[0] * X.shape[1] > MOST_VALUES:
+        raise ValueError(
+            f"scaling=standard centres the features, which would fill all {X.shape[0]:,} × {X.shape[1]:,} "
+            f"cells of this sparse matrix, beyond the limit of {MOST_VALUES:,} (2 GiB); use scaling=auto, "
+            "which keeps it sparse"
+        )
+    return dense(X)

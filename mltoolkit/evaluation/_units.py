@@ -1,0 +1,131 @@
+"""What `scaling="auto"` learns: each column's unit, and where its tails begin."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from mltoolkit._types import Array, Matrix
+from mltoolkit.kernels.rows import dense
+
+_FENCE = 6
+"""A cell is far out at this many times the distance from the median that nine in ten others keep."""
+_GAP = 10
+"""A factor that sets a cell apart from all smaller ones, or a column apart from a shared unit."""
+_MANY = 16
+"""Fewer columns than this may look alike by chance."""
+
+
+class Units(NamedTuple):
+    """For each column, NaN becomes `fill` and x becomes (x − offset) / scale, compressed outside `linear`."""
+
+    fill: Array
+    offset: Array
+    scale: Array
+    linear: Array
+
+
+def compressed(values: Array, low: Array, high: Array) -> Array:
+    """The identity from `low` to `high`. Beyond, it keeps the order but grows so slowly that 10⁸ adds 1.5."""
+    kept = np.clip(values, low, high)
+    far = values != kept
+    excess = values[far] - kept[far]
+    kept[far] += np.sign(excess) * np.log1p(np.log1p(2 * np.minimum(abs(excess), 1e300))) / 2
+    return kept
+
+
+def units_of(X: Matrix) -> Units:
+    d = X.shape[1]
+    units = Units(np.zeros(d), np.zeros(d), np.ones(d), np.zeros((2, d)))
+    is_filled = 2 * (X != 0).sum(axis=0) > X.shape[0]
+    comes_sparse = sparse.issparse(X) and 2 * is_filled.sum() <= d
+    measured = np.flatnonzero(is_filled | (not comes_sparse))
+    columns = dense(X[:, measured]) if sparse.issparse(X) else X
+    low, high, levels = np.zeros((3, d))
+    for j, column in zip(measured, columns.T, strict=True):
+        units.fill[j], low[j], high[j], levels[j] = _core(column[~np.isnan(column)])
+    # A shift would fill the zeros of a sparse column.
+    units.offset[:] = np.where(sparse.issparse(X) & (low <= 0) & (high >= 0), 0, low)
+    # A column that never varied says nothing, and has no unit in which to measure a new value.
+    units.scale[:] = np.where(high - low > 8 * np.spacing(abs(high)), high - low, np.inf)
+    units.linear[:] = (low - units.offset) / units.scale + [[-0.5], [1.5]]
+
+    if comes_sparse or np.count_nonzero(~is_filled & (levels > 2)) >= _MANY:
+        unit = _magnitudes(X[:, ~is_filled])[0]
+        is_apart = np.maximum(abs(low), abs(high)) > _GAP * unit
+        shared = ~is_apart & ~(is_filled & (high - low < unit / _GAP))
+        if not comes_sparse and not _are_alike(high[~is_filled & (levels > 2)]):
+            return units
+    else:
+        shared = _of_one_length(columns, levels > 2) | _on_one_grid(columns, low, high, levels > 2)
+    if shared.any():
+        block = X[:, shared]
+        unit, reach = _magnitudes(block)
+        units.fill[shared] = _means_within(block, reach)
+        units.offset[shared], units.scale[shared] = 0, unit
+        units.linear[:, shared] = [[-reach / unit], [reach / unit]]
+    return units
+
+
+def _core(values: Array) -> tuple[float, float, float, int]:
+    """Without the cells that are far out: the mean, the 1% and 99% quantiles, and the count of values.
+
+    The quantiles are those of the distinct values, so that a column's many zeros do not decide them.
+    """
+    if not len(values):
+        return 0, 0, 0, 0
+    values = np.sort(values)
+    distances = abs(values - values[(len(values) - 1) // 2])
+    if len(others := np.sort(distances[distances > 0])):
+        # A code for "unknown" may fill many cells, but is one distinct value.
+        usual = min(each[int(0.9 * (len(each) - 1))] for each in (others, np.unique(others)))
+        values = values[distances <= _FENCE * usual]
+    distinct = np.unique(values)
+    cut = len(distinct) // 100
+    return values.mean(), distinct[cut], distinct[-1 - cut], len(distinct)
+
+
+def _magnitudes(X: Matrix) -> tuple[float, float]:
+    """Of the cells that are not zero: the 99% quantile, and the greatest that no gap sets apart."""
+    sizes = abs(X.data if sparse.issparse(X) else X)
+    sizes = np.sort(sizes[sizes > 0])
+    if not len(sizes):
+        return 1, 1
+    start = int(0.9 * (len(sizes) - 1))
+    gaps = np.flatnonzero(sizes[start + 1 :] / _GAP > sizes[start:-1])
+    sizes = sizes[: start + gaps[0] + 1] if len(gaps) else sizes
+    return sizes[-1 - len(sizes) // 100], sizes[-1]
+
+
+def _means_within(X: Matrix, reach: float) -> Array:
+    cells = sparse.coo_array(X)
+    is_usual, (n, d) = abs(cells.data) <= reach, X.shape
+    counts = n - np.bincount(cells.col[~is_usual], minlength=d)
+    return np.bincount(cells.col[is_usual], cells.data[is_usual], d) / np.maximum(counts, 1)
+
+
+def _are_alike(sizes: Array) -> bool:
+    least, greatest = np.quantile(abs(sizes), [0.1, 0.9])
+    return bool(greatest <= _GAP * least)
+
+
+def _of_one_length(X: Array, is_graded: Array) -> Array:
+    """The graded columns, if they form vectors of one length, as an encoder's do."""
+    if is_graded.sum() < _MANY:
+        return np.zeros_like(is_graded)
+    with np.errstate(over="ignore", invalid="ignore"):
+        squares = np.nan_to_num(X[:: max(1, len(X) // 500), is_graded]) ** 2
+        lengths = squares.sum(axis=1)
+        # Against the columns' own variation, because timestamps too give all rows nearly one length.
+        by_chance = np.linalg.norm(np.median(abs(squares - np.median(squares, axis=0)), axis=0))
+        return is_graded & (np.quantile(abs(lengths - np.median(lengths)), 0.75) < by_chance / 20)
+
+
+def _on_one_grid(X: Array, low: Array, high: Array, is_graded: Array) -> Array:
+    """The columns that take their values from one set, which many of them span, as pixels do."""
+    tops = np.fmax.reduce(X, axis=0)
+    values, counts = np.unique(tops[is_graded & (low >= 0)], return_counts=True)
+    if counts.max(initial=0) < _MANY:
+        return np.zeros_like(is_graded)
+    grid = np.unique(X[:, is_graded & (tops == values[counts.argmax()])])
+    return np.isin(low, grid) & np.isin(high, grid)
