@@ -9,6 +9,7 @@ import numpy as np
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import DataError, file_error, shown
 from mltoolkit.datasets._table import Column, Hints
+from mltoolkit.datasets.columns.lists import Numeral, parse_list
 from mltoolkit.datasets.readers.sheet.cells import (
     NESTED,
     Cells,
@@ -17,7 +18,6 @@ from mltoolkit.datasets.readers.sheet.cells import (
     is_typed_number,
     truth,
 )
-from mltoolkit.datasets.readers.sheet.lists import Numeral, parse_list
 
 _DELIMITERS = ";|,\n"
 _OTHER_DELIMITERS = " \t/+&:#\\，、；"
