@@ -1,11 +1,72 @@
-"""Scores from any multi-label estimator, in the toolkit's convention."""
+"""Scores and predicted label sets from any multi-label estimator, in the toolkit's convention."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
+from sklearn.pipeline import Pipeline
 
 from mltoolkit._types import Array, Matrix
+from mltoolkit._validation import check_labels
+
+_MAJORITY_VOTES = ("ForestClassifier.predict", "KNeighborsClassifier.predict")
+"""scikit-learn's, which predict where p > ½ and are slow to ask twice."""
+
+
+class Answer(NamedTuple):
+    """What a classifier says of some rows. Ranking metrics take the scores, and the others the sets."""
+
+    scores: Array
+    predicted: Array
+    """Boolean, in the shape of the scores."""
+
+    @classmethod
+    def of(cls, scores: Array) -> Self:
+        return cls(scores, scores > 0)
+
+    def measure(self, metric: Callable[..., float], Y: Array) -> float:
+        """A plain function is given the scores alone."""
+        return metric(Y, self.scores) if getattr(metric, "takes_scores", True) else metric(Y, *self)
+
+
+def scores_and_sets(estimator: Any, X: Matrix) -> Answer:
+    """`label_scores`, and the sets that `predict` gives.
+
+    To spare the rows a second pass, the class that defines `predict` may set `_predicts_positives`, or give
+    `_scores_and_sets(X)`. Neither holds for a subclass with a `predict` of its own.
+    """
+    if type(estimator) in (GridSearchCV, RandomizedSearchCV):
+        return scores_and_sets(estimator.best_estimator_, X)
+    if type(estimator) is Pipeline:
+        for _, step in estimator.steps[:-1]:
+            X = X if step in (None, "passthrough") else step.transform(X)
+        return scores_and_sets(estimator[-1], X)
+    if _beside_predict(estimator, "_scores_and_sets"):
+        return estimator._scores_and_sets(X)
+    scores = label_scores(estimator, X)
+    if predicts_positives(estimator):
+        return Answer.of(scores)
+    name = f"the result of {type(estimator).__name__}.predict"
+    predicted = check_labels(estimator.predict(X), name)
+    if predicted.shape != scores.shape:
+        raise ValueError(f"{name} has shape {predicted.shape}, but the scores have {scores.shape}")
+    return Answer(scores, predicted)
+
+
+def predicts_positives(estimator: Any) -> bool:
+    """Whether the predicted sets are known to be ``label_scores(...) > 0``."""
+    if not hasattr(estimator, "predict"):
+        return True
+    if hasattr(estimator, "decision_function"):
+        return _beside_predict(estimator, "_predicts_positives")
+    votes = getattr(estimator.predict, "__qualname__", "") in _MAJORITY_VOTES
+    return votes or not hasattr(estimator, "predict_proba")
+
+
+def _beside_predict(estimator: Any, name: str) -> bool:
+    return name in next((vars(kind) for kind in type(estimator).__mro__ if "predict" in vars(kind)), ())
 
 
 def label_scores(estimator: Any, X: Matrix) -> Array:

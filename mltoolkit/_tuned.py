@@ -14,9 +14,16 @@ from sklearn.utils.validation import check_is_fitted
 
 from mltoolkit import metrics
 from mltoolkit._groups import fit_in_groups
-from mltoolkit._scores import label_scores
+from mltoolkit._scores import Answer, label_scores, scores_and_sets
 from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_labels, given_labels
+from mltoolkit._validation import (
+    check_labels,
+    given_labels,
+    in_rows_of,
+    keep_label_names,
+    labels_as_fitted,
+    unmasked,
+)
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
 from mltoolkit.classifiers.calibrated import Calibrated
 from mltoolkit.classifiers.mlknn import MLkNN
@@ -91,6 +98,8 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         The number of features seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
         The features' names, if X had column names that are all strings.
+    label_names_in_ : ndarray of shape (n_labels,)
+        The labels' names, if Y had column names.
 
     Examples
     --------
@@ -141,9 +150,10 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         self
             The fitted estimator.
         """
-        labels, given = check_labels(given_labels(y, Y)).astype(np.int64), self.random_state
+        labels, given = check_labels(in_rows_of(X, given_labels(y, Y))).astype(np.int64), self.random_state
         self.__dict__.pop("best_estimator_", None)
-        (X,) = indexable(X)
+        keep_label_names(self, given_labels(y, Y))
+        (X,) = indexable(unmasked(X))
         if (count := np.shape(X)[0]) != len(labels):
             raise ValueError(f"X has {count} rows but Y has {len(labels)}")
         if count < 2:
@@ -189,24 +199,29 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
     @_if_classifier
     @_documented_as(MultiLabelClassifier.decision_function)
     def decision_function(self, X: Matrix) -> Array:
-        return label_scores(self._best, X)
+        return label_scores(self._best, unmasked(X))
 
     @_if_classifier
     @_documented_as(MultiLabelClassifier.predict)
     def predict(self, X: Matrix) -> Array:
-        return (self.decision_function(X) > 0).astype(np.int64)
+        return self._scores_and_sets(X).predicted.astype(np.int64)
+
+    def _scores_and_sets(self, X: Matrix) -> Answer:
+        return scores_and_sets(self._best, unmasked(X))
 
     @_if_it_has("predict_proba")
     @_documented_as(Calibrated.predict_proba)
     def predict_proba(self, X: Matrix) -> Array:
-        return self._best.predict_proba(X)
+        return self._best.predict_proba(unmasked(X))
 
     @_if_it_has("score")
     @_documented_as(MultiLabelClassifier.score)
     def score(
         self, X: Matrix, y: Matrix = None, sample_weight: Array | None = None, *, Y: Matrix = None
     ) -> float:
-        return self._best.score(X, given_labels(y, Y), sample_weight=sample_weight)
+        return self._best.score(
+            unmasked(X), labels_as_fitted(self, X, given_labels(y, Y)), sample_weight=sample_weight
+        )
 
     @_if_it_has("get_support")
     @_documented_as(SelectorMixin.get_support)
@@ -216,7 +231,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
     @_if_it_has("transform")
     @_documented_as(SelectorMixin.transform)
     def transform(self, X: Matrix) -> Matrix:
-        return self._best.transform(X)
+        return self._best.transform(unmasked(X))
 
     @_if_it_has("transform")
     def fit_transform(

@@ -1,5 +1,6 @@
 """Checks that turn what users pass into the one form that the kernels take."""
 
+from collections import Counter
 from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import validate_data
 
 from mltoolkit._sparse import check_sparse
@@ -23,11 +25,59 @@ def check_features(estimator: BaseEstimator, X: Matrix, *, reset: bool) -> Matri
     """Return X as finite float64, C-ordered or as canonical CSR. The caller's X is never changed."""
     if sparse.issparse(X):
         X = sparse.csr_array(check_sparse(X))
+    X = unmasked(X)
     X = validate_data(estimator, X, reset=reset, accept_sparse="csr", dtype=np.float64, order="C")
     if sparse.issparse(X) and not X.has_canonical_format:
         X = X.copy()
         X.sum_duplicates()
     return X
+
+
+def unmasked(X: Matrix) -> Matrix:
+    """X with NaN in its masked cells. NumPy's conversions drop a mask, and lay bare what it hid."""
+    if isinstance(X, list | tuple) and any(map(np.ma.isMaskedArray, X)):
+        X = np.ma.array(X)
+    if not np.ma.isMaskedArray(X):
+        return X
+    return np.where(X.mask, np.nan, X.data) if np.ma.is_masked(X) else X.data
+
+
+def in_rows_of(first: Matrix, second: Matrix, names: tuple[str, str] = ("X", "Y")) -> Matrix:
+    """`second` in the order of `first`, if both are pandas tables of the same rows."""
+    if not (hasattr(first, "iloc") and hasattr(second, "iloc")):
+        return second
+    places = _places(first.index, second.index, "rows", names)
+    return second if places is None else second.iloc[places]
+
+
+def in_columns(ours: Any, second: Matrix, names: tuple[str, str]) -> Matrix:
+    """`second` with its labels in the order of the names `ours`, if there are any and it is a DataFrame."""
+    if ours is None or (theirs := getattr(second, "columns", None)) is None or not hasattr(second, "iloc"):
+        return second
+    if not (_counts(ours) or _counts(theirs)) and (apart := set(ours) ^ set(theirs)):
+        raise ValueError(
+            f"{' and '.join(names)} name different labels: only one has {min(apart, key=str)!r}. "
+            "Give them the same columns, or pass .to_numpy() to pair the columns by position"
+        )
+    places = _places(ours, theirs, "columns", names)
+    return second if places is None else second.iloc[:, places]
+
+
+def _places(wanted: Any, found: Any, what: str, names: tuple[str, str]) -> Array | None:
+    """Where each of the index `wanted` is in `found`. None unless one is the other in another order."""
+    if np.array_equal(wanted, found) or Counter(wanted) != Counter(found):
+        return None
+    # A table made from an array is numbered from 0 whatever its order is, so its numbers may mean nothing.
+    if not found.is_unique or _counts(wanted) or _counts(found):
+        raise ValueError(
+            f"{' and '.join(names)} have their {what} in different orders. Call .sort_index(axis={what!r}) "
+            f"on both to pair the {what} by their index, or pass .to_numpy() to pair them by position"
+        )
+    return found.get_indexer(wanted)
+
+
+def _counts(index: Any) -> bool:
+    return list(index) == list(range(len(index)))
 
 
 def given_labels(y: Matrix, Y: Matrix) -> Matrix:
@@ -47,6 +97,10 @@ def check_labels(Y: Matrix, name: str = "Y") -> Array:
         Y = check_sparse(Y, name).tocsr()
         if Y.has_canonical_format and np.isin(Y.data, (0, 1)).all():
             Y = Y.astype(bool)  # a byte for each cell, and not eight
+    if any(map(np.ma.is_masked, Y if isinstance(Y, list | tuple) else [Y])):
+        raise ValueError(
+            f"{name} has masked cells, but every label must be known; fill them or drop their rows"
+        )
     Y = label_array(Y, name)
     if Y.ndim == 1:
         Y = Y[:, None]
@@ -82,8 +136,26 @@ def _positives(Y: Array, name: str) -> Array:
     return positive
 
 
+def keep_label_names(estimator: Any, Y: Matrix) -> None:
+    """Set `label_names_in_` if Y is a pandas table that names its labels, and else remove it."""
+    vars(estimator).pop("label_names_in_", None)
+    if hasattr(Y, "iloc") and not _counts(names := (Y.to_frame() if Y.ndim == 1 else Y).columns):
+        estimator.label_names_in_ = np.array([str(name) for name in names], object)
+
+
+def labels_as_fitted(estimator: Any, X: Matrix, Y: Matrix) -> Matrix:
+    """Test labels in the order of the rows of X, and of the labels that the estimator was fitted on."""
+    while isinstance(estimator, Pipeline) or hasattr(estimator, "best_index_"):
+        estimator = estimator[-1] if isinstance(estimator, Pipeline) else estimator.best_estimator_
+    if hasattr(Y, "iloc") and Y.ndim == 2 and not _counts(Y.columns):
+        names = getattr(estimator, "label_names_in_", None)
+        Y = in_columns(names, Y.set_axis([str(name) for name in Y], axis=1), ("the training labels", "Y"))
+    return in_rows_of(X, Y)
+
+
 def check_training_data(estimator: BaseEstimator, X: Matrix, Y: Matrix) -> tuple[Matrix, Array]:
-    X, Y = check_features(estimator, X, reset=True), check_labels(Y)
+    keep_label_names(estimator, Y)
+    X, Y = check_features(estimator, X, reset=True), check_labels(in_rows_of(X, Y))
     if X.shape[0] != len(Y):
         raise ValueError(f"X has {X.shape[0]} rows but Y has {len(Y)}; they must match")
     return X, Y

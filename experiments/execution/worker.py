@@ -107,6 +107,7 @@ def evaluate(setting: Setting, split: Split, code: str) -> SplitResult:
     with collected_warnings() as raised:
         fold = setting.fold(split)
         outcome = setting.protocol.run(setting.estimator, fold, setting.metrics_of_protocol())
+    answer = outcome.scores, outcome.scores > 0 if outcome.predicted is None else outcome.predicted
     record = Record(
         dataset=setting.dataset_name,
         algorithm=setting.config.choices["algorithm"],
@@ -117,7 +118,7 @@ def evaluate(setting: Setting, split: Split, code: str) -> SplitResult:
         versions=_versions(),
         created=time.time(),
         imputed=fold.imputed,
-        metrics={name: metrics.get(name)(fold.Y_test, outcome.scores) for name in setting.config.metrics},
+        metrics={name: metrics.get(name)(fold.Y_test, *answer) for name in setting.config.metrics},
         metrics_code=metrics_code(),
         values=outcome.values,
         curves=outcome.curves,
@@ -127,7 +128,7 @@ def evaluate(setting: Setting, split: Split, code: str) -> SplitResult:
         warnings=raised,
         seconds=time.perf_counter() - began,
     )
-    return SplitResult(record, np.asarray(split[1], np.int64), fold.Y_test > 0, outcome.scores)
+    return SplitResult(record, np.asarray(split[1], np.int64), fold.Y_test > 0, *answer)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Each label's AUC and F1, from the stored scores."""
+"""Each label's AUC and F1, from the stored scores and label sets."""
 
 from pathlib import Path
 
@@ -28,7 +28,7 @@ def per_label(grid: Grid, output_dir: Path) -> pd.DataFrame:
         for path in setting.results:
             result = read_result(output_dir / path)
             Y = result.labels > 0
-            values.append(pd.DataFrame({"auc": _auc(Y, result.scores), "f1": _f1(Y, result.scores > 0)}))
+            values.append(pd.DataFrame({"auc": _auc(Y, result.scores), "f1": _f1(Y, result.predicted)}))
             positives, rows = positives + Y.sum(axis=0), rows + len(Y)
         frequency = frequencies.setdefault(dataset, np.divide(positives, rows))
         place = {"dataset": dataset, "algorithm": algorithm, "label": setting.data.label_names}

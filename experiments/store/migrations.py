@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from experiments.store.recipes import Tree, with_given
 
-FORMAT = 2
+FORMAT = 3
 
 _CAPTIONS_OF_1 = {
     "beta": "The β that sLDA chose",
@@ -46,9 +46,9 @@ def _setting_from_1(setting: Tree) -> Tree:
     return {**setting, "recipe": recipe, "defaults": {}}
 
 
-RECORD: dict[int, Callable[[Tree], Tree]] = {1: _record_from_1}
-SETTING: dict[int, Callable[[Tree], Tree]] = {1: _setting_from_1}
-"""Each takes that format to the next."""
+RECORD: dict[int, Callable[[Tree], Tree]] = {1: _record_from_1, 2: dict}
+SETTING: dict[int, Callable[[Tree], Tree]] = {1: _setting_from_1, 2: dict}
+"""Each takes that format to the next. Format 3 adds only an array that a result may lack."""
 
 
 def upgraded(content: Tree, version: int, steps: dict[int, Callable[[Tree], Tree]]) -> Tree:

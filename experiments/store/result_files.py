@@ -57,12 +57,13 @@ class SplitResult:
     test_rows: Array
     labels: Array
     scores: Array
+    predicted: Array
 
     def metric(self, name: str) -> float:
         """The stored value, or one from the scores if the metric is new or its code has changed."""
         if name in self.record.metrics and self.record.metrics_code == metrics_code():
             return self.record.metrics[name]
-        return metrics.get(name)(self.labels, self.scores)
+        return metrics.get(name)(self.labels, self.scores, self.predicted)
 
 
 @cache
@@ -73,7 +74,10 @@ def metrics_code() -> str:
 def write_result(path: Path, result: SplitResult) -> None:
     content = json.dumps(vars(result.record) | {"declared": asdict(result.record.declared)})
     record, buffer = np.frombuffer(content.encode(), np.uint8), io.BytesIO()
-    np.savez(buffer, record=record, test_rows=result.test_rows, labels=result.labels, scores=result.scores)
+    arrays: Tree = {"test_rows": result.test_rows, "labels": result.labels, "scores": result.scores}
+    if not np.array_equal(result.predicted, result.scores > 0):
+        arrays["predicted"] = result.predicted
+    np.savez(buffer, record=record, **arrays)
     write_atomically(path, buffer.getvalue())
 
 
@@ -86,8 +90,10 @@ def read_result(path: Path) -> SplitResult:
             if stored["format"] <= migrations.FORMAT:
                 stored = migrations.upgraded(stored, stored["format"], migrations.RECORD)
                 stored["declared"] = Declared(**stored["declared"])
+                scores = archive["scores"]
+                predicted = archive.get("predicted", scores > 0)
                 return SplitResult(
-                    Record(**stored), archive["test_rows"], archive["labels"], archive["scores"]
+                    Record(**stored), archive["test_rows"], archive["labels"], scores, predicted
                 )
     except Exception as error:  # zipfile, zlib and NumPy each raise their own kinds
         raise DamagedResultError(f"{path} is damaged ({type(error).__name__})") from error

@@ -38,8 +38,8 @@ def load_results(
     output_dir : path, default="outputs"
         The folder that the sweep was run with.
     metrics : list of str, optional
-        Any metrics; those that were not stored are computed from the stored scores. By default, all that the
-        runs asked for.
+        Any metrics; those that were not stored are computed from the stored scores and sets. By default, all
+        that the runs asked for.
 
     Returns
     -------
@@ -51,7 +51,7 @@ def load_results(
     Warns
     -----
     UserWarning
-        If a setting is unfinished, since its mean would be over other splits than the rest.
+        If a setting is unfinished. The table has a row for each split that it did finish.
 
     Examples
     --------
@@ -72,7 +72,8 @@ def load_results(
         results.labels.setting[each.id] for each in results.settings if not results.complete(each)
     ]:
         more = f" and {len(unfinished) - 3} more" if len(unfinished) > 3 else ""
-        warnings.warn(f"splits are missing for {', '.join(unfinished[:3])}{more}", stacklevel=2)
+        which = ", ".join(unfinished[:3]) + more
+        warnings.warn(f"splits are missing for {which}; the table has their finished ones", stacklevel=2)
     return results.table.drop(columns=["setting", "left_out"])
 
 
@@ -131,7 +132,9 @@ class Results:
                         Row(setting.dataset, setting.algorithm, setting.recipe["seed"], split, name, value)
                     )
                     ids.append(setting.id)
-                    left_out.append(get(name).left_out(result.labels, result.scores) if name in names else 0)
+                    left_out.append(
+                        get(name).left_out(result.labels, None, result.predicted) if name in names else 0
+                    )
         measured = long_table(rows).assign(setting=ids, left_out=left_out)
         return cls(settings, list(metrics or _asked(settings)), records, measured, test_sizes)
 

@@ -17,6 +17,7 @@ from mltoolkit._validation import (
     check_training_data,
     given_labels,
     label_classes,
+    labels_as_fitted,
 )
 from mltoolkit.kernels.threads import MEMORY_MB, blocks, parallel_map, serial_blas
 
@@ -38,6 +39,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         Return finite scores of shape (n_samples, n_labels), in which positive means relevant. It may be
         called several times, with a part of the rows each.
 
+    Runs take the label sets from `predict`, so a subclass may override that with a rule of its own.
     It may also give ``diagnostics(train, test)``, which returns the `Diagnostics` that a run should record
     about the fit. Each argument is a pair ``(X, Y)``.
 
@@ -52,6 +54,8 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         The number of features seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
         The features' names, if X had column names that are all strings.
+    label_names_in_ : ndarray of shape (n_labels,)
+        The labels' names, if Y had column names.
 
     See Also
     --------
@@ -84,6 +88,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
     """
 
     memory_mb: float = MEMORY_MB
+    _predicts_positives = True
 
     def _fit(self, X: Matrix, Y: Array) -> None:
         raise NotImplementedError(f"{type(self).__name__} must define _fit(X, Y)")
@@ -143,7 +148,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
             return np.vstack([self._score(X[chunk] if len(chunks) > 1 else X) for chunk in chunks])
 
     def predict(self, X: Matrix) -> Array:
-        """Predict the labels whose score is positive.
+        """Predict each row's labels: unless the class says otherwise, those whose score is positive.
 
         Parameters
         ----------
@@ -178,7 +183,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         float
             The share of rows with every label right.
         """
-        Y, predicted = check_labels(given_labels(y, Y)), self.predict(X)
+        Y, predicted = check_labels(labels_as_fitted(self, X, given_labels(y, Y))), self.predict(X)
         if Y.shape != predicted.shape:
             raise ValueError(f"Y has shape {Y.shape} but the predictions have {predicted.shape}")
         return float(np.average((predicted == Y).all(axis=1), weights=sample_weight))

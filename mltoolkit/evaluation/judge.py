@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from mltoolkit._groups import fit_in_groups
-from mltoolkit._scores import label_scores
+from mltoolkit._scores import Answer, predicts_positives, scores_and_sets
 from mltoolkit._types import Array
 from mltoolkit.evaluation.fold import Fold
 
@@ -36,17 +36,19 @@ def ranking(selector: Any) -> Array:
 class Judge:
     classifier: Any
 
-    def scores(self, fold: Fold, columns: Array) -> Array:
-        """The test scores of the classifier on these features."""
+    def answer(self, fold: Fold, columns: Array) -> Answer:
+        """What the classifier says of the test rows, from these features."""
         columns = np.sort(columns)
-        model = fit_in_groups(clone(self.classifier), fold.X_train[:, columns], fold.Y_train, fold.groups)
-        return label_scores(model, fold.X_test[:, columns])
+        model = clone(self.classifier, safe=False)
+        fit_in_groups(model, fold.X_train[:, columns], fold.Y_train, fold.groups)
+        return scores_and_sets(model, fold.X_test[:, columns])
 
-    def prefixes(self, fold: Fold, order: Array) -> Iterator[Array]:
-        """The scores on the first feature of `order`, on the first two, and so on."""
-        if hasattr(self.classifier, "prefix_scores"):
-            return self.classifier.prefix_scores(fold.X_train[:, order], fold.Y_train, fold.X_test[:, order])
-        return (self.scores(fold, order[:size]) for size in range(1, len(order) + 1))
+    def prefixes(self, fold: Fold, order: Array) -> Iterator[Answer]:
+        """The answers from the first feature of `order`, from the first two, and so on."""
+        if hasattr(self.classifier, "prefix_scores") and predicts_positives(self.classifier):
+            parts = fold.X_train[:, order], fold.Y_train, fold.X_test[:, order]
+            return map(Answer.of, self.classifier.prefix_scores(*parts))
+        return (self.answer(fold, order[:size]) for size in range(1, len(order) + 1))
 
     def merit(self, fold: Fold, order: Array, metric: Callable[[Array, Array], float]) -> float:
         """The mean of `metric` over a few numbers of features.
@@ -54,4 +56,6 @@ class Judge:
         One number would not do: where there are at most 100 features, every ranking keeps them all.
         """
         sizes = sorted({min(size, len(order)) for size in _MERIT_SIZES})
-        return float(np.mean([metric(fold.Y_test, self.scores(fold, order[:size])) for size in sizes]))
+        return float(
+            np.mean([self.answer(fold, order[:size]).measure(metric, fold.Y_test) for size in sizes])
+        )

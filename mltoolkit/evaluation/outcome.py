@@ -35,6 +35,8 @@ class Outcome:
     declared: Declared = field(default_factory=Declared)
     unrecorded: list[str] = field(default_factory=list)
     """The fitted estimator's other attributes. Asking for one of them later takes a new fit."""
+    predicted: Array | None = None
+    """The test rows' label sets, from `predict`. None means those with a positive score."""
 
     @contextmanager
     def timing(self, name: str) -> Iterator[None]:

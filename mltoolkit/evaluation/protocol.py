@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from scipy import sparse
 
 import mltoolkit.evaluation.steps as steps
-from mltoolkit._scores import label_scores
+from mltoolkit._scores import Answer, scores_and_sets
 from mltoolkit._types import Array
 from mltoolkit._validation import check_count
 from mltoolkit.diagnostics import Diagnostics
@@ -15,7 +15,7 @@ from mltoolkit.evaluation._dense import hinting_at_dense
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.judge import Judge
 from mltoolkit.evaluation.outcome import Outcome, plain
-from mltoolkit.evaluation.tuning import TUNING_SECONDS, Grid, Point, Search, point_scores, summary, variant
+from mltoolkit.evaluation.tuning import TUNING_SECONDS, Grid, Point, Search, point_answers, summary, variant
 
 Metrics = Mapping[str, Callable[[Array, Array], float]]
 """Functions of labels and scores, by name."""
@@ -81,7 +81,7 @@ class Protocol:
         Returns
         -------
         Outcome
-            The test `scores`, and the other `values`, `curves` and `details`.
+            The test `scores`, the `predicted` sets, and the other `values`, `curves` and `details`.
         """
         # Labels are corrupted first, so that a row keeps its faults as the training share grows.
         original = steps.with_noise(steps.with_missing(fold, self.missing, self.meaning), self.noise)
@@ -99,7 +99,7 @@ class Protocol:
         with outcome.timing("fit_seconds"):
             model = fold.fit(estimator)
         with outcome.timing("score_seconds"):
-            outcome.scores = self._scores(model, fold)
+            outcome.scores, outcome.predicted = self._answer(model, fold)
         found = _diagnostics(model, fold)
         outcome.values["fit_seconds"] -= found.values.get(TUNING_SECONDS, 0.0)  # the estimator tuned itself
         outcome.add_fit(found)
@@ -125,11 +125,11 @@ class Protocol:
         outcome.add_fit(summary(trials, best))
         return variant(estimator, best)
 
-    def _point_scores(self, estimator: Any, points: list[Point], fold: Fold) -> Iterator[tuple[int, Array]]:
-        return point_scores(estimator, points, fold)
+    def _point_answers(self, estimator: Any, points: list[Point], fold: Fold) -> Iterator[tuple[int, Answer]]:
+        return point_answers(estimator, points, fold)
 
-    def _scores(self, model: Any, fold: Fold) -> Array:
-        return label_scores(model, fold.X_test)
+    def _answer(self, model: Any, fold: Fold) -> Answer:
+        return scores_and_sets(model, fold.X_test)
 
     def _measure_reference(self, original: Fold, metrics: Metrics, outcome: Outcome) -> None:
         """Add what does not depend on the estimator, from the fold with its own features."""

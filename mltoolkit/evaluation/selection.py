@@ -1,12 +1,12 @@
 """Protocols for feature selectors: rank on the training rows, and let a classifier judge the best."""
 
-import warnings
 from collections.abc import Iterator
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
 
+from mltoolkit._scores import Answer
 from mltoolkit._types import Array
 from mltoolkit._validation import check_count
 from mltoolkit.evaluation.fold import Fold
@@ -16,17 +16,6 @@ from mltoolkit.evaluation.protocol import Metrics, Protocol
 from mltoolkit.evaluation.sensitivity import OverTheGrid
 from mltoolkit.evaluation.steps import MEANINGS
 from mltoolkit.evaluation.tuning import Grid, Point, variant
-
-
-def _top(selector: Any, count: int) -> Array:
-    order = ranking(selector)[:count]
-    if len(order) > (steps := getattr(selector, "_chosen_in_turn", count)):
-        warnings.warn(
-            f"{type(selector).__name__} chose only {steps} features in turn, and {len(order)} are judged; "
-            f"give it n_features={len(order)} (algorithm.n_features in a run)",
-            stacklevel=2,
-        )
-    return order
 
 
 @dataclass
@@ -92,19 +81,32 @@ class Selection(Protocol):
     def _judge(self) -> Judge:
         return Judge(self.classifier)
 
-    def _point_scores(self, estimator: Any, points: list[Point], fold: Fold) -> Iterator[tuple[int, Array]]:
-        return enumerate(self._scores(fold.fit(variant(estimator, point)), fold) for point in points)
+    @property
+    def _most_judged(self) -> int:
+        return self.n_features or 0
 
-    def _scores(self, model: Any, fold: Fold) -> Array:
+    def _evaluate(self, estimator: Any, fold: Fold, original: Fold, metrics: Metrics) -> Outcome:
+        width = fold.X_train.shape[1]
+        needed = min(self._most_judged, width)
+        if getattr(estimator, "_chosen_in_turn", needed) >= needed:
+            return super()._evaluate(estimator, fold, original, metrics)
+        # A greedy selector must choose every feature that is judged, and not stop at its own number.
+        fixed = replace(self, n_features=self.n_features or estimator.n_features or width)
+        return Protocol._evaluate(fixed, variant(estimator, {"n_features": needed}), fold, original, metrics)
+
+    def _point_answers(self, estimator: Any, points: list[Point], fold: Fold) -> Iterator[tuple[int, Answer]]:
+        return enumerate(self._answer(fold.fit(variant(estimator, point)), fold) for point in points)
+
+    def _answer(self, model: Any, fold: Fold) -> Answer:
         if self.n_features is None:
-            return self._judge.scores(fold, model.get_support(indices=True))
-        return self._judge.scores(fold, _top(model, self.n_features))
+            return self._judge.answer(fold, model.get_support(indices=True))
+        return self._judge.answer(fold, ranking(model)[: self.n_features])
 
     def _measure_reference(self, original: Fold, metrics: Metrics, outcome: Outcome) -> None:
         if metrics:
-            scores = self._judge.scores(original, np.arange(original.X_train.shape[1]))
+            answer = self._judge.answer(original, np.arange(original.X_train.shape[1]))
             for name, metric in metrics.items():
-                outcome.values[f"all_features/{name}"] = metric(original.Y_test, scores)
+                outcome.values[f"all_features/{name}"] = answer.measure(metric, original.Y_test)
 
     def _measure(self, model: Any, fold: Fold, metrics: Metrics, outcome: Outcome) -> None:
         outcome.details["ranked_features"] = [fold.feature_names[j] for j in ranking(model)]
@@ -148,16 +150,20 @@ class FeatureCurve(Selection):
         for size in self.sizes or []:
             check_count("protocol.sizes", size)
 
-    def _curve(self, order: Array, fold: Fold) -> Iterator[tuple[int, Array]]:
+    @property
+    def _most_judged(self) -> int:
+        return max(super()._most_judged, *(self.sizes or [self.max_features]))
+
+    def _curve(self, order: Array, fold: Fold) -> Iterator[tuple[int, Answer]]:
         if self.sizes is None:
             return enumerate(self._judge.prefixes(fold, order), start=1)
-        return ((size, self._judge.scores(fold, order[:size])) for size in sorted(set(self.sizes)))
+        return ((size, self._judge.answer(fold, order[:size])) for size in sorted(set(self.sizes)))
 
     def _measure(self, model: Any, fold: Fold, metrics: Metrics, outcome: Outcome) -> None:
         super()._measure(model, fold, metrics, outcome)
-        for size, scores in self._curve(_top(model, max(self.sizes or [self.max_features])), fold):
+        for size, answer in self._curve(ranking(model)[: max(self.sizes or [self.max_features])], fold):
             for name, metric in metrics.items():
-                outcome.add_point(f"curve/{name}", size, metric(fold.Y_test, scores))
+                outcome.add_point(f"curve/{name}", size, answer.measure(metric, fold.Y_test))
                 outcome.add_point(f"curve_all_features/{name}", size, outcome.values[f"all_features/{name}"])
 
 

@@ -25,8 +25,8 @@ class OverTheGrid(Protocol):
         along = self.along if all(isinstance(point.get(self.along), Integral) for point in points) else ""
         outcome.details["sensitivity"] = []
         measured = {
-            place: {name: metric(fold.Y_test, scores) for name, metric in metrics.items()}
-            for place, scores in self._point_scores(model, points, fold)
+            place: {name: answer.measure(metric, fold.Y_test) for name, metric in metrics.items()}
+            for place, answer in self._point_answers(model, points, fold)
         }
         for place, point in enumerate(points):
             values = measured[place]

@@ -12,13 +12,13 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
-from mltoolkit._scores import label_scores
+from mltoolkit._scores import Answer, predicts_positives, scores_and_sets
 from mltoolkit._types import Array
 from mltoolkit._validation import check_count
 from mltoolkit.diagnostics import Diagnostics
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.judge import Judge, ranking
-from mltoolkit.evaluation.splits import KFold, splitter_for
+from mltoolkit.evaluation.splits import Auto, splitter_for
 from mltoolkit.evaluation.steps import QUARTER, inner_parts
 
 Grid = dict[str, list[Any]]
@@ -59,23 +59,22 @@ def variant(estimator: Any, point: Point) -> Any:
     return clone(estimator).set_params(**clone(point, safe=False))
 
 
-def point_scores(estimator: Any, points: list[Point], fold: Fold) -> Iterator[tuple[int, Array]]:
-    """Each point's place in `points` and a classifier's test scores there, in any order.
+def point_answers(estimator: Any, points: list[Point], fold: Fold) -> Iterator[tuple[int, Answer]]:
+    """Each point's place in `points` and a classifier's answer for the test rows there, in any order.
 
     A class may name a parameter `_along` which its fits share work, and give `_scores_along` for several of
     its values. The name is not inherited, as a subclass may fit in another way.
     """
     key, lines = vars(type(estimator)).get("_along", ""), defaultdict(list)
     for place, point in enumerate(points):
-        if key in point:
+        if key in point and predicts_positives(estimator):
             lines[tuple((name, id(value)) for name, value in point.items() if name != key)].append(place)
         else:
-            yield place, label_scores(fold.fit(variant(estimator, point)), fold.X_test)
+            yield place, scores_and_sets(fold.fit(variant(estimator, point)), fold.X_test)
     for places in lines.values():
         values, first = [points[place][key] for place in places], variant(estimator, points[places[0]])
-        yield from zip(
-            places, first._scores_along(values, fold.X_train, fold.Y_train, fold.X_test), strict=True
-        )
+        scores = first._scores_along(values, fold.X_train, fold.Y_train, fold.X_test)
+        yield from zip(places, map(Answer.of, scores), strict=True)
 
 
 @dataclass
@@ -94,15 +93,17 @@ class Search:
         if self.budget is not None:
             check_count("budget", self.budget)
         points = grid_points(self.grid, self.budget, fold.seed)
-        split = (QUARTER if self.judge else KFold(3)) if self.split is None else self.split
-        splitter = splitter_for(split, SimpleNamespace(Y=fold.Y_train, n_train=None), prefers_own=False)
+        split = (QUARTER if self.judge else Auto(folds=3)) if self.split is None else self.split
+        rows = SimpleNamespace(Y=fold.Y_train, n_train=None, groups=fold.groups)
+        splitter = splitter_for(split, rows, prefers_own=False)
         values = [self._values(estimator, points, part) for part in inner_parts(fold, splitter)]
         means = np.ma.masked_invalid(values).mean(axis=0).filled(np.nan)
         return [Trial(setting=point, value=float(mean)) for point, mean in zip(points, means, strict=True)]
 
     def _values(self, estimator: Any, points: list[Point], part: Fold) -> list[float]:
         if self.judge is None:
-            found = {place: self.metric(part.Y_test, s) for place, s in point_scores(estimator, points, part)}
+            answers = point_answers(estimator, points, part)
+            found = {place: answer.measure(self.metric, part.Y_test) for place, answer in answers}
             return [found[place] for place in range(len(points))]
         rankings = (ranking(part.fit(variant(estimator, point))) for point in points)
         return [self.judge.merit(part, order, self.metric) for order in rankings]

@@ -5,22 +5,26 @@ from scipy import sparse
 
 from mltoolkit._sparse import check_sparse
 from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_labels
+from mltoolkit._validation import check_labels, in_columns, in_rows_of, unmasked
 
 
 def labels_and_scores(Y: Matrix, scores: Matrix) -> tuple[Array, Array]:
-    Y = check_labels(Y)
+    Y, scores = check_labels(Y), unmasked(paired(Y, scores, "scores"))
     scores = check_sparse(scores, "scores").toarray() if sparse.issparse(scores) else scores
     scores = np.ascontiguousarray(scores, np.float64)
     scores = _same_shape(Y, scores[:, None] if scores.ndim == 1 else scores, "scores")
     if not np.isfinite(scores).all():
-        raise ValueError("scores must be finite, but they hold NaN or infinity")
+        raise ValueError("scores must be finite, but they hold NaN, infinity or masked cells")
     return Y, scores
 
 
 def labels_and_predictions(Y: Matrix, predicted: Matrix) -> tuple[Array, Array]:
-    Y = check_labels(Y)
+    Y, predicted = check_labels(Y), paired(Y, predicted, "predicted")
     return Y, _same_shape(Y, check_labels(predicted, "predicted"), "predicted")
+
+
+def paired(Y: Matrix, other: Matrix, name: str) -> Matrix:
+    return in_columns(getattr(Y, "columns", None), in_rows_of(Y, other, ("Y", name)), ("Y", name))
 
 
 def _same_shape(Y: Array, other: Array, name: str) -> Array:

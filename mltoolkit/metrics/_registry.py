@@ -12,8 +12,9 @@ import numpy as np
 from mltoolkit._scores import label_scores
 from mltoolkit._sparse import check_sparse
 from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_labels
+from mltoolkit._validation import check_labels, labels_as_fitted
 from mltoolkit.metrics._auc import macro_auc
+from mltoolkit.metrics._inputs import labels_and_predictions
 from mltoolkit.metrics._ranking import average_precision, coverage, one_error, ranking_loss
 from mltoolkit.metrics._sets import example_f1, hamming_loss, macro_f1, micro_f1, subset_accuracy
 from mltoolkit.metrics._top import ndcg_at_k, precision_at_k
@@ -39,7 +40,8 @@ def _uniform_labels(Y: Array) -> Array:
 class Metric:
     """A metric with its title and direction, as `get` returns it.
 
-    Call it with the true labels and the scores. A metric of label sets predicts where they are positive.
+    Call it as ``metric(Y, scores, predicted=None)``. A metric of label sets takes `predicted`, and without
+    it predicts where the scores are positive.
 
     Parameters
     ----------
@@ -70,10 +72,10 @@ class Metric:
     takes_scores: bool = True
     skips: Callable[[Array], Array] | None = None
 
-    def __call__(self, Y: Matrix, scores: Array) -> float:
-        return self.function(Y, scores if self.takes_scores else scores > 0)
+    def __call__(self, Y: Matrix, scores: Array, predicted: Array | None = None) -> float:
+        return self.function(Y, scores if self.takes_scores else _sets(scores, predicted))
 
-    def left_out(self, Y: Matrix, scores: Array | None = None) -> int:
+    def left_out(self, Y: Matrix, scores: Array | None = None, predicted: Array | None = None) -> int:
         """Count the rows, or for a macro average the labels, that the metric leaves out.
 
         Parameters
@@ -82,16 +84,22 @@ class Metric:
             The true labels, as 0/1, ±1 or booleans.
         scores : ndarray of shape (n_samples, n_labels), default=None
             The scores. The F1 metrics need them, as they keep whatever is predicted.
+        predicted : ndarray of shape (n_samples, n_labels), default=None
+            The predicted labels, if they are not those with a positive score.
 
         Returns
         -------
         int
             The count.
         """
+        if not self.takes_scores and (scores is not None or predicted is not None):
+            Y = np.logical_or(*labels_and_predictions(Y, _sets(scores, predicted)))
         Y = check_labels(Y)
-        if not self.takes_scores and scores is not None:
-            Y = Y | (check_sparse(scores, "scores") > 0)
         return int(np.count_nonzero(self.skips(Y))) if self.skips else 0
+
+
+def _sets(scores: Matrix, predicted: Matrix) -> Matrix:
+    return check_sparse(scores, "scores") > 0 if predicted is None else predicted
 
 
 _METRICS = {
@@ -144,8 +152,11 @@ class _Scorer:
     metric: Metric
 
     def __call__(self, estimator: Any, X: Matrix, Y: Matrix) -> float:
-        answer = label_scores(estimator, X) if self.metric.takes_scores else estimator.predict(X)
-        value = self.metric.function(Y, answer)
+        if self.metric.takes_scores:
+            answer = label_scores(estimator, X)
+        else:
+            answer = estimator.predict(X) if hasattr(estimator, "predict") else label_scores(estimator, X) > 0
+        value = self.metric.function(labels_as_fitted(estimator, X, Y), answer)
         return value if self.metric.higher_is_better else -value
 
 

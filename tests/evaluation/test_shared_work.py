@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 
 from mltoolkit import LIFT, LSDM, MLkNN, Tuned
 from mltoolkit.evaluation.fold import Fold
-from mltoolkit.evaluation.tuning import grid_points, point_scores, variant
+from mltoolkit.evaluation.tuning import grid_points, point_answers, variant
 from tests.problems import make
 
 X, Y = make(200, density=0.2)
@@ -26,11 +26,11 @@ SEARCHES = {
 def test_every_point_scores_as_its_own_fit(name, store):
     estimator, grid = SEARCHES[name]
     points, fold = grid_points(grid, None, 0), Fold(store(X[:150]), Y[:150], store(X[150:]), Y[150:], [], 0)
-    found = dict(point_scores(estimator, points, fold))
+    found = dict(point_answers(estimator, points, fold))
     assert sorted(found) == list(range(len(points)))
     for place, point in enumerate(points):
         alone = fold.fit(variant(estimator, point)).decision_function(fold.X_test)
-        np.testing.assert_allclose(found[place], alone, atol=1e-6)
+        np.testing.assert_allclose(found[place].scores, alone, atol=1e-6)
 
 
 def test_a_subclass_that_scores_in_its_own_way_is_fitted_at_every_point():
@@ -39,8 +39,8 @@ def test_a_subclass_that_scores_in_its_own_way_is_fitted_at_every_point():
             return -super()._score(X)
 
     fold = Fold(X[:150], Y[:150], X[150:], Y[150:], [], 0)
-    ((_, plain),), ((_, turned),) = (point_scores(kind(), [{"k": 5}], fold) for kind in (MLkNN, Reversed))
-    np.testing.assert_array_equal(turned, -plain)
+    ((_, plain),), ((_, turned),) = (point_answers(kind(), [{"k": 5}], fold) for kind in (MLkNN, Reversed))
+    np.testing.assert_array_equal(turned.scores, -plain.scores)
 
 
 @pytest.mark.parametrize(("estimator", "grid"), [(LIFT(), {"C": [1, "2"]}), (MLkNN(), {"k": [5, 0]})])

@@ -122,9 +122,9 @@ def test_ppt_drops_the_rare_sets_of_labels_and_says_when_none_is_left():
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("protocol", [Selection(MLkNN(), 105), FeatureCurve(MLkNN(), sizes=[5, 105])])
-def test_judging_more_features_than_were_chosen_in_turn_gives_a_warning(protocol):
+def test_every_judged_feature_is_chosen_in_turn(protocol):
     X, Y = make(60, 110)
     fold = Fold(X[:40], Y[:40], X[40:], Y[40:], list(map(str, range(110))), 0)
-    with pytest.warns(UserWarning, match="give it n_features=105"):
-        protocol.run(SCLS(), fold, {})
-    protocol.run(SCLS(105), fold, {})
+    ranked = protocol.run(SCLS(), fold, {}).details["ranked_features"]
+    whole, short = (list(map(str, SCLS(count).fit(X[:40], Y[:40]).order_)) for count in (105, 100))
+    assert ranked == whole != short
