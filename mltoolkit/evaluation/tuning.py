@@ -18,7 +18,7 @@ from mltoolkit._validation import check_count
 from mltoolkit.diagnostics import Diagnostics
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.judge import Judge, ranking
-from mltoolkit.evaluation.splits import Auto, splitter_for
+from mltoolkit.evaluation.splits import KFold, splitter_for
 from mltoolkit.evaluation.steps import QUARTER, inner_parts
 
 Grid = dict[str, list[Any]]
@@ -93,7 +93,8 @@ class Search:
         if self.budget is not None:
             check_count("budget", self.budget)
         points = grid_points(self.grid, self.budget, fold.seed)
-        split = (QUARTER if self.judge else Auto(folds=3)) if self.split is None else self.split
+        folds = 2 if fold.groups is not None and len(np.unique(fold.groups)) < 3 else 3
+        split = (QUARTER if self.judge else KFold(folds)) if self.split is None else self.split
         rows = SimpleNamespace(Y=fold.Y_train, n_train=None, groups=fold.groups)
         splitter = splitter_for(split, rows, prefers_own=False)
         values = [self._values(estimator, points, part) for part in inner_parts(fold, splitter)]
