@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from mltoolkit._groups import group_numbers
+from mltoolkit._validation import unmasked
 
 DenseOrSparse: TypeAlias = np.ndarray | sparse.csr_array
 
@@ -30,6 +31,8 @@ class Origin(NamedTuple):
     left_out: dict[str, str] | None = None  # the reason, for each column that is no feature or label
     notices: tuple[str, ...] = ()
     in_catalogue: bool = False
+    test_file: bool = False  # the user gave one, so its rows are the test part
+    groups_guessed: bool = False  # then a split that the user's files state may cut through them
 
 
 # Arrays have no single truth value, so data sets are compared by checksum, not with ==.
@@ -100,6 +103,9 @@ class Dataset:
     _rows_stand_alone: bool = field(default=False, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
+        if np.ma.is_masked(self.Y):
+            raise ValueError("Y has masked cells, but every label must be known")
+        object.__setattr__(self, "X", unmasked(self.X))
         if isinstance(self.groups, bool) and not self.groups:
             object.__setattr__(self, "groups", None)
             object.__setattr__(self, "_rows_stand_alone", True)

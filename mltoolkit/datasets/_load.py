@@ -186,7 +186,7 @@ def _from_catalogue(
         paths = fetch(name, data_dir)
         choice = paths.pop() if paths[-1].suffix == ".xml" else entry.label_count
         dataset = _read(name, paths, choice, reading)
-    origin = dataset._origin._replace(notices=(), in_catalogue=True)
+    origin = dataset._origin._replace(notices=(), test_file=False, in_catalogue=True)
     return replace(dataset, scaling=entry.scaling, _origin=origin, _rows_stand_alone=True)
 
 
@@ -220,4 +220,5 @@ def _part(dataset: Dataset, part: str) -> Dataset:
     groups = None if dataset.groups is None else dataset.groups[rows].copy()
     X, Y = dataset.X[rows].copy(), dataset.Y[rows].copy()
     text = {name: texts[rows] for name, texts in dataset.text.items()}
-    return replace(dataset, X=X, Y=Y, n_train=None, groups=groups, text=text)
+    origin = dataset._origin._replace(test_file=False)
+    return replace(dataset, X=X, Y=Y, n_train=None, groups=groups, text=text, _origin=origin)

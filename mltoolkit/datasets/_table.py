@@ -33,6 +33,7 @@ class Hints:
 
     labels: LabelChoice = None  # the caller's choice
     labelled: bool = True
+    new_rows: bool = False  # for a model, whose answers must line up with them, so that none is dropped
     reading: Reading = field(default_factory=Reading)
     labels_of: "FileTable | None" = None  # for a file of nothing but labels, the table of the features
     # For a test file or new rows, what the training file held:

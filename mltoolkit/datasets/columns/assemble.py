@@ -58,7 +58,9 @@ def assemble(
         text={
             each: np.concatenate([t.strings(each, str(train.path)) for t in tables]) for each in roles.text
         },
-        _origin=Origin(reading.given(), train.width, labelled[0].tags, roles.left_out),
+        _origin=Origin(
+            reading.given(), train.width, labelled[0].tags, roles.left_out, test_file=len(tables) > 1
+        ),
     )
     notices = [f"{train.path}: {notice}" for notice in train.notices + roles.notices]
     notices += [f"{table.path}: {notice}" for table in tables[1:] for notice in _test_notices(train, table)]

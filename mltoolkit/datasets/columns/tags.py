@@ -9,8 +9,7 @@ import numpy as np
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import DataError, file_error, shown
 from mltoolkit.datasets._table import Column, Hints
-from mltoolkit.datasets.columns.lists import Numeral, parse_list
-from mltoolkit.datasets.readers.sheet.cells import (
+from mltoolkit.datasets.columns.cells import (
     NESTED,
     Cells,
     cell_text,
@@ -18,6 +17,7 @@ from mltoolkit.datasets.readers.sheet.cells import (
     is_typed_number,
     truth,
 )
+from mltoolkit.datasets.columns.lists import Numeral, parse_list
 
 _DELIMITERS = ";|,\n"
 _OTHER_DELIMITERS = " \t/+&:#\\，、；"

@@ -8,7 +8,7 @@ import numpy as np
 
 from mltoolkit.datasets._errors import DataError, file_error, listed, shown
 from mltoolkit.datasets._table import FileTable, Hints
-from mltoolkit.datasets.readers.sheet.cells import Cells, cell_text, is_number
+from mltoolkit.datasets.columns.cells import Cells, cell_text, is_number
 from mltoolkit.datasets.readers.sheet.header import (
     check_is_header,
     check_no_units,

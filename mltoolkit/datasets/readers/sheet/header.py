@@ -7,7 +7,7 @@ import numpy as np
 
 from mltoolkit.datasets._errors import file_error, shown
 from mltoolkit.datasets._table import FileTable, Hints
-from mltoolkit.datasets.readers.sheet.cells import Cells, is_missing, is_number, truth
+from mltoolkit.datasets.columns.cells import Cells, is_missing, is_number, truth
 from mltoolkit.datasets.readers.sheet.table import TAG_NAMES
 
 _REMEDY = "If it has none, give `header=false`; if these are the column names, give `header=true`."

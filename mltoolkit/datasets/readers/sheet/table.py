@@ -11,9 +11,7 @@ import numpy as np
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import file_error, listed, shown
 from mltoolkit.datasets._table import Column, FileTable, Hints
-from mltoolkit.datasets.columns.labels import check_not_labels, label_names
-from mltoolkit.datasets.columns.tags import holds_tags, tag_columns
-from mltoolkit.datasets.readers.sheet.cells import (
+from mltoolkit.datasets.columns.cells import (
     Cells,
     cell_text,
     decimal_mark,
@@ -22,6 +20,8 @@ from mltoolkit.datasets.readers.sheet.cells import (
     truth,
     typed,
 )
+from mltoolkit.datasets.columns.labels import check_not_labels, label_names
+from mltoolkit.datasets.columns.tags import holds_tags, tag_columns
 
 TAG_NAMES = ("labels", "tags")
 _INDEX_NAMES = ("", "Unnamed: 0")
