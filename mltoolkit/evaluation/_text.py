@@ -6,62 +6,21 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import StandardScaler
 
-from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit.datasets._dataset import Inputs
+from mltoolkit.encoders.tfidf import TfIdf
+from mltoolkit.encoders.tokens import is_word
+from mltoolkit.encoders.vocabulary import as_kept
 from mltoolkit.evaluation.preprocessing import Preprocessor
+
+_NUMBERS_SHARE = 0.25
+"""Under `scaling="auto"`, the other features together vary at most this much as the text does."""
 
 
 def inputs_of(dataset: Any, rows: Array | slice) -> Inputs:
     return Inputs(dataset.X[rows], {name: texts[rows] for name, texts in dataset.text.items()})
-
-
-@dataclass
-class Vocabulary:
-    """What a TfidfVectorizer has learned, in a form that a model file holds for any scikit-learn."""
-
-    settings: dict[str, Any]
-    terms: list[str]
-    idf: Array
-
-    @classmethod
-    def of(cls, fitted: TfidfVectorizer) -> Self:
-        terms = fitted.get_feature_names_out().tolist()
-        return cls(_settings(fitted), terms, fitted.idf_ if fitted.use_idf else np.ones(len(terms)))
-
-    def transform(self, texts: Array) -> Matrix:
-        vectorizer = TfidfVectorizer(vocabulary=self.terms, **self.settings)
-        vectorizer.idf_ = self.idf
-        return vectorizer.transform(texts)
-
-    def get_feature_names_out(self) -> list[str]:
-        return self.terms
-
-    def _declare(self, has: Shapes) -> None:
-        has.lists(terms="terms")
-        has.floats(idf="terms")
-        has.that(set(self.settings) <= _FOR_NEW_TEXTS, "a setting is unknown")
-
-
-# Not `input`, by which a model file could have the texts opened as file names.
-_FOR_NEW_TEXTS = {
-    *("analyzer", "binary", "lowercase", "ngram_range", "norm", "preprocessor"),
-    *("stop_words", "strip_accents", "sublinear_tf", "token_pattern", "tokenizer"),
-}
-
-
-def _settings(vectorizer: TfidfVectorizer) -> dict[str, Any]:
-    settings = {key: value for key, value in vectorizer.get_params().items() if key in _FOR_NEW_TEXTS}
-    if isinstance(settings["stop_words"], set | frozenset):
-        settings["stop_words"] = sorted(settings["stop_words"])
-    return settings
-
-
-def as_kept(vectorizer: Any) -> Any:
-    """What a model would keep of a vectorizer, as far as that is known before it is fitted."""
-    return _settings(vectorizer) if type(vectorizer) is TfidfVectorizer else vectorizer
 
 
 @dataclass
@@ -71,29 +30,42 @@ class Terms:
     preprocessor: Preprocessor | None
     vocabularies: dict[str, Any]
     """By the name of the column: a `Vocabulary`, or the user's own fitted transformer."""
+    weight: float = 1.0
+    """The factor of the other features, by which neither they nor the terms drown the other."""
 
     @classmethod
     def learned(cls, rows: Inputs, vectorizer: Any, preprocessor: Preprocessor | None) -> tuple[Self, Matrix]:
         """The step, and the matrix of the `rows` that it was learned from."""
         terms, blocks = cls(preprocessor if rows.X.shape[1] else None, {}), []
         for name, texts in rows.text.items():
-            fitted = TfidfVectorizer() if vectorizer is None else _with_tuples(clone(vectorizer))
+            fitted = TfIdf() if vectorizer is None else _with_tuples(clone(vectorizer))
             try:
                 blocks.append(fitted.fit_transform(texts))
             except ValueError as error:
                 raise ValueError(f"the vectorizer cannot weight the text {name!r}: {error}") from error
-            terms.vocabularies[name] = Vocabulary.of(fitted) if type(fitted) is TfidfVectorizer else fitted
+            terms.vocabularies[name] = as_kept(fitted)
         if terms.preprocessor is not None:
-            terms.preprocessor.fit(rows.X)
+            scaled = terms.preprocessor.fit_transform(rows.X)
+            if terms.preprocessor.scaling == "auto" and (of_text := sum(map(_variance, blocks))):
+                terms.weight = (of_text / max(1, _variance(scaled) / _NUMBERS_SHARE)) ** 0.5
         return terms, terms._joined(rows.X, blocks)
 
     def transform(self, rows: Inputs) -> Matrix:
         blocks = [each.transform(rows.text[name]) for name, each in self.vocabularies.items()]
         return self._joined(rows.X, blocks)
 
+    def unknown(self, rows: Inputs) -> Array:
+        """For each row, whether none of its texts has a known word. Punctuation is no word."""
+        known = np.zeros(rows.X.shape[0])
+        for name, each in self.vocabularies.items():
+            cells = sparse.csr_array(each.transform(rows.text[name]))
+            words, used = _words(each), np.unique(cells.indices)
+            known += abs(cells[:, [j for j in used if is_word(words[j])]]).sum(axis=1)
+        return known == 0
+
     def _joined(self, X: Matrix, blocks: list[Matrix]) -> Matrix:
         if X.shape[1]:
-            blocks = [X if self.preprocessor is None else self.preprocessor.transform(X), *blocks]
+            blocks = [X if self.preprocessor is None else self.weight * self.preprocessor.transform(X), *blocks]
         if not any(map(sparse.issparse, blocks)):
             return np.hstack(blocks, dtype=np.float64)
         joined = sparse.hstack([sparse.csr_array(block) for block in blocks], "csr", np.float64)
@@ -108,6 +80,10 @@ class Terms:
             for name, each in self.vocabularies.items()
             for word in _words(each)
         ]
+
+
+def _variance(X: Matrix) -> float:
+    return float(StandardScaler(with_mean=False).fit(X).var_.sum())
 
 
 def _words(fitted: Any) -> list[str]:
