@@ -15,7 +15,7 @@ from mltoolkit.encoders.tokens import is_word
 from mltoolkit.encoders.vocabulary import as_kept
 from mltoolkit.evaluation.preprocessing import Preprocessor
 
-_NUMBERS_SHARE = 0.25
+_NUMBERS_SHARE = 0.5
 """Under `scaling="auto"`, the other features together vary at most this much as the text does."""
 
 
@@ -65,7 +65,10 @@ class Terms:
 
     def _joined(self, X: Matrix, blocks: list[Matrix]) -> Matrix:
         if X.shape[1]:
-            blocks = [X if self.preprocessor is None else self.weight * self.preprocessor.transform(X), *blocks]
+            blocks = [
+                X if self.preprocessor is None else self.weight * self.preprocessor.transform(X),
+                *blocks,
+            ]
         if not any(map(sparse.issparse, blocks)):
             return np.hstack(blocks, dtype=np.float64)
         joined = sparse.hstack([sparse.csr_array(block) for block in blocks], "csr", np.float64)

@@ -50,14 +50,15 @@ def units_of(X: Matrix) -> Units:
     units.scale[:] = np.where(high - low > 8 * np.spacing(abs(high)), high - low, np.inf)
     units.linear[:] = (low - units.offset) / units.scale + [[-0.5], [1.5]]
 
-    if comes_sparse or np.count_nonzero(~is_filled & (levels > 2)) >= _MANY:
+    sizes, is_graded = np.maximum(abs(low), abs(high)), levels > 2
+    if comes_sparse or (is_filled.mean() <= 0.1 and _are_alike(sizes[~is_filled & is_graded])):
+        # A measurement among term weights, such as a year, keeps a unit of its own.
         unit = _magnitudes(X[:, ~is_filled])[0]
-        is_apart = np.maximum(abs(low), abs(high)) > _GAP * unit
-        shared = ~is_apart & ~(is_filled & (high - low < unit / _GAP))
-        if not comes_sparse and not _are_alike(high[~is_filled & (levels > 2)]):
-            return units
+        shared = (sizes <= _GAP * unit) & ((sizes == 0) | (sizes >= unit / _GAP**2))
+        if not comes_sparse:
+            shared &= (columns == 0).any(axis=0)
     else:
-        shared = _of_one_length(columns, levels > 2) | _on_one_grid(columns, low, high, levels > 2)
+        shared = _of_one_length(columns, is_graded) | _on_one_grid(columns, low, high, is_graded)
     if shared.any():
         block = X[:, shared]
         unit, reach = _magnitudes(block)
@@ -105,8 +106,7 @@ def _means_within(X: Matrix, reach: float) -> Array:
 
 
 def _are_alike(sizes: Array) -> bool:
-    least, greatest = np.quantile(abs(sizes), [0.1, 0.9])
-    return bool(greatest <= _GAP * least)
+    return len(sizes) >= _MANY and bool(np.quantile(sizes, 0.9) <= _GAP * np.quantile(sizes, 0.1))
 
 
 def _of_one_length(X: Array, is_graded: Array) -> Array:
@@ -124,8 +124,9 @@ def _of_one_length(X: Array, is_graded: Array) -> Array:
 def _on_one_grid(X: Array, low: Array, high: Array, is_graded: Array) -> Array:
     """The columns that take their values from one set, which many of them span, as pixels do."""
     tops = np.fmax.reduce(X, axis=0)
-    values, counts = np.unique(tops[is_graded & (low >= 0)], return_counts=True)
+    is_bounded = is_graded & (low >= 0) & (tops <= 2 * high - low)  # a code for "unknown" is no bound
+    values, counts = np.unique(tops[is_bounded], return_counts=True)
     if counts.max(initial=0) < _MANY:
         return np.zeros_like(is_graded)
-    grid = np.unique(X[:, is_graded & (tops == values[counts.argmax()])])
+    grid = np.unique(X[:, is_bounded & (tops == values[counts.argmax()])])
     return np.isin(low, grid) & np.isin(high, grid)
