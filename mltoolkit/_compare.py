@@ -1,8 +1,8 @@
 """Comparing methods from Python."""
 
 import copy
+import logging
 import os
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from mltoolkit.evaluation.preprocessing import SCALINGS
 from mltoolkit.evaluation.protocol import Classification
 from mltoolkit.evaluation.seeding import check_seed, supply
 from mltoolkit.evaluation.selection import Selection
-from mltoolkit.evaluation.splits import Auto, Split, divide, splitter_for
+from mltoolkit.evaluation.splits import Split, split_notices, splits_of, splitter_for
 from mltoolkit.metrics import get
 
 METRICS = (
@@ -74,12 +74,12 @@ def compare(
     protocol : protocol, optional
         What to measure. By default a classifier gets ``Classification()``, and a selector
         ``Selection(MLkNN())``.
-    scaling : {"none", "minmax", "standard"}, optional
+    scaling : {"auto", "none", "minmax", "standard"}, optional
         It is learned from each split's training rows. By default a catalogue set brings its own, and other
-        data is not scaled.
+        data gets "auto".
     vectorizer : scikit-learn transformer, optional
         Turns a data set's text into features, and is fitted on each split's training rows. The default is
-        ``TfidfVectorizer()``.
+        `mltoolkit.encoders.TfIdf`.
     data_dir : path, optional
         Where the catalogue's files are kept.
     progress : bool, default=True
@@ -111,6 +111,11 @@ def compare(
         for name, data in _loaded(datasets, data_dir).items()
         for method in methods
     ]
+    notices = {
+        f"{name}: {each}": None for name, data, _, splits in work for each in split_notices(data, splits)
+    }
+    for notice in notices:
+        logging.getLogger("mltoolkit.datasets").warning(notice)
     if vectorizer is not None:
         if not any(data.text for _, data, *_ in work):
             raise ValueError("no data set has text for the vectorizer; name its columns in load(text=[...])")
@@ -159,13 +164,13 @@ class _Method:
 
     def splits(self, data: Dataset, split: Any) -> list[Split]:
         splitter = splitter_for(split, data, self.protocol.prefers_own_split)
-        for key in split._unused(splitter) if isinstance(split, Auto) else ():
-            warnings.warn(f"Auto's {key} has no effect on {data.name}, which gets {splitter}", stacklevel=2)
-        return divide(splitter, data.Y, data.n_train, self.seed, data.groups)
+        return splits_of(data, splitter, self.seed)
 
     def measure(self, fold: Fold, functions: Mapping[str, Any]) -> dict[str, float]:
         outcome = self.protocol.run(self.estimator, fold, {name: get(name) for name in self.protocol.metrics})
-        measured = {name: metric(fold.Y_test, outcome.scores) for name, metric in functions.items()}
+        measured = {
+            name: metric(fold.Y_test, outcome.scores, outcome.predicted) for name, metric in functions.items()
+        }
         return split_values(measured, outcome.values, outcome.curves)
 
 

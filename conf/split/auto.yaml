@@ -1,4 +1,4 @@
-# Ten-fold below 5,000 rows, else ten half splits. Selectors get the files' own split, if there is one.
+# Ten-fold below 5,000 rows, else ten half splits. A test file is the split, and selectors get a set's own.
 _target_: mltoolkit.evaluation.splits.Auto
-folds: 10
-repeats: null  # of the half splits; null: 10. To repeat folds, use split=kfold
+folds: null  # a number asks for that many folds, at any size
+repeats: null  # of the half splits (10), or of the folds (1)

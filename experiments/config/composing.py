@@ -23,7 +23,15 @@ from experiments.config import effects
 from experiments.config.cli import absolute
 from experiments.config.groups import CONF, ComposedCache, Composer
 from experiments.config.hydra_settings import apply_settings, hydra_resolver, launcher_of
-from experiments.config.overrides import Axes, CommandLine, as_override, axis_values, full_key
+from experiments.config.overrides import (
+    Axes,
+    CommandLine,
+    as_override,
+    axis_values,
+    data_files,
+    full_key,
+    is_file_name,
+)
 from experiments.config.points import Product, Request
 from experiments.config.repeating import arguments_of
 from experiments.config.schema import GROUPS, Config, Resolved
@@ -73,8 +81,8 @@ def _settings(line: CommandLine, composer: Composer, base: DictConfig) -> tuple[
     effects.check_grids(points, configs, part_of_a_sweep="protocol" in request.optional)
     effects.report_passed_over(points)
     chosen = dict.fromkeys([*composer.changed_groups(points[0].choices), *request.body, *request.axes])
-    effects.report_unread(chosen, points, composer)
-    effects.report_replaced(chosen if composer.has_own_configs else typed, configs)
+    effects.refuse_unread(chosen.keys() - (request.optional - typed.keys()), points, composer)
+    effects.refuse_replaced(chosen if composer.has_own_configs else typed, configs)
     composed.save()
     values = [f"++{key}={as_override(value)}" for key, value in points[0].values.items()]
     return configs, [
@@ -107,9 +115,11 @@ def _axes(texts: dict[Any, Any], composer: Composer) -> Axes:
     parser, axes = OverridesParser.create(GlobalHydra.instance().config_loader()), {}
     for written, text in texts.items():
         key = full_key(written.lstrip("+"))
-        values = axis_values(key, "null" if text is None else str(text), parser)
+        text = "null" if text is None else str(text)
+        files = data_files(text) if key == "dataset" else []
+        values = files or axis_values(key, text, parser)
         if key in GROUPS:
-            values = [composer.option(key, name) for name in values]
+            values = [each if files and is_file_name(each) else composer.option(key, each) for each in values]
         elif len(values) > 1 and key in {*Config.__annotations__} - {"seed"}:
             raise ValueError(f"{key} cannot be swept; write a list as [a,b]")
         if not values:

@@ -21,13 +21,13 @@ _INDIRECT = (*(group for group in GROUPS if group not in ("dataset", *BUILT)), T
 """The parts of a config that act only where another part refers to them."""
 
 
-def report_unread(chosen: Iterable[str], points: list[Point], composer: Composer) -> None:
+def refuse_unread(chosen: Iterable[str], points: list[Point], composer: Composer) -> None:
     for key in chosen:
         part = next((part for part in _INDIRECT if within(key, part)), None)
         if part and not any(_reads(point, key) for point in points):
             readers = _readers(part, composer)
             hint = f" It is read by {readers}, unless the key that refers to it is set." if readers else ""
-            _log.warning("%s has no effect, as no setting of this sweep reads it.%s", key, hint)
+            raise ValueError(f"{key} would have no effect, as no setting of this sweep reads it.{hint}")
 
 
 def _reads(point: Point, key: str) -> bool:
@@ -97,7 +97,7 @@ def check_grids(points: list[Point], configs: list[Resolved], part_of_a_sweep: b
             _log.warning("These have no grid, and run untuned under protocol=%s: %s", protocol, without)
 
 
-def report_replaced(chosen: Iterable[str], configs: list[Resolved]) -> None:
+def refuse_replaced(chosen: Iterable[str], configs: list[Resolved]) -> None:
     """A parameter that is set, and that the protocol's grid varies too."""
     for key in (key for key in chosen if key.startswith("algorithm.")):
         name = key.removeprefix("algorithm.").replace(".", "__")
@@ -105,9 +105,7 @@ def report_replaced(chosen: Iterable[str], configs: list[Resolved]) -> None:
             each.choices["algorithm"]: None for each in configs if name in (each.protocol.get("grid") or ())
         }
         if varied:
-            _log.warning(
-                "%s has no effect where the grid of %s is tried; protocol.grid='{%s:[…]}' sets the grid",
-                key,
-                ", ".join(varied),
-                name,
+            raise ValueError(
+                f"{key} would have no effect where the grid of {', '.join(varied)} is tried; "
+                f"protocol.grid='{{{name}:[…]}}' sets the grid"
             )

@@ -1,6 +1,5 @@
-"""Hydra's own settings, `hydra.*`: each is honoured, named as without effect, or refused."""
+"""Hydra's own settings, `hydra.*`: each is honoured or refused."""
 
-import logging
 import os
 import re
 from collections.abc import Iterator
@@ -13,8 +12,6 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, read_write
 
 from experiments.config.trees import leaves, within
-
-_log = logging.getLogger(__name__)
 
 _HONOURED = ("sweeper.params", "searchpath", "job.env_set", "job.env_copy", "help", "hydra_help")
 _FILLED_BY_HYDRA = ("runtime", "overrides", "job.override_dirname")
@@ -81,7 +78,7 @@ def apply_settings(base: DictConfig) -> None:
     for name, key in names.items():
         alone = sum(within(each, name) for each in changed) == 1
         instead = _INSTEAD.get(name, "only the launcher, the axes and job.env_set are taken from hydra.*")
-        _log.warning("hydra.%s has no effect: %s", key if alone else name, instead)
+        raise ValueError(f"hydra.{key if alone else name} would have no effect: {instead}")
     _set_environment(base.hydra.job.env_set)
 
 

@@ -1,5 +1,6 @@
 """A command line as sweep axes, in Hydra's override grammar."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +11,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Quote, QuotedString, Transformer
 from hydra.errors import HydraException
 
-from experiments.config.cli import absolute, unquoted
+from experiments.config.cli import absolute, unquoted, words
 from experiments.config.literals import read_literal
 from experiments.config.schema import GROUPS, Config
 
@@ -42,11 +43,11 @@ class CommandLine:
 
     @classmethod
     def of(cls, arguments: list[str]) -> Self:
-        line, words = cls(), iter(arguments)
-        for word in words:
+        line, rest = cls(), iter(arguments)
+        for word in rest:
             key, equals, text = word.partition("=")
             if key in ("--config-dir", "-cd"):
-                line.config_dir = absolute(text if equals else next(words, ""))
+                line.config_dir = absolute(text if equals else next(rest, ""))
                 if not line.config_dir.is_dir():
                     raise ValueError(f"--config-dir: there is no folder {line.config_dir}")
             elif word in ("-m", "--multirun"):
@@ -72,6 +73,18 @@ class CommandLine:
 
 def full_key(key: str) -> str:
     return SHORT.get(key, key)
+
+
+def is_file_name(text: str) -> bool:
+    """Whether a value of `dataset=` is a path. A config's name has neither a folder nor a file's suffix."""
+    return bool(re.search(r"[/\\]|\.[a-z]\w*$", text, re.IGNORECASE))
+
+
+def data_files(text: str) -> list[str]:
+    """The values of `dataset=text` if any is a path. A comma parts them, unless it is in a file's name."""
+    is_one = unquoted(text) != text and text[0] not in unquoted(text)
+    items = [unquoted(text)] if is_one or os.path.isfile(text) else [unquoted(w) for w in words(text)]  # noqa: PTH113
+    return [_PLAIN_DOLLAR.sub(r"\\${", each) for each in items] if any(map(is_file_name, items)) else []
 
 
 def axis_values(key: str, text: str, parser: OverridesParser) -> list[Any]:

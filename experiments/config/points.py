@@ -12,7 +12,7 @@ from omegaconf import DictConfig, OmegaConf
 from experiments.config.cli import unknown
 from experiments.config.groups import ComposedCache
 from experiments.config.hydra_settings import set_choices
-from experiments.config.overrides import SHORT, Axes
+from experiments.config.overrides import SHORT, Axes, is_file_name
 from experiments.config.schema import GROUPS, NOTES, Config, Resolved
 from experiments.config.targets import Reach, builds_selector, check_parameters, fitting_protocol, reach
 from experiments.config.trees import holder
@@ -82,7 +82,16 @@ class Product:
 
     def _point(self, values: dict[str, Any]) -> Point:
         choices = {group: values.pop(group) for group in GROUPS if group in values}
+        if is_file_name(choices.get("dataset", "")):
+            if "dataset.path" in values:
+                raise ValueError("dataset=PATH and dataset.path both name the file; give one of them")
+            values["dataset.path"], choices["dataset"] = choices["dataset"], "file"
         config, names = self.composed.get(choices)
+        if values.get("dataset.path") and config["dataset"]["name"] and not config["dataset"]["path"]:
+            if "dataset" in choices:
+                raise ValueError(f"dataset={names['dataset']} takes no dataset.path; write dataset=PATH")
+            choices["dataset"] = "file"
+            config, names = self.composed.get(choices)
         is_default = "protocol" not in choices and names["protocol"] == "classification"
         if is_default and builds_selector(self._algorithm(config, values)):
             choices["protocol"] = "selection"

@@ -18,7 +18,7 @@ NOTES = {"_tuning_", TITLE}
 """Keys that say something about an algorithm. They reach neither its constructor nor its results' key."""
 
 
-TF_IDF = {"_target_": "sklearn.feature_extraction.text.TfidfVectorizer"}
+TF_IDF = {"_target_": "mltoolkit.encoders.TfIdf"}
 
 
 @dataclass
@@ -27,10 +27,10 @@ class DatasetConfig:
     path: str | None = None
     test_path: str | None = None
     labels: Any = None
-    scaling: str = "none"
+    scaling: Any = None
     image_shape: list[int] | None = None
     vectorizer: dict[str, Any] = field(default_factory=lambda: dict(TF_IDF))
-    groups: str | None = None
+    groups: Any = None
     text: Any = None
     drop: Any = None
     tag_separator: str | None = None
@@ -39,6 +39,11 @@ class DatasetConfig:
     header: Any = None
     sheet: Any = None
     encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        self.scaling = self.scaling or ("auto" if self.path else "none")
+        if self.groups is not None and not isinstance(self.groups, bool):
+            self.groups = str(self.groups)  # a column may be named by a number
 
 
 @dataclass

@@ -11,11 +11,11 @@ from experiments.config.schema import TF_IDF, Resolved
 from experiments.planning.earlier import EarlierResults
 from experiments.planning.reasons import why_redone
 from experiments.planning.setting import Setting, split_key
-from experiments.planning.unused_split import report_unused_split_keys
 from experiments.store.result_files import DamagedResultError, read_result
 from experiments.store.settings import DataFacts, StoredSetting
 from mltoolkit.datasets import Dataset
 from mltoolkit.evaluation.preprocessing import count_missing
+from mltoolkit.evaluation.splits import split_notices
 
 _log = logging.getLogger(__name__)
 
@@ -37,30 +37,28 @@ def plan(configs: list[Resolved], output_dir: Path) -> list[Planned]:
     for setting in [Setting(config) for config in configs]:
         by_source[digest(setting.source)].append(setting)
     planned: dict[str, Planned] = {}
-    earlier = EarlierResults(output_dir)
+    earlier, has_text = EarlierResults(output_dir), False
     for group in by_source.values():
         report_missing(group[0].dataset, group[0].dataset_name)
         if not group[0].dataset.text:  # else the number of features is not yet known
             _report_no_selection(group)
-            _report_no_text(group)
-        report_unused_split_keys(group)
+        has_text |= bool(group[0].dataset.text)
+        for notice in split_notices(group[0].dataset, group[0].splits()):
+            _log.warning("%s: %s", group[0].dataset_name, notice)
         data = DataFacts.of(group[0].dataset, group[0].source)
         for setting in group:
             stored = setting.stored(data)
             if stored.id not in planned or len(setting.splits()) > len(planned[stored.id].setting.results):
                 planned[stored.id] = _locate(setting, stored, earlier)
+    if not has_text and any(config.dataset.vectorizer != TF_IDF for config in configs):
+        raise ValueError("no data set has text for dataset.vectorizer; name its columns as dataset.text")
     _report_redone(list(planned.values()))
     return list(planned.values())
 
 
 def report_missing(dataset: Dataset, name: str) -> None:
     if missing := count_missing(dataset.X):
-        _log.warning("%s: %d missing feature values are imputed with the training rows' means", name, missing)
-
-
-def _report_no_text(group: list[Setting]) -> None:
-    if any(setting.config.dataset.vectorizer != TF_IDF for setting in group):
-        _log.warning("dataset.vectorizer has no effect on %s; dataset.text names text", group[0].dataset_name)
+        _log.warning("%s: %d missing feature values are filled in from the training rows", name, missing)
 
 
 def _report_no_selection(group: list[Setting]) -> None:

@@ -26,7 +26,7 @@ from mltoolkit.datasets._reading import Reading
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.preprocessing import SCALINGS
 from mltoolkit.evaluation.seeding import check_seed, supply
-from mltoolkit.evaluation.splits import Split, divide, splitter_for
+from mltoolkit.evaluation.splits import Split, splits_of, splitter_for
 from mltoolkit.evaluation.tuning import check_grid
 
 
@@ -107,12 +107,10 @@ class Setting:
 
     @cached_property
     def splitter(self) -> Any:
-        prefers_own = self.protocol.prefers_own_split or bool(self.source["test_path"])
-        return splitter_for(self._build("split"), self.dataset, prefers_own)
+        return splitter_for(self._build("split"), self.dataset, self.protocol.prefers_own_split)
 
     def splits(self) -> list[Split]:
-        data = self.dataset
-        return divide(self.splitter, data.Y, data.n_train, self.config.seed, data.groups)
+        return splits_of(self.dataset, self.splitter, self.config.seed)
 
     def fold(self, split: Split) -> Fold:
         fold = Fold.of(self.dataset, split, self.config.dataset.scaling, self.config.seed, self.vectorizer)

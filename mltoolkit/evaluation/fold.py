@@ -6,10 +6,11 @@ from typing import Any, Self
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
-from mltoolkit._groups import fit_in_groups, group_numbers
+from mltoolkit._groups import fit_in_groups
 from mltoolkit._sparse import check_sparse
 from mltoolkit._types import Array, Matrix
 from mltoolkit.evaluation._text import Terms, inputs_of
+from mltoolkit.evaluation.copies import groups_of
 from mltoolkit.evaluation.preprocessing import Preprocessor, count_missing
 from mltoolkit.evaluation.splits import Split
 
@@ -45,7 +46,7 @@ class Fold:
     def of(cls, dataset: Any, split: Split, scaling: str, seed: int, vectorizer: Any = None) -> Self:
         """The rows of `split`, imputed and scaled, with the terms of any text."""
         X, Y, (train, test) = check_sparse(dataset.X), check_sparse(dataset.Y, "Y"), split
-        groups = getattr(dataset, "groups", None)
+        groups = groups_of(dataset)
         raw = cls(
             X_train=X[train],
             Y_train=Y[train],
@@ -55,7 +56,7 @@ class Fold:
             seed=seed,
             imputed=count_missing(X),
             image_shape=getattr(dataset, "image_shape", None),
-            groups=None if groups is None else group_numbers(groups, len(groups))[train],
+            groups=None if groups is None else groups[train],
             origin=Origin(dataset, split, scaling, vectorizer),
         )
         if not getattr(dataset, "text", None):

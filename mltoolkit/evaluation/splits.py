@@ -3,6 +3,7 @@
 import copy
 import inspect
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Protocol
@@ -14,6 +15,8 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 from mltoolkit._groups import group_numbers
 from mltoolkit._types import Array
 from mltoolkit._validation import check_count
+from mltoolkit.datasets import Dataset
+from mltoolkit.evaluation.copies import copies_of, groups_of
 
 Split = tuple[Array, Array]
 """The training rows and the test rows."""
@@ -32,6 +35,44 @@ class Splitter(Protocol):
     def __call__(self, Y: Array, n_train: int | None, seed: int) -> list[Split]: ...
 
 
+def splits_of(dataset: Any, splitter: Any, seed: int) -> list[Split]:
+    """A data set's splits. Where `splitter` cannot keep copies together, the training ones are left out."""
+    groups = groups_of(dataset) if _takes_groups(splitter) else getattr(dataset, "groups", None)
+    if isinstance(splitter, Files) and isinstance(dataset, Dataset) and dataset._origin.groups_guessed:
+        groups = None  # the user's split stands, and `load` has reported any overlap
+    splits, copies = divide(splitter, dataset.Y, dataset.n_train, seed, groups), copies_of(dataset)
+    if copies is None:
+        return splits
+    rows = np.arange(len(copies))
+    splits = [(rows[train][~np.isin(copies[train], copies[test])], test) for train, test in splits]
+    if any(len(train) < 2 for train, _ in splits):
+        raise ValueError(
+            f"under {_name(splitter)}, the training rows of {dataset.name} are copies of its test rows; "
+            "give other test rows or, to test on copies, set groups=false"
+        )
+    return splits
+
+
+def split_notices(dataset: Any, splits: list[Split]) -> Iterator[str]:
+    """What was decided in making a data set's `splits`."""
+    if (copies := copies_of(dataset)) is not None:
+        left_out = max(np.isin(copies, copies[test]).sum() - len(copies[test]) for _, test in splits)
+        count = np.count_nonzero(copies != np.arange(len(copies)))
+        yield (
+            f"left out {left_out} training row(s) that are copies of test rows; groups=false keeps them."
+            if left_out
+            else f"{count} row(s) are copies of others, and stay on their side of every split."
+        )
+    if (groups := groups_of(dataset)) is not None and groups.max() + 1 == len(splits):
+        yield f"has only {len(splits)} groups, so it gets {len(splits)} splits."
+
+
+def _takes_groups(splitter: Any) -> bool:
+    if isinstance(splitter, _ScikitLearn):
+        return bool(get_routing_for_object(splitter.splitter).consumes("split", ["groups"]))
+    return "groups" in inspect.signature(splitter).parameters
+
+
 def divide(splitter: Any, Y: Array, n_train: int | None, seed: int, groups: Array | None) -> list[Split]:
     """The splits that `splitter` makes, refused if one has a group on both sides."""
     if groups is None:
@@ -45,7 +86,7 @@ def divide(splitter: Any, Y: Array, n_train: int | None, seed: int, groups: Arra
             raise ValueError(
                 f"{_name(splitter)} puts {shared.size} group(s) on both sides, such as that of rows "
                 f"{first + 1} and {second + 1}; use split=kfold, holdout or stratified, a splitter such as "
-                "GroupKFold, or a function with a parameter `groups`"
+                "GroupKFold, or a function with a parameter `groups`. With groups=false, rows stand alone"
             )
     return splits
 
@@ -101,7 +142,8 @@ class KFold:
         check_count("split.folds", self.folds, least=2)
         unit, count, name = units(len(Y), groups)
         if count < self.folds:
-            raise ValueError(f"{count} {name} are too few for {self.folds} folds; lower split.folds")
+            remedy = "lower split.folds" if count > 1 else "with groups=false, every row stands alone"
+            raise ValueError(f"{count} {name} are too few for {self.folds} folds; {remedy}")
         return [
             _with_test_rows(np.isin(unit, test))
             for rng in repeat_generators(seed, self.repeats)
@@ -161,14 +203,16 @@ class Files:
 
 @dataclass
 class Auto:
-    """The papers' choice: k-fold, or half splits from 5,000 rows on, unless the files' own is preferred.
+    """The papers' choice: ten folds, or ten half splits from 5,000 rows on, or else the files' own split.
+
+    The files' own is taken if the data came with a test file, and for a selector if there is one.
 
     Parameters
     ----------
-    folds : int, default=10
-        The number of folds of a smaller set.
+    folds : int, optional
+        Asks for this many folds, at any size. With fewer groups than folds, each group is a fold.
     repeats : int, optional
-        The number of half splits of a larger one, by default 10. To repeat folds, use `KFold`.
+        The number of half splits of a large set, or how often the folds are repeated.
 
     Examples
     --------
@@ -177,10 +221,10 @@ class Auto:
     HoldOut(repeats=10, train_share=0.5)
     """
 
-    folds: int = 10
+    folds: int | None = None
     repeats: int | None = None
 
-    def choose(self, n: int, own_split: bool) -> Splitter:
+    def choose(self, n: int, own_split: bool, groups: int | None = None) -> Splitter:
         """The split for one data set.
 
         Parameters
@@ -188,25 +232,22 @@ class Auto:
         n : int
             Its number of rows.
         own_split : bool
-            Whether it has training and test files that are to be used.
+            Whether it has training and test files that are preferred.
+        groups : int, optional
+            Its number of groups, if it has any.
 
         Returns
         -------
         KFold, HoldOut or Files
             The split.
         """
-        if own_split:
+        if own_split and self.folds is None and self.repeats in (None, 1):
             return Files()
-        return KFold(self.folds) if n < LARGE_FROM else HoldOut(10 if self.repeats is None else self.repeats)
-
-    def _unused(self, taken: Splitter) -> list[str]:
-        """The parameters that were set, and that the split which was `taken` does not follow."""
-        defaults = vars(Auto())
-        return [
-            key
-            for key, value in vars(self).items()
-            if value not in (defaults[key], getattr(taken, key, 1 if key == "repeats" else None))
-        ]
+        if n >= LARGE_FROM and self.folds is None:
+            return HoldOut(10 if self.repeats is None else self.repeats)
+        folds = 10 if self.folds is None else self.folds
+        check_count("split.folds", folds, least=2)
+        return KFold(min(folds, max(groups or n, 2)), 1 if self.repeats is None else self.repeats)
 
 
 @dataclass
@@ -221,7 +262,7 @@ class _ScikitLearn:
             splitter.random_state = seed
         if isinstance(splitter, _BY_CLASS):  # these take one class per row, so each label set is one
             Y = np.unique(Y, axis=0, return_inverse=True)[1].ravel()
-        if groups is None and get_routing_for_object(splitter).consumes("split", ["groups"]):
+        if groups is None and _takes_groups(self):
             raise ValueError(f"{_name(self)} needs groups; name their column as dataset.groups")
         given = {} if groups is None else {"groups": groups}
         with warnings.catch_warnings():
@@ -233,7 +274,15 @@ def splitter_for(split: Any, dataset: Any, prefers_own: bool) -> Splitter:
     """What a user gave as the split, in the form that divides this data set."""
     split = Auto() if split is None else split
     if isinstance(split, Auto):
-        return split.choose(len(dataset.Y), prefers_own and dataset.n_train is not None)
+        groups, has_test_file = groups_of(dataset), isinstance(dataset, Dataset) and dataset._origin.test_file
+        own_split = (prefers_own or has_test_file) and dataset.n_train is not None
+        chosen = split.choose(len(dataset.Y), own_split, None if groups is None else int(groups.max()) + 1)
+        if own_split and has_test_file and not isinstance(chosen, Files):
+            raise ValueError(
+                f"{dataset.name} has a test file, which is the split, but split.folds or split.repeats is "
+                "given; leave that out, or choose split=kfold to divide the rows of both files anew"
+            )
+        return chosen
     if isinstance(split, Integral):
         return KFold(int(split))
     if callable(split) and not isinstance(split, type):

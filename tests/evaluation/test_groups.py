@@ -14,7 +14,7 @@ from mltoolkit import Calibrated, IterativeStratification, MLkNN, Preprocessor, 
 from mltoolkit.datasets import Dataset, load
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.protocol import Classification
-from mltoolkit.evaluation.splits import Auto, Files, HoldOut, KFold, divide, splitter_for
+from mltoolkit.evaluation.splits import Files, HoldOut, KFold, divide, splitter_for
 from mltoolkit.evaluation.steps import validation_part
 from mltoolkit.models.named import NamedModel
 from tests.lab import compute
@@ -233,11 +233,3 @@ def test_scikit_learns_splitters_are_targets(tmp_path, name, count):
     configs = compose_sweep(["split=files", f"split._target_=sklearn.model_selection.{name}"]).configs
     first, second = (plan(configs, tmp_path)[0].setting for _ in range(2))
     assert (first.id, first.results, len(set(first.results))) == (second.id, second.results, count)
-
-
-@pytest.mark.parametrize("repeats", [5, 10])
-def test_repeats_that_auto_cannot_follow_get_a_notice(tmp_path, caplog, repeats):
-    plan(compose_sweep([f"split.repeats={repeats}"]).configs, tmp_path)
-    assert "split.repeats has no effect" in caplog.text
-    with pytest.warns(UserWarning, match="repeats has no effect"):
-        compare({"knn": MLkNN()}, DATA, split=Auto(2, repeats))

@@ -68,22 +68,32 @@ def test_hydras_own_displays_show_the_setting_too(capsys, flag):
 @pytest.mark.parametrize(
     ("line", "notice"),
     [
-        ("hydra.run.dir=x", "hydra.run.dir has no effect: output_dir="),
-        ("hydra.sweep.dir=x", "hydra.sweep.dir has no effect: output_dir="),
-        ("+hydra.callbacks.a._target_=b.C", "hydra.callbacks.a._target_ has no effect"),
-        ("hydra/job_logging=disabled", "hydra.job_logging has no effect"),
-        ("hydra.job.config.override_dirname.kv_sep=x", "kv_sep has no effect"),
+        ("hydra.run.dir=x", "hydra.run.dir would have no effect: output_dir="),
+        ("hydra.sweep.dir=x", "hydra.sweep.dir would have no effect: output_dir="),
+        ("+hydra.callbacks.a._target_=b.C", "hydra.callbacks.a._target_ would have no effect"),
+        ("hydra/job_logging=disabled", "hydra.job_logging would have no effect"),
+        ("hydra.job.config.override_dirname.kv_sep=x", "kv_sep would have no effect"),
         ("algorithm=ldfm lambda_grid=wide", "with protocol=sensitivity,tuned_curve,tuning"),
-        ("algorithm=mssl protocol=tuning lambda_grid.lams=[1]", "lambda_grid.lams has no effect"),
+        ("algorithm=mssl protocol=tuning lambda_grid.lams=[1]", "lambda_grid.lams would have no effect"),
         ("algorithm=br beta_grid=wide", "or algorithm=lsdm"),
-        ("beta_grid=wide algorithm.betas=[0.1]", "beta_grid has no effect"),
-        ("algorithm=glocal algorithm._tuning_.budget=2", "budget has no effect"),
-        ("algorithm=ldfm protocol=tuning algorithm.lam=3", "lam has no effect where the grid of ldfm"),
+        ("beta_grid=wide algorithm.betas=[0.1]", "beta_grid would have no effect"),
+        ("algorithm=glocal algorithm._tuning_.budget=2", "budget would have no effect"),
+        ("algorithm=ldfm protocol=tuning algorithm.lam=3", "lam would have no effect where the grid of ldfm"),
+    ],
+)
+def test_what_has_no_effect_is_refused(line, notice):
+    with pytest.raises(ValueError, match=notice):
+        jobs(line)
+
+
+@pytest.mark.parametrize(
+    ("line", "notice"),
+    [
         ("algorithm=ldfm,random protocol=tuning", "untuned under protocol=tuning: random"),
         ("+sweep=ldfm_selection dataset=digits algorithm=random", "protocol=tuned_curve: random"),
     ],
 )
-def test_what_has_no_effect_gets_one_notice(caplog, line, notice):
+def test_an_algorithm_without_a_grid_is_named(caplog, line, notice):
     jobs(line)
     assert len(caplog.messages) == 1
     assert notice in caplog.messages[0]
@@ -173,13 +183,14 @@ def test_a_sweeps_body_acts_like_the_command_line(own):
         jobs(f"{own('sweep/t', 'algorithm: {betaz: 1}')} +sweep=t")
 
 
-def test_a_sweeps_body_keeps_mappings_whole_and_its_groups_are_checked(own, caplog):
+def test_a_sweeps_body_keeps_mappings_whole_and_its_groups_are_checked(own):
     body = "algorithm: {estimator: {_target_: sklearn.svm.LinearSVC, class_weight: {0: 1, 1: 5}}}"
     folder = own("sweep/s", f"defaults: [{{override /lambda_grid: wide}}]\n{body}")
     lsdm, mlknn = jobs(f"{folder} +sweep=s algorithm=lsdm,mlknn")
     assert lsdm.algorithm["estimator"]["class_weight"] == {0: 1, 1: 5}
     assert "estimator" not in mlknn.algorithm
-    assert "lambda_grid has no effect" in caplog.text
+    with pytest.raises(ValueError, match="lambda_grid would have no effect"):
+        jobs(f"{folder} +sweep=s")
 
 
 def test_an_item_of_a_list_that_is_referred_to_can_be_set():
@@ -213,13 +224,33 @@ def test_words_mean_the_same_beside_an_accent():
     assert parse_options(Options, [f"labels=[é,{words}]"]).labels == accented
 
 
-def test_a_key_that_the_automatic_split_leaves_unused_gets_a_notice(tmp_path, caplog):
+def test_folds_beside_a_test_file_are_refused(tmp_path):
     for name in ("a", "b"):
         (tmp_path / f"{name}.csv").write_text(
             "x,y,z\n" + "".join(f"{i},{i % 2},{i // 3}\n" for i in range(6))
         )
     line = "dataset=file dataset.path=a.csv dataset.labels=-2 algorithm=br split.folds=3"
     plan(jobs(line), tmp_path)
-    assert "no effect" not in caplog.text
-    plan(jobs(f"{line} dataset.test_path=b.csv"), tmp_path)
-    assert "split.folds has no effect on br, as split=auto takes the files' own split" in caplog.text
+    with pytest.raises(ValueError, match="has a test file, which is the split"):
+        plan(jobs(f"{line} dataset.test_path=b.csv"), tmp_path)
+
+
+def test_a_path_names_a_data_set(tmp_path):
+    def sources(*line):
+        return [
+            (each.dataset.path or each.dataset.name, each.dataset.scaling)
+            for each in compose_sweep(line).configs
+        ]
+
+    (tmp_path / "é, (1).csv").touch()
+    assert sources("dataset=é, (1).csv") == sources("dataset.path=é, (1).csv") == [("é, (1).csv", "auto")]
+    assert sources("dataset=a.csv,birds,in/b.ARFF.gz") == [
+        ("a.csv", "auto"),
+        ("birds", "minmax"),
+        ("in/b.ARFF.gz", "auto"),
+    ]
+    assert sources("dataset=${data_dir}/a.npz", "data_dir=d") == [("d/a.npz", "auto")]
+    assert jobs("dataset=a.csv dataset.groups=false")[0].dataset.groups is False
+    for line in ("dataset=a.csv dataset.path=b.csv", "dataset=birds dataset.path=b.csv"):
+        with pytest.raises(ValueError, match="dataset=PATH"):
+            jobs(line)
