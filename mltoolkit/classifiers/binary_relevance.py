@@ -6,16 +6,18 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from mltoolkit._memory import check_machine_memory
 from mltoolkit._scales import warn_of_scales
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
-from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds, map_labels
+from mltoolkit.classifiers.base import draw_seeds, map_labels
+from mltoolkit.classifiers.grouped import GroupedClassifier
 from mltoolkit.kernels.rows import Frame, dense
 from mltoolkit.learners.binary import Learner
 from mltoolkit.learners.models import CERTAIN, Constant, Foreign, Linear
 
 
-class OnOriginalFeatures(MultiLabelClassifier):
+class OnOriginalFeatures(GroupedClassifier):
     """What binary relevance shares with the chains."""
 
     estimator: Any
@@ -26,14 +28,19 @@ class OnOriginalFeatures(MultiLabelClassifier):
     learner: str
     _unpacks_forests = True
 
-    def _prepare(self, X: Matrix) -> tuple[Learner, Matrix]:
+    def _prepare(self, X: Matrix, groups: Array | None) -> tuple[Learner, Matrix]:
         if self.learner == "libsvm":
             warn_of_scales(self, X)  # its steps grow with the ratio of the columns' variances
         # A user's estimator sees X as it is: it may need non-negative counts, say.
         self._frame = Frame.of(X) if self.estimator is None else None
         return Learner(
-            self.estimator, self.C, self.tol, self.solver, self.class_weight, self.learner
+            self.estimator, self.C, self.tol, self.solver, self.class_weight, self.learner, groups
         ), self._shifted(X)
+
+    def _check_weights_fit(self, X: Matrix, count: int, remedy: str = "drop rare features or labels") -> None:
+        if self.estimator is None:
+            what = f"{type(self).__name__} with {count} SVMs on {X.shape[1]} features"
+            check_machine_memory(what, 8 * count * X.shape[1], remedy)
 
     def _shifted(self, X: Matrix) -> Matrix:
         return self._frame.shift(X) if self._frame else X
@@ -126,8 +133,9 @@ class BinaryRelevance(OnOriginalFeatures):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: Matrix, Y: Array) -> None:
-        learner, X = self._prepare(X)
+    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
+        self._check_weights_fit(X, Y.shape[1])
+        learner, X = self._prepare(X, groups)
         trainer = learner.on(X)
         seeds = draw_seeds(self.random_state, Y.shape[1])
         self._models = map_labels(lambda label: trainer.fit(Y[:, label], seeds[label]), Y, self.n_jobs)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -167,10 +167,11 @@ class ClassifierChain(OnOriginalFeatures):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: Matrix, Y: Array) -> None:
+    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
+        self._check_weights_fit(X, Y.shape[1])
         seed = draw_seeds(self.random_state, 1)[0]
         self.order_ = self._order(Y.shape[1], seed)
-        self._chain = fit_chain(*self._prepare(X), Y, self.order_, seed, thread_count(self.n_jobs))
+        self._chain = fit_chain(*self._prepare(X, groups), Y, self.order_, seed, thread_count(self.n_jobs))
 
     def _order(self, q: int, seed: int) -> Array:
         if self.order is None:
@@ -277,16 +278,18 @@ class EnsembleOfChains(OnOriginalFeatures):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: Matrix, Y: Array) -> None:
+    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
         check_count("n_chains", self.n_chains)
         check_ratio("subsample", self.subsample)
-        learner, X = self._prepare(X)
+        self._check_weights_fit(X, self.n_chains * Y.shape[1], "lower n_chains")
+        learner, X = self._prepare(X, groups)
         size = math.ceil(self.subsample * len(Y) * (1 - 1e-12))
 
         def fit(seed: int) -> Chain:
             rng = np.random.default_rng(seed)
             rows = np.sort(rng.choice(len(Y), size, replace=False))
-            return fit_chain(learner, X[rows], Y[rows], rng.permutation(Y.shape[1]), seed, threads=1)
+            sampled = learner if groups is None else replace(learner, groups=groups[rows])
+            return fit_chain(sampled, X[rows], Y[rows], rng.permutation(Y.shape[1]), seed, threads=1)
 
         self._chains = parallel_map(fit, draw_seeds(self.random_state, self.n_chains), self.n_jobs)
 

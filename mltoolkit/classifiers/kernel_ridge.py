@@ -9,14 +9,15 @@ from mltoolkit._scales import warn_of_scales
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_label_memory, check_positive
-from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
-from mltoolkit.features.geometry import Geometry
+from mltoolkit.classifiers.base import draw_seeds
+from mltoolkit.classifiers.geometry_choice import choose_geometry
+from mltoolkit.classifiers.grouped import GroupedClassifier
 from mltoolkit.kernels.threads import MEMORY_MB, parallel_map, threads_within
 from mltoolkit.learners.models import constant_signs, with_constants
 from mltoolkit.learners.ridge import RidgeProblem, choose_landmarks
 
 
-class KernelRidgeClassifier(MultiLabelClassifier):
+class KernelRidgeClassifier(GroupedClassifier):
     """RBF kernel ridge regression on ±1 labels: a strong and simple control.
 
     The kernel is::
@@ -24,7 +25,8 @@ class KernelRidgeClassifier(MultiLabelClassifier):
         k(x, x′) = exp(−width · ‖x − x′‖² / s)
 
     where s is the mean squared distance between training rows. One width and one penalty, shared by all
-    labels, are chosen by the closed-form leave-one-out squared error.
+    labels, are chosen by the closed-form leave-one-out squared error. If `fit` gets `groups`, whole groups
+    are left out.
 
     Parameters
     ----------
@@ -34,8 +36,8 @@ class KernelRidgeClassifier(MultiLabelClassifier):
         The ridge penalties to choose from.
     geometry : {"auto", "plain", "text"}, default="auto"
         "text" weights columns by the root of their inverse document frequency and scales rows to unit
-        length, and "plain" does neither. "auto" takes X for text if it is non-negative, under 25% filled
-        and at least 200 columns wide.
+        length, and "plain" does neither. "auto" chooses by the leave-one-out error if X is under 25% filled
+        and at least 200 columns wide, and is "plain" otherwise.
     memory_mb : float, default=2048
         The budget in MB. Beyond it, which is about 9,000 rows at the default, the kernel is approximated on
         random landmark rows (Nyström's method).
@@ -96,23 +98,23 @@ class KernelRidgeClassifier(MultiLabelClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: Matrix, Y: Array) -> None:
+    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
         widths, penalties = (
             _positive_values("widths", self.widths),
             _positive_values("penalties", self.penalties),
         )
         check_label_memory(self, Y, 48)
-        self._geometry, self._constants = Geometry.of(X, self.geometry), constant_signs(Y)
+        targets, self._constants = np.where(Y, 1.0, -1.0), constant_signs(Y)
+        self._geometry = choose_geometry(self.geometry, X, targets, groups)
         self.geometry_ = self._geometry.name
         warn_of_scales(self, X, strays=False)
         landmarks = choose_landmarks(len(Y), self._budget, 24, draw_seeds(self.random_state, 1)[0])
-        problem = RidgeProblem(
-            self._geometry.rows(X), np.where(Y, 1.0, -1.0), "squared", landmarks, np.float64
-        )
+        problem = RidgeProblem(self._geometry.rows(X), targets, "squared", landmarks, np.float64, groups)
+        grouped = max((rows.size for rows in problem.batches), default=0) * problem.distances.shape[1]
         threads = threads_within(
             self.n_jobs,
             self._budget - problem.distances.nbytes - 16 * Y.size,
-            12 * problem.distances.size + 32 * Y.size,
+            12 * problem.distances.size + 24 * grouped + 32 * Y.size,
         )
         self.errors_ = np.array(parallel_map(lambda width: problem.errors(width, penalties), widths, threads))
         row, column = np.unravel_index(np.nan_to_num(self.errors_, nan=np.inf).argmin(), self.errors_.shape)

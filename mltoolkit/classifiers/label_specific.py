@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from mltoolkit._memory import check_machine_memory
 from mltoolkit._scales import warn_of_scales
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_count, check_positive, check_ratio
-from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds, smaller_classes
+from mltoolkit.classifiers.base import draw_seeds, smaller_classes
+from mltoolkit.classifiers.grouped import GroupedClassifier
 from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.features.centres import Clusterer, Clustering, centres_per_class
 from mltoolkit.features.mapping import LabelSpace, Mapping
@@ -94,7 +96,7 @@ def _label_bytes(centres: int, rows: Rows) -> float:
     )
 
 
-class LabelSpecificClassifier(MultiLabelClassifier):
+class LabelSpecificClassifier(GroupedClassifier):
     """Subclasses give `_fit_label`, and call `_fit_labels` with their ratios β."""
 
     estimator: Any
@@ -112,11 +114,19 @@ class LabelSpecificClassifier(MultiLabelClassifier):
     def _fit_label(self, label: Label) -> LabelModel:
         raise NotImplementedError
 
-    def _fit_labels(self, X: Matrix, Y: Array, betas: tuple[float, ...]) -> None:
-        learner = Learner(self.estimator, self.C, self.tol, self.solver, self.class_weight, self.learner)
+    def _fit_labels(self, X: Matrix, Y: Array, betas: tuple[float, ...], groups: Array | None) -> None:
+        learner = Learner(
+            self.estimator, self.C, self.tol, self.solver, self.class_weight, self.learner, groups
+        )
         sizes = self._sizes(Y, betas)
         self._frame = Frame.of(X)
         rows = self._frame.rows(X)
+        needs = [_label_bytes(2 * max(each), rows) for each in sizes]
+        check_machine_memory(
+            f"{type(self).__name__} on {rows.n:,} rows, with up to {max(map(max, sizes)):,} centres a class,",
+            max(needs),
+            "cap the centres with max_centres, such as 50 (algorithm.max_centres in a run)",
+        )
         warn_of_scales(self, X)
         clusterer = Clusterer(rows, sum(len(set(m) - {0, 1}) for m in sizes), self._budget / 2, self.n_jobs)
         columns = np.ascontiguousarray(Y.T)
@@ -129,7 +139,6 @@ class LabelSpecificClassifier(MultiLabelClassifier):
                 return LabelModel(model, None, np.nan, np.full(len(betas), np.nan))
             return self._fit_label(Label(y, rows, clusterer, learner, sizes[label], seeds[label], self._Cs))
 
-        needs = [_label_bytes(2 * max(each), rows) for each in sizes]
         self._labels = map_within(fit, needs, self._budget - clusterer.nbytes, self.n_jobs)
         self.n_centres_ = np.array(
             [each.space.centres.shape[0] if each.space else 0 for each in self._labels]
@@ -150,14 +159,16 @@ class LabelSpecificClassifier(MultiLabelClassifier):
         n_jobs = self.n_jobs if rows.n * self.n_centres_.mean() > 20_000 else 1
         return np.column_stack(parallel_map(lambda label: label.score(rows), self._labels, n_jobs))
 
-    def _scores_along(self, Cs: list[float], X: Matrix, Y: Matrix, X_test: Matrix) -> list[Array]:
+    def _scores_along(
+        self, Cs: list[float], X: Matrix, Y: Matrix, X_test: Matrix, groups: Array | None = None
+    ) -> list[Array]:
         """The features do not depend on C, and each SVM starts from the one before. It spoils this object."""
         for C in Cs:
             check_positive("C", C)
         if self.estimator is not None:
-            return [self.fit(X, Y).decision_function(X_test)] * len(Cs)
+            return [self.fit(X, Y, groups=groups).decision_function(X_test)] * len(Cs)
         self._Cs = sorted(set(Cs))
-        scores = self.fit(X, Y).decision_function(X_test)
+        scores = self.fit(X, Y, groups=groups).decision_function(X_test)
         return [scores[:, self._Cs.index(C) :: len(self._Cs)] for C in Cs]
 
     def _row_bytes(self) -> float:

@@ -42,7 +42,8 @@ class LIFT(LabelSpecificClassifier):
         Its score is half the log-odds, and its tolerance ten times `tol`. It is much slower, and each
         thread takes up to 450 MB that no budget counts.
     max_centres : int, default=None
-        A cap on m, which makes the cost linear in the number of rows. The paper has none.
+        A cap on m, which makes the cost linear in the number of rows. The paper has none. A fit that
+        needs more memory than the machine has is refused at once.
     memory_mb : float, default=2048
         The budget in MB for the Gram matrix, the labels fitted at once and the rows scored at once.
     random_state : int, RandomState instance or None, default=None
@@ -112,8 +113,8 @@ class LIFT(LabelSpecificClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: Matrix, Y: Array) -> None:
-        self._fit_labels(X, Y, (self.beta,))
+    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
+        self._fit_labels(X, Y, (self.beta,), groups)
 
     def _fit_label(self, label: Label) -> LabelModel:
         ((_, clustering),) = label.clusterings()

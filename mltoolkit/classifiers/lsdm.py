@@ -60,7 +60,8 @@ class LSDM(LabelSpecificClassifier):
         Its score is half the log-odds, and its tolerance ten times `tol`. It is much slower, and each
         thread takes up to 450 MB that no budget counts.
     max_centres : int, default=None
-        A cap on m, which makes the cost linear in the number of rows. The paper has none.
+        A cap on m, which makes the cost linear in the number of rows. The paper has none. A fit that
+        needs more memory than the machine has is refused at once.
     memory_mb : float, default=2048
         The budget in MB for the Gram matrix, the labels fitted at once and the rows scored at once.
     random_state : int, RandomState instance or None, default=None
@@ -142,13 +143,13 @@ class LSDM(LabelSpecificClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: Matrix, Y: Array) -> None:
+    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
         if np.ndim(self.betas) != 1 or len(self.betas) == 0:
             raise ValueError(f"betas must be a non-empty list of ratios in (0, 1], got {self.betas!r}")
         check_choice("features", self.features, FEATURES)
         check_choice("scatter", self.scatter, SCATTERS)
         check_positive("reg", self.reg)
-        self._fit_labels(X, Y, tuple(self.betas))
+        self._fit_labels(X, Y, tuple(self.betas), groups)
         self.betas_ = np.array([label.beta for label in self._labels])
         self.separability_ = np.array([label.separability for label in self._labels])
 

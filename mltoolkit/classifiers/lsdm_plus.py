@@ -9,7 +9,9 @@ from mltoolkit._scales import warn_of_scales
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_label_memory
-from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
+from mltoolkit.classifiers.base import draw_seeds
+from mltoolkit.classifiers.geometry_choice import choose_geometry
+from mltoolkit.classifiers.grouped import GroupedClassifier
 from mltoolkit.classifiers.lift import LIFT
 from mltoolkit.features.geometry import Geometry, is_wide_and_sparse
 from mltoolkit.kernels.rows import Rows
@@ -31,7 +33,7 @@ class View:
     model: RidgeModel
 
 
-class LSDMPlus(MultiLabelClassifier):
+class LSDMPlus(GroupedClassifier):
     """Label-specific features built on leave-one-out scores. This method is ours, not a paper's.
 
     1. Kernel ridge on two views of X gives every training row a leave-one-out score for every label.
@@ -42,7 +44,8 @@ class LSDMPlus(MultiLabelClassifier):
 
         0.6 · (s + correction(s)) + 0.4 · clip(LIFT(s), −1.5, 2)
 
-    Widths and penalties follow the leave-one-out error on at most 2,000 training rows.
+    Widths and penalties follow the leave-one-out error on at most 2,000 training rows. If `fit` gets
+    `groups`, every leave-one-out score and error leaves out whole groups.
 
     Parameters
     ----------
@@ -55,8 +58,8 @@ class LSDMPlus(MultiLabelClassifier):
         Whether to take step 3.
     geometry : {"auto", "plain", "text"}, default="auto"
         "text" weights columns by the root of their inverse document frequency and scales rows to unit
-        length, and "plain" does neither. "auto" takes X for text if it is non-negative, under 25% filled
-        and at least 200 columns wide.
+        length, and "plain" does neither. "auto" chooses by the leave-one-out error if X is under 25% filled
+        and at least 200 columns wide, and is "plain" otherwise.
     memory_mb : float, default=2048
         The budget in MB. Beyond it, which is about 13,000 rows at the default, the kernels are approximated
         on random landmark rows.
@@ -112,23 +115,27 @@ class LSDMPlus(MultiLabelClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: Matrix, Y: Array) -> None:
+    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
         check_label_memory(self, Y, 96)
         seed, targets = int(draw_seeds(self.random_state, 1)[0]), np.where(Y, 1.0, -1.0)
         warn_of_scales(self, X, strays=False)
         self._constants = constant_signs(Y)
-        self._views, scores = self._fit_views(X, targets, seed)
+        self._views, scores = self._fit_views(X, targets, groups, seed)
         self.geometry_ = self._views[0].geometry.name
         self._correction = self._on_scores = None
         if self.correction:
             grid = (1.0,), _CORRECTION_PENALTIES
-            self._correction = self._ridge(Rows(scores), targets - scores, "euclidean", *grid, seed)[0]
+            self._correction = self._ridge(Rows(scores), targets - scores, groups, "euclidean", *grid, seed)[
+                0
+            ]
         if self.score_centres:
             shared: Any = {"memory_mb": self.memory_mb, "random_state": seed, "n_jobs": self.n_jobs}
             self._on_scores = LIFT(C=0.1, max_centres=30, **shared).fit(scores, Y)
 
-    def _fit_views(self, X: Matrix, targets: Array, seed: int) -> tuple[list[View], Array]:
-        first = Geometry.of(X, self.geometry)
+    def _fit_views(
+        self, X: Matrix, targets: Array, groups: Array | None, seed: int
+    ) -> tuple[list[View], Array]:
+        first = choose_geometry(self.geometry, X, targets, groups)
         rows, views = first.rows(X), [(first, "squared")]
         if self.second_view and (first.text or is_wide_and_sparse(X)):
             views.append((first.by_relevance(rows, targets), "squared"))
@@ -137,7 +144,7 @@ class LSDMPlus(MultiLabelClassifier):
 
         def fit(view: tuple[Geometry, str]) -> tuple[View, Array]:
             widths = _TEXT_WIDTHS if first.text else _WIDTHS
-            model, scores = self._ridge(view[0].rows(X), targets, view[1], widths, _PENALTIES, seed)
+            model, scores = self._ridge(view[0].rows(X), targets, groups, view[1], widths, _PENALTIES, seed)
             return View(view[0], model), scores
 
         fitted = parallel_map(fit, views, threads_within(self.n_jobs, self._budget, _PAIR_BYTES * rows.n**2))
@@ -147,6 +154,7 @@ class LSDMPlus(MultiLabelClassifier):
         self,
         rows: Rows,
         targets: Array,
+        groups: Array | None,
         metric: str,
         widths: tuple[float, ...],
         penalties: tuple[float, ...],
@@ -156,12 +164,13 @@ class LSDMPlus(MultiLabelClassifier):
 
         def problem(part: Array | slice) -> RidgeProblem:
             landmarks = choose_landmarks(len(targets[part]), self._budget, _PAIR_BYTES, seed)
-            return RidgeProblem(Rows(rows.X[part]), targets[part], metric, landmarks, np.float32)
+            within = None if groups is None else groups[part]
+            return RidgeProblem(Rows(rows.X[part]), targets[part], metric, landmarks, np.float32, within)
 
         if rows.n <= _SEARCH_ROWS:
-            return _search(problem(slice(None)), widths, penalties)[1]
+            return problem(slice(None)).search(widths, penalties)[1]
         sample = np.sort(np.random.default_rng(seed).choice(rows.n, _SEARCH_ROWS, replace=False))
-        setting = _search(problem(sample), widths, penalties)[0]
+        setting = problem(sample).search(widths, penalties)[0]
         return problem(slice(None)).fit(*setting)
 
     def _score(self, X: Matrix) -> Array:
@@ -183,27 +192,3 @@ class LSDMPlus(MultiLabelClassifier):
         for name in ("_correction", "_on_scores"):  # their input is the scores
             if getattr(self, name) is not None:
                 has.part(name, d=self.n_labels_)
-
-
-def _search(
-    problem: RidgeProblem, widths: tuple[float, ...], penalties: tuple[float, ...]
-) -> tuple[tuple[float, float], tuple[RidgeModel, Array]]:
-    """Walk the grid downhill in leave-one-out error, which takes far fewer factorisations than all of it."""
-
-    def trial(i: int, j: int) -> tuple[float, tuple[RidgeModel, Array]]:
-        tried.add((i, j))
-        model, scores = problem.fit(widths[i], penalties[j])
-        return float(np.mean((scores - problem.targets) ** 2)), (model, scores)
-
-    tried: set[tuple[int, int]] = set()  # none of them beats `best`, so their models need not be kept
-    i, j = len(widths) // 2, len(penalties) // 2
-    least, best = trial(i, j)
-    for down, across in [(0, 1), (0, -1), (1, 0), (-1, 0)] * 2:
-        while 0 <= i + down < len(widths) and 0 <= j + across < len(penalties):
-            if (i + down, j + across) in tried:
-                break
-            error, fitted = trial(i + down, j + across)
-            if not error < least:
-                break
-            i, j, least, best = i + down, j + across, error, fitted
-    return (widths[i], penalties[j]), best

@@ -1,5 +1,6 @@
 """ML-kNN."""
 
+import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -35,7 +36,8 @@ class MLkNN(MultiLabelClassifier):
     Parameters
     ----------
     k : int, default=10
-        The number of neighbours. It must be below the number of training rows.
+        The number of neighbours. If the training rows are no more than that, half of them are taken, and a
+        warning says so. Tuning leaves such values out.
     smoothing : float, default=1.0
         What is added to every count; 1 is Laplace's rule.
     memory_mb : float, default=2048
@@ -78,17 +80,25 @@ class MLkNN(MultiLabelClassifier):
         self.memory_mb = memory_mb
         self.n_jobs = n_jobs
 
-    def _check(self, n: int) -> None:
+    def _can_fit(self, Y: Array) -> bool:
         check_count("k", self.k)
+        return self.k < len(Y)
+
+    def _usable_k(self, Y: Array) -> int:
         check_positive("smoothing", self.smoothing, or_zero=True)
-        if self.k >= n:
-            raise ValueError(
-                f"ML-kNN with k = {self.k} needs more training rows than that, got n_samples={n}"
-            )
+        if self._can_fit(Y):
+            return self.k
+        if len(Y) < 2:
+            raise ValueError("ML-kNN needs at least 2 training rows, got n_samples=1")
+        # With all other rows as neighbours, the count would fall for a positive row and invert the scores.
+        k = len(Y) // 2
+        warnings.warn(
+            f"ML-kNN takes {k} neighbours, as {len(Y)} rows are too few for k={self.k}", stacklevel=2
+        )
+        return k
 
     def _fit(self, X: Matrix, Y: Array) -> None:
-        self._check(len(Y))
-        self._table = _score_table(Y, self._remember(X, Y, self.k), self.smoothing)
+        self._table = _score_table(Y, self._remember(X, Y, self._usable_k(Y)), self.smoothing)
 
     def _remember(self, X: Matrix, Y: Array, k: int) -> Array:
         """Keep the training rows, and return each one's neighbours."""
@@ -103,12 +113,13 @@ class MLkNN(MultiLabelClassifier):
     def _score(self, X: Matrix) -> Array:
         return _look_up(self._table, self._Y, self._nearest(X, self._table.shape[1] - 1))
 
-    def _scores_along(self, ks: list[int], X: Matrix, Y: Matrix, X_test: Matrix) -> Iterator[Array]:
+    def _scores_along(
+        self, ks: list[int], X: Matrix, Y: Matrix, X_test: Matrix, groups: Array | None = None
+    ) -> Iterator[Array]:
         """One search serves every k, since the neighbours come nearest first. It spoils this object."""
         check_positive("memory_mb", self.memory_mb)
         X, Y = check_training_data(self, X, Y)
-        for k in ks:
-            self.set_params(k=k)._check(len(Y))
+        ks = [self.set_params(k=k)._usable_k(Y) for k in ks]
         own = self._remember(X, Y, max(ks))
         test = self._nearest(check_features(self, X_test, reset=False), max(ks))
         for k in ks:
@@ -135,13 +146,13 @@ class MLkNN(MultiLabelClassifier):
         """
         Y = check_labels(Y_train)
         X_train, X_test = (np.asarray(dense(check_sparse(X)), np.float64) for X in (X_train, X_test))
-        self._check(len(Y))
+        k = self._usable_k(Y)
         if len(X_train) != len(Y) or X_train.shape[1] != X_test.shape[1]:
             raise ValueError(f"shapes {X_train.shape}, {Y.shape} and {X_test.shape} do not match")
         if not np.isfinite(4 * np.square(X_train).sum() + 4 * np.square(X_test).sum()):
             raise ValueError("X holds NaN, infinity or values whose squares overflow")
         warn_of_scales(self, X_train, strays=False)
-        own, test = (nearest_by_prefix(X_train, asked, self.k, self.n_jobs) for asked in (None, X_test))
+        own, test = (nearest_by_prefix(X_train, asked, k, self.n_jobs) for asked in (None, X_test))
         for neighbours, test_neighbours in zip(own, test, strict=True):
             yield _look_up(_score_table(Y, neighbours, self.smoothing), Y, test_neighbours)
 

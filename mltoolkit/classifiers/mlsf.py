@@ -126,7 +126,7 @@ class MLSF(OnOriginalFeatures):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: Matrix, Y: Array) -> None:
+    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
         check_count("group_size", self.group_size)
         check_share("alpha", self.alpha)
         check_positive("epsilon", self.epsilon, or_zero=True)
@@ -136,7 +136,7 @@ class MLSF(OnOriginalFeatures):
         what = f"MLSF on {n} rows, {d} features and {q} labels"
         size = working_bytes(X, count) + 8 * q * (n + 2 * d + 6 * q)
         check_memory(what, size, self.memory_mb, "drop rare features or labels first")
-        learner, shifted = self._prepare(X)
+        learner, shifted = self._prepare(X, groups)
         seeds = draw_seeds(self.random_state, count + 1)
         self.groups_ = _spectral_groups(self._affinities(Frame.of(X).shift(X), Y), count, seeds[-1])
         self.support_ = self._select(by_density(X), [Y[:, self.groups_ == group] for group in range(count)])

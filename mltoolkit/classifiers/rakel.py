@@ -1,7 +1,6 @@
 """RAkEL."""
 
 import math
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,8 +44,8 @@ class RAkEL(OnOriginalFeatures):
 
     Each model takes another random subset of k labels, and treats every pattern of them that occurs as one
     class. It votes on its labels by its best class. A label's score is its share of the votes minus the
-    threshold, and a share equal to the threshold counts as relevant. A label in no subset has the share 0,
-    and gets a warning.
+    threshold, and a share equal to the threshold counts as relevant. A label that the draw misses takes a
+    place of the label that was drawn most often, so every label is in a model.
 
     A label gets about six votes, so scores often tie, and the ranking metrics are poor. `soft_ranking` mends
     that, and is our addition.
@@ -62,7 +61,8 @@ class RAkEL(OnOriginalFeatures):
     k : int, default=3
         The labels in a subset. If the data has no more, there is one model, for all of them.
     n_models : int, default=None
-        The number of subsets. None means twice the labels, or all subsets if they are fewer.
+        The number of subsets. None means twice the labels, or all subsets if they are fewer. Too few to hold
+        every label are refused.
     threshold : float, default=0.5
         The share of the votes that makes a label relevant; in (0, 1].
     soft_ranking : bool, default=False
@@ -141,14 +141,14 @@ class RAkEL(OnOriginalFeatures):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: Matrix, Y: Array) -> None:
+    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
         check_ratio("threshold", self.threshold)
         check_flag("soft_ranking", self.soft_ranking)
         k, count = self._sizes(Y.shape[1])
         size = 8 * (X.shape[1] + 64) * count * min(2**k, len(label_sets(Y)[0]))
         check_memory(f"RAkEL with {count} subsets of {k} labels", size, self.memory_mb, "lower k or n_models")
         seeds = draw_seeds(self.random_state, count + 1)
-        learner, X = self._prepare(X)
+        learner, X = self._prepare(X, groups)
         trainer = learner.on(X)
 
         def fit(job: tuple[Array, int]) -> Powerset:
@@ -158,7 +158,6 @@ class RAkEL(OnOriginalFeatures):
 
         subsets = _subsets(Y.shape[1], k, count, seeds[-1])
         self._constants = constant_signs(Y)
-        _warn_of_missed_labels(self._constants, subsets)
         self._powersets = parallel_map(fit, zip(subsets, seeds, strict=False), self.n_jobs)
         self._soft, self._cut = bool(self.soft_ranking), float(self.threshold)
 
@@ -171,6 +170,11 @@ class RAkEL(OnOriginalFeatures):
         if self.n_models > math.comb(q, k):
             raise ValueError(
                 f"n_models={self.n_models}, but {q} labels have only {math.comb(q, k)} subsets of {k}"
+            )
+        if self.n_models * k < q:
+            raise ValueError(
+                f"n_models={self.n_models} subsets of {k} cannot hold all {q} labels; "
+                f"raise n_models to at least {math.ceil(q / k)}"
             )
         return k, self.n_models
 
@@ -200,14 +204,8 @@ def _subsets(q: int, k: int, count: int, seed: int) -> Array:
     rng, found = np.random.default_rng(seed), dict[tuple[int, ...], None]()
     while len(found) < count:
         found[tuple(np.sort(rng.choice(q, k, replace=False)))] = None
-    return np.array(list(found))
-
-
-def _warn_of_missed_labels(constants: Array, subsets: Array) -> None:
-    missed = np.setdiff1d(np.flatnonzero(constants == 0), subsets)
-    if missed.size:
-        warnings.warn(
-            f"no subset of RAkEL holds the label column(s) {', '.join(map(str, missed))}, so they are never "
-            "predicted; raise n_models, or take another random_state",
-            stacklevel=2,
-        )
+    subsets = np.array(list(found))
+    for missed in np.setdiff1d(np.arange(q), subsets):  # no other subset has it, so they stay distinct
+        commonest = np.bincount(subsets.ravel()).argmax()
+        subsets.flat[rng.choice(np.flatnonzero(subsets == commonest))] = missed
+    return np.sort(subsets, axis=1)

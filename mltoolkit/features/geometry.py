@@ -9,11 +9,9 @@ from sklearn.preprocessing import normalize
 
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_choice
 from mltoolkit.kernels.centred import Centred
 from mltoolkit.kernels.rows import Frame, Rows, is_mostly_zero
 
-GEOMETRIES = ("auto", "plain", "text")
 # With fewer columns, sparse data is more likely amounts or one-hot codes, in which a row's length matters.
 _LEAST_WORDS = 200
 
@@ -31,10 +29,9 @@ class Geometry:
     frame: Frame
 
     @classmethod
-    def of(cls, X: Matrix, kind: str) -> Self:
-        """Weights of 1, or for text √idf. "auto" takes wide, sparse, non-negative X for text."""
-        check_choice("geometry", kind, GEOMETRIES)
-        if kind == "plain" or (kind == "auto" and not (is_wide_and_sparse(X) and X.min() >= 0)):
+    def of(cls, X: Matrix, *, text: bool) -> Self:
+        """Weights of 1, or for text √idf."""
+        if not text:
             return cls(False, np.ones(X.shape[1]), Frame.of(X))
         rarity = 1 + np.log((1 + X.shape[0]) / (1 + (X != 0).sum(axis=0)))
         return cls(True, np.sqrt(rarity), Frame(np.zeros(X.shape[1]), is_mostly_zero(X)))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from mltoolkit._memory import check_machine_memory
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_choice, check_positive
 from mltoolkit.learners import trainers
@@ -26,6 +27,8 @@ class Learner:
     solver: str
     class_weight: Any = None
     kind: str = "liblinear"
+    groups: Array | None = None
+    """The rows' groups, for a learner that holds rows out."""
 
     def __post_init__(self) -> None:
         check_positive("C", self.C)
@@ -68,6 +71,8 @@ class Learner:
         if self.solver == "liblinear":
             return trainers.ByLiblinear
         if self.solver == "newton":
+            what = f"solver='newton' on {n} rows and {d} features"
+            check_machine_memory(what, 16 * min(n, d) ** 2, "use solver='auto'")
             return trainers.ByNewton if d <= n else trainers.ByGram
         # The other solvers' time goes with the stored values, and that of the Gram route with the rows alone.
         few_rows = per_row >= 12 and n <= min(LARGEST_SYSTEM, 60 * per_row)

@@ -20,8 +20,10 @@ _MOST_STEPS = 10**7
 class Problem:
     """Rows to fit many labels on. Up to a few thousand, all fits share their inner products."""
 
-    def __init__(self, X: Matrix) -> None:
+    def __init__(self, X: Matrix, groups: Array | None = None) -> None:
         self.X = _for_libsvm(X)
+        alone = groups is None or (groups == groups[0]).all()
+        self.groups = np.arange(X.shape[0]) if alone else np.unique(groups, return_inverse=True)[1]
         self.gram = Rows(self.X).gram(1) if X.shape[0] <= _MOST_GRAM_ROWS else None
 
     def append(self, column: Array) -> None:
@@ -34,9 +36,10 @@ class Problem:
 
     def solve(self, y: Array, C: float, tol: float, costs: tuple[float, float], seed: int) -> Linear:
         """A model whose score is half the log-odds, so that its tanh is 2p − 1."""
-        held_out, order = np.empty(len(y)), np.random.default_rng(seed).permutation(len(y))
-        for fold in np.array_split(order, min(_FOLDS, len(y))):
-            rest = np.setdiff1d(order, fold)
+        held_out, order = np.empty(len(y)), np.random.default_rng(seed).permutation(self.groups.max() + 1)
+        for chosen in np.array_split(order, min(_FOLDS, len(order))):
+            inside = np.isin(self.groups, chosen)
+            fold, rest = np.flatnonzero(inside), np.flatnonzero(~inside)
             held_out[fold] = self._svm(rest, y, C, tol, costs).score(self.X[fold])
         slope, offset = sigmoid(held_out, y)
         svm = self._svm(np.arange(len(y)), y, C, tol, costs)

@@ -1,6 +1,8 @@
 """Kernel ridge regression with closed-form leave-one-out predictions, exact or on landmark rows.
 
 The kernel is exp(−width · distance / the mean distance between training rows). Targets are centred.
+Leaving out a row leaves out its whole group. The mean distance, the targets' means and the landmarks stay
+those of all rows.
 """
 
 from dataclasses import dataclass
@@ -13,6 +15,7 @@ from mltoolkit._types import Array, Matrix
 from mltoolkit.kernels import lapack
 from mltoolkit.kernels.distances import pairwise
 from mltoolkit.kernels.rows import Rows
+from mltoolkit.learners.leave_out import group_batches, group_residuals
 
 _LEAST_LANDMARKS, _MOST_LANDMARKS = 64, 4096
 _FAR, _SAMPLE = 30, 100
@@ -47,7 +50,15 @@ def choose_landmarks(n: int, budget: float, bytes_per_pair: int, seed: int) -> A
 class RidgeProblem:
     """The distances of some rows, kept for fits at many widths and penalties."""
 
-    def __init__(self, rows: Rows, targets: Array, metric: str, landmarks: Array | None, dtype: Any) -> None:
+    def __init__(
+        self,
+        rows: Rows,
+        targets: Array,
+        metric: str,
+        landmarks: Array | None,
+        dtype: Any,
+        groups: Array | None = None,
+    ) -> None:
         self.metric, self.landmarks, self.targets = metric, landmarks, targets
         self.X = rows.X if landmarks is None else rows.X[landmarks]
         # Products of far-off rows cancel in float32, so distances are taken in float64 unless nothing can.
@@ -57,6 +68,7 @@ class RidgeProblem:
         distances /= self.scale
         self.distances, self.means = distances.astype(dtype, copy=False), targets.mean(axis=0)
         self.centred = (targets - self.means).astype(dtype)
+        self.batches = group_batches(groups, distances.shape[1])
 
     def _kernel(self, width: float, dtype: Any = None) -> Array:
         kernel = np.multiply(self.distances, -float(width), dtype=dtype)
@@ -71,11 +83,13 @@ class RidgeProblem:
         return kernel @ whitening, whitening
 
     def fit(self, width: float, penalty: float) -> tuple[RidgeModel, Array]:
-        """The model, and each row's prediction by the model fitted without it."""
+        """The model, and each row's prediction by the model fitted without its group."""
         if self.landmarks is None:
             root = _ridge_root(self._kernel(width), penalty)
-            coefficients = root @ (root.T @ self.centred)
+            weights = root.T @ self.centred
+            coefficients = root @ weights
             residuals = coefficients / np.einsum("ij,ij->i", root, root)[:, None]
+            self._leave_groups_out(residuals, root, 1.0, weights)
         else:
             features, whitening = self._features(width)
             root = _ridge_root(features.T @ features, penalty)
@@ -83,10 +97,40 @@ class RidgeProblem:
             weights = basis.T @ self.centred
             coefficients = whitening @ (root @ weights)
             residuals = (self.centred - basis @ weights) / (1 - np.einsum("ij,ij->i", basis, basis))[:, None]
+            self._leave_groups_out(residuals, basis, 1.0, weights)
         model = RidgeModel(
             self.metric, width / self.scale, self.X, coefficients.astype(np.float64), self.means
         )
         return model, self.targets - residuals
+
+    def _leave_groups_out(self, residuals: Array, basis: Array, scales: Array | float, c: Array) -> None:
+        """Replace the leave-one-out residuals of the rows that share a group."""
+        y, c = None if self.landmarks is None else self.centred, c.astype(np.float64) if self.batches else c
+        for rows in self.batches:
+            residuals[rows] = group_residuals(rows, basis, scales, c, y)
+
+    def search(
+        self, widths: tuple[float, ...], penalties: tuple[float, ...]
+    ) -> tuple[tuple[float, float], tuple[RidgeModel, Array]]:
+        """Walk the grid downhill in leave-one-out error from its middle, which saves most factorisations."""
+
+        def trial(i: int, j: int) -> tuple[float, tuple[RidgeModel, Array]]:
+            tried.add((i, j))
+            model, scores = self.fit(widths[i], penalties[j])
+            return float(np.mean((scores - self.targets) ** 2)), (model, scores)
+
+        tried: set[tuple[int, int]] = set()  # none of them beats `best`, so their models need not be kept
+        i, j = len(widths) // 2, len(penalties) // 2
+        least, best = trial(i, j)
+        for down, across in [(0, 1), (0, -1), (1, 0), (-1, 0)] * 2:
+            while 0 <= i + down < len(widths) and 0 <= j + across < len(penalties):
+                if (i + down, j + across) in tried:
+                    break
+                error, fitted = trial(i + down, j + across)
+                if not error < least:
+                    break
+                i, j, least, best = i + down, j + across, error, fitted
+        return (widths[i], penalties[j]), best
 
     def fit_with_intercepts(self, width: float, penalties: Array) -> RidgeModel:
         """The model with a penalty for each target, and intercepts that are fitted with it and not before."""
@@ -131,7 +175,12 @@ class RidgeProblem:
             shrinkage = values / (values + float(penalty))
             misfit = self.centred - basis @ (shrinkage[:, None] * along)
             with np.errstate(all="ignore"):  # a penalty below the rounding gives an error that loses
-                errors.append(np.mean((misfit / (1 - squares @ shrinkage)[:, None]) ** 2))
+                residuals = misfit / (1 - squares @ shrinkage)[:, None]
+                if self.batches:
+                    shares = penalty / (values + penalty) if self.landmarks is None else shrinkage
+                    roots = np.sqrt(shares, dtype=np.float64)
+                    self._leave_groups_out(residuals, basis, roots, roots[:, None] * along)
+                errors.append(np.mean(residuals**2))
         return np.array(errors)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
+from mltoolkit._groups import fit_in_groups
 from mltoolkit._types import Array, Matrix
 from mltoolkit.kernels.rows import Rows, dense
 from mltoolkit.learners import careful, dual, gram, libsvm, newton
@@ -85,8 +86,8 @@ def _fit_carefully(X: Array, y: Array, learner: "Learner") -> Linear:
 
 def _warn_unconverged() -> None:
     warnings.warn(
-        "the SVM of a label stopped where it could not be shown to be at its optimum; look for stray values, "
-        "scale the features (dataset.scaling=standard in a run) or lower C",
+        "the SVM of a label keeps its last weights, which no solver could show to be the optimum; a lower C "
+        "or features on one scale make the problem easier",
         ConvergenceWarning,
         stacklevel=2,
     )
@@ -175,7 +176,7 @@ class ByDual(Trainer):
 
 class ByLibsvm(Trainer):
     def __init__(self, learner: "Learner", X: Matrix, spare: int) -> None:
-        self.learner, self.problem = learner, libsvm.Problem(X)
+        self.learner, self.problem = learner, libsvm.Problem(X, learner.groups)
 
     def _fit(self, y: Array, learner: "Learner", seed: int) -> Model:
         # So that LIBLINEAR's default tolerance gives LIBSVM's.
@@ -190,7 +191,7 @@ class ByEstimator(Trainer):
         self.learner, self.X = learner, X
 
     def _fit(self, y: Array, learner: "Learner", seed: int) -> Model:
-        fitted = seeded(learner.estimator, seed).fit(self.X, y.astype(np.int64))
+        fitted = fit_in_groups(seeded(learner.estimator, seed), self.X, y.astype(np.int64), learner.groups)
         return Forest.of(fitted) if is_forest(fitted) else Foreign(fitted)
 
     def append(self, column: Array) -> None:

@@ -176,12 +176,18 @@ class GLOCAL(Selector):
         updates = [solver.update_z, solver.update_v, solver.update_u, solver.update_w]
         self.objective_ = self._rounds(solver, weights, updates, 1e-6)
         if len(self.objective_) > 1 and self.objective_[-1] < 0.99 * self.objective_[-2]:
-            message = f"GLOCAL's objective still fell by over 1% in round {self.max_iter}; raise max_iter"
+            message = (
+                f"GLOCAL stopped at round {self.max_iter}, still gaining over 1%; raise max_iter to go on"
+            )
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         d, coefficients = X.shape[1], solver.W @ solver.U.T
         self.coef_, self.intercept_ = coefficients[:d], coefficients[d:].sum(axis=0)
         self.classes_, self.n_iter_ = label_classes(Y.shape[1]), len(self.objective_)
         return constant_last(np.linalg.norm(solver.W[:d], axis=1), X)
+
+    def _can_fit(self, Y: Array) -> bool:
+        check_count("n_groups", self.n_groups)
+        return self.n_groups <= len(Y)
 
     def _check(self, n: int) -> None:
         for name in ("rank", "n_groups", "max_iter"):

@@ -115,7 +115,7 @@ class GRRO(CountingSelector):
         (g, U), (r, V) = lapack.eigh(G), lapack.eigh(R)
         divisors = 1 + self.alpha * g[:, None] + self.beta * r
         if (divisors <= 0).any():
-            message = "GRRO's weights are a saddle point, and no minimum, at this alpha and beta"
+            message = "GRRO keeps its equation's solution, which at this alpha and beta is a saddle point"
             warnings.warn(message, stacklevel=2)
         return U @ (U.T @ C @ V / np.where(abs(divisors) > 1e-12, divisors, np.inf)) @ V.T
 

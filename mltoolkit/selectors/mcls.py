@@ -30,7 +30,8 @@ class MCLS(Selector):
       the features and in the numerical labels;
     - c is its spread over neighbouring pairs of rows, divided by that over all other pairs.
 
-    The treatment of singular neighbourhoods and the solver of the numerical labels are ours.
+    The treatment of singular neighbourhoods and the solver of the numerical labels are ours. So is ranking by
+    ascending c alone where the graph is empty.
 
     Parameters
     ----------
@@ -92,12 +93,17 @@ class MCLS(Selector):
         self.memory_mb = memory_mb
         self.n_jobs = n_jobs
 
-    def _rank(self, X: Matrix, Y: Array) -> Array:
+    def _can_fit(self, Y: Array) -> bool:
         check_count("k", self.k)
+        return self.k + 2 <= len(Y)
+
+    def _rank(self, X: Matrix, Y: Array) -> Array:
         check_choice("ranking", self.ranking, _RANKINGS)
         check_positive("memory_mb", self.memory_mb)
-        if len(Y) < self.k + 2:
-            raise ValueError(f"k = {self.k} needs at least {self.k + 2} rows, got n_samples={len(Y)}")
+        if not self._can_fit(Y):
+            raise ValueError(
+                f"k = {self.k} needs at least {self.k + 2} rows, got n_samples={len(Y)}; lower k"
+            )
         warn_of_scales(self, X)
         check_label_memory(self, Y, 32)
         entries = min(_BLOCK_ENTRIES, self.memory_mb * 2**20 / 32)
@@ -107,11 +113,11 @@ class MCLS(Selector):
         graph = _adaptive_graph(indices, squares) * _adaptive_graph(
             *self._nearest(normalize(self.numerical_labels_))
         )
-        if not graph.sum():
-            warnings.warn(
-                "no rows are neighbours in both features and labels, so a = 0 throughout", stacklevel=4
-            )
         a, c = _smoothness(normalize(X), graph, entries), _constraint(X, neighbours, entries)
+        if not graph.sum():  # a is 0 throughout, and a · c would leave the columns in their order
+            message = "no rows are neighbours in both features and labels, so MCLS ranks by ascending c alone"
+            warnings.warn(message, stacklevel=4)
+            return constant_last(-c, X)
         return constant_last(a * c if self.ranking == "released" else (a - 1) * c, X)
 
     def _nearest(self, X: Matrix) -> tuple[Array, Array]:
@@ -165,7 +171,7 @@ def _numerical_labels(reconstruction: Matrix, Y: Array) -> Array:
         }
         result = optimize.minimize(loss, ones, (y,), **options)
         if not result.success:
-            message = "MCLS's numerical labels did not converge, so its ranking is approximate; try another k"
+            message = "MCLS keeps the numerical labels of its solver's last step, which had not converged"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return y * result.x
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_count
+from mltoolkit._validation import check_count, check_labels
 from mltoolkit.features.labels import label_sets
 from mltoolkit.kernels.counting import Tables
 from mltoolkit.selectors.base import constant_last
@@ -65,11 +65,15 @@ class PPT(CountingSelector):
         self.n_bins = n_bins
         self.n_jobs = n_jobs
 
-    def _rank(self, X: Matrix, Y: Array) -> Array:
+    def _can_fit(self, Y: Array) -> bool:
         check_count("prune", self.prune, 0)
+        counts = np.bincount(label_sets(check_labels(Y))[1])
+        return bool((counts > self.prune).sum() >= min(2, len(counts)))
+
+    def _rank(self, X: Matrix, Y: Array) -> Array:
         classes = label_sets(Y)[1]
         counts = np.bincount(classes)
-        if (counts > self.prune).sum() < min(2, len(counts)):
+        if not self._can_fit(Y):
             raise ValueError(
                 f"χ² needs two sets of labels that each occur more than prune={self.prune} (τ) times, but "
                 f"only {(counts > self.prune).sum()} of {len(counts)} do in n_samples={len(Y)}; lower prune"

@@ -34,6 +34,6 @@ def settled(rounds: Rounds, owner: Any) -> tuple[Array, Array]:
         if len(objective) > 1 and objective[-2] - value <= owner.tol * objective[-2]:
             return W, np.array(objective)
     name = type(owner).__name__
-    message = f"{name} did not reach tol={owner.tol:g} in {owner.max_iter} rounds; raise max_iter"
+    message = f"{name} stopped at round {owner.max_iter}, short of tol={owner.tol:g}; raise max_iter to go on"
     warnings.warn(message, ConvergenceWarning, stacklevel=2)
     return W, np.array(objective)

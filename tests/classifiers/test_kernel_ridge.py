@@ -19,7 +19,7 @@ def reference(X, targets, new, gamma, penalty, means):
 def test_scores_equal_scikit_learns(text):
     X, Y = make(150, 200, density=0.15 if text else 1)
     X = abs(X) if text else X
-    model = KernelRidgeClassifier().fit(X[:100], Y[:100])
+    model = KernelRidgeClassifier(geometry="text" if text else "auto").fit(X[:100], Y[:100])
     scores, signs = model.decision_function(X[100:]), 2.0 * Y[:100] - 1
     assert model.geometry_ == ("text" if text else "plain")
     if text:
@@ -38,6 +38,25 @@ def test_leave_one_out_equals_refitting(landmarks):
     others = ~np.eye(40, dtype=bool)
     expected = np.vstack([reference(X[o], signs[o], X[~o], model.gamma, 0.3, model.means) for o in others])
     np.testing.assert_allclose(found, expected, atol=1e-8)
+    assert problem.errors(2.0, [0.3])[0] == pytest.approx(np.mean((expected - signs) ** 2), rel=1e-3)
+
+
+@pytest.mark.parametrize("landmarks", [None, np.arange(0, 60, 5)], ids=["exact", "landmarks"])
+@pytest.mark.parametrize("sizes", [[1] * 20 + [2] * 11 + [3] * 6, [20, 20, 20], [1, 59]], ids=len)
+@pytest.mark.parametrize(("dtype", "tolerance"), [(np.float64, 1e-7), (np.float32, 1e-3)])
+def test_leaving_groups_out_equals_refitting(landmarks, sizes, dtype, tolerance):
+    X, Y = make(60)
+    groups = np.random.default_rng(0).permutation(np.repeat(np.arange(len(sizes)), sizes))
+    signs = 2.0 * Y - 1
+    problem = RidgeProblem(Rows(X), signs, "squared", landmarks, dtype, groups)
+    model, found = problem.fit(2.0, 0.3)
+    K, expected = np.exp(-model.gamma * cdist(X, X, "sqeuclidean")), np.empty(Y.shape)
+    if landmarks is not None:
+        K = K[:, landmarks] @ np.linalg.solve(K[np.ix_(landmarks, landmarks)], K[landmarks])
+    for out in groups == np.arange(len(sizes))[:, None]:
+        refit = KernelRidge(alpha=0.3, kernel="precomputed").fit(K[~out][:, ~out], signs[~out] - model.means)
+        expected[out] = refit.predict(K[out][:, ~out]) + model.means
+    np.testing.assert_allclose(found, expected, atol=tolerance)
     assert problem.errors(2.0, [0.3])[0] == pytest.approx(np.mean((expected - signs) ** 2), rel=1e-3)
 
 

@@ -129,13 +129,14 @@ def test_rakel_counts_the_votes_of_label_powersets():
     np.testing.assert_array_equal(model.predict(X), shares >= 0.5)
 
 
-def test_rakel_names_the_labels_that_no_subset_holds():
-    X, Y = make(150, 6, 4)
-    with pytest.warns(UserWarning, match="no subset") as caught:
-        model = RAkEL(n_models=1, random_state=0).fit(X, Y)
-    (missed,) = {0, 1, 2, 3} - set(model.subsets_[0])
-    assert f"column(s) {missed}, so" in str(caught[0].message)
-    assert not model.predict(X)[:, missed].any()
+@pytest.mark.parametrize("n_models", [None, 58])
+def test_rakel_puts_every_label_in_a_model(n_models):
+    X, Y = make(12, 2, 174)
+    for seed in range(8):
+        subsets = RAkEL(n_models=n_models, random_state=seed, n_jobs=1).fit(X, Y).subsets_
+        assert set(subsets.ravel()) == set(range(174))
+        assert len(np.unique(subsets, axis=0)) == (n_models or 348)
+        assert (np.diff(subsets) > 0).all()
 
 
 def test_rakel_learns_what_no_single_linear_model_can():
@@ -160,6 +161,7 @@ def test_soft_ranking_breaks_the_ties_and_keeps_the_predictions(options):
     ("model", "message"),
     [
         (RAkEL(n_models=5), "4 labels have only 4 subsets"),
+        (RAkEL(n_models=1), "raise n_models to at least 2"),
         (RAkEL(memory_mb=0.01), "above memory_mb"),
         (LLSF(memory_mb=1), "above memory_mb"),
         (MLSF(memory_mb=1), "above memory_mb"),

@@ -77,6 +77,18 @@ def test_a_few_columns_of_amounts_are_not_text(kind):
 
 
 @pytest.mark.parametrize("kind", [LSDMPlus, KernelRidgeClassifier])
+def test_wide_sparse_rows_are_text_unless_their_size_matters(kind):
+    rng = np.random.default_rng(0)
+    present, sizes = rng.random((600, 230)) < 0.1, rng.lognormal(sigma=0.7, size=(600, 1))
+    X, model = present * rng.exponential(size=present.shape) * sizes, kind(random_state=0)
+    Y = X.sum(axis=1, keepdims=True) > np.quantile(X.sum(axis=1), [0.4, 0.7])
+    assert metrics.macro_auc(Y[400:], scores_of(model, X, Y, 400)) > 0.95
+    assert model.geometry_ == "plain"
+    topics = np.c_[present[:, :8].any(axis=1), present[:, 8:16].any(axis=1)]
+    assert model.fit(present * sizes, topics).geometry_ == "text"
+
+
+@pytest.mark.parametrize("kind", [LSDMPlus, KernelRidgeClassifier])
 def test_one_stray_value_costs_little(kind):
     X, Y = make(400)
     clean = metrics.macro_auc(Y[300:], scores_of(kind(random_state=0), X, Y, 300))

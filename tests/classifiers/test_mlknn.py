@@ -34,9 +34,13 @@ def test_prefix_scores_equal_refits():
     assert d == 12
 
 
-def test_k_must_leave_other_rows():
-    with pytest.raises(ValueError, match="k = 10 needs more training rows"):
-        MLkNN().fit(*make(10))
+def test_too_few_rows_for_k_give_half_of_them_as_neighbours():
+    X, Y = make(10)
+    expected = MLkNN(5).fit(X, Y).decision_function(X)
+    with pytest.warns(UserWarning, match="takes 5 neighbours"):
+        np.testing.assert_array_equal(MLkNN().fit(X, Y).decision_function(X), expected)
+    with pytest.warns(UserWarning, match="takes 5 neighbours"):
+        np.testing.assert_array_equal(list(MLkNN().prefix_scores(X, Y, X))[-1], expected)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,39 @@
+"""The base of the classifiers that hold rows out while they fit, and so need to know the rows' groups."""
+
+from typing import Self
+
+from mltoolkit._groups import group_numbers
+from mltoolkit._types import Array, Matrix
+from mltoolkit._validation import check_labels, given_labels
+from mltoolkit.classifiers.base import MultiLabelClassifier
+
+
+class GroupedClassifier(MultiLabelClassifier):
+    """Its `_fit` gets `groups`, numbered from 0, unless every row stands alone."""
+
+    def fit(self, X: Matrix, y: Matrix = None, *, Y: Matrix = None, groups: Array | None = None) -> Self:
+        """Fit the classifier.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The training rows.
+        y : {array-like, sparse matrix} of shape (n_samples, n_labels)
+            Their labels, as 0/1, ±1 or booleans. A vector is one label.
+        Y : {array-like, sparse matrix} of shape (n_samples, n_labels), default=None
+            Another name for `y`. Give exactly one of the two.
+        groups : array-like of shape (n_samples,), default=None
+            Each row's group. Wherever the fit holds rows out, as in leave-one-out or the folds of "libsvm",
+            it holds out whole groups. If there is only one group, it holds out rows.
+
+        Returns
+        -------
+        self
+            The fitted classifier.
+        """
+        Y = given_labels(y, Y)
+        if groups is not None:
+            groups = group_numbers(groups, len(check_labels(Y)))
+            if 0 < groups.max() < len(groups) - 1:
+                return self._check_and_fit(X, Y, groups=groups)
+        return self._check_and_fit(X, Y)
