@@ -1,4 +1,5 @@
 import hashlib
+import os
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -15,7 +16,7 @@ BODY = b"@relation r\n@attribute x real\n@attribute y {0,1}\n@data\n5,1\n6,0\n"
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
-        status, body, length = self.server.reply
+        status, body, length = self.server.first.pop() if self.server.first else self.server.reply
         self.send_response(status)
         self.send_header("Content-Length", str(length))
         self.end_headers()
@@ -29,8 +30,9 @@ class Handler(BaseHTTPRequestHandler):
 def server(monkeypatch):
     """A loopback server, and a catalogue set `toy` that it serves."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("time.sleep", lambda _: None)  # between attempts
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.reply = [], (200, BODY, len(BODY))
+        server.requests, server.first, server.reply = [], [], (200, BODY, len(BODY))
         server.url = f"http://127.0.0.1:{server.server_port}/toy.arff"
         remote = RemoteFile("toy.arff", server.url, hashlib.sha256(BODY).hexdigest())
         monkeypatch.setitem(
@@ -46,6 +48,16 @@ def test_file_is_downloaded_once(server, tmp_path):
     assert (data.X.tolist(), data.Y.tolist()) == ([[5], [6]], [[1], [0]])
     assert fetch("toy", tmp_path / "new") == [tmp_path / "new" / "toy" / "toy.arff"]
     assert server.requests == ["/toy.arff"]
+
+
+def test_a_download_is_tried_again_and_others_may_read_it(server, tmp_path):
+    server.first = [(503, b"", 0), (200, BODY[:-4], len(BODY))]
+    before = os.umask(0o022)
+    try:
+        (path,) = fetch("toy", tmp_path)
+    finally:
+        os.umask(before)
+    assert (path.read_bytes(), path.stat().st_mode & 0o777, len(server.requests)) == (BODY, 0o644, 3)
 
 
 def test_file_in_the_environments_folder_needs_no_request(server, tmp_path, monkeypatch, write):

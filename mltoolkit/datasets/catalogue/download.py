@@ -3,19 +3,21 @@
 import hashlib
 import os
 from pathlib import Path
+from typing import Any
 
 from mltoolkit.datasets._errors import file_error
 from mltoolkit.datasets.catalogue.benchmarks import lookup
 from mltoolkit.datasets.catalogue.entry import RemoteFile
 
 _TIMEOUT_SECONDS = 30
+_RETRIES = 2
 
 
 def fetch(name: str, data_dir: str | os.PathLike[str] | None = None) -> list[Path]:
     """Make sure that the files of a catalogue set are on disk, and give their paths.
 
     A file that is there is checked against its SHA-256 and never replaced. One that is not is downloaded,
-    checked and stored atomically.
+    in up to three attempts, checked and stored atomically.
 
     Parameters
     ----------
@@ -81,10 +83,14 @@ def _sha256(path: Path) -> str:
 def _download(remote: RemoteFile, path: Path) -> None:
     import pooch
 
-    downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
+    def download(url: str, temporary: Any, store: Any) -> None:
+        Path(temporary).unlink()  # only its owner may read pooch's file; a new one follows the umask
+        pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)(url, temporary, store)
+
+    store = pooch.Pooch(path.parent, "", {path.name: remote.sha256}, {path.name: remote.url}, _RETRIES)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)  # pooch's own way races with other processes
-        pooch.retrieve(remote.url, f"sha256:{remote.sha256}", path.name, path.parent, downloader=downloader)
+        store.fetch(path.name, downloader=download)
     except (OSError, ValueError) as error:  # pooch reports a wrong checksum as a ValueError
         remedy = f"Download {remote.url} (SHA-256 {remote.sha256}) and save it as {path}."
         raise file_error(path, f"is not there, and the download failed. {remedy}\nCause: {error}") from error
