@@ -51,8 +51,8 @@ def read_archive(path: Path) -> bytes:
 
 
 def raw_lines(path: Path, encoding: str | None, notices: list[str]) -> Lines:
-    """Every line as it stands, with its number."""
-    text = _text(path, read_bytes(path), encoding, notices).replace("\r\n", "\n").replace("\r", "\n")
+    """Every line as it stands, with its number. Python's `csv` on Windows may end one with two returns."""
+    text = re.sub(r"\r\r\n|\r\n?", "\n", read_text(path, encoding, notices))
     _limits.check_rows(path, text.count("\n"), "lines")
     for number, match in enumerate(_LINE.finditer(text), start=1):
         length = match.end() - match.start()
@@ -63,9 +63,10 @@ def raw_lines(path: Path, encoding: str | None, notices: list[str]) -> Lines:
         yield number, line
 
 
-def _text(path: Path, content: bytes, encoding: str | None, notices: list[str]) -> str:
+def read_text(path: Path, encoding: str | None, notices: list[str]) -> str:
     from bs4 import UnicodeDammit
 
+    content = read_bytes(path)
     if encoding is not None:
         try:
             return content.decode(encoding).removeprefix("\ufeff")
@@ -76,7 +77,7 @@ def _text(path: Path, content: bytes, encoding: str | None, notices: list[str]) 
         if decoded.original_encoding != "cp1252" or decoded.contains_replacement_characters:
             remedy = "Save it as UTF-8, or name its `encoding`."
             raise file_error(path, f"is not text in UTF-8, UTF-16 or Windows-1252. {remedy}")
-        notices.append("is not UTF-8, and was read as Windows-1252. If that is wrong, name its `encoding`.")
+        notices.append("is not UTF-8, and was read as Windows-1252. `encoding` names another.")
     return decoded.unicode_markup or ""
 
 

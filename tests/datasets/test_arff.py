@@ -39,7 +39,7 @@ SPELLINGS = {
     "no space before the levels": TEXT.replace(" {", "{"),
     "tabs": HEADER + "1.5\tred\t1\tNO\n-2e1\t'dark, blue'\t0\tYES",
     "spaces and trailing commas": HEADER + " 1.5 , red,\t1, NO,\n'-20', 'dark, blue' ,0,YES ,,",
-    "weights": HEADER + "1.5,red,1,NO,{2}\n{0 -20,1 'dark, blue'}, {0.5}",
+    "weights": HEADER + "1.5,red,1,NO,{.5}\n{0 -20,1 'dark, blue'}, {0.5}",
     "sparse": HEADER + "{0 1.5,2 1,3 NO}\n{ 1 'dark, blue' , 0\t-20, }",
     "sparse with tabs": HEADER + "{0 1.5\t2 1\t3 NO}\n{0 -20\t1 'dark, blue'}",
     "levels as floats": HEADER + "1.5,red,1.0,NO\n-20,'dark, blue',0.0,YES",

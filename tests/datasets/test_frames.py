@@ -78,7 +78,7 @@ def test_a_frame_and_its_csv_have_one_checksum(tmp_path):
     ("name", "content", "cause"),
     [
         ("a.jsonl", '{"a": 1, "tags": []}\n\n{"a": 2,\n', "line 3: is not JSON"),
-        ("a.jsonl", '[{"a": 1}]', "line 1: is not a JSON object"),
+        ("a.jsonl", '[{"a": 1}]\n[]', "line 1: is not a JSON object"),
         ("a.jsonl", "[" * 10**5, "line 1: is not JSON"),
         ("a.jsonl", '{"a": 1e999, "tags": ["b"]}', "line 1: 'a' is 'inf'"),
         ("a.jsonl", "", "is empty"),
@@ -131,7 +131,7 @@ def test_one_array_holds_both_if_the_labels_are_counted(tmp_path, count):
 
 @pytest.mark.parametrize(
     ("labels", "cause"),
-    [("oak\n1\n0\n", "has 2 rows, but .* has 3"), ("id,oak\n7,1\n9,0\n8,1\n", "line 3: 'id' is not that of")],
+    [("oak\n1\n0\n", "has 2 rows, but .* has 3"), ("id,oak\n7,1\n6,0\n8,1\n", "line 3: 'id' is '6'")],
 )
 def test_a_file_of_labels_must_have_the_same_rows(tmp_path, labels, cause):
     (tmp_path / "X.csv").write_text("id,size\n7,1.5\n8,2.5\n9,3.5\n")

@@ -86,13 +86,18 @@ def test_the_numbers_of_labels_are_tags(tmp_path, cells):
         (["[oak wet]", "[oak]", "[wet]"], "tag_separator"),
         (["oak/wet", "oak", "wet"], "tag_separator"),
         (["oak + wet", "oak", "wet"], "tag_separator"),
-        (["#oak #wet", "#oak", "#wet"], "tag_separator"),
         (["[oak][wet]", "[oak]"], "tag_separator"),
         (["Fruit (apple, pear)", "Nuts"], "tag_separator"),
         (["oak;-", "wet"], "would give the label '-'"),
         (['[{"id": 1, "name": "oak"}]', "[]"], "holds objects"),
-        (["{'oak': 1, 'wet': 0}", "{'oak': 0}"], "holds objects"),
-        (["[('oak', 0.9)]", "[]"], "holds objects"),
+        (["{'oak': 0.9, 'wet': 0}", "{'oak': 0}"], "not a score"),
+        (["oak:1;wet:?", "oak:0;wet:1"], "Unknown labels"),
+        (["oak:-1;wet:0", "oak:1;wet:1"], "may mean unknown"),
+        (["oak:1;oak:0", "oak:1"], "two values"),
+        (["{'id': 7}", "{'id': 8}"], "holds objects"),
+        (["{'a': ['oak'], 'b': ['wet']}"], "holds objects"),
+        (["NA", "oak"], "Unknown labels"),
+        (["[('oak', 0.9)]", "[]"], "not a score"),
         (["['oak', 'we", "['oak']"], "does not end"),
         (["[1 0 ... 1 1]", "[0 0 ... 1 1]"], "shortened"),
         (["[1, 0]", "[1, 0, 1]"], "vectors of 3 values"),
@@ -131,3 +136,55 @@ def test_names_of_several_words_stay_whole_with_a_notice(tmp_path, caplog):
 )
 def test_a_given_separator_is_the_only_one(tmp_path, cells, separator, rows):
     assert tags_of(loaded(tmp_path, cells, tag_separator=separator)) == rows
+
+
+def valued(tags):
+    return {name: int(name in tags) for name in ("oak", "pine", "wet")}
+
+
+@pytest.mark.parametrize("pair", ["{}-{}", "{}:{}", "{}: {}", "{} = {}"])
+@pytest.mark.parametrize(("between", "words"), [(";", "01"), (", ", ("no", "Yes"))])
+def test_a_name_with_a_value_is_one_label(tmp_path, pair, between, words):
+    cells = [between.join(pair.format(name, words[bit]) for name, bit in valued(row).items()) for row in ROWS]
+    assert tags_of(loaded(tmp_path, cells)) == ROWS
+
+
+@pytest.mark.parametrize("kind", ["csv", "json", "parquet", "frame"])
+@pytest.mark.parametrize(
+    "write",
+    [valued, lambda tags: dict.fromkeys(tags, True), lambda tags: {"choices": tags}],
+    ids=["all names", "true names", "choices"],
+)
+def test_an_object_gives_its_tags_from_any_source(tmp_path, write, kind):
+    source = pd.DataFrame({"size": np.arange(5) + 0.5, "tags": list(map(write, ROWS))})
+    if kind != "frame":
+        getattr(source, f"to_{kind}")(source := tmp_path / f"a.{kind}")
+    assert tags_of(load(source)) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("cells", "rows"),
+    [
+        (
+            ["#oak #wet", "#c# #oak#pine", "#oak, #wet"],
+            [["#oak", "#wet"], ["#c#", "#oak", "#pine"], ["#oak", "#wet"]],
+        ),
+        (["oak:1 wet:0", "oak:0 wet:1"], [["oak"], ["wet"]]),
+        (['{"choices": ["oak", "wet"]}', "Home, Garden"], [["oak", "wet"], ["Home, Garden"]]),
+        (["type-1;stage-0", "type-0", "type-1"], [["stage-0", "type-1"], ["type-0"], ["type-1"]]),
+        (["year:2020;tier:1", "year:2021;tier:2"], [["tier:1", "year:2020"], ["tier:2", "year:2021"]]),
+        (["Oak;OAK", "Oak;wet", "oak;WET"], [["Oak"], ["Oak", "wet"], ["Oak", "wet"]]),
+        (["Am;AM", "Am"], [["AM", "Am"], ["Am"]]),
+        (["oak;wet", "None"], [["oak", "wet"], []]),
+        (["oak;None", "None"], [["None", "oak"], ["None"]]),
+        (["EU;NA", "NA"], [["EU", "NA"], ["NA"]]),
+    ],
+)
+def test_the_whole_column_decides_what_a_cell_means(tmp_path, cells, rows):
+    assert tags_of(loaded(tmp_path, cells)) == rows
+
+
+def test_a_test_file_takes_the_letter_case_of_the_training_file(tmp_path):
+    test = pd.DataFrame({"size": [1.5, 2.5], "tags": ["OAK;wet", "OAK"]})
+    data = loaded(tmp_path, ["oak", "Wet;oak"], test_path=test)
+    assert (data.label_names, data.Y[2:].tolist()) == (["Wet", "oak"], [[1, 1], [0, 1]])

@@ -1,4 +1,6 @@
-"""Labels that have a file of their own, whose rows are those of the features."""
+"""Labels that have a file of their own, whose rows are, or were joined to, those of the features."""
+
+import re
 
 import numpy as np
 
@@ -14,7 +16,7 @@ def own_labels(features: FileTable, labels: FileTable) -> list[str]:
         raise file_error(labels.path, "holds features too. Give a file of nothing but labels as `labels`.")
     n_rows, n_labelled = features.values.shape[0], labels.values.shape[0]
     if n_rows != n_labelled:
-        remedy = 'Give each row its labels, in the same order. In one column of tags, write none as "".'
+        remedy = "Give each row its labels, in the same order. Or add a column `id` to both files."
         raise file_error(labels.path, f"has {n_labelled} rows, but {features.path} has {n_rows}. {remedy}")
     names = labels.labels or [column.name for column in labels.columns]
     for key in sorted(labels.positions.keys() - set(names)):
@@ -22,8 +24,20 @@ def own_labels(features: FileTable, labels: FileTable) -> list[str]:
             labels.notices.append(f"left out {shown(key)}: the labels are its tags.")
         elif (differing := _differing(features, labels, key)).size:
             problem = f"{shown(key)} is not that of the same row of {features.path}"
-            raise labels.row_error(differing[0], f"{problem}. Sort both files alike.")
+            raise labels.row_error(
+                differing[0], f"{problem}. Sort both files alike, or give each row an `id` of its own."
+            )
     return names
+
+
+def keys(features: FileTable, labels: FileTable, names: list[str]) -> list[str]:
+    """The columns that say which row of the features a row of labels belongs to."""
+    return [name for name in labels.positions if name in features.positions and name not in names]
+
+
+def key_text(text: str) -> str:
+    """An identifier without what a spreadsheet changes in a number: 007 and 7.0 are 7."""
+    return re.sub(r"^0*(\d+?)(?:\.0*)?$", r"\1", text) if len(text) < 30 else text
 
 
 def copies_of_labels(features: FileTable, labels: FileTable, names: list[str]) -> list[str]:

@@ -1,29 +1,59 @@
-"""Labels given as one column: of delimited tags, of lists of tags, or of 0/1 vectors."""
+"""The grammar of a cell of tags, and the labels that a column of them gives. No cell is run as code.
 
+    cell   = object | list | tags
+    object = {"choices": list} | {"oak": 1, "wet": 0}
+    list   = items as JSON, Python, NumPy, R or PostgreSQL print them | <oak><wet>
+    tags   = items between the column's one delimiter | #oak #wet
+    item   = a tag | a name with its value, as in oak:1 or oak-0 | one place of a 0/1 vector
+
+Whatever one cell leaves open, such as the delimiter or the kind of the items, the whole column decides.
+"""
+
+import ast
+import json
 import re
-from collections import defaultdict
+import warnings
+from collections import Counter, defaultdict
+from contextlib import suppress
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
 from mltoolkit.datasets import _limits
-from mltoolkit.datasets._errors import DataError, file_error, shown
+from mltoolkit.datasets._errors import DataError, file_error, listed, shown
 from mltoolkit.datasets._table import Column, Hints
-from mltoolkit.datasets.columns.cells import (
-    NESTED,
-    Cells,
-    cell_text,
-    is_missing,
-    is_typed_number,
-    truth,
-)
-from mltoolkit.datasets.columns.lists import Numeral, parse_list
+from mltoolkit.datasets.columns.cells import Cells, cell_text, is_missing, is_typed_number, truth
 
 _DELIMITERS = ";|,\n"
 _OTHER_DELIMITERS = " \t/+&:#\\，、；"
 _NAME_IT = "Give `tag_separator`: what stands between two tags, or ';' if each cell is one tag."
 _BIT = re.compile(r"[+-]?[01](?:\.0*)?|True|False")
 _PUNCTUATION = re.compile(r"""[\s\[\](){}<>'"`.,;|?\-–—]+""")
+_BEFORE_HASH = re.compile(r"(?<=\s)(?=[#＃])|(?<=\w)(?=[#＃]\w)")
+_NAMED = re.compile(r"(.+?)(:|=|-) *+([+-]?\d*\.?\d+|yes|no|true|false|[yntf?]|none|nan?|null)", re.I | re.S)
+_OBJECTS = 'which holds objects or lists, not tags. Keep only the names of the tags, as in ["oak", "wet"].'
+_UNKNOWN = "Unknown labels are not supported: fill them in or remove the row."
+
+_QUOTED = r"""u?(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
+_NUMBER = r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?"
+_CONSTANTS = {
+    "True": True,
+    "False": False,
+    "true": True,
+    "false": False,
+    "None": None,
+    "null": None,
+    "nan": None,
+}
+_LITERAL = rf"{_QUOTED}|{_NUMBER}|{'|'.join(_CONSTANTS)}"
+_ITEM = re.compile(rf"(?:({_LITERAL})|np\.\w++\(({_LITERAL})\))(?:\s*+[,;|]\s*+|\s++|$)", re.DOTALL)
+_CALL = re.compile(
+    r"(?:array|frozenset|set|list|c|character(?=\(0\)$))\((.*?)(?:,\s*dtype=[^,]*)?\)", re.DOTALL
+)
+_ANGLED = re.compile(r"(?:<[^<>]++>\s*+)++")
+_NESTING = re.compile(rf"""[\[{{]|\(\s*+['"\d]|{_QUOTED}\s*+:|{_NUMBER}:\s""")  # or an object's first key
+_MIXED_ITEM = re.compile(rf"\s*+(?:({_QUOTED})\s*+|([^,'\"][^,]*+))(?:,|$)", re.DOTALL)
 
 
 def holds_tags(cells: Cells) -> bool:
@@ -37,80 +67,147 @@ def holds_tags(cells: Cells) -> bool:
     )
 
 
+def holds_several(cells: Cells) -> bool:
+    """Whether its cells are made for several tags. One that is not may hold a tag like `Home, Garden`."""
+    return any(re.search(r"[;|\n]|^[\[{<]|^c?\(.*\)$|^#.+#", text) for text in cells.texts) or any(
+        _combinations(cells.texts, ",", set())
+    )
+
+
 def tag_columns(
     cells: Cells, taken: set[str], hints: Hints, notices: list[str]
 ) -> list[tuple[Column, np.ndarray]]:
     """A 0/1 column per tag, in sorted order. A tag named like a feature gets the column's name in front."""
-    unknown = [is_missing(text) and text.lower() not in ("", "none") for text in cells.texts]
-    if any(unknown):
-        remedy = "Unknown labels are not supported: fill them in or remove the row."
-        raise cells.error(unknown, f"so the labels are missing. {remedy}")
-    lists = _lists(cells, hints, notices)
+    lists = tag_lists(cells, hints, notices)
     if (vectors := _vectors(cells, lists, hints)) is not None:
         return [(Column(f"{cells.name}[{j}]"), bits[cells.codes]) for j, bits in enumerate(vectors.T)]
-    known = set(hints.label_names)
-
-    def name(tag: str) -> str:
-        return (
-            f"{cells.name}={tag}"
-            if tag not in known and (tag in taken or f"{cells.name}={tag}" in known)
-            else tag
-        )
-
-    sets = [{name(tag) for tag in map(cell_text, items) if tag} for items in lists]
-    positions = {tag: j for j, tag in enumerate(sorted(known.union(*sets)))}
+    texts = [[tag for tag in map(cell_text, items) if tag] for items in lists]
+    known = {label.removeprefix(f"{cells.name}="): label for label in hints.label_names}
+    values = _named_values(cells, texts, known) or [dict.fromkeys(tags, 1) for tags in texts]
+    names = {
+        tag: known.get(usual, f"{cells.name}={usual}" if usual in taken else usual)
+        for tag, usual in _spellings(cells, values, known, notices).items()
+    }
+    positions = {tag: j for j, tag in enumerate(sorted({*hints.label_names, *names.values()}))}
     if not positions:
         raise file_error(cells.path, f"{shown(cells.name)} holds no tag. Check `labels`.")
     _limits.check_values(cells.path, len(positions) * len(cells.codes), "label values")
-    marks = np.zeros((len(positions), len(sets)), np.int8)
-    for text, tags in enumerate(sets):
-        marks[[positions[tag] for tag in tags], text] = 1
-    if empty := int(np.sum(marks.sum(axis=0)[cells.codes] == 0)):
+    marks = np.zeros((len(positions), len(values)), np.int8)
+    for place, tags in enumerate(values):
+        marks[[positions[names[tag]] for tag in tags if tags[tag]], place] = 1
+    if empty := int(np.sum(np.array([not tags for tags in values])[cells.codes])):
         notices.append(f"{empty} row(s) have nothing in {shown(cells.name)}, and are taken to have no label.")
     return [(Column(tag), marks[j][cells.codes]) for tag, j in positions.items()]
+
+
+def tag_lists(cells: Cells, hints: Hints, notices: list[str]) -> list[tuple[Any, ...]]:
+    """The items of each distinct cell."""
+    known = set(hints.label_names)
+    parsed = [(text,) if text in known else _parsed(cells, place) for place, text in enumerate(cells.texts)]
+    # Label Studio writes a row's only choice bare, and several as an object.
+    is_bare = any(text.startswith('{"choices"') for text in cells.texts)
+    plain = [each if isinstance(each, str) else "" for each in parsed]
+    given = hints.reading.tag_separator
+    if given and not any(plain) and any(given in str(item) for each in parsed for item in each):
+        notices.append(f"{shown(cells.name)} holds lists, whose items `tag_separator` does not split.")
+    delimiter = given or ("\0" if is_bare else _delimiter(cells, plain, hints, notices))
+    lists = []
+    for place, each in enumerate(parsed):
+        if isinstance(each, str):
+            parts = each.split(None if delimiter == " " else delimiter)
+            if not given and each.startswith(("#", "＃")):
+                parts = [tag for part in parts for tag in _BEFORE_HASH.split(part)]
+            each = tuple(tag for part in parts if (tag := part.strip()))
+            if not (given or is_missing(cells.texts[place])) and (broken := [*filter(_is_broken, each)]):
+                complaint = f"which would give the label {shown(broken[0])}"
+                raise _error(cells, place, f"{complaint}. Correct it, or give `tag_separator`.")
+        lists.append(each)
+    return _without_gaps(cells, lists, hints, notices)
 
 
 def _error(cells: Cells, place: int, complaint: str) -> DataError:
     return cells.error(np.arange(len(cells.distinct)) == place, complaint)
 
 
-def _lists(cells: Cells, hints: Hints, notices: list[str]) -> list[tuple[Any, ...]]:
-    """The items of each distinct cell."""
-    parsed = [_parsed(cells, place) for place in range(len(cells.distinct))]
-    plain = [each if isinstance(each, str) else "" for each in parsed]
-    given = hints.reading.tag_separator
-    if given and not any(plain):
-        notices.append(f"{shown(cells.name)} holds lists, whose items `tag_separator` does not split.")
-    delimiter = given or _delimiter(cells, plain, hints, notices)
-    lists = []
-    for place, each in enumerate(parsed):
-        if isinstance(each, str):
-            parts = each.split(None if delimiter == " " else delimiter)
-            each = tuple(tag for part in parts if (tag := part.strip()))
-            if not given and (broken := next(filter(_is_broken, each), None)):
-                raise _error(
-                    cells,
-                    place,
-                    f"which would give the label {shown(broken)}. Correct it, or give `tag_separator`.",
-                )
-        lists.append(each)
-    return lists
+def _without_gaps(
+    cells: Cells, lists: list[tuple[Any, ...]], hints: Hints, notices: list[str]
+) -> list[tuple[Any, ...]]:
+    """`None` and `NA` are tags if they also stand among others. If not, they mean no tag and unknown."""
+    gaps = [text if is_missing(text) else "" for text in cells.texts]
+    tags = [
+        *hints.label_names,
+        *(tag for gap, each in zip(gaps, lists, strict=True) if not gap for tag in each),
+    ]
+    real = {"none", "na"} & {str(tag).lower() for tag in tags}
+    if any(unknown := [gap.lower() not in ("", "none", *real) for gap in gaps]):
+        raise cells.error(
+            unknown, f'so the labels are missing. {_UNKNOWN} If it is a tag, write it as ["NA"].'
+        )
+    if nones := [gap for gap in gaps if gap.lower() == "none" and "none" not in real]:
+        notices.append(
+            f"took {listed(nones)} in {shown(cells.name)} for no tag, as it never stands with one."
+        )
+    return [() if gap in nones else each for gap, each in zip(gaps, lists, strict=True)]
+
+
+def _named_values(cells: Cells, texts: list[list[str]], known: dict[str, str]) -> list[dict[str, int]] | None:
+    """Each cell's names with their 0 or 1, if its items are such pairs and not tags like `type-1`."""
+    matches = {tag: _NAMED.fullmatch(tag) for tag in set().union(*texts)}
+    pairs = {tag: (match[1].strip(), match[3]) for tag, match in matches.items() if match}
+    if not pairs or len(pairs) < len(matches) or pairs.keys() & known.keys():
+        return None
+    rows = [dict(map(pairs.__getitem__, tags)) for tags in texts]
+    names = {frozenset(map(_folded, row)) for row in rows if row}
+    has_dash = any(match and match[2] == "-" for match in matches.values())
+    if has_dash and (len(names) > 1 or len(names.pop()) < 2):
+        return None
+    values = {value for _, value in pairs.values()}
+    if 2 * sum(truth(v) is not None or is_missing(v) or "." in v for v in values) <= len(values):
+        return None  # such as year:2020
+    # Parquet gives every row all the names, with null for those that its object did not have.
+    absent = set() if 0 in map(truth, values) else {"None"}
+    if any(wrong := [any(truth(v) is None and v not in absent for v in row.values()) for row in rows]):
+        raise cells.error(wrong, f"but each name needs 0 or 1, not a score or a gap. {_UNKNOWN}")
+    if {"0", "-1"} <= values:
+        raise cells.error(["-1" in row.values() for row in rows], f"so 0 or -1 may mean unknown. {_UNKNOWN}")
+    if any(twice := [len(row) < len(set(tags)) for row, tags in zip(rows, texts, strict=True)]):
+        raise cells.error(twice, "which gives one name two values. Remove one.")
+    return [{name: truth(value) or 0 for name, value in row.items()} for row in rows]
+
+
+def _folded(tag: str) -> str:
+    return " ".join(normalize("NFKC", tag).replace("İ", "i").casefold().split())
+
+
+def _spellings(
+    cells: Cells, rows: list[dict[str, int]], known: dict[str, str], notices: list[str]
+) -> dict[str, str]:
+    """Each tag in the training file's letter case, or else in its commonest one."""
+    counts: Counter[str] = Counter()
+    codes: set[str] = set()  # such as the chords Am and AM, which one row has both of
+    for tags, count in zip(rows, np.bincount(cells.codes, minlength=len(rows)).tolist(), strict=True):
+        counts.update(dict.fromkeys(tags, count))
+        codes.update(tag for tag, n in Counter(_folded(t) for t in tags if len(t) < 3).items() if n > 1)
+    usual = {_folded(tag): tag for tag in [*sorted(counts, key=lambda tag: (counts[tag], tag)), *known]}
+    spellings = {tag: tag if tag in known or _folded(tag) in codes else usual[_folded(tag)] for tag in counts}
+    if others := [tag for tag in counts if spellings[tag] != tag]:
+        notices.append(f"took the tags {listed(others)} for {listed([spellings[tag] for tag in others])}.")
+    return spellings
 
 
 def _parsed(cells: Cells, place: int) -> tuple[Any, ...] | str:
     value = cells.distinct[place]
     try:
-        items = value if isinstance(value, tuple) else parse_list(cells.texts[place])
+        items = value if isinstance(value, tuple) else _parse(cells.texts[place])
     except ValueError as error:
         raise _error(
             cells, place, f"{error}. Write it out in full, or as tags with ; between them."
         ) from None
     if isinstance(items, tuple):
-        if any(item is NESTED or isinstance(item, bytes) for item in items):
-            remedy = 'Keep only the names of the tags, as in ["oak", "wet"].'
-            raise _error(cells, place, f"which holds objects or lists, not tags. {remedy}")
+        if any(isinstance(item, bytes | dict | list | tuple | set) for item in items):
+            raise _error(cells, place, _OBJECTS)
         if any(item is None or item != item for item in items):
-            raise _error(cells, place, "which has a gap. Unknown labels are not supported: fill it in.")
+            raise _error(cells, place, f"which has a gap. {_UNKNOWN}")
     return items
 
 
@@ -131,16 +228,16 @@ def _delimiter(cells: Cells, plain: list[str], hints: Hints, notices: list[str])
         raise cells.error([used[1] in text for text in plain], complaint)
     if used:
         return used[0]
-    if all(_BIT.fullmatch(part) for text in plain for part in text.split()):
+    words = {word for text in plain for word in text.split()}
+    if all(map(_BIT.fullmatch, words)) or all(_NAMED.fullmatch(w) and re.search("[:=]", w) for w in words):
         return " "
+    plain = ["" if text.startswith(("#", "＃")) or is_missing(text) else text for text in plain]
     for mark in _OTHER_DELIMITERS:
         if any(doubtful := _combinations(plain, mark, set(hints.label_names))):
             raise cells.error(doubtful, f"which may be one tag or several. {_NAME_IT}")
     joined = [text for text in plain if any(mark in text for mark in _OTHER_DELIMITERS)]
     if joined and not hints.label_names:
-        notices.append(
-            f"took each cell as one tag, such as {shown(joined[0])}. If not, give `tag_separator`."
-        )
+        notices.append(f"took {shown(joined[0])} for one tag, like every cell. `tag_separator` splits it.")
     return ";"
 
 
@@ -188,7 +285,107 @@ def _check_no_scores(cells: Cells, lists: list[tuple[Any, ...]], repeats: list[b
     items = [item for each in lists for item in each]
     if len({len(each) for each in lists}) > 1 or len(lists[0]) < 2:
         return
-    if all(isinstance(item, Numeral) or is_typed_number(item) for item in items):
+    if all(isinstance(item, _Numeral) or is_typed_number(item) for item in items):
         shares = [any(0 < abs(float(item)) < 1 for item in each) for each in lists]
         if any(wrong := np.logical_or(repeats, shares)):
             raise cells.error(wrong, "which is neither a list of tags nor a vector of 0 and 1. Make it one.")
+
+
+def _parse(text: str) -> tuple[Any, ...] | str:
+    """The items of a list; or the text that remains to be split, without the brackets of `[oak, wet]`.
+
+    Raises ValueError for a list that is cut short or malformed.
+    """
+    if _ANGLED.fullmatch(text):
+        return tuple(re.findall(r"<([^<>]+)>", text))
+    if text.endswith(")") and (call := _CALL.fullmatch(text)):
+        inner = "" if text == "character(0)" else call[1].strip()
+        if not inner or inner[0] in "[{'\"" or inner[0].isdigit():
+            text = inner if inner[:1] in ("[", "{") else f"[{inner}]"
+    ends = text[:1] + text[-1:]
+    if ends in ("''", '""') and (items := _literals(text)) is not None:
+        return items
+    if ends not in ("[]", "{}", "()"):
+        if re.match(r"""[\[({]\s*u?['"{]""", text):
+            raise ValueError("a list that does not end")
+        return text
+    inner = text[1:-1].strip()
+    if (items := _literals(inner)) is not None:
+        return items
+    if _NESTING.match(inner):
+        return _object(text)
+    if re.search(r"(?:^|[\s,])\.\.\.(?:[\s,]|$)", inner):
+        raise ValueError("a list that was shortened for printing")
+    if re.search(r"""(?:^|,)\s*u?['"]""", inner):
+        return _mixed(inner)
+    closes_early = ends[1] in inner.partition(ends[0])[0]  # as in [a];[b]
+    return text if closes_early or (ends == "()" and "," not in inner) else inner
+
+
+def _object(text: str) -> tuple[Any, ...]:
+    """The items of the one list in an object, or else its names with their values."""
+    try:
+        value = _evaluated(text)
+    except ValueError:
+        return ([text],)
+    if isinstance(value, list) and all(isinstance(v, list | tuple) and len(v) == 2 for v in value):
+        value = {key: each for key, each in value if isinstance(key, str)} or value  # a map of Parquet's
+    if not isinstance(value, dict):
+        return (value,)
+    lists = [each for each in value.values() if isinstance(each, list | tuple)]
+    if len(lists) == 1:
+        return tuple(lists[0])
+    if value == {"choices": None}:
+        return ()
+    items = tuple(f"{name}:{cell_text(each)}" for name, each in value.items())
+    is_named = all(
+        v is None or isinstance(v, int | float) or truth(str(v)) is not None for v in value.values()
+    )
+    if not is_named or any(isinstance(v, int | float) and abs(v) > 1 for v in value.values()):
+        return (value,)
+    return items if all(map(_NAMED.fullmatch, items)) else (value,)
+
+
+def _literals(text: str) -> tuple[Any, ...] | None:
+    items, start = [], 0
+    while start < len(text):
+        if not (match := _ITEM.match(text, start)):
+            return None
+        items.append(_value(match[1] or match[2]))
+        start = match.end()
+    return tuple(items)
+
+
+def _mixed(text: str) -> tuple[Any, ...]:
+    """Items between commas, of which only those that need it are quoted."""
+    items, start = [], 0
+    while start < len(text):
+        if not (match := _MIXED_ITEM.match(text, start)):
+            raise ValueError("a list whose quotes do not match")
+        items.append(_value(match[1]) if match[1] else match[2])
+        start = match.end()
+    return tuple(items)
+
+
+class _Numeral(str):
+    """A number in a list, as it was written: the codes 250.0 and 250.00 are not the same tag."""
+
+
+def _value(token: str) -> Any:
+    if token in _CONSTANTS:
+        return _CONSTANTS[token]
+    if token[-1] not in "'\"":
+        return _Numeral(token)
+    if "\\" not in token:
+        return token.removeprefix("u")[1:-1]
+    return _evaluated(token)
+
+
+def _evaluated(token: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(token)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about a backslash that escapes nothing
+            return ast.literal_eval(token)
+    except (SyntaxError, TypeError, RecursionError, MemoryError):
+        raise ValueError("a list with a broken escape") from None

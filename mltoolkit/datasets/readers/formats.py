@@ -15,7 +15,8 @@ from mltoolkit.datasets.readers.libsvm import looks_like_libsvm, read_libsvm
 from mltoolkit.datasets.readers.mat.reader import read_mat
 from mltoolkit.datasets.readers.npz import read_npz, read_single
 from mltoolkit.datasets.readers.sheet.delimited import read_csv
-from mltoolkit.datasets.readers.sheet.frames import FRAME, read_frame, read_json_lines, read_parquet
+from mltoolkit.datasets.readers.sheet.fasttext import looks_like_fasttext, read_fasttext
+from mltoolkit.datasets.readers.sheet.frames import FRAME, read_frame, read_json, read_parquet
 from mltoolkit.datasets.readers.sheet.xlsx import read_xlsx
 
 
@@ -29,6 +30,8 @@ _ANY = {"drop", "groups"}
 _SHEET = _ANY | {"text", "tag_separator", "decimal"}
 _DELIMITED = _Format("delimited text", read_csv, _SHEET | {"separator", "header", "encoding"})
 _LIBSVM = _Format("LIBSVM text", read_libsvm, _ANY | {"encoding"})
+_FASTTEXT = _Format("fastText's lines", read_fasttext, {"groups", "text", "encoding"})
+_PLAIN = (".txt", ".ft", ".train", ".valid", ".test")  # whose content tells the format
 _FORMATS = {
     ".arff": _Format("ARFF", read_arff, _ANY | {"text", "encoding"}),
     ".mat": _Format("MAT", read_mat, _ANY),
@@ -36,8 +39,8 @@ _FORMATS = {
     ".npy": _Format("NPY", read_single, _ANY),
     ".xlsx": _Format("a workbook", read_xlsx, _SHEET | {"header", "sheet"}),
     ".parquet": _Format("Parquet", read_parquet, _SHEET),
-    **dict.fromkeys((".jsonl", ".ndjson"), _Format("JSON Lines", read_json_lines, _SHEET | {"encoding"})),
-    **dict.fromkeys((".csv", ".tsv", ".txt"), _DELIMITED),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), _Format("JSON", read_json, _SHEET | {"encoding"})),
+    **dict.fromkeys((".csv", ".tsv", *_PLAIN), _DELIMITED),
     **dict.fromkeys((".svm", ".libsvm", ".xc"), _LIBSVM),
 }
 
@@ -81,6 +84,9 @@ def _format(path: Any, reading: Reading) -> _Format:
     if not has_known_suffix(path):
         remedy = f"Give a file that ends in one of {', '.join(_FORMATS)}, perhaps followed by .gz or .bz2."
         raise file_error(path, f"has no known format. {remedy}")
-    if _suffix(path) == ".txt" and reading.separator is None and looks_like_libsvm(path, reading.encoding):
-        return _LIBSVM
+    if _suffix(path) in _PLAIN and reading.separator is None:
+        if looks_like_libsvm(path, reading.encoding):
+            return _LIBSVM
+        if looks_like_fasttext(path, reading.encoding):
+            return _FASTTEXT
     return _FORMATS[_suffix(path)]

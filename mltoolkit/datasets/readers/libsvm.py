@@ -2,6 +2,7 @@
 
 import re
 from array import array
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -47,10 +48,14 @@ def read_libsvm(path: Path, hints: Hints) -> FileTable:
         stated = f" of the {sizes[0]} that its first line states" if sizes else ""
         raise file_error(path, f"has {len(lines)} rows{stated}. Check that it is whole.")
     numbers = np.array(lines)
-    spans = (
-        features.span(sizes[1] if sizes else None, list(hints.like or ())),
-        labels.span(sizes[2] if sizes else None, hints.label_names),
-    )
+    known = labels.numbers(hints.label_names), features.numbers(list(hints.like or ()))
+    spans: list[Sequence[int]] = [
+        features.span(sizes[1] if sizes else None, known[1]),
+        labels.span(sizes[2] if sizes else None, known[0]),
+    ]
+    used = sorted({*labels.indices, *known[0]})
+    if not sizes and (known[0] or 2 * len(used) < len(spans[1])):  # codes such as 10, 20 and 310
+        spans[1] = used
     _limits.check_columns(path, sum(map(len, spans)), hints.n_known)
     _limits.check_values(path, len(lines) * len(spans[1]) * hints.labelled, "label values")
     X, names = features.matrix(path, numbers, spans[0])
@@ -63,8 +68,9 @@ def read_libsvm(path: Path, hints: Hints) -> FileTable:
         if len(empty) and not sizes
         else []
     )
-    if hints.like and "x0" not in hints.like and 0 in features.indices:
-        notices.append("has a feature 0, unlike the training file. If only it counts from 0, renumber it.")
+    is_shifted = known[1] and 0 not in known[1] and 10 * features.indices.count(0) > len(lines)
+    if is_shifted and max(features.indices) < max(known[1]):
+        raise file_error(path, "counts its features from 0, and the training file from 1. Renumber it.")
     columns = [Column(name) for name in names + label_names]
     return FileTable(
         path,
@@ -90,29 +96,35 @@ class _SparseRows:
         self.values.extend(map(float, values))
         self.starts.append(len(self.indices))
 
-    def span(self, size: int | None, known: list[str]) -> range:
+    def numbers(self, names: list[str]) -> list[int]:
+        return [int(name[1:]) for name in names if re.fullmatch(rf"{self.prefix}\d{{1,18}}", name)]
+
+    def span(self, size: int | None, known: list[int]) -> range:
         """The columns' numbers: as stated, or up to the highest here or among the training file's `known`."""
         if size is not None:
             return range(size)
-        numbers = [int(name[1:]) for name in known if re.fullmatch(rf"{self.prefix}\d{{1,9}}", name)]
-        seen = np.r_[np.array(self.indices), np.array(numbers, np.int64)]
+        seen = np.r_[np.array(self.indices), np.array(known, np.int64)]
         return range(int(0 not in seen), int(seen.max(initial=0)) + 1)
 
-    def matrix(self, path: Path, lines: np.ndarray, span: range) -> tuple[sparse.csr_array, list[str]]:
+    def matrix(
+        self, path: Path, lines: np.ndarray, span: Sequence[int]
+    ) -> tuple[sparse.csr_array, list[str]]:
         indices = np.array(self.indices)
         values = np.array(self.values)
         line_of = np.repeat(lines, np.diff(self.starts))
-        first, end = span.start, span.stop
         order = np.lexsort((indices, line_of))
         twice = order[1:][(np.diff(indices[order]) == 0) & (np.diff(line_of[order]) == 0)]
         for wrong, problem in [
-            (np.flatnonzero(indices >= end), "is beyond the size in the first line. Count from 0"),
+            (
+                np.flatnonzero(indices > (span[-1] if span else -1)),
+                "is beyond the size in the first line. Count from 0",
+            ),
             (twice, "occurs twice. Remove one"),
             (np.flatnonzero(np.isinf(values)), "has an infinite value. Correct it"),
         ]:
             if wrong.size:
                 raise file_error(path, f"the number {indices[wrong[0]]} {problem}.", int(line_of[wrong[0]]))
         matrix = sparse.csr_array(
-            (values, indices - first, np.array(self.starts)), shape=(len(lines), end - first)
+            (values, np.searchsorted(span, indices), np.array(self.starts)), shape=(len(lines), len(span))
         )
-        return matrix, [f"{self.prefix}{j}" for j in range(first, end)]
+        return matrix, [f"{self.prefix}{j}" for j in span]

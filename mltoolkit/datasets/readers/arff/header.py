@@ -19,7 +19,9 @@ _ATTRIBUTE = re.compile(rf"""@attribute\s++({syntax.QUOTED}|[^\s{{'"][^\s{{]*+)\
 _NUMERIC = re.compile(r"(?:numeric|real|integer)(?:\s*[\[(].*[\])])?", re.IGNORECASE)  # Weka allows a range
 _TEXT = re.compile(r"string|date(?:\s.*)?", re.IGNORECASE)
 _LABEL_COUNT = re.compile(r"""(?<![^\s:'"])-[Cc]\s++([-+]?[0-9]{1,9})(?![0-9.])""")
-_MOVED_COLUMNS = re.compile(r"weka\.filters\.unsupervised\.attribute\.(?:Reorder|Remove)-")
+_FILTER = re.compile(r"weka\.filters\.\w+\.attribute\.(.*?)(?=weka\.filters\.|$)")
+_IN_PLACE = re.compile(r"Normalize|Standardize|Center|Replace|Rename|Discretize|Math|\w+To(?:Nominal|Binary)")
+_APPENDING = re.compile(r"StringToWordVector|Copy|AddExpression|Add(?:ID)?-.*Clast")
 
 
 def read_header(path: Path, lines: Lines) -> tuple[list[Column], int | None]:
@@ -44,7 +46,9 @@ def _label_count(relation: str) -> int | None:
     # Weka appends each filter to the relation: a filter's own -C is no label count,
     # and one that moved columns has made the count stale.
     match = _LABEL_COUNT.search(relation.partition("weka.filters.")[0])
-    return int(match[1]) if match and not _MOVED_COLUMNS.search(relation) else None
+    count = int(match[1]) if match else 0
+    moving = [each for each in _FILTER.findall(relation) if not _IN_PLACE.match(each)]
+    return count if match and all(count > 0 and _APPENDING.match(each) for each in moving) else None
 
 
 def _declare(columns: dict[str, Column], column: Column) -> None:

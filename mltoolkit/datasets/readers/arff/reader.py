@@ -30,15 +30,17 @@ def read_arff(path: Path, hints: Hints) -> FileTable:
     convert = Converter(columns)
     matrices = []
     numbers = []
-    is_weighted = False
+    weights: dict[float, int] = {}  # with a line that has each
     for block in _blocks(path, lines, len(columns)):
         matrices.append(_matrix(path, block, columns, convert))
         numbers.append(np.array(list(block)))
-        is_weighted |= any(row.is_weighted for row in block.values())
+        weights |= {row.weight: number for number, row in block.items()}
     if not matrices:
         raise file_error(path, "has no rows after @data. Check that it is not cut short.")
-    if is_weighted:
-        notices.append("its row weights are ignored.")
+    if len(weights) > 1 and not hints.new_rows:
+        problem = "has rows of different weights, such as {2}, and no method or metric here weighs rows"
+        line = min(number for weight, number in weights.items() if weight != 1)
+        raise file_error(path, f"{problem}. Remove the weights, and repeat a row to count it twice.", line)
     table = FileTable(
         path,
         columns,

@@ -29,14 +29,29 @@ def read_csv(path: Path, hints: Hints) -> FileTable:
     delimiter = delimiter or _delimiter(lines[:_SAMPLE_LINES], hints)
     records = _records(path, lines, delimiter, notices)
     del lines
-    filled = [line for line, cells in records if cells]
-    if all(len(cells) <= 1 for _, cells in records) and any(
-        not cells and filled[1] < line < filled[-1] for line, cells in records if len(filled) > 1
-    ):
-        notices.append('has one column, and its blank lines are no rows. Write an empty value as "".')
+    if all(len(cells) <= 1 for _, cells in records):
+        records = with_blank_rows(records, hints)
     table = sheet_table(path, records, hints, may_use_commas=delimiter == ";")
     table.notices.extend(notices)
     return table
+
+
+def with_blank_rows(records: list[SheetRow], hints: Hints) -> list[SheetRow]:
+    """In one column, a blank line is an empty cell. At the end, it is one only where a row is expected."""
+    filled = [place for place, (_, cells) in enumerate(records) if cells]
+    if not filled:
+        return records
+    has_header = hints.reading.header is not False
+    named = [place for place in filled[:_TITLE_LINES] if str(records[place][1][0]).lower() in TAG_NAMES]
+    start, end = (named if named and hints.labels_of else filled)[0] * has_header, filled[-1] + 1
+    if hints.labels_of is not None:
+        wanted = hints.labels_of.values.shape[0] + has_header
+        if sum(place >= start for place in filled) == wanted:
+            return records
+        end = max(end, start + wanted)
+    elif hints.new_rows:
+        end = len(records)
+    return [(line, cells or [""]) for line, cells in records[start:end]]
 
 
 def _delimiter(sample: list[str], hints: Hints) -> str:

@@ -1,7 +1,8 @@
-"""Sources whose values have types of their own: a DataFrame, Parquet and JSON Lines."""
+"""Sources whose values have types of their own: a DataFrame, Parquet and JSON."""
 
 import io
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,14 @@ import numpy as np
 
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import DataError, file_error
-from mltoolkit.datasets._streams import raw_lines, read_bytes
+from mltoolkit.datasets._streams import raw_lines, read_bytes, read_text
 from mltoolkit.datasets._table import FileTable, Hints
 from mltoolkit.datasets.readers.sheet.table import cells_of, cells_table
 
 FRAME = Path("the DataFrame")
 """What messages call it."""
+
+_LISTS = (list, tuple, set, frozenset, np.ndarray)
 
 
 def read_frame(frame: Any, hints: Hints, path: Path = FRAME, lines: np.ndarray | None = None) -> FileTable:
@@ -23,7 +26,33 @@ def read_frame(frame: Any, hints: Hints, path: Path = FRAME, lines: np.ndarray |
     asked = {hints.reading.groups, *hints.reading.names("text"), *(hints.like or ())} - {None}
     if levels := [name for name in frame.index.names if name in asked and name not in frame.columns]:
         frame = frame.reset_index(levels)[[*frame.columns, *levels]]
-    return cells_table(path, cells_of(path, frame, lines), hints)
+    frame = frame.copy(deep=False)
+    nested = [
+        j for j, kind in enumerate(frame.dtypes) if kind.kind == "O" and any(map(_nests, frame.iloc[:, j]))
+    ]
+    for j in nested:  # as text, they are read like the same cell of a CSV file
+        values = (
+            json.dumps(v, ensure_ascii=False, default=_plain) if _nests(v) else v for v in frame.iloc[:, j]
+        )
+        frame.isetitem(j, np.fromiter(values, object, len(frame)))
+    cells = cells_of(path, frame, lines)
+    for j in nested:
+        cells[j].kind = "text"
+    return cells_table(path, cells, hints)
+
+
+def _nests(value: Any) -> bool:
+    if isinstance(value, np.ndarray) and value.dtype != object:
+        return False
+    if isinstance(value, _LISTS):
+        return any(issubclass(kind, (dict, *_LISTS)) for kind in set(map(type, value)))
+    return isinstance(value, dict)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return list(value) if isinstance(value, _LISTS) else type(value).__name__
 
 
 def read_parquet(path: Path, hints: Hints) -> FileTable:
@@ -55,20 +84,46 @@ def _check_sizes(path: Path, metadata: Any) -> None:
     _limits.check_values(path, sum(chunk.num_values for chunk in chunks), "values")
 
 
-def read_json_lines(path: Path, hints: Hints) -> FileTable:
-    """pandas' own reader would round long identifiers, and name no line in its errors."""
+def read_json(path: Path, hints: Hints) -> FileTable:
+    """One value, or JSON Lines. pandas' own reader would round long identifiers, and name no line."""
     import pandas as pd
 
     notices: list[str] = []
-    lines = raw_lines(path, hints.reading.encoding, notices)
-    records = {number: _record(path, number, line) for number, line in lines if line.strip()}
-    keys = {key for record in records.values() for key in record}
+    lines, records = None, _whole_records(path, read_text(path, hints.reading.encoding, notices))
+    if records is None:
+        numbered = {n: line for n, line in raw_lines(path, hints.reading.encoding, []) if line.strip()}
+        lines, records = np.array(list(numbered)), [_record(path, *each) for each in numbered.items()]
+    keys = {key for record in records for key in record}
     _limits.check_values(path, len(records) * len(keys), "values")
-    table = read_frame(
-        pd.DataFrame(list(records.values()), dtype=object), hints, path, np.array(list(records))
-    )
+    table = read_frame(pd.DataFrame(records, dtype=object), hints, path, lines)
     table.notices.extend(notices)
     return table
+
+
+def _whole_records(path: Path, text: str) -> list[dict[str, Any]] | None:
+    """The rows of an array, which an object may hold, or of pandas' object of columns. None for lines."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        with suppress(ValueError, RecursionError):
+            json.loads(text.lstrip().partition("\n")[0] or "0")
+            return None
+        problem = f"is not JSON ({getattr(error, 'msg', error)}). Correct it."
+        raise file_error(path, problem, getattr(error, "lineno", 1)) from None
+    if isinstance(value, dict):
+        parts = list(value.values())
+        arrays = [each for each in parts if isinstance(each, list) and each and isinstance(each[0], dict)]
+        if parts and all(isinstance(each, dict) and "".join(each).isdigit() for each in parts):
+            return [{name: value[name].get(row) for name in value} for row in parts[0]]
+        if len(arrays) == 1:
+            value = arrays[0]
+        elif "\n" not in text.strip() and not all(isinstance(each, list | dict) for each in parts):
+            return None
+    if not isinstance(value, list) or not all(isinstance(each, dict) for each in value):
+        raise file_error(
+            path, 'is not an array of objects. Write it as [{"size": 1.5, "labels": ["oak"]}, ...].'
+        )
+    return value
 
 
 def _record(path: Path, number: int, line: str) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Excel workbooks."""
 
 import io
+import re
 import warnings
 import zipfile
 from collections import Counter
@@ -12,10 +13,12 @@ from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import DataError, file_error, listed, shown
 from mltoolkit.datasets._streams import read_archive
 from mltoolkit.datasets._table import FileTable, Hints
+from mltoolkit.datasets.readers.sheet.delimited import with_blank_rows
 from mltoolkit.datasets.readers.sheet.grid import sheet_table
 from mltoolkit.datasets.readers.sheet.table import column_name
 
 _EXCEL_ROWS = 2**20
+_ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f])_")  # of a control character, which XML cannot hold
 
 _FilledRow = tuple[int, dict[int, Any]]
 """A row's number, and the cells that hold anything under their columns' numbers."""
@@ -33,10 +36,10 @@ def read_xlsx(path: Path, hints: Hints) -> FileTable:
     _limits.check_values(path, len(used) * len(records), "cells")
     choice = f"read the sheet {shown(name)}, and not {listed(others)}. Choose another with `sheet`."
     is_guessed = bool(others) and hints.reading.sheet is None
+    filled = {line: [cells.get(j, "") for j in used] for line, cells in records}
+    rows = [(line, filled.get(line, [])) for line in range(1, max(filled, default=0) + 1)]
     try:
-        table = sheet_table(
-            path, [(line, [cells.get(j, "") for j in used]) for line, cells in records], hints
-        )
+        table = sheet_table(path, with_blank_rows(rows, hints) if len(used) == 1 else rows, hints)
     except DataError as error:
         if not is_guessed:
             raise
@@ -106,7 +109,9 @@ def _sheet(path: Path, content: bytes, choice: str | int | None) -> tuple[str, l
         for line, cells in _rows(sheet):
             visited += len(cells) + 1  # openpyxl fills a row up to its last cell, however far that is
             _limits.check_values(path, visited, "cells")
-            texts = {j: cell.value for j, cell in enumerate(cells) if cell.value not in (None, "")}
+            texts = {
+                j: _unescaped(cell.value) for j, cell in enumerate(cells) if cell.value not in (None, "")
+            }
             if texts:
                 records.append((line, texts))
                 has_gaps |= len(texts) < len(cells)
@@ -115,6 +120,12 @@ def _sheet(path: Path, content: bytes, choice: str | int | None) -> tuple[str, l
                 _check_formulas(path, sheet, load_workbook(io.BytesIO(content), read_only=True)[sheet.title])
             return sheet.title, records, [name for name in book.sheetnames if name != sheet.title]
     return "", [], []
+
+
+def _unescaped(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return re.sub(r"\r\n?", "\n", _ESCAPE.sub(lambda match: chr(int(match[1], 16)), value))
 
 
 def _check_formulas(path: Path, values: Any, formulas: Any) -> None:

@@ -1,0 +1,174 @@
+"""Tables whose rows are not their items: a row for each tag, and labels that an identifier joins."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mltoolkit.datasets._errors import file_error, listed, shown
+from mltoolkit.datasets._table import FileTable, Hints
+from mltoolkit.datasets.columns.cells import Cells, is_missing, truth
+from mltoolkit.datasets.columns.separate import key_text
+from mltoolkit.datasets.columns.tags import holds_several, holds_tags, tag_lists
+
+_ID = re.compile(r"(?i:(?:.*[\W_])?(?:u?u?id|identifier|no|nr|index)\.?|(?:item|doc|movie)id)|.*[a-z]I[dD]")
+_INDEX = ("", "Unnamed: 0")
+_TAG = re.compile(r"(?:tag|label|class|topic|categor(?:y|ie)|genre|keyword)(?:e?s)?(?:[\W_]?name)?", re.I)
+
+
+def merged(columns: list[Cells], labels: list[str], hints: Hints, notices: list[str]) -> list[Cells]:
+    """A row for each item, if the table has one for each of its tags. Any other table as it is.
+
+    Rows are one item if they differ in nothing but the tag, and an identifier or the odds rule out chance.
+    Rows that also repeat their tag are copies or several people's votes, and stay.
+    """
+    tags = next((each for each in columns if [each.name] == labels), None)
+    if tags is None or hints.labels_of is not None or hints.reading.groups is False:
+        return columns
+    if all(truth(text) is not None for text in tags.texts if text) or holds_several(tags):
+        return columns
+    n = len(tags.codes)
+    others = [each for each in columns if each is not tags and each.name not in hints.reading.names("drop")]
+    ids = [
+        each for each in others if _ID.fullmatch(each.name) or each.name in (hints.reading.groups, *_INDEX)
+    ]
+    keys = [each for each in ids if len(each.distinct) < n and not _agree(each, tags)]
+    # Beside the item's identifier, the row and the tag may each have one.
+    own = [c for c in ids if c not in keys and (keys or c.name in _INDEX or _agree(c, tags))]
+    others = [each for each in others if each not in own]
+    if not others or any(len(each.distinct) == n for each in others):
+        return columns
+    items = _numbered(others)
+    sizes = np.bincount(items)
+    extra, repeated = n - len(sizes), n - 1 - _numbered([*others, tags]).max()
+    if not extra or 10 * repeated > extra:
+        return columns
+    is_keyed = any(len(key.distinct) == len(sizes) for key in keys)
+    if not is_keyed and (20 * extra < n or _is_chance(others, sizes)):
+        return columns
+    notices.append(f"has a row for each tag: its {n} rows are {len(sizes)} items. `groups=false` keeps them.")
+    first = np.unique(items, return_index=True)[1]
+    return [
+        _gathered(each, items, first, hints) if each is tags else _rows(each, first)
+        for each in columns
+        if each not in own or each.name in (hints.reading.groups, *hints.reading.names("text"))
+    ]
+
+
+def joined(columns: list[Cells], hints: Hints, notices: list[str]) -> list[Cells]:
+    """A file of labels with the rows of the features, if an identifier joins them. Any other as it is."""
+    features = hints.labels_of
+    if features is None or features.width is not None or not (found := _key(columns, features)):
+        return columns
+    key, name, places = found
+    items = np.array([places.get(key_text(text), -1) for text in key.texts])[key.codes]
+    rest, n = [each for each in columns if each is not key], len(places)
+    first = np.full(n + 1, -1)
+    first[items[::-1]] = np.arange(len(items))[::-1]
+    first, strangers = first[:n], int((items < 0).sum())
+    absent, repeats = np.flatnonzero(first < 0), len(items) - strangers > (first >= 0).sum()
+    if strangers and (2 * len(absent) > n or (len(items) == n and not repeats)):
+        wrong = [key_text(text) not in places for text in key.texts]
+        raise key.error(
+            wrong, f"which {features.path} lacks, while rows there find no labels. Make them agree."
+        )
+    if strangers:
+        notices.append(f"left out {strangers} row(s) whose {shown(key.name)} is not in {features.path}.")
+    names = features.strings(name, str(key.path))
+    if not repeats and not len(absent):
+        columns = [_rows(each, first) for each in rest]
+    elif (tags := _tag_column(rest)) and (repeats or not holds_several(tags)):
+        if unread := [each.name for each in rest if each is not tags]:
+            notices.append(f"left out {listed(unread)}: the labels are the tags in {shown(tags.name)}.")
+        columns = [_gathered(tags, items, first, hints)]
+    elif repeats:
+        problem = (
+            f"has several rows for one {shown(key.name)}, and the columns {listed([c.name for c in rest])}"
+        )
+        raise file_error(key.path, f"{problem}. Give each item one row, or keep only a column of its tags.")
+    else:
+        problem = f"has no row for the {shown(key.name)} {listed(names[absent].tolist())} of {features.path}"
+        raise file_error(key.path, f"{problem}. Give every item its labels, or remove it there.")
+    return [_of(replace(key, name=name, lines=columns[0].lines), names), *columns]
+
+
+def _key(columns: list[Cells], features: FileTable) -> tuple[Cells, str, dict[str, int]] | None:
+    """The column that names the items, its name among the features, and each item's row there."""
+    names = [column.name for column in features.columns]
+    shares_one = any(each.name in names and each.name not in _INDEX for each in columns)
+    for each in sorted(
+        columns, key=lambda each: (not _ID.fullmatch(each.name), each.name.lower() == "index")
+    ):
+        alike = [name for name in names if name.lower() == each.name.lower()]
+        if _ID.fullmatch(each.name) and not _TAG.match(each.name) and not shares_one:
+            alike += filter(_ID.fullmatch, names)  # such as `id` and `item_id`
+        is_label = _TAG.fullmatch(each.name) or all(truth(text) is not None for text in each.texts)
+        is_label = is_label or each.name in _INDEX  # which may have been reset in one of the files
+        for name in alike if len(columns) > 1 and not is_label else ():
+            places = {key_text(text): row for row, text in enumerate(features.strings(name, str(each.path)))}
+            is_meant = name.lower() == each.name.lower() or places.keys() >= set(map(key_text, each.texts))
+            if is_meant and len(places) == features.values.shape[0] and "" not in places:
+                return each, name, places
+    return None
+
+
+def _tag_column(columns: list[Cells]) -> Cells | None:
+    """None if there is a column of 0 and 1: those are labels, or say whether a row's tag applies."""
+    if any(len(c.distinct) < 4 and {0} <= {truth(t) for t in c.texts if t} <= {0, 1} for c in columns):
+        return None
+    named = (
+        [each for each in columns if _TAG.fullmatch(each.name)] or [*filter(holds_tags, columns)] or columns
+    )
+    return named[0] if len(named) == 1 else None
+
+
+def _numbered(columns: list[Cells]) -> np.ndarray:
+    """A number for each row that equal rows share, in the order in which they first occur."""
+    import pandas as pd
+
+    numbers = np.zeros(len(columns[0].codes), np.int64)
+    for each in columns:
+        numbers = pd.factorize(numbers * len(each.distinct) + each.codes)[0]
+    return numbers
+
+
+def _agree(one: Cells, other: Cells) -> bool:
+    return len(one.distinct) == len(other.distinct) == _numbered([one, other]).max() + 1
+
+
+def _is_chance(columns: list[Cells], sizes: np.ndarray) -> bool:
+    """Whether independent columns would give a fair share of the equal pairs of rows. Prose never does."""
+    if any(not c.is_typed and np.median([text.count(" ") for text in c.texts]) >= 2 for c in columns):
+        return False
+    n = len(columns[0].codes)
+    shares = [c @ (c - 1) / (n * (n - 1)) for c in (sizes, *(np.bincount(each.codes) for each in columns))]
+    return bool(shares[0] < 4 * np.prod(shares[1:]))
+
+
+def _rows(cells: Cells, rows: np.ndarray) -> Cells:
+    used, codes = np.unique(cells.codes[rows], return_inverse=True)
+    lines = None if cells.lines is None else cells.lines[rows]
+    return replace(cells, distinct=cells.distinct[used], codes=codes.astype(np.int32), lines=lines)
+
+
+def _of(cells: Cells, values: Iterable[Any]) -> Cells:
+    import pandas as pd
+
+    return Cells.of(cells.path, cells.name, pd.Series(list(values), dtype=object), cells.lines)
+
+
+def _gathered(tags: Cells, items: np.ndarray, first: np.ndarray, hints: Hints) -> Cells:
+    """The tags of each item's rows as one list. `items` is -1 for a row of none."""
+    is_split = hints.reading.tag_separator or holds_several(tags)
+    lists = tag_lists(tags, hints, []) if is_split else [(text,) * bool(text) for text in tags.texts]
+    gathered: list[list[Any]] = [[] for _ in range(len(first) + 1)]
+    for item, code in zip(items.tolist(), tags.codes.tolist(), strict=True):
+        gathered[item] += lists[code]
+    # Left bare, a lone `None` or `NA` is judged as it is in any cell.
+    values = (
+        each[0] if len(each) == 1 and is_missing(str(each[0])) else [*dict.fromkeys(each)]
+        for each in gathered[:-1]
+    )
+    return _of(_rows(tags, first), values)
