@@ -31,9 +31,7 @@ def merged(columns: list[Cells], labels: list[str], hints: Hints, notices: list[
         return columns
     n = len(tags.codes)
     others = [each for each in columns if each is not tags and each.name not in hints.reading.names("drop")]
-    ids = [
-        each for each in others if _ID.fullmatch(each.name) or each.name in (hints.reading.groups, *_INDEX)
-    ]
+    ids = [c for c in others if _ID.fullmatch(c.name) or c.name in (hints.reading.groups, *_INDEX)]
     keys = [each for each in ids if len(each.distinct) < n and not _agree(each, tags)]
     # Beside the item's identifier, the row and the tag may each have one.
     own = [c for c in ids if c not in keys and (keys or c.name in _INDEX or _agree(c, tags))]
@@ -46,7 +44,7 @@ def merged(columns: list[Cells], labels: list[str], hints: Hints, notices: list[
     if not extra or 10 * repeated > extra:
         return columns
     is_keyed = any(len(key.distinct) == len(sizes) for key in keys)
-    if not is_keyed and (20 * extra < n or _is_chance(others, sizes)):
+    if not is_keyed and (20 * extra < n or _is_chance(others, tags, sizes)):
         return columns
     notices.append(f"has a row for each tag: its {n} rows are {len(sizes)} items. `groups=false` keeps them.")
     first = np.unique(items, return_index=True)[1]
@@ -71,9 +69,7 @@ def joined(columns: list[Cells], hints: Hints, notices: list[str]) -> list[Cells
     absent, repeats = np.flatnonzero(first < 0), len(items) - strangers > (first >= 0).sum()
     if strangers and (2 * len(absent) > n or (len(items) == n and not repeats)):
         wrong = [key_text(text) not in places for text in key.texts]
-        raise key.error(
-            wrong, f"which {features.path} lacks, while rows there find no labels. Make them agree."
-        )
+        raise key.error(wrong, f"which {features.path} lacks, and rows there find no labels. Correct it.")
     if strangers:
         notices.append(f"left out {strangers} row(s) whose {shown(key.name)} is not in {features.path}.")
     names = features.strings(name, str(key.path))
@@ -84,9 +80,7 @@ def joined(columns: list[Cells], hints: Hints, notices: list[str]) -> list[Cells
             notices.append(f"left out {listed(unread)}: the labels are the tags in {shown(tags.name)}.")
         columns = [_gathered(tags, items, first, hints)]
     elif repeats:
-        problem = (
-            f"has several rows for one {shown(key.name)}, and the columns {listed([c.name for c in rest])}"
-        )
+        problem = f"has several rows for one {shown(key.name)}, with {listed([c.name for c in rest])}"
         raise file_error(key.path, f"{problem}. Give each item one row, or keep only a column of its tags.")
     else:
         problem = f"has no row for the {shown(key.name)} {listed(names[absent].tolist())} of {features.path}"
@@ -98,9 +92,7 @@ def _key(columns: list[Cells], features: FileTable) -> tuple[Cells, str, dict[st
     """The column that names the items, its name among the features, and each item's row there."""
     names = [column.name for column in features.columns]
     shares_one = any(each.name in names and each.name not in _INDEX for each in columns)
-    for each in sorted(
-        columns, key=lambda each: (not _ID.fullmatch(each.name), each.name.lower() == "index")
-    ):
+    for each in sorted(columns, key=lambda c: (not _ID.fullmatch(c.name), c.name.lower() == "index")):
         alike = [name for name in names if name.lower() == each.name.lower()]
         if _ID.fullmatch(each.name) and not _TAG.match(each.name) and not shares_one:
             alike += filter(_ID.fullmatch, names)  # such as `id` and `item_id`
@@ -118,9 +110,7 @@ def _tag_column(columns: list[Cells]) -> Cells | None:
     """None if there is a column of 0 and 1: those are labels, or say whether a row's tag applies."""
     if any(len(c.distinct) < 4 and {0} <= {truth(t) for t in c.texts if t} <= {0, 1} for c in columns):
         return None
-    named = (
-        [each for each in columns if _TAG.fullmatch(each.name)] or [*filter(holds_tags, columns)] or columns
-    )
+    named = [c for c in columns if _TAG.fullmatch(c.name)] or [*filter(holds_tags, columns)] or columns
     return named[0] if len(named) == 1 else None
 
 
@@ -138,13 +128,14 @@ def _agree(one: Cells, other: Cells) -> bool:
     return len(one.distinct) == len(other.distinct) == _numbered([one, other]).max() + 1
 
 
-def _is_chance(columns: list[Cells], sizes: np.ndarray) -> bool:
-    """Whether independent columns would give a fair share of the equal pairs of rows. Prose never does."""
-    if any(not c.is_typed and np.median([text.count(" ") for text in c.texts]) >= 2 for c in columns):
+def _is_chance(columns: list[Cells], tags: Cells, sizes: np.ndarray) -> bool:
+    """Whether chance could give as many equal rows, none with the same tag. Long texts rule it out."""
+    if any(not c.is_typed and np.median([len(text.encode()) for text in c.texts]) >= 12 for c in columns):
         return False
-    n = len(columns[0].codes)
-    shares = [c @ (c - 1) / (n * (n - 1)) for c in (sizes, *(np.bincount(each.codes) for each in columns))]
-    return bool(shares[0] < 4 * np.prod(shares[1:]))
+    pairs = len(tags.codes) * (len(tags.codes) - 1)
+    same_tag, *same = (n @ (n - 1) / pairs for n in (np.bincount(c.codes) for c in (tags, *columns)))
+    equal = sizes @ (sizes - 1)
+    return bool(equal < 4 * pairs * np.prod(same) and equal / 2 * same_tag < 10)
 
 
 def _rows(cells: Cells, rows: np.ndarray) -> Cells:
@@ -167,8 +158,5 @@ def _gathered(tags: Cells, items: np.ndarray, first: np.ndarray, hints: Hints) -
     for item, code in zip(items.tolist(), tags.codes.tolist(), strict=True):
         gathered[item] += lists[code]
     # Left bare, a lone `None` or `NA` is judged as it is in any cell.
-    values = (
-        each[0] if len(each) == 1 and is_missing(str(each[0])) else [*dict.fromkeys(each)]
-        for each in gathered[:-1]
-    )
+    values = (t[0] if len(t) == 1 and is_missing(str(t[0])) else [*dict.fromkeys(t)] for t in gathered[:-1])
     return _of(_rows(tags, first), values)

@@ -31,21 +31,13 @@ _NAME_IT = "Give `tag_separator`: what stands between two tags, or ';' if each c
 _BIT = re.compile(r"[+-]?[01](?:\.0*)?|True|False")
 _PUNCTUATION = re.compile(r"""[\s\[\](){}<>'"`.,;|?\-–—]+""")
 _BEFORE_HASH = re.compile(r"(?<=\s)(?=[#＃])|(?<=\w)(?=[#＃]\w)")
-_NAMED = re.compile(r"(.+?)(:|=|-) *+([+-]?\d*\.?\d+|yes|no|true|false|[yntf?]|none|nan?|null)", re.I | re.S)
+_NAMED = re.compile(r"(?is)(.+?)([:=-]) *+([+-]?(?:\d*+\.)?\d++|yes|no|true|false|[yntf?]|none|nan?|null)")
 _OBJECTS = 'which holds objects or lists, not tags. Keep only the names of the tags, as in ["oak", "wet"].'
 _UNKNOWN = "Unknown labels are not supported: fill them in or remove the row."
 
 _QUOTED = r"""u?(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _NUMBER = r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?"
-_CONSTANTS = {
-    "True": True,
-    "False": False,
-    "true": True,
-    "false": False,
-    "None": None,
-    "null": None,
-    "nan": None,
-}
+_CONSTANTS = dict(true=True, false=False, null=None, nan=None) | {str(v): v for v in (True, False, None)}
 _LITERAL = rf"{_QUOTED}|{_NUMBER}|{'|'.join(_CONSTANTS)}"
 _ITEM = re.compile(rf"(?:({_LITERAL})|np\.\w++\(({_LITERAL})\))(?:\s*+[,;|]\s*+|\s++|$)", re.DOTALL)
 _CALL = re.compile(
@@ -134,19 +126,12 @@ def _without_gaps(
 ) -> list[tuple[Any, ...]]:
     """`None` and `NA` are tags if they also stand among others. If not, they mean no tag and unknown."""
     gaps = [text if is_missing(text) else "" for text in cells.texts]
-    tags = [
-        *hints.label_names,
-        *(tag for gap, each in zip(gaps, lists, strict=True) if not gap for tag in each),
-    ]
-    real = {"none", "na"} & {str(tag).lower() for tag in tags}
+    others = (tag for gap, each in zip(gaps, lists, strict=True) if not gap for tag in each)
+    real = {"none", "na"} & {str(tag).lower() for tag in (*hints.label_names, *others)}
     if any(unknown := [gap.lower() not in ("", "none", *real) for gap in gaps]):
-        raise cells.error(
-            unknown, f'so the labels are missing. {_UNKNOWN} If it is a tag, write it as ["NA"].'
-        )
+        raise cells.error(unknown, f'so the labels are missing. {_UNKNOWN} Write a tag as ["NA"].')
     if nones := [gap for gap in gaps if gap.lower() == "none" and "none" not in real]:
-        notices.append(
-            f"took {listed(nones)} in {shown(cells.name)} for no tag, as it never stands with one."
-        )
+        notices.append(f"took {listed(nones)} in {shown(cells.name)} for no tag: it stands with no other.")
     return [() if gap in nones else each for gap, each in zip(gaps, lists, strict=True)]
 
 
@@ -157,12 +142,12 @@ def _named_values(cells: Cells, texts: list[list[str]], known: dict[str, str]) -
     if not pairs or len(pairs) < len(matches) or pairs.keys() & known.keys():
         return None
     rows = [dict(map(pairs.__getitem__, tags)) for tags in texts]
-    names = {frozenset(map(_folded, row)) for row in rows if row}
+    names, sizes = set(map(_folded, set().union(*rows))), [len(row) for row in rows if row]
     has_dash = any(match and match[2] == "-" for match in matches.values())
-    if has_dash and (len(names) > 1 or len(names.pop()) < 2):
+    if has_dash and not np.median(sizes) == len(names) > 1:
         return None
     values = {value for _, value in pairs.values()}
-    if 2 * sum(truth(v) is not None or is_missing(v) or "." in v for v in values) <= len(values):
+    if 2 * sum(truth(v) is not None or is_missing(v) or "0." in v[:2] for v in values) <= len(values):
         return None  # such as year:2020
     # Parquet gives every row all the names, with null for those that its object did not have.
     absent = set() if 0 in map(truth, values) else {"None"}
@@ -200,9 +185,7 @@ def _parsed(cells: Cells, place: int) -> tuple[Any, ...] | str:
     try:
         items = value if isinstance(value, tuple) else _parse(cells.texts[place])
     except ValueError as error:
-        raise _error(
-            cells, place, f"{error}. Write it out in full, or as tags with ; between them."
-        ) from None
+        raise _error(cells, place, f"{error}. Write it in full, or as tags with ; between them.") from None
     if isinstance(items, tuple):
         if any(isinstance(item, bytes | dict | list | tuple | set) for item in items):
             raise _error(cells, place, _OBJECTS)
@@ -222,9 +205,7 @@ def _is_broken(tag: str) -> bool:
 def _delimiter(cells: Cells, plain: list[str], hints: Hints, notices: list[str]) -> str:
     used = [mark for mark in _DELIMITERS if any(mark in text for text in plain)]
     if len(used) > 1:
-        complaint = (
-            f"but other tags are separated by {used[0]!r}. Use one of them, or give it as `tag_separator`."
-        )
+        complaint = f"but other tags are separated by {used[0]!r}. Use one, or give it as `tag_separator`."
         raise cells.error([used[1] in text for text in plain], complaint)
     if used:
         return used[0]
@@ -332,18 +313,13 @@ def _object(text: str) -> tuple[Any, ...]:
         value = {key: each for key, each in value if isinstance(key, str)} or value  # a map of Parquet's
     if not isinstance(value, dict):
         return (value,)
-    lists = [each for each in value.values() if isinstance(each, list | tuple)]
-    if len(lists) == 1:
-        return tuple(lists[0])
-    if value == {"choices": None}:
-        return ()
+    if "choices" in value or len(value) == 1:
+        inner = value.get("choices", next(iter(value.values())))
+        if isinstance(inner, list | tuple) or value == {"choices": None}:
+            return tuple(inner or ())
     items = tuple(f"{name}:{cell_text(each)}" for name, each in value.items())
-    is_named = all(
-        v is None or isinstance(v, int | float) or truth(str(v)) is not None for v in value.values()
-    )
-    if not is_named or any(isinstance(v, int | float) and abs(v) > 1 for v in value.values()):
-        return (value,)
-    return items if all(map(_NAMED.fullmatch, items)) else (value,)
+    is_large = any(isinstance(each, int | float) and abs(each) > 1 for each in value.values())
+    return items if all(map(_NAMED.fullmatch, items)) and not is_large else (value,)
 
 
 def _literals(text: str) -> tuple[Any, ...] | None:

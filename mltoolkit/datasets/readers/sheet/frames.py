@@ -27,13 +27,10 @@ def read_frame(frame: Any, hints: Hints, path: Path = FRAME, lines: np.ndarray |
     if levels := [name for name in frame.index.names if name in asked and name not in frame.columns]:
         frame = frame.reset_index(levels)[[*frame.columns, *levels]]
     frame = frame.copy(deep=False)
-    nested = [
-        j for j, kind in enumerate(frame.dtypes) if kind.kind == "O" and any(map(_nests, frame.iloc[:, j]))
-    ]
+    nested = [j for j, t in enumerate(frame.dtypes) if t.kind == "O" and any(map(_nests, frame.iloc[:, j]))]
+    as_json = json.JSONEncoder(ensure_ascii=False, default=_plain).encode
     for j in nested:  # as text, they are read like the same cell of a CSV file
-        values = (
-            json.dumps(v, ensure_ascii=False, default=_plain) if _nests(v) else v for v in frame.iloc[:, j]
-        )
+        values = (as_json(value) if _nests(value) else value for value in frame.iloc[:, j])
         frame.isetitem(j, np.fromiter(values, object, len(frame)))
     cells = cells_of(path, frame, lines)
     for j in nested:
@@ -42,9 +39,7 @@ def read_frame(frame: Any, hints: Hints, path: Path = FRAME, lines: np.ndarray |
 
 
 def _nests(value: Any) -> bool:
-    if isinstance(value, np.ndarray) and value.dtype != object:
-        return False
-    if isinstance(value, _LISTS):
+    if isinstance(value, _LISTS) and getattr(value, "dtype", object) == np.dtype(object):
         return any(issubclass(kind, (dict, *_LISTS)) for kind in set(map(type, value)))
     return isinstance(value, dict)
 
@@ -120,9 +115,7 @@ def _whole_records(path: Path, text: str) -> list[dict[str, Any]] | None:
         elif "\n" not in text.strip() and not all(isinstance(each, list | dict) for each in parts):
             return None
     if not isinstance(value, list) or not all(isinstance(each, dict) for each in value):
-        raise file_error(
-            path, 'is not an array of objects. Write it as [{"size": 1.5, "labels": ["oak"]}, ...].'
-        )
+        raise file_error(path, 'is not an array of objects, such as [{"size": 1.5, "labels": ["oak"]}].')
     return value
 
 
