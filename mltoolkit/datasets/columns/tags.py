@@ -37,7 +37,7 @@ _UNKNOWN = "Unknown labels are not supported: fill them in or remove the row."
 
 _QUOTED = r"""u?(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _NUMBER = r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?"
-_CONSTANTS = dict(true=True, false=False, null=None, nan=None) | {str(v): v for v in (True, False, None)}
+_CONSTANTS = {"nan": None} | {spell(v): v for v in (True, False, None) for spell in (str, json.dumps)}
 _LITERAL = rf"{_QUOTED}|{_NUMBER}|{'|'.join(_CONSTANTS)}"
 _ITEM = re.compile(rf"(?:({_LITERAL})|np\.\w++\(({_LITERAL})\))(?:\s*+[,;|]\s*+|\s++|$)", re.DOTALL)
 _CALL = re.compile(
