@@ -9,6 +9,14 @@ from experiments.config.reading import ReadingOptions
 
 _RARE_BELOW = 10
 _MOST_LISTED = 30
+_ROLES = {
+    "left out": "left out",
+    "text": "text, weighted by its terms",
+    "group": "the groups",
+    "nominal": "nominal, {} features of 0/1",
+    "feature": "a feature",
+    "label": "a label",
+}
 
 
 @dataclass
@@ -17,7 +25,7 @@ class Options(ReadingOptions):
     [all=true]
 
     Gives a data set's size, label statistics and missing values, each label's number of rows, and what became
-    of each column. Long lists are cut, unless all=true. Without a data set, it lists the catalogue.
+    of each column and why. Long lists are cut, unless all=true. Without a data set, it lists the catalogue.
     text, drop, groups, tag_separator, separator, decimal, header, sheet and encoding say how to read a file.
     The keys dataset.path, dataset.labels and so on of a run work too."""
 
@@ -66,23 +74,21 @@ def _label_counts(data: Any) -> dict[str, int]:
 
 def _fates(data: Any) -> dict[str, str]:
     """The unusual ones come first, since a long list is cut."""
-    from mltoolkit.datasets._table import Column
+    from mltoolkit.datasets._dataset import Decision
     from mltoolkit.datasets.columns.features import feature_names
 
     origin = data._origin
-    fates = {name: f"left out: {reason}" for name, reason in (origin.left_out or {}).items()}
-    fates |= dict.fromkeys(data.text, "text, weighted by its terms")
-    if groups := (origin.options or {}).get("groups"):
-        fates[groups] = "the groups"
-    if origin.tags:
-        fates[origin.tags] = f"tags: {len(data.label_names)} labels"
-    columns = data._columns or map(Column, data.feature_names)
-    widths = {column.name: len(feature_names([column])) for column in columns}
-    fates |= {name: f"nominal: {width} features of 0/1" for name, width in widths.items() if width > 1}
-    fates |= {name: "a feature" for name, width in widths.items() if width == 1}
-    return (
-        fates if origin.tags else fates | {name: "a label" for name in data.label_names if name not in fates}
-    )
+    decisions = origin.decisions or dict.fromkeys(data.feature_names, Decision("feature", "it is generated"))
+    labels = Decision("label", "in the file of labels" if origin.decisions else "it is generated")
+    decisions = decisions | {name: labels for name in data.label_names if name not in decisions}
+    widths = {column.name: len(feature_names([column])) for column in data._columns if column.levels}
+    fates = {origin.tags: f"tags: {len(data.label_names)} labels"} if origin.tags else {}
+    for name in sorted(decisions, key=lambda name: list(_ROLES).index(decisions[name].role)):
+        role, reason, _ = decisions[name]
+        if role != "label" or not origin.tags:
+            what = _ROLES["nominal" if widths.get(name, 1) > 1 else role].format(widths.get(name))
+            fates[name or "(no name)"] = f"{what}: {reason}"
+    return fates
 
 
 def _facts(data: Any) -> dict[str, Any]:

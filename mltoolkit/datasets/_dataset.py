@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -22,13 +22,23 @@ class Inputs(NamedTuple):
     text: dict[str, np.ndarray]
 
 
+Role: TypeAlias = Literal["feature", "nominal", "text", "label", "group", "left out"]
+"""What a column becomes. A nominal feature is one 0/1 feature for each of its values."""
+
+
+class Decision(NamedTuple):
+    role: Role
+    reason: str
+    is_guess: bool = False
+
+
 class Origin(NamedTuple):
     """How a data set's file was read."""
 
-    options: dict[str, Any] | None = None  # those of `Reading` that were given
+    options: dict[str, Any] | None = None  # those of `Reading` that were given, and of `Hints` for new rows
     width: int | None = None  # the number of columns, if only their places tell them apart
     tags: str | None = None  # the column that the labels came from
-    left_out: dict[str, str] | None = None  # the reason, for each column that is no feature or label
+    decisions: dict[str, Decision] | None = None  # for each column
     notices: tuple[str, ...] = ()
     in_catalogue: bool = False
     test_file: bool = False  # the user gave one, so its rows are the test part

@@ -41,7 +41,7 @@ def load(
     sheet: str | int | None = None,
     encoding: str | None = None,
 ) -> Dataset:
-    """Load a catalogue set or a file. Nothing is scaled or imputed, and no row is dropped.
+    """Load a catalogue set or a file. Nothing is scaled or imputed.
 
     Parameters
     ----------
@@ -59,12 +59,13 @@ def load(
         Where catalogue sets are kept. None means ``$MLTOOLKIT_DATA``, or else the user's cache folder.
     test_path : str, path-like, DataFrame or None, default=None
         A separate test file, whose columns are matched to the training file's by name.
-    groups : str or None, default=None
-        The column that says which rows belong together, such as a patient's number. It becomes
-        `Dataset.groups`, and is no feature.
+    groups : str, False or None, default=None
+        The column, or NPZ array, that says which rows belong together. It becomes `Dataset.groups`, and is
+        no feature. None takes a repeated identifier of a person or a recording, such as ``patient_id``.
+        False says that every row stands alone, and keeps such a column as a feature.
     text : sequence of str or int, str, int or None, default=None
-        Columns of raw text, by name or by position from 0. They become `Dataset.text`. None leaves text
-        out, unless there is no other feature.
+        Columns of raw text, by name or by position from 0. They become `Dataset.text`. None takes the
+        columns of prose.
     drop : sequence of str or int, str, int or None, default=None
         Columns to leave out, by name or by position from 0.
     tag_separator : str or None, default=None
@@ -85,7 +86,7 @@ def load(
     Returns
     -------
     dataset : Dataset
-        The features, the labels and their names. Whatever was left out of a file is reported as a
+        The features, the labels and their names. What was guessed about a file is reported as a
         warning of the logger ``mltoolkit.datasets``.
 
     Raises
@@ -185,7 +186,8 @@ def _from_catalogue(
     else:
         paths = fetch(name, data_dir)
         choice = paths.pop() if paths[-1].suffix == ".xml" else entry.label_count
-        dataset = _read(name, paths, choice, reading)
+        # The published protocols have no groups, so none is guessed.
+        dataset = _read(name, paths, choice, replace(reading, groups=reading.groups or False))
     origin = dataset._origin._replace(notices=(), test_file=False, in_catalogue=True)
     return replace(dataset, scaling=entry.scaling, _origin=origin, _rows_stand_alone=True)
 
@@ -206,9 +208,8 @@ def _read(name: str, sources: list[Any], labels: LabelChoice, reading: Reading) 
         tables.append(read_table(source, hints))
         if files:
             label_tables.append(read_table(files[place], replace(label_hints, labels_of=tables[-1])))
-            label_hints = replace(
-                label_hints, label_names=label_tables[0].labels or [], tags=label_tables[0].tags
-            )
+            if tags := label_tables[0].tags:
+                label_hints = replace(label_hints, label_names=label_tables[0].labels or [], tags=tags)
     return assemble(name, tables, labels, label_tables)
 
 

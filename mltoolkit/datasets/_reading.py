@@ -46,8 +46,9 @@ class Reading:
         return {name: list(v) if isinstance(v, tuple) else v for name, v in values.items() if v is not None}
 
     def names(self, option: str) -> list[str]:
-        """The columns of `text` or `drop`, once `by_name` has resolved their positions."""
-        return [str(name) for name in getattr(self, option) or ()]
+        """The columns of `text`, `drop` or `groups`, once `by_name` has resolved their positions."""
+        chosen = getattr(self, option) or ()
+        return [chosen] if isinstance(chosen, str) else [str(name) for name in chosen]
 
     def by_name(self, path: Path, names: Sequence[str]) -> Self:
         """These options for a file with the columns `names`: each column exists, and has one role."""

@@ -20,7 +20,7 @@ LabelChoice: TypeAlias = Sequence[str] | int | str | os.PathLike[str] | None
 
 # Pickled data sets and models name this class by its module, so it stays here.
 class Column(NamedTuple):
-    """A column as its file declares it. Only a nominal one has `levels`."""
+    """A column as its file declares it. A nominal one has `levels`, and so has a feature of numeric codes."""
 
     name: str
     kind: Literal["numeric", "nominal", "text"] = "numeric"
@@ -41,6 +41,8 @@ class Hints:
     label_names: list[str] = field(default_factory=list)
     tags: str | None = None
     width: int | None = None  # if it had no header
+    places: list[str] | None = None  # its columns but the labels, if it had no names and some were left out
+    any_case: bool = True  # its nominal values were taken in any letter case
 
     @property
     def n_known(self) -> int:
@@ -78,6 +80,14 @@ class FileTable:
         return {column.name: position for position, column in enumerate(self.columns)}
 
     @property
+    def n_rows(self) -> int:
+        return int(self.values.shape[0])
+
+    @cached_property
+    def _by_column(self) -> DenseOrSparse:
+        return self.values if isinstance(self.values, np.ndarray) else self.values.tocsc()
+
+    @cached_property
     def unnamed(self) -> bool:
         """Whether the reader made up the columns' names, so that only their places mean anything."""
         names = [column.name for column in self.columns[: self.label_count]]
@@ -95,18 +105,21 @@ class FileTable:
         if isinstance(self.values, np.ndarray):
             yield from (self.values[:, position] for position in positions)
             return
-        by_column = self.values.tocsc()
+        by_column = self._by_column
         for position in positions:
             stored = slice(*by_column.indptr[position : position + 2])
             vector = np.zeros(by_column.shape[0])
             vector[by_column.indices[stored]] = by_column.data[stored]
             yield vector
 
+    def vector(self, name: str) -> np.ndarray:
+        return next(self.vectors([self.positions[name]]))
+
     def strings(self, name: str, source: str) -> np.ndarray:
         """Any column as text. A missing value is empty."""
-        (position,) = self.locate([name], source)
         if name in self.text:
             return self.text[name]
+        (position,) = self.locate([name], source)
         levels, (vector,) = self.columns[position].levels, self.vectors([position])
         if (rounded := np.flatnonzero(abs(vector) >= _LARGEST_EXACT)).size:
             raise self.row_error(rounded[0], f"{shown(name)} has too many digits. Store it as text.")

@@ -49,9 +49,12 @@ def new_rows(
         )
     hints = Hints(
         labelled=False,
+        new_rows=True,
         reading=replace(reading, text=reading.text or text, **remembered),
         like={column.name: column for column in features},
         width=trained.get("width"),
+        places=trained.get("places"),
+        any_case=trained.get("any_case", False),
     )
     if remembered:
         options = ", ".join(f"{option}={value!r}" for option, value in remembered.items())

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from numbers import Real
@@ -34,7 +34,7 @@ _DRESSED_NUMBER = re.compile(
     r"[-+(]?[$€£¥] ?-?[\d.,' ]+\)?|-?[\d.,' ]+[$€£¥]|\([\d.,]+\)|[+-]?inf(inity)?", re.I
 )
 _DATE = re.compile(r"\d{1,4}([-/.])\w{1,9}\1\d{1,4}([ T].*)?|\d{1,2}:\d\d.*|(\d{1,2} \w+|\w+ \d{1,2},) \d{4}")
-_MOST_LEVELS = 20
+MOST_LEVELS = 20
 _COLLECTIONS = (list, tuple, set, frozenset, dict, np.ndarray)
 
 NESTED = ...
@@ -138,6 +138,12 @@ class Cells:
             cells.kind = "nominal"
         return cells
 
+    def take(self, rows: np.ndarray) -> Self:
+        """Only these rows, as if the file had no others."""
+        used, codes = np.unique(self.codes[rows], return_inverse=True)
+        lines = None if self.lines is None else self.lines[rows]
+        return replace(self, distinct=self.distinct[used], codes=codes.astype(np.int32), lines=lines)
+
     @property
     def is_typed(self) -> bool:
         return self.distinct.dtype != object
@@ -233,7 +239,7 @@ def _guess(cells: Cells) -> Column:
         return Column(cells.name, "nominal", _BINARY)
     rows = int(cells.present[cells.codes].sum())
     wordy = 2 * sum(text.count(" ") >= 3 for text in texts) > len(texts)
-    free = len(texts) > max(_MOST_LEVELS, rows / 2) or (len(texts) == rows and (rows >= 10 or wordy))
+    free = len(texts) > max(MOST_LEVELS, rows / 2) or (len(texts) == rows and (rows >= 10 or wordy))
     dates = cells.mostly([len(text) < 60 and _DATE.fullmatch(text) is not None for text in cells.texts])
     return Column(cells.name, "text" if free or (dates and not cells.kind) else "nominal")
 
@@ -275,11 +281,3 @@ def _numbers(cells: Cells, decimal: DecimalMark, binary: bool) -> np.ndarray:
             wanted += "; unknown labels are not supported"
         raise cells.error(wrong, f"which is {wanted}. Correct it{'' if binary else ', or empty the cell'}.")
     return values
-
-
-def look_alikes(levels: tuple[str, ...]) -> list[str]:
-    """The first values that differ only in case, spacing, width or a full stop, if there are any."""
-    groups: dict[str, list[str]] = {}
-    for level in levels:
-        groups.setdefault("".join(normalize("NFKC", level).casefold().split()).rstrip("."), []).append(level)
-    return next((group for group in groups.values() if len(group) > 1), [])

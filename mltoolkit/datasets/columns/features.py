@@ -1,6 +1,5 @@
-"""Which columns are the features, and their matrix."""
+"""The features' names and their matrix."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,31 +8,9 @@ from scipy import sparse
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._dataset import DenseOrSparse
 from mltoolkit.datasets._errors import file_error, shown
-from mltoolkit.datasets._matrices import dense, join
+from mltoolkit.datasets._matrices import join
 from mltoolkit.datasets._table import Column, FileTable
-from mltoolkit.datasets.columns.nominals import translate, truth_values
-
-ID_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|identifier))|.*[a-z](?:Id|ID)")
-# In fewer rows, an ordinary feature may well have no value twice.
-_MIN_ROWS_NAMED_ID, _MIN_ROWS_NOMINAL_ID = 3, 20
-
-
-def unusable_names(table: FileTable, candidates: Sequence[Column]) -> list[str]:
-    """The columns of text, and those that only tell the rows apart."""
-    suspects = [column for column in candidates if _may_identify(column, table.values.shape[0])]
-    vectors = table.vectors(table.positions[column.name] for column in suspects)
-    identifiers = {
-        column.name for column, vector in zip(suspects, vectors, strict=True) if _numbers_rows(vector)
-    }
-    return [column.name for column in candidates if column.kind == "text" or column.name in identifiers]
-
-
-def empty_names(table: FileTable, features: Sequence[Column]) -> list[str]:
-    """The columns in which every value is missing."""
-    gaps = set(np.flatnonzero(np.isnan(dense(table.values[:1])[0])).tolist())
-    suspects = [each.name for each in features if table.positions[each.name] in gaps] if gaps else []
-    vectors = table.vectors(table.positions[name] for name in suspects) if suspects else ()
-    return [name for name, vector in zip(suspects, vectors, strict=True) if np.isnan(vector).all()]
+from mltoolkit.datasets.columns.nominals import as_nominal, translate, truth_values
 
 
 def feature_names(features: Sequence[Column]) -> list[str]:
@@ -55,18 +32,8 @@ def feature_matrix(table: FileTable, positions: list[int], features: Sequence[Co
     return join(blocks, axis=1)[:, np.argsort(owners, kind="stable")]
 
 
-def _may_identify(column: Column, n_rows: int) -> bool:
-    if len(column.levels) >= n_rows >= _MIN_ROWS_NOMINAL_ID:
-        return True
-    return n_rows >= _MIN_ROWS_NAMED_ID and ID_NAME.fullmatch(column.name) is not None
-
-
-def _numbers_rows(vector: np.ndarray) -> bool:
-    return bool((vector == np.round(vector)).all()) and len(np.unique(vector)) == len(vector)
-
-
 def _is_one_hot(feature: Column) -> bool:
-    return feature.kind == "nominal" and truth_values(feature.levels) is None
+    return bool(feature.levels) and truth_values(feature.levels) is None
 
 
 def _coded_names(feature: Column) -> list[str]:
@@ -76,7 +43,7 @@ def _coded_names(feature: Column) -> list[str]:
 def _is_ready(column: Column, feature: Column) -> bool:
     """Whether the stored values are already the feature's, as for nearly every column of a wide file."""
     if column.kind == "numeric":
-        return feature.kind == "numeric"
+        return feature.kind == "numeric" and not feature.levels
     return truth_values(column.levels) == (0, 1) and not _is_one_hot(feature)
 
 
@@ -86,7 +53,9 @@ def _check_size(table: FileTable, n_recoded: int, width: int) -> None:
 
 
 def _coded(table: FileTable, column: Column, feature: Column, vector: np.ndarray) -> DenseOrSparse:
-    if _is_one_hot(feature) and column.kind == "nominal":
+    if _is_one_hot(feature) and (feature.kind == "numeric" or column.name in table.text):
+        column, vector = as_nominal(table, column)
+    if _is_one_hot(feature) and (column.levels or column.kind != "numeric" or feature.kind == "numeric"):
         block = _one_hot(table, _as_training_levels(table, column, feature, vector), len(feature.levels))
         return block if sparse.issparse(table.values) else block.toarray()
     values = _binary(table, column, feature, vector)[:, None]
@@ -111,7 +80,7 @@ def _as_training_levels(table: FileTable, column: Column, feature: Column, vecto
     if (unknown := np.flatnonzero(codes < 0)).size:
         value = shown(column.levels[int(vector[unknown[0]])])
         problem = f"{shown(column.name)} is {value}, which the training file does not declare"
-        if table.declared:
+        if table.declared and feature.kind == "nominal":
             raise table.row_error(unknown[0], f"{problem}. Declare the same values in both.")
         table.notices.append(f"{problem}; {unknown.size} such row(s) get 0 for all of its known values.")
     return codes

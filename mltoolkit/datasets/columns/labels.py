@@ -34,16 +34,41 @@ def label_names(table: FileTable, labels: LabelChoice) -> list[str]:
 
 
 def check_not_labels(path: Path, reading: Reading, labels: list[str]) -> None:
+    if reading.groups in labels:
+        raise file_error(path, f"{reading.groups!r} is both a label and `groups`. Change one of the two.")
     for option in ("text", "drop"):
         if both := [name for name in reading.names(option) if name in labels]:
             remedy = "Change one of the two; a count of labels includes such columns."
             raise file_error(path, f"{listed(both)} is both a label and in `{option}`. {remedy}")
 
 
-def label_matrix(table: FileTable, positions: list[int]) -> np.ndarray:
-    """These columns as an n×q matrix of 0 and 1."""
-    n_rows = table.values.shape[0]
-    _limits.check_values(table.path, n_rows * len(positions), "label values")
+def with_test_labels(labels: list[str], train: FileTable, test: FileTable, choice: LabelChoice) -> list[str]:
+    """The training file's `labels`, and those that only the test file has: a model misses these."""
+    is_stated = choice is None and (
+        test.labels_fixed or (test.label_count and not mulan.find_beside(train.path))
+    )
+    theirs = test.labels or (label_names(test, None) if is_stated else labels)
+    test.locate(labels, str(train.path))
+    if isinstance(choice, Integral) and not test.labels_fixed:
+        for name in (test.columns[j].name for j in _counted(test, int(choice))):
+            if (
+                name not in train.positions
+                and {*test.strings(name, "`labels`")} <= {"0", "1"}
+                and not test.tags
+            ):
+                problem = f"{shown(name)} is among the labels' columns, but not in the training file"
+                raise file_error(test.path, f"{problem}. Add it there, or give `labels` as names.")
+    if not (new := [name for name in theirs if name not in train.positions]):
+        return labels
+    test.notices.append(f"only this file has the label(s) {listed(new)}, which count in every score.")
+    return sorted(labels + new) if train.tags else theirs if test.padded else labels + new
+
+
+def label_matrix(table: FileTable, names: list[str]) -> np.ndarray:
+    """These columns as an n×q matrix of 0 and 1. No row has a label that the table lacks."""
+    n_rows = table.n_rows
+    _limits.check_values(table.path, n_rows * len(names), "label values")
+    positions = [table.positions[name] for name in names if name in table.positions]
     columns = [table.columns[position] for position in positions]
     by_label = _plain_labels(table, positions) if all(c.kind == "numeric" for c in columns) else None
     if by_label is None:
@@ -51,7 +76,9 @@ def label_matrix(table: FileTable, positions: list[int]) -> np.ndarray:
         for label, column, vector in zip(by_label, columns, table.vectors(positions), strict=True):
             label[:] = _label_values(table, column, vector)
     _check_one_coding(table, by_label[[column.kind == "numeric" for column in columns]])
-    return (by_label.T > 0).astype(np.int64, order="C")
+    Y = np.zeros((n_rows, len(names)), np.int64)
+    Y[:, [name in table.positions for name in names]] = by_label.T > 0
+    return Y
 
 
 def _plain_labels(table: FileTable, positions: list[int]) -> np.ndarray | None:
@@ -85,7 +112,7 @@ def _positions(table: FileTable, labels: object) -> Iterable[int]:
     if repeated := [str(name) for name, count in Counter(names).items() if count > 1]:
         raise DataError(f"`labels` names {listed(repeated)} more than once. Name each label once.")
     if (
-        re.search(r"\.(csv|tsv|txt|npy|xlsx|parquet|jsonl)(\.\w+)?$", names[0])
+        re.search(r"\.(csv|tsv|txt|npy|xlsx|parquet|jsonl?)(\.\w+)?$", names[0])
         and names[0] not in table.positions
     ):
         raise file_error(table.path, f"`labels` is {shown(names[0])}, which is neither a column nor a file.")

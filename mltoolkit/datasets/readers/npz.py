@@ -34,6 +34,9 @@ def read_npz(path: Path, hints: Hints) -> FileTable:
                 read_array(archive, f"{key}.npy") if key in keys else None
                 for key in ("feature_names", "label_names")
             ]
+            # Other toolkits store other things as `groups`, so it is read only if it is named.
+            asked = [key for key in hints.reading.names("groups") if key in keys]
+            groups = {key: read_array(archive, f"{key}.npy") for key in asked}
     except DataError:
         raise
     except Exception as error:  # zipfile, zlib, NumPy and SciPy each raise their own kinds
@@ -41,6 +44,14 @@ def read_npz(path: Path, hints: Hints) -> FileTable:
         raise file_error(path, f"is not a readable NPZ file ({error}). {remedy}") from error
     table = variables_table(path, variables, hints)
     table.notices.extend(ignored_labels(plain + packed, variables, hints))
+    for key, values in groups.items():
+        if values.shape not in ((table.n_rows,), (table.n_rows, 1)):
+            raise file_error(
+                path, f"{key!r} must hold a group for each of {table.n_rows} rows. Make them agree."
+            )
+        table.text[key] = np.array(["" if each != each else _text(each) for each in values.ravel()], object)
+    if "groups" in keys and hints.reading.groups is None and hints.like is None:
+        table.notices.append("left out the array 'groups', which is read only with `groups=groups`.")
     return _named(table, *names)
 
 
@@ -91,6 +102,10 @@ def _variable(archive: zipfile.ZipFile, name: str) -> Any:
     return sparse.csr_array(tuple(parts), shape=tuple(shape))
 
 
+def _text(value: Any) -> str:
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
 def _named(table: FileTable, features: Any, labels: Any) -> FileTable:
     names = [column.name for column in table.columns]
     d = len(table.columns) + (table.label_count or 0)
@@ -101,9 +116,7 @@ def _named(table: FileTable, features: Any, labels: Any) -> FileTable:
                     table.path,
                     f"has {np.size(given)} names for {len(names[place])} columns. Make them agree.",
                 )
-            names[place] = [
-                name.decode(errors="replace") if isinstance(name, bytes) else str(name) for name in given
-            ]
+            names[place] = map(_text, given)
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise file_error(table.path, f"has several columns named {listed(repeated)}. Rename them.")
     return replace(table, columns=[Column(name) for name in names])

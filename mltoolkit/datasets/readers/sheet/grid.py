@@ -25,16 +25,17 @@ _LOOK_AHEAD = 200
 
 def sheet_table(path: Path, records: list[SheetRow], hints: Hints, may_use_commas: bool = False) -> FileTable:
     header = hints.reading.header
-    records = _filled(records)
+    every, records = records, _filled(records, header is False)
     if header is False:
-        return _headerless_table(path, records, hints, may_use_commas)
+        return _headerless_table(path, _lined_up(every, records, 0, hints), hints, may_use_commas)
     start = _header_place(records, hints) if header is None else _given_place(path, records, header)
-    if start + 1 >= len(records):
+    body = _lined_up(every, records[start + 1 :], records[start][0], hints) if records else []
+    if not body:
         remedy = " If it has no names, give `header=false`." if records else ""
         raise file_error(path, f"needs a row of column names, and rows of values below it.{remedy}")
     line = records[start][0]
     try:
-        columns = _named_columns(path, records[start], records[start + 1 :], is_sure=header is not None)
+        columns = _named_columns(path, records[start], body, is_sure=header is not None)
         check_no_units(columns, hints)
     except DataError as error:
         if start and header is None:
@@ -49,8 +50,10 @@ def sheet_table(path: Path, records: list[SheetRow], hints: Hints, may_use_comma
         raise DataError(f"{error} It {suspicion}") from None
     if header is None:
         check_tags_have_name(table, columns, hints, line)
-        if suspicion and hints.like is None:
-            table.notices.append(suspicion)
+        if suspicion and hints.like is None and not isinstance(hints.labels, str | list):
+            table.notices.append(
+                f"took line {line} as the header: the labels have names there. `header=false` overrules this."
+            )
         if start:
             table.notices.append(f"took line {line} as the header, and skipped what is above it.")
     return table
@@ -60,12 +63,22 @@ def _holds_something(cell: Any) -> bool:
     return not isinstance(cell, str) or bool(cell.strip())
 
 
-def _filled(records: list[SheetRow]) -> list[SheetRow]:
+def _filled(records: list[SheetRow], is_headerless: bool) -> list[SheetRow]:
     """Without the empty rows. In a file of one column, `""` is a row, though a blank line is none."""
     if all(len(cells) <= 1 for _, cells in records):
         first = next((j for j, (_, cells) in enumerate(records) if any(map(_holds_something, cells))), None)
-        return [] if first is None else [(line, cells) for line, cells in records[first:] if cells]
+        return [] if first is None else [row for row in records[0 if is_headerless else first :] if row[1]]
     return [record for record in records if any(map(_holds_something, record[1]))]
+
+
+def _lined_up(every: list[SheetRow], body: list[SheetRow], above: int, hints: Hints) -> list[SheetRow]:
+    """For a model, the empty rows below the line `above` are rows too, but for blank lines at the end."""
+    if not hints.new_rows:
+        return body
+    width = max((len(cells) for _, cells in every), default=0)
+    last = max((line for line, cells in every if cells or width == 1), default=0)
+    filled = dict(body)
+    return [(line, filled.get(line, [""] * width)) for line, _ in every if above < line <= last]
 
 
 def _header_place(records: list[SheetRow], hints: Hints) -> int:
@@ -141,6 +154,8 @@ def _places(path: Path, width: int, hints: Hints) -> list[str]:
     names = [f"column{j}" for j in range(width)]
     if hints.like is None or width == hints.width:
         return names
+    if hints.places and width == len(hints.places) and not hints.labelled:
+        return hints.places
     by_place = [name for name in hints.reading.names("text") if name.lstrip("-").isdigit()]
     needed = [*hints.like, *(name for name in hints.reading.names("text") if name not in by_place)]
     if set(needed) == set(names[: len(needed)]) and (not hints.labelled or hints.width is None):

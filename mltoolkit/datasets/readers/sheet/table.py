@@ -9,22 +9,24 @@ from unicodedata import normalize
 import numpy as np
 
 from mltoolkit.datasets import _limits
-from mltoolkit.datasets._errors import file_error, listed, shown
+from mltoolkit.datasets._errors import file_error, listed
 from mltoolkit.datasets._table import Column, FileTable, Hints
 from mltoolkit.datasets.columns.cells import (
     Cells,
     cell_text,
     decimal_mark,
     is_typed_number,
-    look_alikes,
     truth,
     typed,
 )
+from mltoolkit.datasets.columns.identifiers import named_kind
 from mltoolkit.datasets.columns.labels import check_not_labels, label_names
+from mltoolkit.datasets.columns.nominals import in_one_spelling
+from mltoolkit.datasets.columns.roles import INDEX_NAMES
 from mltoolkit.datasets.columns.tags import holds_tags, tag_columns
+from mltoolkit.datasets.columns.totals import without_totals
 
 TAG_NAMES = ("labels", "tags")
-_INDEX_NAMES = ("", "Unnamed: 0")
 
 
 def column_name(name: Any) -> str:
@@ -40,14 +42,18 @@ def cells_table(path: Path, cells: list[Cells], hints: Hints, may_use_commas: bo
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise file_error(path, f"has several columns named {listed(repeated)}. Rename them.")
     notices: list[str] = []
-    lines, reading = cells[0].lines, hints.reading.by_name(path, names)
+    reading = hints.reading.by_name(path, names)
     hints = replace(hints, reading=reading)
     as_text = {*reading.names("text"), *reading.names("drop"), reading.groups} - {*(hints.like or ())}
-    if hints.like is None and names[0] in _INDEX_NAMES and names[0] not in as_text:
-        notices.append("left out its first column, which has no name: it is taken for a row index.")
-        cells = cells[1:]
-    labels = _labels(path, cells, hints) if hints.labelled else []
+    has_index = hints.like is None and names[0] in INDEX_NAMES and names[0] not in as_text
+    labels = _labels(path, cells[has_index:], hints) if hints.labelled else []
     check_not_labels(path, reading, labels)
+    if not hints.new_rows:
+        cells = without_totals(cells, labels, notices)
+    cells = cells[has_index and hints.labels_of is not None :]
+    lines, identifiers = cells[0].lines, {each.name: each for each in cells if named_kind(each.name)}
+    as_text |= {name for name, each in identifiers.items() if _is_mixed(each) and hints.like is None}
+    as_text |= {names[0]} if has_index else set()
     tags = _tags(path, cells, labels, hints)
     taken = set(names)
     cells = [part for each in cells if each is not tags for part in _spread(each, as_text, taken)]
@@ -56,22 +62,23 @@ def cells_table(path: Path, cells: list[Cells], hints: Hints, may_use_commas: bo
     )
     chosen = set(labels)
     pairs = [typed(each, decimal, _expected(each.name, hints, chosen, as_text)) for each in cells]
-    text = {
-        each.name: each.strings()
-        for each, (column, _) in zip(cells, pairs, strict=True)
-        if each.name in (*reading.names("text"), reading.groups) or (column.kind == "text" and not each.kind)
-    }
+    text = {}
+    for j, (each, (column, vector)) in enumerate(zip(cells, pairs, strict=True)):
+        is_text = column.kind == "text" and each.kind != "text"
+        if is_text or each.name in (*reading.names("text"), reading.groups) or each.name in identifiers:
+            text[each.name] = each.strings()
+        elif column.levels and hints.any_case:
+            known = (hints.like or {}).get(each.name, Column(each.name)).levels
+            pairs[j] = in_one_spelling(column, vector, known, notices)
     if tags:
         tagged = tag_columns(tags, {each.name for each in cells}, hints, notices)
         pairs += tagged
         labels = [column.name for column, _ in tagged]
     if not pairs:
         raise file_error(path, "has no named column. Add a row of column names.")
-    columns = [column for column, _ in pairs]
-    notices += _nominal_notices(columns, [Column(tags.name, levels=tuple(labels))] if tags else [], hints)
     return FileTable(
         path,
-        columns,
+        [column for column, _ in pairs],
         np.column_stack([vector for _, vector in pairs]).astype(float, copy=False),
         lines=lines,
         notices=notices,
@@ -140,16 +147,7 @@ def _expected(name: str, hints: Hints, labels: set[str], as_text: set[str | None
     return None if hints.like is None else hints.like.get(name, Column(name, "text"))
 
 
-def _nominal_notices(columns: list[Column], tags: list[Column], hints: Hints) -> list[str]:
-    notices = [
-        f"{shown(column.name)} has the values {listed(alike)}, which are kept apart."
-        for column in columns + tags
-        if (alike := look_alikes(column.levels))
-    ]
-    coded = [column for column in columns if column.levels]
-    if coded and hints.like is None and hints.labels_of is None:
-        is_wordy = any(level.count(" ") > 1 for column in coded for level in column.levels)
-        advice = " To learn from the words instead, name it as `text`." if is_wordy else ""
-        names = listed([column.name for column in coded])
-        notices.append(f"took {names} as nominal: each value becomes a 0/1 feature.{advice}")
-    return notices
+def _is_mixed(cells: Cells) -> bool:
+    """Identifiers such as 11, 12 and 12b are text, where a measurement would be refused."""
+    words = np.isnan(np.fmax(*cells.readings.values())) & cells.present
+    return cells.is_numeric and words.any() and named_kind(cells.name) != "counter"
