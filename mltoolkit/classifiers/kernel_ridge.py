@@ -36,7 +36,7 @@ class KernelRidgeClassifier(GroupedClassifier):
         The ridge penalties to choose from.
     geometry : {"auto", "plain", "text"}, default="auto"
         "text" weights columns by the root of their inverse document frequency and scales rows to unit
-        length, and "plain" does neither. "auto" chooses by the leave-one-out error if X is under 25% filled
+        length, and "plain" does neither. "auto" chooses by leave-one-out if X is under 25% filled
         and at least 200 columns wide, and is "plain" otherwise.
     memory_mb : float, default=2048
         The budget in MB. Beyond it, which is about 9,000 rows at the default, the kernel is approximated on

@@ -15,6 +15,7 @@ from mltoolkit._validation import (
     check_labels,
     check_positive,
     check_training_data,
+    unmasked,
 )
 from mltoolkit.classifiers.base import MultiLabelClassifier
 from mltoolkit.kernels.jit import inner, kernel
@@ -145,7 +146,9 @@ class MLkNN(MultiLabelClassifier):
             The scores with one more feature each time.
         """
         Y = check_labels(Y_train)
-        X_train, X_test = (np.asarray(dense(check_sparse(X)), np.float64) for X in (X_train, X_test))
+        X_train, X_test = (
+            np.asarray(dense(check_sparse(unmasked(X))), np.float64) for X in (X_train, X_test)
+        )
         k = self._usable_k(Y)
         if len(X_train) != len(Y) or X_train.shape[1] != X_test.shape[1]:
             raise ValueError(f"shapes {X_train.shape}, {Y.shape} and {X_test.shape} do not match")

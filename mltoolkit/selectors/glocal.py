@@ -113,6 +113,8 @@ class GLOCAL(Selector):
     array([[1, 0]])
     """
 
+    _predicts_positives = True
+
     def __init__(
         self,
         n_features: int | None = 100,
