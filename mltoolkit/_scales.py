@@ -25,7 +25,11 @@ def excess_spreads(X: Matrix) -> Array:
 
 
 def warn_of_scales(estimator: BaseEstimator, X: Matrix, *, strays: bool = True) -> None:
-    """Name the columns that are too wide. Without `strays`, one that owes it to a few cells is passed."""
+    """Name the columns that are too wide. Without `strays`, one that owes it to a few cells is passed.
+
+    This only reports. An estimator computes its paper's method on the X that it is given, and the weights of
+    the columns may be meant. Runs scale by default, and come here with such an X only on request.
+    """
     excess, findings = excess_spreads(X), []
     names = getattr(estimator, "feature_names_in_", ())
     for j in sorted(np.flatnonzero(excess > 1), key=lambda j: -excess[j]):
@@ -35,14 +39,17 @@ def warn_of_scales(estimator: BaseEstimator, X: Matrix, *, strays: bool = True) 
             findings.append(f"{name} spreads over 100 times as wide as the usual column")
         elif strays:
             row = abs(column - np.median(column)).argmax()
-            findings.append(f"{name} holds the stray value {column[row]:.10g}, which should be corrected")
+            findings.append(f"{name} holds the stray value {column[row]:.10g}")
         if len(findings) == _NAMED:
             break
     if findings:
+        # "auto" keeps the proportions of a sparse matrix's columns.
+        is_kept = sparse.issparse(X) and any("spreads" in finding for finding in findings)
+        remedy = "minmax" if is_kept else "auto"
         warnings.warn(
-            f"{type(estimator).__name__} depends on the features' scales, and its result may be meaningless: "
-            f"{'; '.join(findings)} (columns count from 0). Drop such columns, or scale the features with "
-            "StandardScaler or, in a run, dataset.scaling=standard",
+            f"{type(estimator).__name__} takes the features in the units given, so these outweigh the rest: "
+            f"{'; '.join(findings)} (columns count from 0). To even them out, put Preprocessor({remedy!r}) "
+            f"before it or, in a run, set dataset.scaling={remedy}",
             stacklevel=2,
         )
 

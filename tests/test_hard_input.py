@@ -85,7 +85,7 @@ def test_solvers_that_stop_short_say_so(monkeypatch):
 def test_timestamps_are_named_with_the_remedy(method):
     X, Y = with_noise("times", n=80)
     method().fit(X / X.std(axis=0), Y)
-    with pytest.warns(UserWarning, match=r"column 10 \('when'\) spreads .*dataset.scaling=standard"):
+    with pytest.warns(UserWarning, match=r"column 10 \('when'\) spreads .*dataset.scaling=auto"):
         method().fit(pd.DataFrame(X, columns=[*"abcdefghij", "when"]), Y)
 
 

@@ -60,11 +60,9 @@ def units_of(X: Matrix) -> Units:
     else:
         shared = _of_one_length(columns, is_graded) | _on_one_grid(columns, low, high, is_graded)
     if shared.any():
-        block = X[:, shared]
-        unit, reach = _magnitudes(block)
-        units.fill[shared] = _means_within(block, reach)
+        unit, reaches, units.fill[shared] = _shared(sparse.csc_array(X[:, shared]))
         units.offset[shared], units.scale[shared] = 0, unit
-        units.linear[:, shared] = [[-reach / unit], [reach / unit]]
+        units.linear[:, shared] = np.outer([-1, 1], reaches / unit)
     return units
 
 
@@ -98,11 +96,16 @@ def _magnitudes(X: Matrix) -> tuple[float, float]:
     return sizes[-1 - len(sizes) // 100], sizes[-1]
 
 
-def _means_within(X: Matrix, reach: float) -> Array:
-    cells = sparse.coo_array(X)
-    is_usual, (n, d) = abs(cells.data) <= reach, X.shape
-    counts = n - np.bincount(cells.col[~is_usual], minlength=d)
-    return np.bincount(cells.col[is_usual], cells.data[is_usual], d) / np.maximum(counts, 1)
+def _shared(X: sparse.csc_array) -> tuple[float, Array, Array]:
+    """The unit of all columns; for each, the magnitude beyond which a cell is stray, and the others' mean."""
+    (unit, reach), (n, d), cells = _magnitudes(X), X.shape, X.tocoo()
+    reaches, beyond = np.full(d, float(reach)), np.bincount(cells.col, abs(cells.data) > reach, d)
+    # Large cells that are the rule in their column are its proportion, and no strays.
+    for j in np.flatnonzero((beyond > 2) & (2 * beyond > np.diff(X.indptr))):
+        reaches[j] = _magnitudes(X.data[X.indptr[j] : X.indptr[j + 1]])[1]
+    is_usual = abs(cells.data) <= reaches[cells.col]
+    counts = np.maximum(n - np.bincount(cells.col, ~is_usual, d), 1)
+    return unit, reaches, np.bincount(cells.col, np.where(is_usual, cells.data, 0), d) / counts
 
 
 def _are_alike(sizes: Array) -> bool:

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mltoolkit._shapes import Shapes
 from mltoolkit._sparse import check_sparse
 from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_choice
+from mltoolkit._validation import check_choice, unmasked
 from mltoolkit.evaluation._dense import MOST_VALUES
 from mltoolkit.evaluation._units import compressed, units_of
 from mltoolkit.kernels.rows import Frame, dense
@@ -129,7 +129,9 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return np.zeros(X.shape[1]), np.ones(X.shape[1])
 
     def _checked(self, X: Matrix, reset: bool) -> Matrix:
-        X = sparse.csr_array(check_sparse(X)) if sparse.issparse(X) else X
+        X = sparse.csr_array(check_sparse(X)) if sparse.issparse(X) else unmasked(X)
+        if sparse.issparse(X) and not X.has_canonical_format:
+            X = X.tocoo().tocsr()  # a cell that is stored in parts must be compressed whole
         options = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
         return validate_data(self, X, reset=reset, **options)
 
