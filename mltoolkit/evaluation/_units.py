@@ -26,11 +26,11 @@ class Units(NamedTuple):
 
 
 def compressed(values: Array, low: Array, high: Array) -> Array:
-    """The identity from `low` to `high`. Beyond, it keeps the order but grows so slowly that 10⁸ adds 1.5."""
+    """The identity from `low` to `high`. Beyond, it keeps the order but grows so slowly that 10⁸ adds ¾."""
     kept = np.clip(values, low, high)
     far = values != kept
     excess = values[far] - kept[far]
-    kept[far] += np.sign(excess) * np.log1p(np.log1p(2 * np.minimum(abs(excess), 1e300))) / 2
+    kept[far] += np.sign(excess) * np.log1p(np.log1p(4 * np.minimum(abs(excess), 1e300))) / 4
     return kept
 
 
@@ -48,7 +48,7 @@ def units_of(X: Matrix) -> Units:
     units.offset[:] = np.where(sparse.issparse(X) & (low <= 0) & (high >= 0), 0, low)
     # A column that never varied says nothing, and has no unit in which to measure a new value.
     units.scale[:] = np.where(high - low > 8 * np.spacing(abs(high)), high - low, np.inf)
-    units.linear[:] = (low - units.offset) / units.scale + [[-0.5], [1.5]]
+    units.linear[:] = (low - units.offset) / units.scale + [[-0.25], [1.25]]
 
     sizes, is_graded = np.maximum(abs(low), abs(high)), levels > 2
     if comes_sparse or (is_filled.mean() <= 0.1 and _are_alike(sizes[~is_filled & is_graded])):

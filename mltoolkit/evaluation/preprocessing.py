@@ -55,7 +55,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     >>> Preprocessor("minmax").fit_transform([[2.0], [float("nan")], [6.0]]).ravel()
     array([0. , 0.5, 1. ])
     >>> Preprocessor("auto").fit_transform([[2.0], [4.0], [6.0], [99999999.0]]).ravel().round(1)
-    array([0. , 0.5, 1. , 3. ])
+    array([0. , 0.5, 1. , 2. ])
     """
 
     def __init__(self, scaling: str = "none") -> None:

@@ -70,7 +70,7 @@ def test_small_units_and_a_stray_cell_cost_little(model, n):
 def test_a_stray_cell_sets_neither_the_range_nor_the_mean(column, stray):
     scaled = auto(np.r_[column, np.nan, stray][:, None]).ravel()
     np.testing.assert_allclose(scaled[:-1], np.r_[column, column.mean()] / column.max())
-    assert 1.5 < abs(scaled[-1]) < 3.1
+    assert 0.9 < abs(scaled[-1] - 0.5) < 1.6
 
 
 def test_a_code_for_unknown_may_fill_many_cells_and_columns():

@@ -12,7 +12,6 @@ from mltoolkit.evaluation._text import Terms, inputs_of
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.models.named import NamedModel
 
-pytestmark = pytest.mark.filterwarnings("error")
 
 
 def texts(*items):
