@@ -2,11 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import permutations
 
 import numpy as np
 from scipy import stats
 
 from mltoolkit._types import Array, Matrix
+from mltoolkit._validation import unmasked
+
+_EXACT_UP_TO = {2: 500, 3: 30, 4: 8, 5: 7, 6: 5, 7: 3, 8: 2}
+"""The most data sets, by the number of algorithms. Beyond them, F rejects about 5 to 6% of true nulls."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,8 @@ class FriedmanTest:
         Each algorithm's mean rank. The best is 1, and ties share their mean rank.
     left_out : ndarray of int
         The indices of the table's rows that hold NaN.
+    exact : bool, default=False
+        Whether the p-value and the critical value are exact, and not from the F distribution.
 
     Examples
     --------
@@ -39,11 +47,12 @@ class FriedmanTest:
     critical_value: float
     ranks: Array
     left_out: Array
+    exact: bool = False
 
 
 def complete_rows(table: Matrix, higher_is_better: bool, alpha: float = 0.05) -> tuple[Array, Array]:
     """The rows without NaN, signed so that higher is better, and the indices of the others."""
-    table = np.asarray(table, np.float64)
+    table = np.asarray(unmasked(table), np.float64)
     if table.ndim != 2 or table.shape[1] < 2 or np.isinf(table).any():
         raise ValueError(
             f"the table must be finite, with data sets × at least two algorithms; got {table.shape}"
@@ -66,8 +75,10 @@ def friedman(table: Matrix, higher_is_better: bool = True, alpha: float = 0.05) 
         χ² = 12N / (k(k + 1)) · Σ (R − (k + 1) / 2)²
         F = (N − 1) χ² / (N(k − 1) − χ²)
 
-    There is no correction for ties. If all data sets agree on the order, F is infinite, and the p-value is
-    the exact probability of such agreement.
+    A small table gets the exact distribution of F over all orders of each row's ranks, ties included. That is
+    up to 500, 30, 8, 7, 5, 3 and 2 data sets for two to eight algorithms. A larger one gets the F
+    distribution, with no correction for ties. If all data sets agree on the order, F is infinite, and the
+    p-value is the exact probability of such agreement.
 
     Parameters
     ----------
@@ -96,18 +107,57 @@ def friedman(table: Matrix, higher_is_better: bool = True, alpha: float = 0.05) 
     >>> result.ranks
     array([1.25, 1.75, 3.  ])
     >>> round(result.statistic, 2), round(result.critical_value, 2)
-    (30.33, 3.74)
+    (30.33, 3.42)
     """
     rows, left_out = complete_rows(table, higher_is_better, alpha)
     (n, k), ranks = rows.shape, mean_ranks(rows)
     if n < 2:
         return FriedmanTest(math.nan, math.nan, math.nan, ranks, left_out)
+    doubled = (2 * stats.rankdata(rows, axis=1)).astype(np.int64) - (k + 1)  # centred, and whole with ties
+    spread = int(np.square(doubled.sum(axis=0)).sum())
+    statistic = _f(spread, n, k)
+    if n <= _EXACT_UP_TO.get(k, 0):
+        spreads, tails = _null_distribution(tuple(sorted(map(tuple, np.sort(doubled).tolist()))))
+        p_value, critical = (
+            tails[np.searchsorted(spreads, spread)],
+            _f(int(spreads[tails >= alpha][-1]), n, k),
+        )
+        return FriedmanTest(statistic, float(p_value), critical, ranks, left_out, exact=True)
     distribution = stats.f(k - 1, (k - 1) * (n - 1))
-    chi2 = 12 * n / (k * (k + 1)) * float(np.sum((ranks - (k + 1) / 2) ** 2))
-    if math.isclose(chi2, n * (k - 1)):
-        # All data sets agree and F is infinite. Its p of 0 would be false; this is the exact one.
-        statistic, p_value = math.inf, math.exp((1 - n) * math.lgamma(k + 1))
-    else:
-        statistic = (n - 1) * chi2 / (n * (k - 1) - chi2)
-        p_value = float(distribution.sf(statistic))
+    # No outcome is less likely than that all data sets agree, where F is infinite and its p would be 0.
+    p_value = max(float(distribution.sf(statistic)), math.exp((1 - n) * math.lgamma(k + 1)))
     return FriedmanTest(statistic, p_value, float(distribution.isf(alpha)), ranks, left_out)
+
+
+def _f(spread: int, n: int, k: int) -> float:
+    """F, from the sum of squares of the doubled and centred rank sums."""
+    largest = n * n * k * (k * k - 1) // 3
+    return (n - 1) * spread / (largest - spread) if spread < largest else math.inf
+
+
+@lru_cache(maxsize=64)
+def _null_distribution(rows: tuple[tuple[int, ...], ...]) -> tuple[Array, Array]:
+    """Each sum of squares of the column sums that shuffling the rows can give, and its upper tail.
+
+    The order of the columns changes no later sum of squares, so the sums so far are kept sorted, and merged.
+    """
+    first, *middle, last = sorted(
+        rows, key=lambda row: -len(set(row))
+    )  # ties multiply the sums: add them last
+    sums, chances = np.array([first]), np.ones(1)
+    for row in middle:
+        orders = _orders(row)
+        sums = np.sort(sums[:, None] + orders).reshape(-1, len(row))
+        keys = np.ravel_multi_index((sums - sums.min()).T, (np.ptp(sums) + 1,) * len(row))
+        _, kept, merged = np.unique(keys, return_index=True, return_inverse=True)
+        sums, chances = sums[kept], np.bincount(merged, np.repeat(chances / len(orders), len(orders)))
+    orders = _orders(last)
+    spreads = np.square(sums).sum(axis=1)[:, None] + 2 * sums @ orders.T + np.square(last).sum()
+    chances = np.bincount(spreads.ravel(), np.repeat(chances, len(orders)))
+    possible = np.flatnonzero(chances)
+    tails = np.cumsum(chances[possible][::-1])[::-1]
+    return possible, tails / tails[0]
+
+
+def _orders(row: tuple[int, ...]) -> Array:
+    return np.array(sorted(set(permutations(row))))

@@ -1,4 +1,5 @@
 import csv
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -68,3 +69,24 @@ def test_ties_gaps_and_tiny_tables():
     assert stats.friedman([[1, 2], [1, 2]]).p_value == pytest.approx(0.5)
     with pytest.raises(ValueError, match="two algorithms"):
         stats.friedman([[1], [2]])
+
+
+@pytest.mark.parametrize("shape", [(3, 3), (5, 3), (8, 2), (3, 4), (2, 5)])
+@pytest.mark.parametrize("levels", [3, 1000], ids=["ties", "distinct"])
+def test_a_small_table_gets_the_p_of_all_its_shuffles(shape, levels):
+    table = np.random.default_rng(0).integers(levels, size=shape)
+    ranks = scipy.stats.rankdata(table, axis=1)
+    shuffles = np.array(list(itertools.product(*map(itertools.permutations, ranks))))
+    spreads = np.square(shuffles.sum(axis=1)).sum(axis=1)
+    test = stats.friedman(table)
+    assert test.exact
+    assert test.p_value == pytest.approx(np.mean(spreads >= spreads[0]))
+
+
+@pytest.mark.parametrize(("n", "k", "rate"), [(3, 3, 1 / 36), (4, 3, 1 / 24), (7, 2, 1 / 64), (2, 4, 1 / 24)])
+def test_friedman_keeps_its_level(n, k, rate):
+    orders = list(itertools.permutations(range(k)))
+    tests = [stats.friedman([orders[0], *rest]) for rest in itertools.product(orders, repeat=n - 1)]
+    rejected = [test.p_value < 0.05 for test in tests]
+    assert np.mean(rejected) == pytest.approx(rate)
+    assert rejected == [test.statistic > test.critical_value for test in tests]

@@ -1,7 +1,10 @@
 """The tests of significance, as tables and critical-difference diagrams."""
 
+from collections import defaultdict
+
 import numpy as np
 
+from experiments.reporting.captions import listed
 from experiments.reporting.figures.ranks import critical_differences
 from experiments.reporting.grid import Grid
 from experiments.reporting.parts import MISSING, Number, Picture, Table, number
@@ -61,12 +64,18 @@ def _too_few(grid: Grid, names: list[str]) -> list[str]:
 
 def friedman(grid: Grid, names: list[str], prefix: str) -> Table:
     rows: list[list[str]] = []
+    sources = defaultdict(list)
     for name in names:
         test = stats.friedman(grid.independent_means(name), higher_is_better(name))
         figures = [number(test.statistic), number(test.critical_value), number(test.p_value, ".2g")]
         omitted = ", ".join(grid.datasets[row] for row in test.left_out)
         rows.append([title(name), number(len(grid.datasets) - len(test.left_out), "d"), *figures, omitted])
-    caption = f"The Friedman test in the F form, for {len(grid.algorithms)} algorithms, at α = 0.05."
+        sources["the exact distribution" if test.exact else "the F distribution"].append(title(name))
+    source = " and ".join(
+        f"{key} for {listed(its)}" if len(sources) > 1 else key for key, its in sources.items()
+    )
+    caption = f"The Friedman test in the F form, for {len(grid.algorithms)} algorithms, at α = 0.05. "
+    caption += f"The critical value and p are from {source}."
     return Table(
         f"{prefix}friedman", caption, ["Metric", "Data sets", "F", "Critical value", "p", "Left out"], rows
     )
