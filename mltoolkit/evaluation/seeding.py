@@ -3,6 +3,8 @@
 import inspect
 from typing import Any
 
+from mltoolkit._seeds import seed_in_place
+
 
 def check_seed(seed: int) -> None:
     if isinstance(seed, bool) or not hasattr(seed, "__index__") or not 0 <= seed < 2**32:
@@ -14,13 +16,11 @@ def supply(holder: Any, seed: int, n_jobs: int | None) -> None:
 
     Unless `n_jobs` is None, it goes to those estimators too, and to nested ones that would use all cores.
     """
+    seed_in_place(holder, seed)
     for part in (holder, *vars(holder).values()):
-        if not hasattr(part, "get_params") or inspect.isclass(part):
-            continue
-        changes = {}
-        for key, value in part.get_params().items():
-            if key.split("__")[-1] == "random_state" and value is None:
-                changes[key] = seed
-            elif n_jobs is not None and (key == "n_jobs" or (key.endswith("__n_jobs") and value == -1)):
-                changes[key] = n_jobs
-        part.set_params(**changes)
+        if n_jobs is not None and hasattr(part, "get_params") and not inspect.isclass(part):
+            params = part.get_params().items()
+            keys = [
+                key for key, value in params if key == "n_jobs" or (key.endswith("__n_jobs") and value == -1)
+            ]
+            part.set_params(**dict.fromkeys(keys, n_jobs))

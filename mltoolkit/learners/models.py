@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from mltoolkit._seeds import seed_in_place
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit.learners.trees import Forest
@@ -82,8 +83,6 @@ def with_constants(scores: Array, signs: Array) -> Array:
 
 def seeded(estimator: Any, seed: int) -> Any:
     """A clone in which every `random_state` that was None is `seed`."""
-    estimator = clone(estimator)
-    unset = [
-        key for key, value in estimator.get_params().items() if key.endswith("random_state") and value is None
-    ]
-    return estimator.set_params(**dict.fromkeys(unset, int(seed)))
+    estimator = clone(estimator, safe=False)
+    seed_in_place(estimator, int(seed))
+    return estimator
