@@ -10,16 +10,22 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import KFold
 
 from mltoolkit._groups import fit_in_groups, group_numbers
-from mltoolkit._scores import label_scores
+from mltoolkit._scores import Answer, label_scores
 from mltoolkit._shapes import Shapes
 from mltoolkit._types import Array, Matrix
 from mltoolkit._validation import check_choice, check_count, given_labels
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
 from mltoolkit.classifiers.lsdm import LSDM
 from mltoolkit.learners.models import CERTAIN, seeded
+from mltoolkit.metrics import average_precision
 
 _THRESHOLDS = ("half", "f1", "cardinality")
 _LARGEST_LOGIT = 30.0
+_RARE = 5
+"""A label with fewer positives takes the shared cut."""
+_SHARED_WEIGHT = 10
+"""How many of a label's own positives the shared cut counts for."""
+_RANKING_TOLERANCE = 0.005
 
 
 class Calibrated(MultiLabelClassifier):
@@ -30,21 +36,26 @@ class Calibrated(MultiLabelClassifier):
         p = 1 / (1 + exp(−(a · s + b)))
 
     Unlike Platt's, it is drawn towards the sigmoid that fits all labels together, so that a rare label
-    cannot get a wild one. Sigmoids and thresholds are learned from the training rows' out-of-fold scores,
-    and the classifier is then refitted on all rows. `decision_function` is the log-odds minus that of the
-    label's threshold.
+    cannot get a wild one. If the labels' own sigmoids lower the average precision by over 0.005, all take
+    the shared one, which keeps the classifier's ranking. Sigmoids and thresholds are learned from the
+    training rows' out-of-fold scores, and the classifier is then refitted on all rows.
+
+    `predict` compares the probabilities with `thresholds_`. `decision_function` is the log-odds minus that
+    of one cut that all labels share, so no threshold changes its ranking.
 
     Parameters
     ----------
     estimator : estimator instance, default=None
         The multi-label classifier. None means `LSDM`.
     threshold : {"half", "f1", "cardinality"}, default="half"
-        "half" predicts a label above the probability ½, and "f1" above the one at which that label's F1 is
-        best. "cardinality" uses one for all labels, at which as many are predicted as there are.
+        "half" predicts a label above the probability ½, and "cardinality" above the one at which as many
+        labels are predicted as there are. "f1" cuts at half of the best F1, which is the best cut for
+        calibrated probabilities. A label with n positives takes ``(n · own + 10 · micro) / (n + 10) / 2``
+        of its own best F1 and the best micro-F1, and one with fewer than five takes ``micro / 2``.
     at_least_one : bool, default=False
-        Whether a row with no predicted label gets its top one, by raising all its scores alike.
+        Whether a row with no predicted label gets its top one.
     folds : int, default=5
-        The number of folds of the inner cross-validation.
+        The number of folds of the inner cross-validation, or of the groups if they are fewer.
     random_state : int, RandomState instance or None, default=None
         Seeds the folds, and an `estimator` that has no seed.
 
@@ -53,7 +64,7 @@ class Calibrated(MultiLabelClassifier):
     estimator_ : estimator instance
         The classifier, fitted on all rows.
     thresholds_ : ndarray of shape (n_labels,)
-        The thresholds, as probabilities.
+        The thresholds, as probabilities. Change them, and `predict` follows.
     classes_ : ndarray of shape (n_labels,)
         The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
     n_labels_ : int
@@ -62,11 +73,15 @@ class Calibrated(MultiLabelClassifier):
         The number of features seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
         The features' names, if X had column names that are all strings.
+    label_names_in_ : ndarray of shape (n_labels,)
+        The labels' names, if Y had column names.
 
     References
     ----------
     Platt (1999), "Probabilistic outputs for support vector machines and comparisons to regularized
     likelihood methods".
+
+    Lipton, Elkan and Naryanaswamy (2014), "Optimal thresholding of classifiers to maximize F1 measure".
 
     Examples
     --------
@@ -123,28 +138,51 @@ class Calibrated(MultiLabelClassifier):
         base, labels = seeded(LSDM() if self.estimator is None else self.estimator, seed), Y.astype(np.int64)
         scores = np.empty(Y.shape)
         unit = np.arange(len(Y)) if groups is None else group_numbers(groups, len(Y))
-        if groups is not None and unit.max() + 1 < self.folds:
-            raise ValueError(f"{unit.max() + 1} groups are too few for Calibrated's {self.folds} folds")
-        for _, chosen in KFold(self.folds, shuffle=True, random_state=seed).split(np.unique(unit)):
+        if (folds := min(self.folds, unit.max() + 1)) < 2:
+            raise ValueError(
+                f"Calibrated cannot hold out rows from 1 {'sample' if groups is None else 'group'}"
+            )
+        for _, chosen in KFold(folds, shuffle=True, random_state=seed).split(np.unique(unit)):
             held_out = np.isin(unit, chosen)
             train = np.flatnonzero(~held_out)
             model = fit_in_groups(
-                clone(base), X[train], labels[train], None if groups is None else unit[train]
+                clone(base, safe=False), X[train], labels[train], None if groups is None else unit[train]
             )
             scores[held_out] = label_scores(model, X[held_out])
         self._slopes, self._offsets = _sigmoids(scores, Y)
-        self._cuts = _cuts(self.threshold, self._logits(scores), Y)
-        self.thresholds_, self.estimator_ = special.expit(self._cuts), fit_in_groups(base, X, labels, groups)
+        cut, self.thresholds_ = _thresholds(self.threshold, self._logits(scores), Y)
+        self._cuts = np.full(Y.shape[1], cut)  # one for each label, as model files hold them
+        self.estimator_ = fit_in_groups(base, X, labels, groups)
 
     def _logits(self, scores: Array) -> Array:
         return self._slopes * scores + self._offsets
 
     def _score(self, X: Matrix) -> Array:
-        scores = self._logits(label_scores(self.estimator_, X)) - self._cuts
+        return self._logits(label_scores(self.estimator_, X)) - self._cuts
+
+    def _scores_and_sets(self, X: Matrix) -> Answer:
+        scores, thresholds = self.decision_function(X), np.asarray(self.thresholds_, np.float64)
+        if thresholds.shape not in ((), scores.shape[1:]) or not (abs(thresholds - 0.5) <= 0.5).all():
+            raise ValueError(f"thresholds_ must hold a probability for each of {self.n_labels_} labels")
+        predicted = special.expit(scores + self._cuts) > thresholds
         if self.at_least_one:
-            top = scores.max(axis=1, keepdims=True)
-            scores = np.where(top > 0, scores, scores - top + 1e-9)
-        return scores
+            predicted |= ~predicted.any(axis=1, keepdims=True) & (scores == scores.max(axis=1, keepdims=True))
+        return Answer(scores, predicted)
+
+    def predict(self, X: Matrix) -> Array:
+        """Predict the labels whose probability is above their entry of `thresholds_`.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows to label.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_labels)
+            The labels as 0/1.
+        """
+        return self._scores_and_sets(X).predicted.astype(np.int64)
 
     def predict_proba(self, X: Matrix) -> Array:
         """Estimate the probability that each label is relevant.
@@ -159,8 +197,7 @@ class Calibrated(MultiLabelClassifier):
         ndarray of shape (n_samples, n_labels)
             The probabilities. A row's need not sum to 1.
         """
-        X = self._checked(X)
-        return special.expit(self._logits(label_scores(self.estimator_, X)))
+        return special.expit(self.decision_function(X) + self._cuts)
 
     def _declare(self, has: Shapes) -> None:
         has.floats(_slopes="q", _offsets="q", _cuts="q", thresholds_="q")
@@ -176,6 +213,11 @@ def _sigmoids(scores: Array, Y: Array) -> tuple[Array, Array]:
         for s, y, rows in zip(scores.T, Y.T, learned.T, strict=True)
     ]
     slopes, offsets = np.array(fits).T
+    if (
+        average_precision(Y, slopes / scale * scores + offsets)
+        < average_precision(Y, scores) - _RANKING_TOLERANCE
+    ):
+        slopes, offsets = np.tile(pooled, (len(fits), 1)).T
     return slopes / scale, offsets.copy()
 
 
@@ -190,24 +232,27 @@ def _platt(scores: Array, y: Array, prior: Array, strength: float) -> Array:
 
     result = optimize.minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=[(1e-3, None), (None, None)])
     if not result.success:
-        message = "a sigmoid of Calibrated did not converge; look for extreme scores or features"
+        message = "a sigmoid of Calibrated did not converge, so it takes the best parameters that were found"
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
     return result.x
 
 
-def _cuts(rule: str, logits: Array, Y: Array) -> Array:
-    logits = np.clip(logits, -_LARGEST_LOGIT, _LARGEST_LOGIT)
-    if rule == "f1":
-        return np.array([_best_f1_cut(column, y) for column, y in zip(logits.T, Y.T, strict=True)])
+def _thresholds(rule: str, logits: Array, Y: Array) -> tuple[float, Array]:
+    """The cut that the labels share, as log-odds, and each label's threshold, as a probability."""
+    cut, positives = 0.0, Y.sum(axis=0)
+    if rule == "f1" and Y.any():
+        shared = _best_f1(logits.ravel(), Y.ravel())
+        own = np.array([_best_f1(column, y) for column, y in zip(logits.T, Y.T, strict=True)])
+        weights = np.where(positives < _RARE, 0, positives / (positives + _SHARED_WEIGHT))
+        return special.logit(shared / 2), (shared + weights * (own - shared)) / 2
     if rule == "cardinality" and 0 < Y.sum() < Y.size:
-        return np.full(Y.shape[1], np.sort(logits, axis=None)[::-1][Y.sum() - 1 : Y.sum() + 1].mean())
-    return np.zeros(Y.shape[1])
+        around = np.sort(logits, axis=None)[::-1][Y.sum() - 1 : Y.sum() + 1]
+        cut = np.clip(around, -_LARGEST_LOGIT, _LARGEST_LOGIT).mean()
+    return cut, np.full(Y.shape[1], special.expit(cut))
 
 
-def _best_f1_cut(logits: Array, y: Array) -> float:
-    """Halfway between two held-out scores. A label with fewer than two of either class keeps ½."""
-    order = np.argsort(-logits, kind="stable")
-    ranked = np.r_[logits[order], logits.min() - 1]
-    f1 = np.cumsum(y[order]) / (np.arange(1, len(y) + 1) + y.sum())
-    best = np.where(ranked[:-1] > ranked[1:], f1, -1).argmax()
-    return float(ranked[best : best + 2].mean()) if 1 < y.sum() < len(y) - 1 else 0.0
+def _best_f1(scores: Array, y: Array) -> float:
+    """The highest F1 over all cuts. None falls within a tie."""
+    order = np.argsort(-scores)
+    f1 = 2 * np.cumsum(y[order]) / (np.arange(1, len(y) + 1) + y.sum())
+    return float(f1[np.r_[np.diff(scores[order]) < 0, True]].max())

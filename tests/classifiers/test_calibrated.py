@@ -5,7 +5,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 
 from mltoolkit import BinaryRelevance, Calibrated, metrics
 from mltoolkit._scores import label_scores
-from mltoolkit.classifiers.calibrated import _best_f1_cut
+from mltoolkit.classifiers.calibrated import _best_f1
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(6000, 3))
@@ -48,11 +48,53 @@ def test_at_least_one_adds_the_top_label_to_empty_rows_only():
     expected = plain > 0
     expected[np.arange(len(X)), plain.argmax(axis=1)] = True
     assert not (plain > 0).any(axis=1).all()
-    np.testing.assert_array_equal(fitted(at_least_one=True).predict(X), expected)
+    model = fitted(at_least_one=True)
+    np.testing.assert_array_equal(model.predict(X), expected)
+    np.testing.assert_array_equal(model.decision_function(X), plain)
+
+
+def test_f1_keeps_the_ranking_and_gives_rare_labels_the_shared_cut():
+    labels = np.c_[Y[:400], np.zeros((400, 3), int)]
+    labels[:2, 3] = labels[2:5, 4] = 1
+    half, f1 = (
+        Calibrated(BinaryRelevance(), threshold=rule, random_state=0).fit(X[:400], labels)
+        for rule in ("half", "f1")
+    )
+    assert np.ptp(f1.decision_function(X) - half.decision_function(X)) < 1e-6
+    assert f1.thresholds_[3] == f1.thresholds_[4] == f1.thresholds_[5] > 0.2
+    assert not f1.predict(X)[:, 3:].any()
+    np.testing.assert_array_equal(f1.predict(X), f1.predict_proba(X) > f1.thresholds_)
+
+
+def test_a_changed_threshold_takes_effect():
+    model = fitted(threshold="f1")
+    scores, probabilities = model.decision_function(X), model.predict_proba(X)
+    for thresholds in (0.2, [0, 0.7, 1]):
+        model.thresholds_ = thresholds
+        np.testing.assert_array_equal(model.predict(X), probabilities > thresholds)
+    np.testing.assert_array_equal(model.decision_function(X), scores)
+    model.thresholds_ = [30, 30, 30]
+    with pytest.raises(ValueError, match="a probability for each of 3 labels"):
+        model.predict(X)
+
+
+def test_sigmoids_that_would_spoil_the_ranking_give_way_to_the_shared_one():
+    class AsGiven:
+        def fit(self, X, Y):
+            pass
+
+        def decision_function(self, X):
+            return X
+
+    # Each row's top label is its own, but the rows' levels drown that, so frequency would decide.
+    labels = np.eye(3)[np.random.default_rng(0).choice(3, 300, p=[0.7, 0.2, 0.1])]
+    scores = X[:300, :1] + 0.01 * labels
+    model = Calibrated(AsGiven(), random_state=0).fit(scores, labels)
+    assert metrics.average_precision(labels, model.decision_function(scores)) == 1
 
 
 def test_the_f1_cut_never_splits_a_tie():
-    assert _best_f1_cut(np.array([4.0, 3, 3, 3, 3, 3, 0]), np.array([1, 1, 0, 0, 0, 0, 0]) > 0) == 3.5
+    assert _best_f1(np.array([4.0, 3, 3, 3, 3, 3, 0]), np.array([1, 1, 0, 0, 0, 0, 0]) > 0) == 2 / 3
 
 
 @pytest.mark.parametrize(
