@@ -97,6 +97,11 @@ class Search:
         split = (QUARTER if self.judge else KFold(folds)) if self.split is None else self.split
         rows = SimpleNamespace(Y=fold.Y_train, n_train=None, groups=fold.groups)
         splitter = splitter_for(split, rows, prefers_own=False)
+        if hasattr(estimator, "_can_fit"):  # such as more neighbours than an inner split has rows
+            labels = [part.Y_train for part in inner_parts(fold, splitter)]
+            points = [
+                each for each in points if all(map(variant(estimator, each)._can_fit, labels))
+            ] or points
         values = [self._values(estimator, points, part) for part in inner_parts(fold, splitter)]
         means = np.ma.masked_invalid(values).mean(axis=0).filled(np.nan)
         return [Trial(setting=point, value=float(mean)) for point, mean in zip(points, means, strict=True)]
