@@ -1,29 +1,33 @@
 """Label new rows with a saved model."""
 
-import csv
-import io
+import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from experiments.config.cli import absolute, check_not_input, class_names, parse_options, run_command
+from experiments.config.hashing import digest
 from experiments.config.reading import ReadingOptions
-from experiments.reporting.writers.spreadsheet import spreadsheet_text
+from experiments.reporting.writers.spreadsheet import Format, format_of
+
+_TAGS = re.compile("(predicted )*labels")
 
 
 @dataclass
 class Options(ReadingOptions):
     """python -m experiments.predict model=FILE input=FILE output=FILE [id=COLUMN] [probabilities=true]
 
-    Reads rows in any format, matching their columns by name, and writes a CSV with a line for each: the
-    predicted labels, then each label's score. A Calibrated model can give probabilities instead.
+    Reads rows in any format, matching their columns by name, and writes a row for each: the predicted
+    labels, then each label's score. A Calibrated model can give probabilities instead. The output's suffix
+    chooses its format: .csv, .tsv, .xlsx, .parquet, .jsonl or .json. Only an earlier output is overwritten.
 
     id=COLUMN         is copied to the output's first column, as text; groups=COLUMN does the same
     text=[...]        what the model's columns of text are called in this file, or their positions
     drop=[...]        columns that are not to be read
     tag_separator=;   what to write between two predicted labels
     separator, decimal, header, sheet, encoding
-                      as the keys dataset.* of a run. The model remembers those that it was trained with;
-                      give another value, or null, to overrule one
+                      as the keys dataset.* of a run. The model remembers those that it was trained with,
+                      and uses those that fit the file; give another value, or null, to overrule one
     trusted=MODULE.CLASS,...  the classes of your own that the model may hold"""
 
     model: str
@@ -38,25 +42,40 @@ def main(arguments: list[str]) -> None:
     options = parse_options(Options, [word.removeprefix("dataset.") for word in arguments])
     from mltoolkit import load_model
     from mltoolkit._files import write_atomically
+    from mltoolkit._scores import label_probabilities
     from mltoolkit.datasets._reading import Reading
     from mltoolkit.models.named import NamedModel
 
     output, reading = absolute(options.output), options.reading()
     check_not_input(output, options.input, options.model)
+    form = format_of(output)
     if options.id is not None and reading.setdefault("groups", options.id) != options.id:
         raise ValueError("id and groups both name the column to carry through; give one of them")
     model = NamedModel.of(load_model(absolute(options.model), trusted=class_names(options.trusted)))
     if options.probabilities and not hasattr(model.pipeline, "predict_proba"):
         raise ValueError("this model has no probabilities; train it with algorithm=calibrated")
+    if digest(str(output)) in model.sources or not _may_replace(output, form):
+        raise ValueError(
+            f"{output} is the model's data, or else no earlier output of predict, and would be overwritten; "
+            "name another `output`, or delete the file"
+        )
     given = Reading(tag_separator=reading.pop("tag_separator", None)).tag_separator
-    delimiter = _delimiter(model.label_names, given)
+    delimiter = None if form.has_lists and given is None else _delimiter(model.label_names, given)
     rows = model._new_rows(absolute(options.input), reading)
-    X = model._matrix(rows.inputs)
-    scores = model.decision_function(X)
-    values = model.predict_proba(X) if options.probabilities else scores
+    X, blank = model._matrix(rows.inputs)
+    values, sets = model._answer(X, blank)
+    if options.probabilities:
+        values = label_probabilities(model.pipeline, X)
     carried = {} if rows.ids is None else {reading["groups"]: rows.ids}
-    write_atomically(output, _as_csv(carried, model.label_names, delimiter, scores > 0, values).encode())
-    print(f"Wrote {len(scores)} rows to {output}")
+    # Each name is guarded: a spreadsheet may split the cell of labels at a semicolon.
+    names = list(map(form.as_text, model.label_names))
+    tags = ([names[j] for j in chosen.nonzero()[0]] for chosen in sets)
+    columns: list[Any] = [map(form.as_text, ids) for ids in carried.values()]
+    columns.append(tags if delimiter is None else map(delimiter.join, tags))
+    body = ([*first, *row.tolist()] for *first, row in zip(*columns, values, strict=True))
+    header = _header(list(carried), model.label_names)
+    write_atomically(output, form.write(list(map(form.as_text, header)), body))
+    print(f"Wrote {len(values)} rows to {output}")
 
 
 def _delimiter(names: list[str], given: str | None) -> str:
@@ -67,17 +86,41 @@ def _delimiter(names: list[str], given: str | None) -> str:
     return given
 
 
-def _as_csv(carried: dict[str, Any], names: list[str], delimiter: str, predicted: Any, values: Any) -> str:
-    buffer = io.StringIO()
-    writer = csv.writer(buffer, lineterminator="\n")
-    tags = "predicted labels" if "labels" in [*carried, *names] else "labels"
-    first = [f"input {name}" if name in names else name for name in carried]
-    writer.writerow(map(spreadsheet_text, [*first, tags, *names]))
-    for place, (chosen, row) in enumerate(zip(predicted, values.tolist(), strict=True)):
-        # Each name is guarded: a spreadsheet may split this cell at a semicolon.
-        labels = delimiter.join(spreadsheet_text(names[j]) for j in chosen.nonzero()[0])
-        writer.writerow([*(spreadsheet_text(ids[place]) for ids in carried.values()), labels, *row])
-    return buffer.getvalue()
+def _header(carried: list[str], labels: list[str]) -> list[str]:
+    """The labels keep their names, and the columns before them give way."""
+    header = list(labels)
+    for name, prefix, taken in [
+        ("labels", "predicted ", carried),
+        *((name, "input ", []) for name in carried),
+    ]:
+        while name in [*header, *taken]:
+            name = prefix + name
+        header.insert(0, name)
+    return header
+
+
+def _may_replace(path: Path, form: Format) -> bool:
+    """Whether the file is absent, empty or an output: labels, and then a column of scores for each."""
+    import pandas as pd
+
+    if not path.exists() or not path.stat().st_size:
+        return True
+    try:
+        frame = getattr(pd, form.reader)(path, **form.options)
+        (frame,) = frame.values() if isinstance(frame, dict) else [frame[:1000]]  # an output has one sheet
+        place = frame.columns.get_loc(max(filter(_TAGS.fullmatch, frame.columns[:2]), key=len))
+        scores = frame.iloc[:, place + 1 :]
+        scores.astype(float)
+        cells = {cell if isinstance(cell, str) else "\n".join(cell) for cell in frame.iloc[:, place]}
+    except Exception:  # each reader has its own kinds, and what none can read is no output
+        return False
+    is_data = scores.astype(str).isin(["0", "1"]).all(axis=None)
+    label = re.compile("|".join(map(re.escape, sorted(scores.columns, key=len, reverse=True))))
+    # Around the names there is nothing, and between them one separator, whichever it was.
+    parts = [label.split(cell) for cell in cells]
+    between = {part for each in parts for part in each[1:-1]}
+    are_labels = not any(each[0] or each[-1] for each in parts) and len(between) <= 1 and "" not in between
+    return are_labels and not is_data
 
 
 if __name__ == "__main__":

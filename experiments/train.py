@@ -6,11 +6,14 @@ protocol=tuning, the parameters are first chosen on those rows. trusted=MODULE.C
 classes of your own that the model may hold."""
 
 import sys
+import zipfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from experiments.config.cli import absolute, check_not_input, class_names, command, run_command, unquoted
 from experiments.config.composing import compose_sweep
+from experiments.config.hashing import digest
 from experiments.config.schema import Resolved
 
 
@@ -38,16 +41,21 @@ def _train(config: Resolved, path: Path, trusted: list[str]) -> None:
     from mltoolkit import save
     from mltoolkit._files import check_writable
     from mltoolkit.datasets._load import label_files
+    from mltoolkit.encoders.vocabulary import as_kept
     from mltoolkit.evaluation._dense import HINT, hinting_at_dense
-    from mltoolkit.evaluation._text import as_kept
     from mltoolkit.models.named import NamedModel
     from mltoolkit.models.storage import check_savable
 
     setting, output_dir = Setting(config), absolute(config.output_dir)
     pipeline = _pipeline(setting)
     check_savable(pipeline, trusted)
-    check_not_input(path, setting.source["name_or_path"], setting.source["test_path"])
-    check_not_input(path, *map(str, label_files(setting.source["labels"], None)))
+    files = [setting.source["name_or_path"], setting.source["test_path"]]
+    files += map(str, label_files(setting.source["labels"], None))
+    check_not_input(path, *files)
+    if path.exists() and path.stat().st_size and not _is_model(path):
+        raise ValueError(
+            f"{path} is no model and would be overwritten; name another `model`, or delete the file"
+        )
     check_writable(path.parent)
     data = setting.dataset
     report_missing(data, setting.dataset_name)
@@ -62,6 +70,7 @@ def _train(config: Resolved, path: Path, trusted: list[str]) -> None:
         if HINT not in getattr(error, "__notes__", ()):
             raise
         raise ValueError(f"{error}\n{HINT}") from error
+    model.sources = [digest(file) for file in files if file]
     save(model, path, trusted=trusted)
     print(f"Saved {path}, fitted on {len(data.Y[rows])} rows and {len(data.label_names)} labels")
     if chosen := getattr(pipeline.named_steps.get("tuned"), "best_params_", None):
@@ -78,6 +87,12 @@ def _train(config: Resolved, path: Path, trusted: list[str]) -> None:
         print(f"It was not logged to MLflow: {str(error)[:300]}", file=sys.stderr)
     words = [f"model={path}", "input=FILE", "output=FILE", *[f"trusted={','.join(trusted)}"] * bool(trusted)]
     print(f"Next: {command('predict', absolute('outputs'), *words)}")
+
+
+def _is_model(path: Path) -> bool:
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return "model.json" in archive.namelist()
+    return False
 
 
 def _pipeline(setting: Any) -> Any:

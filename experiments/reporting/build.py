@@ -23,7 +23,6 @@ from experiments.reporting.tables.results import against_the_paper, ranks, resul
 from experiments.reporting.tables.significance import on_each_data_set, significance
 from experiments.reporting.tables.times import run_times
 from experiments.reporting.tables.tuning import chosen_values
-from experiments.reporting.writers import formats
 from experiments.reporting.writers.page import write_report
 from experiments.store.manifests import folder_name
 from experiments.store.table import Results
@@ -67,11 +66,7 @@ def build_report(
         opening.append(_standing_alone(effects, joined, ""))
         sections.append(Section("Tuning", [*chosen_values(whole)]))
         folder = output_dir / "reports" / "+".join(map(folder_name, sweeps))
-        page = write_report(" + ".join(sweeps), opening + sections, folder)
-    (page.parent / "tables" / "means.csv").write_text(
-        formats.comma_separated(overview.means(Grid(found))), "utf-8"
-    )
-    return page
+        return write_report(" + ".join(sweeps), opening + sections, folder, overview.means(Grid(found)))
 
 
 def _controls(grids: dict[str, Grid], name: str | None) -> dict[str, str]:

@@ -20,6 +20,7 @@ from experiments.tracking.annotating import annotate, pending
 from experiments.tracking.database import ARTIFACTS, import_mlflow, remote_uri, store_lock, tracking_uri
 from experiments.tracking.owner import LOGGED, Owner
 from experiments.tracking.runs import CONTENT, SETTING
+from mltoolkit._files import own_files
 
 
 class Tracker:
@@ -96,7 +97,10 @@ class Tracker:
         with store_lock(self.output_dir):
             earlier = list(filter(self.owner.owns, runs.search(self.client, self.experiment, digest(name))))
             run = self._start(name, {SETTING: digest(name), runs.REPORT: "true"} | showing.source("report"))
-            self.client.log_artifacts(run, str(folder))
+            for path in own_files(folder):  # what the user keeps there is not for a shared server
+                self.client.log_artifact(
+                    run, str(path), "/".join(path.parent.relative_to(folder).parts) or None
+                )
             self.client.set_terminated(run)
             runs.retire(self.client, earlier, run)
             views.save_reports(self.client, self.experiment)
@@ -125,9 +129,12 @@ class Tracker:
 
     def _signature(self, labels: list[str]) -> Any:
         """The model checks its input itself: MLflow's input schemas refuse matrices or drop column names."""
-        from mlflow.types import ColSpec, Schema
+        from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 
-        return self.mlflow.models.ModelSignature(outputs=Schema([ColSpec("double", name) for name in labels]))
+        return self.mlflow.models.ModelSignature(
+            outputs=Schema([ColSpec("double", name) for name in labels]),
+            params=ParamSchema([ParamSpec("output", "string", "scores")]),
+        )
 
     def _log(self, results: Results, name: str, fingerprint: str) -> str:
         (setting,), records = results.settings, [*results.records[results.settings[0].id].values()]

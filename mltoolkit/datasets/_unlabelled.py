@@ -1,28 +1,39 @@
 """New rows, without labels, coded as a model's training file was."""
 
+import codecs
 import logging
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from mltoolkit.datasets._dataset import DenseOrSparse, Inputs
 from mltoolkit.datasets._errors import DataError, file_error, listed
-from mltoolkit.datasets._matrices import canonical
+from mltoolkit.datasets._matrices import canonical, dense
 from mltoolkit.datasets._reading import Reading
+from mltoolkit.datasets._streams import read_bytes
 from mltoolkit.datasets._table import Column, FileTable, Hints
 from mltoolkit.datasets.columns.features import feature_matrix
 from mltoolkit.datasets.readers.formats import check_options, options_of, read_table
+from mltoolkit.datasets.readers.sheet.frames import FRAME
 
 # The other options chose columns of the training file, and the model has kept that choice.
 _REMEMBERED = {"separator", "decimal", "header", "sheet", "encoding"}
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
 class NewRows(NamedTuple):
     inputs: Inputs
     ids: np.ndarray | None  # the column `groups`, as text
+    notices: list[str]
+
+
+_Read: TypeAlias = Callable[[Mapping[str, Any]], NewRows]
 
 
 def new_rows(
@@ -34,45 +45,101 @@ def new_rows(
 ) -> NewRows:
     """The `features` and the `text` in a path or a DataFrame.
 
-    `trained` has the options and the width of the training file. The `given` options overrule those, also
-    with None. A given `text` says what the model's columns of text are called here.
+    `trained` has the options and the width of the training file, and those that fit this file are used. The
+    `given` options overrule them, also with None. A given `text` says what the model's columns of text are
+    called here.
     """
     reading = Reading(**given)
+    if trained.get("encoding") and "encoding" not in given and _is_unicode(source):
+        trained = {**trained, "encoding": None}
+    encoded = Reading(**{"encoding": trained.get("encoding"), **given})
     check_options([source], reading)
-    usable = (_REMEMBERED - given.keys()) & options_of(
-        source, Reading(**{"encoding": trained.get("encoding"), **given})
-    )
-    remembered = {option: value for option, value in trained.items() if option in usable}
+    usable = (_REMEMBERED - given.keys()) & options_of(source, encoded)
+    remembered = {key: value for key, value in trained.items() if key in usable and value is not None}
     if reading.text is not None and len(reading.names("text")) != len(text):
         raise DataError(
             f"`text` must name as many columns as the model has of text: {listed(text) or 'none'}."
         )
-    hints = Hints(
-        labelled=False,
-        new_rows=True,
-        reading=replace(reading, text=reading.text or text, **remembered),
-        like={column.name: column for column in features},
-        width=trained.get("width"),
-        places=trained.get("places"),
-        any_case=trained.get("any_case", False),
+
+    def read(options: Mapping[str, Any]) -> NewRows:
+        hints = Hints(
+            labelled=False,
+            new_rows=True,
+            reading=replace(reading, text=reading.text or text, **options),
+            like={column.name: column for column in features},
+            width=trained.get("width"),
+            places=trained.get("places"),
+            any_case=trained.get("any_case", False),
+        )
+        return _rows(read_table(source, hints), features, text, reading)
+
+    name = source if isinstance(source, Path) else FRAME
+    rows, used = _best_fit(read, remembered, has_text=bool(text))
+    if (
+        used.get("decimal") == ","
+        and "separator" not in used
+        and _differs(rows, read, {**used, "decimal": None})
+    ):
+        problem = "has numbers such as 1.234, whose point is a thousands separator in the training file"
+        raise file_error(name, f"{problem}. Give this file's mark as `decimal`.")
+    notices = [f"is read as the training file was, with {_shown(used)}."] if used else []
+    if unfit := {key: value for key, value in remembered.items() if key not in used}:
+        notices.append(f"is read without the training file's {_shown(unfit)}, which does not fit it.")
+    for notice in notices + rows.notices:
+        logging.getLogger("mltoolkit.datasets").warning("%s: %s", name, notice)
+    return rows
+
+
+def _is_unicode(source: Any) -> bool:
+    """Whether a file shows its own encoding. NUL and ESC show UTF-16 and ISO-2022, which pass for UTF-8."""
+    content = read_bytes(source) if isinstance(source, Path) and source.is_file() else b""
+    with suppress(UnicodeError):
+        return content.startswith(_BYTE_ORDER_MARKS) or not re.search(r"\x00|\x1b[$(]", content.decode())
+    return False
+
+
+def _best_fit(read: _Read, remembered: dict[str, Any], has_text: bool) -> tuple[NewRows, dict[str, Any]]:
+    """The rows, read with as many of the `remembered` options as fit, and those options."""
+    # Without names, nothing would show that a line was wrongly taken for a header or for one text.
+    fixed = {"encoding"}
+    if remembered.get("header") is False:
+        fixed |= {"header", "separator"} if has_text else {"header"}
+    doubtful, errors = sorted(remembered.keys() - fixed), []
+    for size in range(len(doubtful) + 1):
+        for left_out in combinations(doubtful, size):
+            options = {key: value for key, value in remembered.items() if key not in left_out}
+            try:
+                return read(options), options
+            except DataError as error:
+                errors.append(error)
+    if not remembered:
+        raise errors[0]
+    raise DataError(
+        f"{errors[0]} It was read as the training file was, with {_shown(remembered)}; "
+        "the same options of predict overrule these."
     )
-    if remembered:
-        options = ", ".join(f"{option}={value!r}" for option, value in remembered.items())
-        _warn(source, f"is read as the training file was, with {options}. Options of predict overrule these.")
-    table = read_table(source, hints)
-    found = table.reading or reading
-    if needed := [name for name in found.names("drop") if name in (hints.like or ())]:
+
+
+def _differs(rows: NewRows, read: _Read, options: Mapping[str, Any]) -> bool:
+    """Whether the file can also be read with these options, and then holds other numbers."""
+    with suppress(DataError):
+        return not np.array_equal(dense(rows.inputs.X), dense(read(options).inputs.X), equal_nan=True)
+    return False
+
+
+def _shown(options: Mapping[str, Any]) -> str:
+    return ", ".join(f"{option}={value!r}" for option, value in options.items())
+
+
+def _rows(table: FileTable, features: list[Column], text: Sequence[str], given: Reading) -> NewRows:
+    found = table.reading or given
+    if needed := [each.name for each in features if each.name in found.names("drop")]:
         raise file_error(table.path, f"{listed(needed)} is in `drop`, but the model needs it.")
     texts = {
         name: table.strings(here, "the model") for name, here in zip(text, found.names("text"), strict=True)
     }
-    ids = None if reading.groups is None else table.strings(reading.groups, "the identifier")
-    return NewRows(Inputs(_coded(table, features), texts), ids)
-
-
-def _warn(source: Any, notice: str) -> None:
-    name = source if isinstance(source, Path) else "the DataFrame"
-    logging.getLogger("mltoolkit.datasets").warning("%s: %s", name, notice)
+    ids = table.strings(given.groups, "the identifier") if isinstance(given.groups, str) else None
+    return NewRows(Inputs(_coded(table, features), texts), ids, table.notices)
 
 
 def _coded(table: FileTable, features: list[Column]) -> DenseOrSparse:
@@ -86,6 +153,4 @@ def _coded(table: FileTable, features: list[Column]) -> DenseOrSparse:
         used = sorted(set(table.values[:, :width].nonzero()[1].tolist()) - set(positions))
         if unknown := [table.columns[position].name for position in used]:
             table.notices.append(f"left out {listed(unknown)}, which the model does not know.")
-    for notice in table.notices:
-        _warn(table.path, notice)
     return canonical(X)

@@ -1,22 +1,27 @@
 """A fitted model with the names of its columns and labels."""
 
+import logging
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from mltoolkit._groups import fit_in_groups
-from mltoolkit._scores import label_scores
+from mltoolkit._scores import Answer, label_probabilities, label_scores, scores_and_sets
 from mltoolkit._types import Array, Matrix
+from mltoolkit._validation import unmasked
 from mltoolkit.datasets import Dataset
 from mltoolkit.datasets._dataset import Inputs
 from mltoolkit.datasets._table import Column
 from mltoolkit.datasets._unlabelled import NewRows, new_rows
 from mltoolkit.datasets.columns.features import feature_names
 from mltoolkit.evaluation._text import Terms, inputs_of
+from mltoolkit.evaluation.copies import groups_of
 from mltoolkit.evaluation.preprocessing import Preprocessor
+
+_ROWS_SHOWN = 5
 
 
 @dataclass
@@ -37,7 +42,9 @@ class NamedModel:
     terms : Terms, optional
         If the data had text, the vocabulary of each column of it.
     reading : dict, optional
-        The options of `load` that the training file was read with. New files are read with them too.
+        The options of `load` that the training file was read with. New files are read with those that fit.
+    sources : list of str, optional
+        Hashes of the paths of the data's files, which ``experiments.predict`` never overwrites.
 
     Examples
     --------
@@ -57,6 +64,7 @@ class NamedModel:
     label_names: list[str]
     terms: Terms | None = None
     reading: dict[str, Any] | None = None
+    sources: list[str] = field(default_factory=list)
 
     @classmethod
     def trained(cls, pipeline: Any, data: Dataset, rows: slice, vectorizer: Any = None) -> Self:
@@ -67,7 +75,7 @@ class NamedModel:
         pipeline : estimator or Pipeline
             The classifier to fit. It is fitted in place, not cloned.
         data : Dataset
-            The data set. Its groups, if it has any, go to the steps whose ``fit`` takes ``groups``.
+            The data set. Its groups, and its copies of rows, go to the steps whose ``fit`` takes ``groups``.
         rows : slice
             The rows to train on; ``slice(None)`` is all of them.
         vectorizer : scikit-learn transformer, optional
@@ -88,13 +96,13 @@ class NamedModel:
         ['digit_0', 'digit_1']
         """
         columns = data._columns or [Column(name) for name in data.feature_names]
-        groups = None if data.groups is None else data.groups[rows]
+        groups = groups_of(data)
         X, terms, first = data.X[rows], None, None
         if data.text:
             if hasattr(pipeline, "steps") and isinstance(pipeline[0], Preprocessor):
                 first, pipeline = pipeline[0], pipeline[1:]
             terms, X = Terms.learned(inputs_of(data, rows), vectorizer, first)
-        fitted = fit_in_groups(pipeline, X, data.Y[rows], groups)
+        fitted = fit_in_groups(pipeline, X, data.Y[rows], None if groups is None else groups[rows])
         width = {} if data._origin.width is None else {"width": data._origin.width}
         return cls(fitted, columns, list(data.label_names), terms, {**(data._origin.options or {}), **width})
 
@@ -110,8 +118,8 @@ class NamedModel:
         Returns
         -------
         model : NamedModel
-            Its features are named as in the DataFrame that it was fitted on, or else x0, x1 and so on.
-            Its labels are y0, y1 and so on.
+            Its features and labels are named as in the DataFrames that it was fitted on, or else x0, x1
+            and so on, and y0, y1 and so on.
 
         Raises
         ------
@@ -128,13 +136,16 @@ class NamedModel:
         """
         if isinstance(model, cls):
             return model
-        last = model[-1] if hasattr(model, "steps") else model
+        last = model
+        while hasattr(last, "steps"):
+            last = last[-1]
         if not hasattr(last, "classes_"):
             raise ValueError(
                 f"{type(last).__name__} scores no labels; save it in a Pipeline with a classifier"
             )
         names = getattr(model, "feature_names_in_", [f"x{j}" for j in range(model.n_features_in_)])
-        return cls(model, [Column(name) for name in names], [f"y{j}" for j in range(len(last.classes_))])
+        labels = getattr(last, "label_names_in_", [f"y{j}" for j in range(len(last.classes_))])
+        return cls(model, [Column(name) for name in names], list(labels))
 
     @property
     def feature_names(self) -> list[str]:
@@ -154,7 +165,7 @@ class NamedModel:
         Returns
         -------
         scores : ndarray of shape (n_samples, n_labels)
-            A positive score means that the label is relevant.
+            The higher the score, the more relevant is the label.
 
         Examples
         --------
@@ -165,7 +176,7 @@ class NamedModel:
         >>> model.decision_function(data.X[600:]).shape
         (277, 10)
         """
-        return label_scores(self.pipeline, self._matrix(X))
+        return label_scores(self.pipeline, self._matrix(X)[0])
 
     def predict(self, X: Matrix) -> Array:
         """Predict the labels of each row.
@@ -179,7 +190,7 @@ class NamedModel:
         Returns
         -------
         Y : ndarray of shape (n_samples, n_labels)
-            1 where the score is positive, and 0 elsewhere.
+            The estimator's predictions, as 0/1. A row with no value and no known word gets no label.
 
         Examples
         --------
@@ -190,7 +201,7 @@ class NamedModel:
         >>> bool((model.predict(data.X) == (model.decision_function(data.X) > 0)).all())
         True
         """
-        return (self.decision_function(X) > 0).astype(np.int64)
+        return self._answer(*self._matrix(X)).predicted.astype(np.int64)
 
     def predict_proba(self, X: Matrix) -> Array:
         """Give each label's probability, if the estimator has probabilities, as `Calibrated` does.
@@ -220,26 +231,59 @@ class NamedModel:
         >>> model.predict_proba(data.X[600:]).shape
         (277, 10)
         """
-        return self.pipeline.predict_proba(self._matrix(X))
+        return label_probabilities(self.pipeline, self._matrix(X)[0])
 
-    def _matrix(self, X: Matrix) -> Matrix:
-        rows = self._read(X)
+    def _answer(self, X: Matrix, blank: Array | None) -> Answer:
+        scores, predicted = scores_and_sets(self.pipeline, X)
+        return Answer(scores, predicted if blank is None else predicted & ~blank[:, None])
+
+    def _matrix(self, X: Matrix) -> tuple[Matrix, Array | None]:
+        """What the pipeline takes, and the rows for which only its intercepts would answer."""
+        rows = self._read(unmasked(X))
         if not isinstance(rows, Inputs):
-            return rows
-        return rows.X if self.terms is None else self.terms.transform(rows)
+            return rows, None
+        blank = (rows.X != rows.X).sum(axis=1) == rows.X.shape[1]  # only NaN differs from itself
+        if self.terms is not None:
+            unknown = self.terms.unknown(rows)
+            _report(unknown & ~blank, "have no known word, and are labelled from their other columns")
+            blank &= unknown
+        lack = "value" if self.terms is None else "known word"
+        _report(blank, f"have no {lack}, so they get no label, and their scores are only the model's prior")
+        X = rows.X if self.terms is None else self.terms.transform(rows)
+        names = getattr(self.pipeline, "feature_names_in_", None)
+        if names is not None and isinstance(X, np.ndarray) and X.shape[1] == len(names):
+            import pandas as pd
+
+            X = pd.DataFrame(X, columns=names)  # as it was fitted, or scikit-learn warns
+        return X, blank
+
+    @property
+    def _text_columns(self) -> list[str]:
+        return [] if self.terms is None else list(self.terms.vocabularies)
 
     def _read(self, X: Matrix) -> Matrix | Inputs:
         if isinstance(X, str | os.PathLike):
             return self._new_rows(Path(X).expanduser(), {}).inputs
         if hasattr(X, "iloc"):
-            return X.to_numpy() if self._is_coded(X) else self._new_rows(X, {}).inputs
+            if not self._is_coded(X):
+                return self._new_rows(X, {}).inputs
+            X = X.to_numpy(np.float64, na_value=np.nan)
+        if self.terms is None and isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind == "f":
+            return Inputs(X, {})
         if self.terms is not None and isinstance(X, list | tuple) and X and isinstance(X[0], str):
-            raise ValueError(f"give texts as a DataFrame with the columns {list(self.terms.vocabularies)}")
+            raise ValueError(f"give texts as a DataFrame with the columns {self._text_columns}")
         return X
 
     def _new_rows(self, source: Any, options: dict[str, Any]) -> NewRows:
-        text = [] if self.terms is None else list(self.terms.vocabularies)
-        return new_rows(source, self.columns, text, self.reading or {}, options)
+        return new_rows(source, self.columns, self._text_columns, self.reading or {}, options)
 
     def _is_coded(self, frame: Any) -> bool:
         return list(frame.columns) == self.feature_names and all(kind.kind in "biuf" for kind in frame.dtypes)
+
+
+def _report(rows: Array, decision: str) -> None:
+    if numbers := (np.flatnonzero(rows) + 1).tolist():
+        first = ", ".join(map(str, numbers[:_ROWS_SHOWN])) + ", …" * (len(numbers) > _ROWS_SHOWN)
+        logging.getLogger("mltoolkit.datasets").warning(
+            "%d row(s) %s: row %s.", len(numbers), decision, first
+        )

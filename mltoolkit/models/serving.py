@@ -1,28 +1,69 @@
 """The loader that `mlflow.pyfunc.load_model` calls. Logged models name this module, so it stays."""
 
+import io
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mltoolkit._validation import check_choice
+from mltoolkit.datasets.readers.sheet.table import column_name
+from mltoolkit.models.named import NamedModel
 from mltoolkit.models.storage import load_model
+
+_OUTPUTS = {"scores": "decision_function", "probabilities": "predict_proba", "labels": "predict"}
+_CSV = "mltoolkit.csv"
 
 
 @dataclass
 class _Served:
-    model: Any
+    model: NamedModel
 
     def predict(self, model_input: Any, params: Any = None) -> pd.DataFrame:
-        """A column of scores per label; positive means relevant."""
+        """A column per label, of what the parameter `output` names."""
+        output = (params or {}).get("output", "scores")
         try:
-            model_input = _rows(model_input)
-            scores = self.model.decision_function(model_input)
+            check_choice("output", output, _OUTPUTS)
+            if output == "probabilities" and not hasattr(self.model.pipeline, "predict_proba"):
+                raise ValueError("this model has no probabilities; train it with algorithm=calibrated")
+            rows = self._as_sent(_rows(model_input))
+            answer = getattr(self.model, _OUTPUTS[output])(rows)
         except ValueError as error:
             raise _for_the_client(error) from error
-        index = model_input.index if isinstance(model_input, pd.DataFrame) else None
-        return pd.DataFrame(scores, index, self.model.label_names)
+        return pd.DataFrame(
+            answer, rows.index if isinstance(rows, pd.DataFrame) else None, self.model.label_names
+        )
+
+    def _as_sent(self, rows: Any) -> Any:
+        """A CSV request with its blank rows, and with the text of nominal and text columns as it was sent."""
+        if (text := getattr(rows, "attrs", {}).get(_CSV)) is None:
+            return rows
+        names = {*self.model._text_columns, *(each.name for each in self.model.columns if each.levels)}
+        as_text = {name: str for name in rows.columns if column_name(name) in names}
+        text = text.lstrip("\r\n") if rows.shape[1] == 1 else text.strip("\r\n")
+        return pd.read_csv(io.StringIO(text), converters=as_text, skip_blank_lines=False)
+
+
+@dataclass
+class _KeepingTheText:
+    """MLflow's parser of CSV, whose frame also carries the request. Other models get what they always did.
+
+    MLflow reads `01` as 1 and `NA` as a gap before a model is called. No signature prevents the second, and
+    it offers no hook.
+    """
+
+    parse: Callable[..., pd.DataFrame]
+
+    def __call__(self, csv_input: Any, schema: Any = None) -> pd.DataFrame:
+        text = csv_input.read() if hasattr(csv_input, "read") else Path(csv_input).read_bytes()
+        text = text if isinstance(text, str) else text.decode()
+        frame = self.parse(io.StringIO(text), schema)
+        frame.attrs[_CSV] = text
+        return frame
 
 
 def _for_the_client(error: ValueError) -> Exception:
@@ -51,5 +92,9 @@ def _plain(values: Any) -> list[Any]:
 
 def _load_pyfunc(path: str) -> _Served:
     """Whoever serves the model names the trusted classes. The logged files have no say."""
+    from mlflow.pyfunc import scoring_server
+
+    if not isinstance(scoring_server.parse_csv_input, _KeepingTheText):
+        scoring_server.parse_csv_input = _KeepingTheText(scoring_server.parse_csv_input)
     trusted = os.environ.get("MLTOOLKIT_TRUSTED", "").replace(",", " ").split()
-    return _Served(load_model(path, trusted=trusted))
+    return _Served(NamedModel.of(load_model(path, trusted=trusted)))

@@ -30,7 +30,7 @@ def frame(lab, monkeypatch):
 def test_a_trained_model_scores_new_rows_as_the_library_does(lab, frame, capsys, caplog):
     source = ["dataset=file", "dataset.path=mine.csv", "dataset.labels=-3", "dataset.scaling=standard"]
     train.main([*source, "algorithm=lift", "model=my model"])
-    assert "9 missing feature values are imputed" in caplog.text
+    assert "9 missing feature values are filled in" in caplog.text
     data = load("mine.csv", labels=-3)
     X = Preprocessor("standard").fit_transform(data.X)
     expected = LIFT(random_state=0).fit(X, data.Y).decision_function(X)[::3]

@@ -1,7 +1,6 @@
 """Writing a report: one self-contained page, and every table and figure as files."""
 
 import base64
-import shutil
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from matplotlib.transforms import Bbox
 from experiments.reporting.parts import Picture, Section, Table
 from experiments.reporting.writers import formats, latex
 from experiments.reporting.writers.typesetting import typeset
+from mltoolkit._files import replace_own_files
 
 _DPI = 216
 _PIXELS_PER_INCH = 144
@@ -27,8 +27,8 @@ class _Image(NamedTuple):
     data: str
 
 
-def write_report(title: str, sections: list[Section], folder: Path) -> Path:
-    """Replace `folder` as a whole, so that it never mixes two reports. Returns the page."""
+def write_report(title: str, sections: list[Section], folder: Path, means: Table | None = None) -> Path:
+    """Replace the report in `folder`, and leave the user's own files there. Returns the page."""
     sections = [section for section in sections if section.parts]
     parts = [part for section in sections for part in section.parts if not isinstance(part, str)]
     _make_names_unique(parts)
@@ -37,6 +37,8 @@ def write_report(title: str, sections: list[Section], folder: Path) -> Path:
         draft = Path(scratch, "report")
         tables = [part for part in parts if isinstance(part, Table)]
         _write_tables(tables, draft / "tables")
+        if means is not None:
+            (draft / "tables" / "means.csv").write_text(formats.comma_separated(means), "utf-8")
         pages = typeset(draft / "tables" / "all.tex") if tables else {}
         images = _write_pictures([part for part in parts if isinstance(part, Picture)], draft / "figures")
         page = _TEMPLATES.get_template("page.html.j2").render(
@@ -48,8 +50,7 @@ def write_report(title: str, sections: list[Section], folder: Path) -> Path:
             html_table=formats.html_table,
         )
         (draft / "index.html").write_text(page, "utf-8")
-        shutil.rmtree(folder, ignore_errors=True)
-        draft.rename(folder)
+        replace_own_files(draft, folder)
     return folder / "index.html"
 
 

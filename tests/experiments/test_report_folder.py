@@ -1,0 +1,29 @@
+"""A report's folder may hold the user's files too."""
+
+from experiments.reporting.parts import Section, Table
+from experiments.reporting.writers import page
+from experiments.tracking.tracker import Tracker
+
+
+def test_a_report_replaces_and_attaches_only_its_own_files(lab, monkeypatch):
+    def report(*names):
+        page.write_report("t", [Section("s", [Table(name, "c", ["h"], [["1"]]) for name in names])], folder)
+
+    monkeypatch.setattr(page, "typeset", lambda document: {})  # LaTeX takes seconds
+    folder = lab.out / "reports" / "s"
+    report("old", "kept")
+    mine = ["notes.txt", "figures/mine.png", "tables/old.tex", "tables/kept.tex", "tables/new.md"]
+    for name in mine:
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(name)
+    report("kept", "new")
+    report("kept", "new")
+    now = [*mine[:3], "tables/kept.yours-1.tex", "tables/new.yours-1.md"]
+    assert [(folder / name).read_text() for name in now] == mine
+    ours = {"tables/all.tex", *(f"tables/{a}.{b}" for a in ("kept", "new") for b in ("tex", "md", "csv"))}
+    assert {f"tables/{path.name}" for path in (folder / "tables").iterdir()} == ours | {*now[2:]}
+
+    Tracker(lab.out, "s").attach(folder, "report of s")
+    (run,) = lab.runs("s")
+    assert {each.path for each in lab.client().list_artifacts(run.info.run_id)} == {"index.html", "tables"}
+    assert {each.path for each in lab.client().list_artifacts(run.info.run_id, "tables")} == ours
