@@ -41,8 +41,8 @@ class Options(ReadingOptions):
 def main(arguments: list[str]) -> None:
     options = parse_options(Options, [word.removeprefix("dataset.") for word in arguments])
     from mltoolkit import load_model
-    from mltoolkit._files import write_atomically
-    from mltoolkit._scores import label_probabilities
+    from mltoolkit.core.files import write_atomically
+    from mltoolkit.core.scores import label_probabilities
     from mltoolkit.datasets._reading import Reading
     from mltoolkit.models.named import NamedModel
 

@@ -39,7 +39,7 @@ def _train(config: Resolved, path: Path, trusted: list[str]) -> None:
     from experiments.planning.setting import Setting
     from experiments.tracking.tracker import Tracker
     from mltoolkit import save
-    from mltoolkit._files import check_writable
+    from mltoolkit.core.files import check_writable
     from mltoolkit.datasets._load import label_files
     from mltoolkit.encoders.vocabulary import as_kept
     from mltoolkit.evaluation._dense import HINT, hinting_at_dense

@@ -1,11 +1,10 @@
 """Multi-label learning: LSDM, LDFM and the methods that they are compared with."""
 
 from mltoolkit import datasets, metrics, stats
-from mltoolkit._compare import compare
-from mltoolkit._tuned import Tuned
+from mltoolkit.choosing.calibrated import Calibrated
+from mltoolkit.choosing.tuned import Tuned
 from mltoolkit.classifiers.base import MultiLabelClassifier
 from mltoolkit.classifiers.binary_relevance import BinaryRelevance
-from mltoolkit.classifiers.calibrated import Calibrated
 from mltoolkit.classifiers.camel import CAMEL
 from mltoolkit.classifiers.chains import ClassifierChain, EnsembleOfChains
 from mltoolkit.classifiers.kernel_ridge import KernelRidgeClassifier
@@ -17,6 +16,7 @@ from mltoolkit.classifiers.mlknn import MLkNN
 from mltoolkit.classifiers.mlsf import MLSF
 from mltoolkit.classifiers.rakel import RAkEL
 from mltoolkit.diagnostics import Diagnostics
+from mltoolkit.evaluation.comparison import compare
 from mltoolkit.evaluation.preprocessing import Preprocessor
 from mltoolkit.evaluation.stratification import IterativeStratification
 from mltoolkit.models.storage import load_model, save

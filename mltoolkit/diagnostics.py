@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.types import Array, Matrix
 
 Part: TypeAlias = tuple[Matrix, Array]
 """X and Y of the training rows, or of the test rows."""

@@ -221,7 +221,7 @@ CANNOT_APPLY = {
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learns_checks(estimator, monkeypatch):
     """Most checks feed class vectors such as 0, 1, 2, which we refuse; here they are made binary."""
-    monkeypatch.setattr("mltoolkit._validation._positives", lambda Y, name: Y.min() < Y)
+    monkeypatch.setattr("mltoolkit.core.validation._positives", lambda Y, name: Y.min() < Y)
     excused = dict(CANNOT_APPLY)
     if hasattr(estimator, "predict_proba") or (
         hasattr(estimator, "predict") and not is_classifier(estimator)

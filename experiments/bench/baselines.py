@@ -16,7 +16,7 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.utils.extmath import row_norms
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.types import Array, Matrix
 
 BETAS = (0.01, 0.05, 0.1, 0.2)
 REG = 1e-3

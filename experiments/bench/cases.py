@@ -16,7 +16,7 @@ from sklearn import model_selection
 from experiments.bench import baselines
 from experiments.bench.measure import Measurement, Work, alternating, fastest, warm
 from mltoolkit import LDFM, LIFT, LSDM, BinaryRelevance, EnsembleOfChains, LSDMPlus, MLkNN, Tuned, metrics
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 from mltoolkit.datasets import load
 from mltoolkit.evaluation.protocol import Fold
 from mltoolkit.evaluation.splits import Files, HoldOut, KFold

@@ -77,7 +77,7 @@ def main(arguments: list[str]) -> None:
 
     from experiments.bench.cases import CASES, Bench
     from experiments.bench.scale import FIGURES
-    from mltoolkit._validation import check_count
+    from mltoolkit.core.validation import check_count
     from mltoolkit.kernels.threads import thread_count
 
     names, threads = options.cases.split(","), thread_count(options.threads)

@@ -11,7 +11,7 @@ from experiments.bench.cases import Bench
 from experiments.bench.measure import Work, once, warm
 from experiments.bench.waiting import commands, settings, start
 from mltoolkit import LDFM, LSDM, BinaryRelevance, MLkNN, metrics
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.datasets import load
 from mltoolkit.evaluation.splits import HoldOut
 from mltoolkit.kernels.neighbours import nearest

@@ -99,7 +99,7 @@ class ComposedCache:
 
     def save(self) -> None:
         if len(self.entries) > max(self.stored, 4):
-            from mltoolkit._files import write_atomically  # --help does without the numerical stack
+            from mltoolkit.core.files import write_atomically  # --help does without the numerical stack
 
             with suppress(OSError):
                 write_atomically(self.path, json.dumps(self.entries).encode())

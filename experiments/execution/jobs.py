@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from experiments.config.schema import Resolved
-from mltoolkit._files import write_atomically
+from mltoolkit.core.files import write_atomically
 
 State = Literal["waiting", "running", "done", "failed"]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from experiments.execution import processes
-from mltoolkit._files import write_atomically
+from mltoolkit.core.files import write_atomically
 
 Launcher = dict[str, Any] | None
 """The config of one of Hydra's launchers; None for the basic one, which runs one job at a time."""

@@ -23,7 +23,7 @@ from experiments.store.settings import StoredSetting
 from experiments.store.table import Results
 from experiments.tracking.receipt import Receipt
 from experiments.tracking.tracker import Tracker
-from mltoolkit._files import check_writable
+from mltoolkit.core.files import check_writable
 from mltoolkit.kernels.threads import thread_count
 
 _RECORDING_SHARE = 0.05

@@ -12,7 +12,7 @@ from experiments.execution.jobs import Order, Status
 from experiments.planning.plan import Planned
 from experiments.store.manifests import folder_name
 from experiments.store.settings import StoredSetting
-from mltoolkit._files import check_writable
+from mltoolkit.core.files import check_writable
 
 _POLL_SECONDS = 0.1
 

@@ -20,7 +20,7 @@ from experiments.store.code import code_parts, modules_of
 from experiments.store.recipes import Tree, with_given
 from experiments.store.settings import DataFacts, StoredSetting
 from mltoolkit import datasets, metrics
-from mltoolkit._validation import check_choice
+from mltoolkit.core.validation import check_choice
 from mltoolkit.datasets._load import label_files
 from mltoolkit.datasets._reading import Reading
 from mltoolkit.evaluation.fold import Fold

@@ -26,7 +26,7 @@ from experiments.reporting.tables.tuning import chosen_values
 from experiments.reporting.writers.page import write_report
 from experiments.store.manifests import folder_name
 from experiments.store.table import Results
-from mltoolkit._table import CURVE_MEAN
+from mltoolkit.evaluation.table import CURVE_MEAN
 
 _SIDE_BY_SIDE = 3
 

@@ -12,7 +12,7 @@ from experiments.store.keys import Keys
 from experiments.store.result_files import Record
 from experiments.store.settings import StoredSetting
 from experiments.store.table import Results
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 
 _STEPS = {f"protocol.{name}" for name in ("train_share", "noise", "missing", "meaning", "pca")}
 OF_CONTENT = {"dataset.path", "dataset.sheet", "dataset.checksum"}

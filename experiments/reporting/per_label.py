@@ -8,7 +8,7 @@ from scipy.stats import rankdata
 
 from experiments.reporting.grid import Grid
 from experiments.store.result_files import read_result
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 
 MEASURES = {"auc": "AUC", "f1": "F1"}
 

@@ -3,7 +3,7 @@
 from experiments.store.settings import StoredSetting
 from experiments.store.table import Results
 from mltoolkit import metrics
-from mltoolkit._table import CURVE_MEAN
+from mltoolkit.evaluation.table import CURVE_MEAN
 
 
 def higher_is_better(name: str) -> bool:

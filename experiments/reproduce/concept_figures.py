@@ -10,7 +10,7 @@ from matplotlib.figure import Figure, SubFigure
 
 from experiments.reporting.figures.drawing import STYLE, point
 from mltoolkit import LDFM, LSDM, datasets
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 
 _TRAINING_ROWS = 600
 _DIGIT = 0

@@ -10,7 +10,7 @@ from experiments.reporting.parts import Table
 from experiments.reporting.wording import higher_is_better
 from experiments.reproduce.means import ERRORS, PRECISION, THREE, count, grid, merit, rows, verdict
 from mltoolkit import stats
-from mltoolkit._table import CURVE_MEAN
+from mltoolkit.evaluation.table import CURVE_MEAN
 
 _RIVALS = ["glocal", "mcls", "mssl"]
 _NOTICEABLE = 0.01

@@ -9,7 +9,7 @@ from experiments.reporting.parts import MISSING, Number, Table, number
 from experiments.reporting.wording import title
 from experiments.reproduce.means import DESIGN, PRECISION, SIX, THREE, grid, mean_ranks, merit, row
 from mltoolkit import stats
-from mltoolkit._table import CURVE_MEAN
+from mltoolkit.evaluation.table import CURVE_MEAN
 
 
 @dataclass

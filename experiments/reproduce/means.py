@@ -11,8 +11,8 @@ from experiments.reporting.wording import higher_is_better
 from experiments.store.settings import StoredSetting
 from experiments.store.table import Results
 from mltoolkit import stats
-from mltoolkit._table import CURVE_MEAN
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
+from mltoolkit.evaluation.table import CURVE_MEAN
 
 PRECISION = "average_precision"
 SIX = (PRECISION, "macro_auc", "hamming_loss", "coverage", "one_error", "ranking_loss")

@@ -12,7 +12,7 @@ from experiments.config.schema import Resolved
 from experiments.store import migrations
 from experiments.store.recipes import Tree
 from experiments.store.settings import DataFacts, StoredSetting, merged
-from mltoolkit._files import write_atomically
+from mltoolkit.core.files import write_atomically
 
 
 def folder_name(sweep: str) -> str:

@@ -13,8 +13,8 @@ from experiments.store import migrations
 from experiments.store.code import code_hash
 from experiments.store.recipes import Tree
 from mltoolkit import metrics
-from mltoolkit._files import write_atomically
-from mltoolkit._types import Array
+from mltoolkit.core.files import write_atomically
+from mltoolkit.core.types import Array
 from mltoolkit.evaluation.outcome import Declared
 
 

@@ -17,7 +17,7 @@ from experiments.store.labels import Labels
 from experiments.store.manifests import read_manifest
 from experiments.store.result_files import DamagedResultError, Record, SplitResult, read_result
 from experiments.store.settings import StoredSetting, merged
-from mltoolkit._table import Row, long_table, split_values
+from mltoolkit.evaluation.table import Row, long_table, split_values
 from mltoolkit.metrics import get
 
 _log = logging.getLogger(__name__)

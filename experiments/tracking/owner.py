@@ -11,7 +11,7 @@ from typing import Any
 
 from experiments.config.hashing import digest
 from experiments.tracking.database import is_own_store
-from mltoolkit._files import write_atomically
+from mltoolkit.core.files import write_atomically
 
 TAG, LOGGED = "mltoolkit.owner", "mltoolkit.logged"
 _FILE = "mlflow-owner.json"

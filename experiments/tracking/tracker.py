@@ -20,7 +20,7 @@ from experiments.tracking.annotating import annotate, pending
 from experiments.tracking.database import ARTIFACTS, import_mlflow, remote_uri, store_lock, tracking_uri
 from experiments.tracking.owner import LOGGED, Owner
 from experiments.tracking.runs import CONTENT, SETTING
-from mltoolkit._files import own_files
+from mltoolkit.core.files import own_files
 
 
 class Tracker:

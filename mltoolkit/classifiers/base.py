@@ -8,9 +8,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import (
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import (
     check_features,
     check_labels,
     check_positive,

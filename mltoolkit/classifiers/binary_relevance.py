@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from mltoolkit._memory import check_machine_memory
-from mltoolkit._scales import warn_of_scales
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
 from mltoolkit.classifiers.base import draw_seeds, map_labels
 from mltoolkit.classifiers.grouped import GroupedClassifier
+from mltoolkit.core.memory import check_machine_memory
+from mltoolkit.core.scales import warn_of_scales
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.rows import Frame, dense
 from mltoolkit.learners.binary import Learner
 from mltoolkit.learners.models import CERTAIN, Constant, Foreign, Linear

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import optimize
 
-from mltoolkit._scales import warn_of_scales
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_label_memory, check_positive, check_share
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
+from mltoolkit.core.scales import warn_of_scales
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_label_memory, check_positive, check_share
 from mltoolkit.kernels.rows import Frame
 from mltoolkit.kernels.threads import MEMORY_MB, parallel_map
 from mltoolkit.learners.models import constant_signs, with_constants

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_count, check_ratio
 from mltoolkit.classifiers.base import draw_seeds
 from mltoolkit.classifiers.binary_relevance import OnOriginalFeatures
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_count, check_ratio
 from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.threads import parallel_map, thread_count
 from mltoolkit.learners.binary import Learner

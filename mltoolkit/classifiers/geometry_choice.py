@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_choice
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_choice
 from mltoolkit.features.geometry import Geometry, is_wide_and_sparse
 from mltoolkit.learners.ridge import RidgeProblem
 

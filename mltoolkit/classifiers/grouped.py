@@ -2,10 +2,10 @@
 
 from typing import Self
 
-from mltoolkit._groups import group_numbers
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_labels, given_labels
 from mltoolkit.classifiers.base import MultiLabelClassifier
+from mltoolkit.core.groups import group_numbers
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_labels, given_labels
 
 
 class GroupedClassifier(MultiLabelClassifier):

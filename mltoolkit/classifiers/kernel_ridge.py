@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from mltoolkit._scales import warn_of_scales
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_label_memory, check_positive
 from mltoolkit.classifiers.base import draw_seeds
 from mltoolkit.classifiers.geometry_choice import choose_geometry
 from mltoolkit.classifiers.grouped import GroupedClassifier
+from mltoolkit.core.scales import warn_of_scales
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_label_memory, check_positive
 from mltoolkit.kernels.threads import MEMORY_MB, parallel_map, threads_within
 from mltoolkit.learners.models import constant_signs, with_constants
 from mltoolkit.learners.ridge import RidgeProblem, choose_landmarks

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from mltoolkit._memory import check_machine_memory
-from mltoolkit._scales import warn_of_scales
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_count, check_positive, check_ratio
 from mltoolkit.classifiers.base import draw_seeds, smaller_classes
 from mltoolkit.classifiers.grouped import GroupedClassifier
+from mltoolkit.core.memory import check_machine_memory
+from mltoolkit.core.scales import warn_of_scales
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_count, check_positive, check_ratio
 from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.features.centres import Clusterer, Clustering, centres_per_class
 from mltoolkit.features.mapping import LabelSpace, Mapping

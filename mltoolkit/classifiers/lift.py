@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from mltoolkit._types import Array, Matrix
 from mltoolkit.classifiers.label_specific import Label, LabelModel, LabelSpecificClassifier
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.features.mapping import LabelSpace
 from mltoolkit.kernels.threads import MEMORY_MB
 

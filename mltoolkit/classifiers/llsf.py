@@ -4,11 +4,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from mltoolkit._scales import warn_of_scales
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_count, check_flag, check_memory, check_positive
 from mltoolkit.classifiers.base import MultiLabelClassifier
+from mltoolkit.core.scales import warn_of_scales
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_count, check_flag, check_memory, check_positive
 from mltoolkit.features.labels import cosines
 from mltoolkit.kernels.threads import MEMORY_MB
 from mltoolkit.learners.least_squares import Ridge, by_density, soft_threshold, working_bytes

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_choice, check_positive
 from mltoolkit.classifiers.label_specific import Label, LabelModel, LabelSpecificClassifier
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_choice, check_positive
 from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.features.mapping import FEATURES, LabelSpace
 from mltoolkit.features.slda import SCATTERS, separability

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from mltoolkit._scales import warn_of_scales
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_label_memory
 from mltoolkit.classifiers.base import draw_seeds
 from mltoolkit.classifiers.geometry_choice import choose_geometry
 from mltoolkit.classifiers.grouped import GroupedClassifier
 from mltoolkit.classifiers.lift import LIFT
+from mltoolkit.core.scales import warn_of_scales
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_label_memory
 from mltoolkit.features.geometry import Geometry, is_wide_and_sparse
 from mltoolkit.kernels.rows import Rows
 from mltoolkit.kernels.threads import MEMORY_MB, parallel_map, threads_within

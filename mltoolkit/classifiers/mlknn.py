@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mltoolkit._scales import warn_of_scales
-from mltoolkit._shapes import Shapes
-from mltoolkit._sparse import check_sparse
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import (
+from mltoolkit.classifiers.base import MultiLabelClassifier
+from mltoolkit.core.scales import warn_of_scales
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.sparse import check_sparse
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import (
     check_count,
     check_features,
     check_labels,
@@ -17,7 +18,6 @@ from mltoolkit._validation import (
     check_training_data,
     unmasked,
 )
-from mltoolkit.classifiers.base import MultiLabelClassifier
 from mltoolkit.kernels.jit import inner, kernel
 from mltoolkit.kernels.neighbours import nearest, nearest_by_prefix
 from mltoolkit.kernels.rows import Frame, Rows, dense

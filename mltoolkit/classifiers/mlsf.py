@@ -7,12 +7,12 @@ import numpy as np
 from scipy import spatial
 from sklearn.preprocessing import normalize
 
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_count, check_memory, check_positive, check_share
 from mltoolkit.classifiers.base import draw_seeds
 from mltoolkit.classifiers.binary_relevance import OnOriginalFeatures
 from mltoolkit.classifiers.chains import Chain, fit_chain
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_count, check_memory, check_positive, check_share
 from mltoolkit.features.labels import label_sets
 from mltoolkit.kernels import kmeans_bounded
 from mltoolkit.kernels.rows import Frame, Rows

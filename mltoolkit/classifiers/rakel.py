@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_count, check_flag, check_memory, check_ratio
 from mltoolkit.classifiers.base import draw_seeds
 from mltoolkit.classifiers.binary_relevance import OnOriginalFeatures
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_count, check_flag, check_memory, check_ratio
 from mltoolkit.features.labels import label_sets
 from mltoolkit.kernels.threads import MEMORY_MB, parallel_map
 from mltoolkit.learners.models import Model, constant_signs, with_constants

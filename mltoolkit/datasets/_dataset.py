@@ -9,8 +9,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from mltoolkit._groups import group_numbers
-from mltoolkit._validation import unmasked
+from mltoolkit.core.groups import group_numbers
+from mltoolkit.core.validation import unmasked
 
 DenseOrSparse: TypeAlias = np.ndarray | sparse.csr_array
 

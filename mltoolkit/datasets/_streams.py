@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from mltoolkit._archives import unpacked_sizes
+from mltoolkit.core.archives import unpacked_sizes
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import file_error
 

@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.encoders.tfidf import TfIdf
 
 

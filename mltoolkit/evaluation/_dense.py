@@ -8,8 +8,8 @@ from typing import Any, Self
 from scipy import sparse
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 
-from mltoolkit._sparse import check_sparse
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.sparse import check_sparse
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.rows import dense
 
 MOST_VALUES = 2**28

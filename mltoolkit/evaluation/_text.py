@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.preprocessing import StandardScaler
 
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.datasets._dataset import Inputs
 from mltoolkit.encoders.tfidf import TfIdf
 from mltoolkit.encoders.tokens import is_word

@@ -20,8 +20,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from mltoolkit._groups import group_numbers
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.groups import group_numbers
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.datasets import Dataset
 from mltoolkit.encoders.tokens import tokens
 

@@ -6,9 +6,9 @@ from typing import Any, Self
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
-from mltoolkit._groups import fit_in_groups
-from mltoolkit._sparse import check_sparse
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.groups import fit_in_groups
+from mltoolkit.core.sparse import check_sparse
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.evaluation._text import Terms, inputs_of
 from mltoolkit.evaluation.copies import groups_of
 from mltoolkit.evaluation.preprocessing import Preprocessor, count_missing

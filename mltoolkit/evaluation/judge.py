@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from mltoolkit._groups import fit_in_groups
-from mltoolkit._scores import Answer, predicts_positives, scores_and_sets
-from mltoolkit._types import Array
+from mltoolkit.core.groups import fit_in_groups
+from mltoolkit.core.scores import Answer, predicts_positives, scores_and_sets
+from mltoolkit.core.types import Array
 from mltoolkit.evaluation.fold import Fold
 
 _MERIT_SIZES = (10, 20, 50, 100)

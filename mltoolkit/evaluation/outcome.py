@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 from mltoolkit.diagnostics import Diagnostics
 from mltoolkit.kernels.clock import working_seconds
 

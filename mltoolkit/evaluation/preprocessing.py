@@ -9,10 +9,10 @@ from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mltoolkit._shapes import Shapes
-from mltoolkit._sparse import check_sparse
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_choice, unmasked
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.sparse import check_sparse
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_choice, unmasked
 from mltoolkit.evaluation._dense import MOST_VALUES
 from mltoolkit.evaluation._units import compressed, units_of
 from mltoolkit.kernels.rows import Frame, dense

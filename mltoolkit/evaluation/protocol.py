@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 from scipy import sparse
 
 import mltoolkit.evaluation.steps as steps
-from mltoolkit._scores import Answer, scores_and_sets
-from mltoolkit._types import Array
-from mltoolkit._validation import check_count
+from mltoolkit.core.scores import Answer, scores_and_sets
+from mltoolkit.core.types import Array
+from mltoolkit.core.validation import check_count
 from mltoolkit.diagnostics import Diagnostics
 from mltoolkit.evaluation._dense import hinting_at_dense
 from mltoolkit.evaluation.fold import Fold

@@ -3,7 +3,7 @@
 import inspect
 from typing import Any
 
-from mltoolkit._seeds import seed_in_place
+from mltoolkit.core.seeds import seed_in_place
 
 
 def check_seed(seed: int) -> None:

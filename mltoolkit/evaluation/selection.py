@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mltoolkit._scores import Answer
-from mltoolkit._types import Array
-from mltoolkit._validation import check_count
+from mltoolkit.core.scores import Answer
+from mltoolkit.core.types import Array
+from mltoolkit.core.validation import check_count
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.judge import Judge, ranking
 from mltoolkit.evaluation.outcome import Outcome

@@ -12,9 +12,9 @@ import numpy as np
 from sklearn import model_selection
 from sklearn.utils.metadata_routing import get_routing_for_object
 
-from mltoolkit._groups import group_numbers
-from mltoolkit._types import Array
-from mltoolkit._validation import check_count
+from mltoolkit.core.groups import group_numbers
+from mltoolkit.core.types import Array
+from mltoolkit.core.validation import check_count
 from mltoolkit.datasets import Dataset
 from mltoolkit.evaluation.copies import copies_of, groups_of
 

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.decomposition import PCA
 
-from mltoolkit._types import Array
-from mltoolkit._validation import check_choice
+from mltoolkit.core.types import Array
+from mltoolkit.core.validation import check_choice
 from mltoolkit.evaluation._dense import Densifier, check_size
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.splits import HoldOut, Splitter, divide

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_count, check_labels
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_count, check_labels
 from mltoolkit.evaluation.splits import Split, repeat_generators, units
 
 

@@ -12,9 +12,9 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
-from mltoolkit._scores import Answer, predicts_positives, scores_and_sets
-from mltoolkit._types import Array
-from mltoolkit._validation import check_count
+from mltoolkit.core.scores import Answer, predicts_positives, scores_and_sets
+from mltoolkit.core.types import Array
+from mltoolkit.core.validation import check_count
 from mltoolkit.diagnostics import Diagnostics
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.judge import Judge, ranking

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.types import Array, Matrix
 
 
 def discretise(X: Matrix, n_bins: int) -> sparse.csc_array:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 from mltoolkit.kernels import kmeans_bounded
 from mltoolkit.kernels.kmeans import Source
 from mltoolkit.kernels.rows import Rows

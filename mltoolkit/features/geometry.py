@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.centred import Centred
 from mltoolkit.kernels.rows import Frame, Rows, is_mostly_zero
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 
 
 def cosines(Y: Array) -> Array:

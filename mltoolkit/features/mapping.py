@@ -17,8 +17,8 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.native import L, V, syevd
 from mltoolkit.kernels.rows import Rows

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.native import dot
 

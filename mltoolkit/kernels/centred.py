@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.rows import Frame, dense
 
 

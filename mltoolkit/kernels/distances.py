@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.rows import Rows, dense
 from mltoolkit.kernels.threads import blocks

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 from mltoolkit.kernels.jit import inner, kernel
 from mltoolkit.kernels.native import N, T, axpy, gemm, lanes
 from mltoolkit.kernels.rows import Rows, add_row, csr_parts, csr_products

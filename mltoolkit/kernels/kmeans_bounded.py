@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.kmeans import MAX_STEPS, refill
 from mltoolkit.kernels.native import N, T, gemm

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numba.extending import get_cython_function_address
 
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 from mltoolkit.kernels.jit import inner, kernel
 from mltoolkit.kernels.native import dot
 from mltoolkit.kernels.rows import Rows

@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.jit import inner, kernel
 from mltoolkit.kernels.native import VECTOR_BYTES, combine_rows, combine_short_rows, lanes
 from mltoolkit.kernels.threads import blocks, parallel_map

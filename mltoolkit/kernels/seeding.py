@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 from mltoolkit.kernels.jit import inner, kernel
 from mltoolkit.kernels.native import axpy
 from mltoolkit.kernels.rows import add_row

@@ -1,6 +1,6 @@
 """A random order that belongs to its caller. Threads would share C's `rand`."""
 
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 from mltoolkit.kernels.jit import inner
 
 

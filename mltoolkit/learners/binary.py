@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mltoolkit._memory import check_machine_memory
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_choice, check_positive
+from mltoolkit.core.memory import check_machine_memory
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_choice, check_positive
 from mltoolkit.learners import trainers
 from mltoolkit.learners.trainers import LARGEST_SYSTEM, Trainer
 

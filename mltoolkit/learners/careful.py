@@ -7,7 +7,7 @@ square the scales: one row of size 10⁸ leaves no digit of the others in it.
 import numpy as np
 from scipy import linalg
 
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 from mltoolkit.learners.newton import step_length
 
 _MAX_STEPS = 200

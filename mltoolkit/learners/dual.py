@@ -13,7 +13,7 @@ The dual has a coefficient α ≥ 0 for each row, and w = Σ αᵢyᵢxᵢ. Four
 import numpy as np
 from scipy import sparse
 
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.jit import inner, kernel
 from mltoolkit.kernels.native import dot
 from mltoolkit.kernels.rows import Rows, add_row, row_times

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import linalg, sparse
 
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.rows import Rows, dense, is_mostly_zero
 
 _LONGEST_DENSE = 2**14

@@ -6,7 +6,7 @@ is the familiar rᵢ / Mᵢᵢ.
 
 import numpy as np
 
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 from mltoolkit.kernels.threads import blocks
 
 _BATCH_VALUES = 2**18

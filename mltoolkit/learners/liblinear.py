@@ -6,7 +6,7 @@ import numpy as np
 from liblinear import liblinear as binding
 from scipy import sparse
 
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.types import Array, Matrix
 
 _END = -1
 

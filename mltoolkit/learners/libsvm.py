@@ -7,7 +7,7 @@ random stream for the whole process, so they do not repeat in threads.
 import numpy as np
 from scipy import optimize, sparse, special
 
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.rows import Rows
 from mltoolkit.learners.models import Linear
 

@@ -15,7 +15,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import sparse
 
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.jit import inner, kernel
 from mltoolkit.kernels.native import L, N, T, axpy, dot, gemv, potrf, potrs, syrk
 from mltoolkit.kernels.rows import add_row, csr_parts, row_times

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels import lapack
 from mltoolkit.kernels.distances import pairwise
 from mltoolkit.kernels.rows import Rows

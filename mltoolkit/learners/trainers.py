@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from mltoolkit._groups import fit_in_groups
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.groups import fit_in_groups
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.rows import Rows, dense
 from mltoolkit.learners import careful, dual, gram, libsvm, newton
 from mltoolkit.learners.liblinear import Problem

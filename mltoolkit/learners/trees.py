@@ -5,8 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.rows import dense
 from mltoolkit.kernels.threads import blocks

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.jit import inner, kernel
 from mltoolkit.kernels.threads import blocks, parallel_map
 from mltoolkit.metrics._inputs import labels_and_scores, mean_of_defined

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from mltoolkit._sparse import check_sparse
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_labels, in_columns, in_rows_of, unmasked
+from mltoolkit.core.sparse import check_sparse
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_labels, in_columns, in_rows_of, unmasked
 
 
 def labels_and_scores(Y: Matrix, scores: Matrix) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ labels never matters. Rows with no relevant label are left out.
 
 import numpy as np
 
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.jit import inner, kernel
 from mltoolkit.kernels.threads import blocks, parallel_map
 from mltoolkit.metrics._inputs import labels_and_scores, mean_of_defined

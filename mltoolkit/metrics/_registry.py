@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from mltoolkit._scores import label_scores
-from mltoolkit._sparse import check_sparse
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_labels, labels_as_fitted
+from mltoolkit.core.scores import label_scores
+from mltoolkit.core.sparse import check_sparse
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_labels, labels_as_fitted
 from mltoolkit.metrics._auc import macro_auc
 from mltoolkit.metrics._inputs import labels_and_predictions
 from mltoolkit.metrics._ranking import average_precision, coverage, one_error, ranking_loss

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mltoolkit._types import Matrix
+from mltoolkit.core.types import Matrix
 from mltoolkit.metrics._inputs import labels_and_predictions, mean_of_defined
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_count
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_count
 from mltoolkit.metrics._inputs import labels_and_scores, mean_of_defined
 
 

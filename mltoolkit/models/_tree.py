@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mltoolkit._archives import read_array
-from mltoolkit._types import Array
+from mltoolkit.core.archives import read_array
+from mltoolkit.core.types import Array
 from mltoolkit.datasets._table import Column
 from mltoolkit.learners.trees import FORESTS, is_forest
 from mltoolkit.models import _own_classes

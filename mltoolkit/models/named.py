@@ -8,10 +8,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from mltoolkit._groups import fit_in_groups
-from mltoolkit._scores import Answer, label_probabilities, label_scores, scores_and_sets
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import unmasked
+from mltoolkit.core.groups import fit_in_groups
+from mltoolkit.core.scores import Answer, label_probabilities, label_scores, scores_and_sets
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import unmasked
 from mltoolkit.datasets import Dataset
 from mltoolkit.datasets._dataset import Inputs
 from mltoolkit.datasets._table import Column

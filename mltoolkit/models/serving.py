@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mltoolkit._validation import check_choice
+from mltoolkit.core.validation import check_choice
 from mltoolkit.datasets.readers.sheet.table import column_name
 from mltoolkit.models.named import NamedModel
 from mltoolkit.models.storage import load_model

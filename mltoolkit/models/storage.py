@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from mltoolkit._archives import unpacked_sizes
-from mltoolkit._files import write_atomically
-from mltoolkit._shapes import check_shapes
-from mltoolkit._types import Array
+from mltoolkit.core.archives import unpacked_sizes
+from mltoolkit.core.files import write_atomically
+from mltoolkit.core.shapes import check_shapes
+from mltoolkit.core.types import Array
 from mltoolkit.models._own_classes import Trusted, UntrustedError, own_classes
 from mltoolkit.models._tree import TreeReader, encode
 from mltoolkit.models._upgrading import MIGRATIONS

@@ -7,10 +7,10 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from mltoolkit._shapes import Shapes
-from mltoolkit._sparse import check_sparse
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_count, check_training_data, given_labels
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.sparse import check_sparse
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_count, check_training_data, given_labels
 from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.kernels.rows import dense
 from mltoolkit.kernels.threads import serial_blas

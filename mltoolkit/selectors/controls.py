@@ -4,7 +4,7 @@ from typing import Any
 
 from sklearn.utils import check_random_state
 
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.centred import Centred
 from mltoolkit.selectors.base import Selector
 

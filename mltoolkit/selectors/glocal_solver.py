@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.types import Array, Matrix
 
 _INNER_STEPS = 60
 

@@ -4,9 +4,9 @@ import warnings
 
 import numpy as np
 
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_count, check_memory, check_positive
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_count, check_memory, check_positive
 from mltoolkit.features.labels import cosines
 from mltoolkit.kernels import lapack
 from mltoolkit.kernels.threads import MEMORY_MB

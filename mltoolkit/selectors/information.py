@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_count
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_count
 from mltoolkit.features.bins import discretise
 from mltoolkit.kernels.counting import Tables
 from mltoolkit.selectors.base import Greedy, Selector

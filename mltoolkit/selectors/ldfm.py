@@ -7,10 +7,10 @@ import numpy as np
 from scipy import linalg, sparse
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from mltoolkit._scales import excess_spreads, warn_of_scales
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import (
+from mltoolkit.core.scales import excess_spreads, warn_of_scales
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import (
     check_choice,
     check_count,
     check_features,

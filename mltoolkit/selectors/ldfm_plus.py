@@ -4,10 +4,10 @@ import numpy as np
 from scipy import linalg
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from mltoolkit._scales import warn_of_scales
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_features, check_positive
+from mltoolkit.core.scales import warn_of_scales
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_features, check_positive
 from mltoolkit.kernels.centred import Centred
 from mltoolkit.kernels.rows import dense
 from mltoolkit.selectors.base import Greedy

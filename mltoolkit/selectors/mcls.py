@@ -7,10 +7,10 @@ from scipy import optimize, sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
-from mltoolkit._scales import warn_of_scales
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_choice, check_count, check_label_memory, check_positive
+from mltoolkit.core.scales import warn_of_scales
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_choice, check_count, check_label_memory, check_positive
 from mltoolkit.kernels.neighbours import nearest
 from mltoolkit.kernels.rows import Frame, dense
 from mltoolkit.kernels.threads import MEMORY_MB, blocks

@@ -7,10 +7,10 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.utils import check_random_state
 
-from mltoolkit._scales import warn_of_scales
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_memory, check_positive
+from mltoolkit.core.scales import warn_of_scales
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_memory, check_positive
 from mltoolkit.kernels.centred import Centred
 from mltoolkit.kernels.neighbours import nearest
 from mltoolkit.kernels.rows import Frame, Rows

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_count, check_memory, check_positive
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_count, check_memory, check_positive
 from mltoolkit.kernels.centred import Centred
 from mltoolkit.kernels.neighbours import nearest
 from mltoolkit.kernels.rows import Frame

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_count, check_labels
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_count, check_labels
 from mltoolkit.features.labels import label_sets
 from mltoolkit.kernels.counting import Tables
 from mltoolkit.selectors.base import constant_last

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from mltoolkit._types import Array
-from mltoolkit._validation import check_count, check_positive
+from mltoolkit.core.types import Array
+from mltoolkit.core.validation import check_count, check_positive
 
 Rounds = Iterator[tuple[Array, float]]
 """The weights and the objective after each round, without end."""

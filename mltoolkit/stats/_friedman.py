@@ -8,8 +8,8 @@ from itertools import permutations
 import numpy as np
 from scipy import stats
 
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import unmasked
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import unmasked
 
 _EXACT_UP_TO = {2: 500, 3: 30, 4: 8, 5: 7, 6: 5, 7: 3, 8: 2}
 """The most data sets, by the number of algorithms. Beyond them, F rejects about 5 to 6% of true nulls."""

@@ -4,8 +4,8 @@ from scipy.special import expit
 from sklearn.ensemble import ExtraTreesClassifier
 
 from mltoolkit import BinaryRelevance, Calibrated, metrics
-from mltoolkit._scores import label_scores
-from mltoolkit.classifiers.calibrated import _best_f1
+from mltoolkit.choosing.calibrated import _best_f1
+from mltoolkit.core.scores import label_scores
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(6000, 3))

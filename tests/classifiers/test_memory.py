@@ -3,7 +3,8 @@
 import pytest
 from scipy import sparse
 
-from mltoolkit import LIFT, LSDM, BinaryRelevance, ClassifierChain, EnsembleOfChains, _memory
+from mltoolkit import LIFT, LSDM, BinaryRelevance, ClassifierChain, EnsembleOfChains
+from mltoolkit.core import memory
 from tests.problems import make
 
 
@@ -11,7 +12,7 @@ from tests.problems import make
 def a_container_of_16_gb(monkeypatch, tmp_path):
     (tmp_path / "unlimited").write_text("max\n")
     (tmp_path / "limit").write_text(f"{2**34}\n")
-    monkeypatch.setattr(_memory, "_CONTAINER_LIMITS", [tmp_path / "unlimited", tmp_path / "limit"])
+    monkeypatch.setattr(memory, "_CONTAINER_LIMITS", [tmp_path / "unlimited", tmp_path / "limit"])
 
 
 @pytest.mark.parametrize("kind", [LSDM, LIFT])

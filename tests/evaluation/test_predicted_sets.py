@@ -14,7 +14,7 @@ from experiments.store.manifests import read_manifest
 from experiments.store.result_files import read_result
 from experiments.store.table import Results
 from mltoolkit import LDFM, Calibrated, MLkNN, Preprocessor, Tuned, compare, metrics
-from mltoolkit._scores import scores_and_sets
+from mltoolkit.core.scores import scores_and_sets
 from mltoolkit.datasets import load
 from mltoolkit.evaluation import Classification, ClassifierSensitivity, FeatureCurve
 from mltoolkit.evaluation.fold import Fold

@@ -13,7 +13,6 @@ from mltoolkit.evaluation.fold import Fold
 from mltoolkit.models.named import NamedModel
 
 
-
 def texts(*items):
     return Inputs(np.empty((len(items), 0)), {"body": np.array(items, object)})
 

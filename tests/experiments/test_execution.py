@@ -23,7 +23,7 @@ from experiments.execution.jobs import Status
 from experiments.execution.study import Study
 from experiments.planning.plan import plan
 from mltoolkit import MLkNN
-from mltoolkit._files import write_atomically
+from mltoolkit.core.files import write_atomically
 from tests.lab import compute
 
 SWEEP = ["algorithm=mlknn", "split.folds=2"]

@@ -19,7 +19,7 @@ from experiments.reporting.figures.drawing import (
 )
 from experiments.reporting.parts import Picture, file_name
 from experiments.reporting.wording import title
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 
 
 def bars(ranks: Array, different: Array) -> list[tuple[float, float]]:

@@ -11,7 +11,7 @@ from experiments.reporting.parts import MISSING, Best, Number, Table, number
 from experiments.reporting.verdicts import ALPHA, verdicts
 from experiments.reporting.wording import higher_is_better, mean_text, title
 from experiments.store.settings import StoredSetting
-from mltoolkit._types import Array
+from mltoolkit.core.types import Array
 
 _MARKS = {"worse": "•", "better": "◦"}
 

@@ -12,7 +12,7 @@ from matplotlib.transforms import Bbox
 from experiments.reporting.parts import Picture, Section, Table
 from experiments.reporting.writers import formats, latex
 from experiments.reporting.writers.typesetting import typeset
-from mltoolkit._files import replace_own_files
+from mltoolkit.core.files import replace_own_files
 
 _DPI = 216
 _PIXELS_PER_INCH = 144

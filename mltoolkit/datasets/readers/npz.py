@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mltoolkit._archives import read_array, read_npy
+from mltoolkit.core.archives import read_array, read_npy
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import DataError, file_error, listed
 from mltoolkit.datasets._streams import read_archive, read_bytes

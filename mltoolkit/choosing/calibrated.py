@@ -9,13 +9,13 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import KFold
 
-from mltoolkit._groups import fit_in_groups, group_numbers
-from mltoolkit._scores import Answer, label_scores
-from mltoolkit._shapes import Shapes
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_choice, check_count, given_labels
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
 from mltoolkit.classifiers.lsdm import LSDM
+from mltoolkit.core.groups import fit_in_groups, group_numbers
+from mltoolkit.core.scores import Answer, label_scores
+from mltoolkit.core.shapes import Shapes
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_choice, check_count, given_labels
 from mltoolkit.learners.models import CERTAIN, seeded
 from mltoolkit.metrics import average_precision
 

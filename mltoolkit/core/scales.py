@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.types import Array, Matrix
 
 _DROWNING = 1e4
 """A column is too wide once its variance is this many times that of a whole X of usual columns."""

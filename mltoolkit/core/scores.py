@@ -8,8 +8,8 @@ from scipy import sparse
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import check_labels
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_labels
 
 _MAJORITY_VOTES = ("ForestClassifier.predict", "KNeighborsClassifier.predict")
 """scikit-learn's, which predict where p > ½ and are slow to ask twice."""

@@ -11,8 +11,8 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import validate_data
 
-from mltoolkit._sparse import check_sparse
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.sparse import check_sparse
+from mltoolkit.core.types import Array, Matrix
 
 _SMALL_BYTES = 2**24
 _BINARISE = (

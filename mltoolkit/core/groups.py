@@ -7,7 +7,7 @@ from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.types import Array, Matrix
 
 
 def group_numbers(groups: Any, n: int) -> Array:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mltoolkit._types import Array, Matrix
+from mltoolkit.core.types import Array, Matrix
 
 
 def check_sparse(matrix: Matrix, name: str = "X") -> Matrix:

@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, StandardScaler
 
-from mltoolkit._validation import label_classes
+from mltoolkit.core.validation import label_classes
 
 _FLOATS = (np.float32, np.float64)
 _INTEGERS = (np.int32, np.int64)

@@ -13,10 +13,13 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from mltoolkit import metrics
-from mltoolkit._groups import fit_in_groups
-from mltoolkit._scores import Answer, label_scores, scores_and_sets
-from mltoolkit._types import Array, Matrix
-from mltoolkit._validation import (
+from mltoolkit.choosing.calibrated import Calibrated
+from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
+from mltoolkit.classifiers.mlknn import MLkNN
+from mltoolkit.core.groups import fit_in_groups
+from mltoolkit.core.scores import Answer, label_scores, scores_and_sets
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import (
     check_labels,
     given_labels,
     in_rows_of,
@@ -24,9 +27,6 @@ from mltoolkit._validation import (
     labels_as_fitted,
     unmasked,
 )
-from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
-from mltoolkit.classifiers.calibrated import Calibrated
-from mltoolkit.classifiers.mlknn import MLkNN
 from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.judge import Judge, is_selector, ranking

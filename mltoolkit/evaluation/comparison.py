@@ -12,9 +12,8 @@ import pandas as pd
 from sklearn.base import clone
 from tqdm import tqdm
 
-from mltoolkit._table import Row, long_table, split_values
-from mltoolkit._validation import check_choice
 from mltoolkit.classifiers.mlknn import MLkNN
+from mltoolkit.core.validation import check_choice
 from mltoolkit.datasets import Dataset, load
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.judge import is_selector
@@ -23,6 +22,7 @@ from mltoolkit.evaluation.protocol import Classification
 from mltoolkit.evaluation.seeding import check_seed, supply
 from mltoolkit.evaluation.selection import Selection
 from mltoolkit.evaluation.splits import Split, split_notices, splits_of, splitter_for
+from mltoolkit.evaluation.table import Row, long_table, split_values
 from mltoolkit.metrics import get
 
 METRICS = (
