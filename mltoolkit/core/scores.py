@@ -74,14 +74,15 @@ def label_scores(estimator: Any, X: Matrix) -> Array:
     if hasattr(estimator, "decision_function"):
         scores = estimator.decision_function(X)
     elif hasattr(estimator, "predict_proba"):
-        scores = _probabilities(estimator, X) - 0.5
+        scores = label_probabilities(estimator, X) - 0.5
     else:
         scores = (_dense(estimator.predict(X)) > 0) - 0.5
     scores = _dense(scores).astype(np.float64, copy=False)
     return scores.reshape(len(scores), -1)
 
 
-def _probabilities(estimator: Any, X: Matrix) -> Array:
+def label_probabilities(estimator: Any, X: Matrix) -> Array:
+    """n×q probabilities, in whichever form `predict_proba` gives them."""
     answer = estimator.predict_proba(X)
     if isinstance(answer, list):  # one table per label, with a column for each class seen in training
         tables = zip(answer, estimator.classes_, strict=True)
