@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from llvmlite import binding, ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import get_cython_function_address, intrinsic
+
+from mltoolkit.kernels.jit import cgutils
 
 N, T, L, V = b"NTLV"
 

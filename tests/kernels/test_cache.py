@@ -1,5 +1,6 @@
 import errno
 import os
+import re
 import runpy
 import subprocess
 import sys
@@ -95,7 +96,22 @@ def test_code_stored_under_the_name_of_another_signature_is_not_run(fresh, tmp_p
 
 def test_an_edit_of_code_that_kernels_share_makes_their_cache_stale(fresh, monkeypatch):
     fresh(1)(1)
-    monkeypatch.setattr("mltoolkit.kernels.cache._SHARED", b"edited")
+    monkeypatch.setattr("mltoolkit.kernels.jit._SHARED", b"edited")
     add = fresh(1)
     assert add(1) == 2
     assert add.stats.cache_hits.total() == 0
+
+
+def test_the_cache_goes_by_a_files_content_and_not_by_its_time(fresh, tmp_path):
+    path = tmp_path / "adding.py"
+    for number, time, hits in [(1, 100, 0), (1, 200, 1), (2, 200, 0)]:
+        fresh(number)
+        os.utime(path, (time, time))
+        add = fresh(number)
+        assert (add(1), add.stats.cache_hits.total()) == (1 + number, hits)
+
+
+def test_one_file_imports_from_numbas_private_modules():
+    private = re.compile(r"numba\.core(?!\.event| import event$)", re.MULTILINE)  # the events are documented
+    files = (Path(__file__).parents[2] / "mltoolkit").rglob("*.py")
+    assert [path.name for path in files if private.search(path.read_text("utf-8"))] == ["jit.py"]
