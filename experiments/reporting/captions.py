@@ -17,6 +17,7 @@ _SCALINGS = {
     "none": "none",
     "minmax": "to [0, 1] by the training rows",
     "standard": "standardised by the training rows",
+    "auto": "the bulk of the training rows to [0, 1], with the tails compressed",
 }
 
 

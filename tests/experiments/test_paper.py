@@ -22,6 +22,7 @@ from experiments.reporting.tables.results import results
 from experiments.reporting.writers import latex
 from experiments.reporting.writers.page import write_report
 from experiments.store.table import Results
+from mltoolkit.evaluation.preprocessing import SCALINGS
 from tests.lab import compute
 from tests.problems import make
 
@@ -144,6 +145,12 @@ def test_a_selectors_caption_names_the_judge_and_the_features(tmp_path):
     compute(tmp_path, ["algorithm=variance,br", "protocol.n_features=7", "split.folds=2"])
     notes = captions.setup(shown(tmp_path))
     assert re.search(r"judge: ML-kNN \(k=10\) for Variance\. Features kept: the top 7 for Variance", notes)
+
+
+@pytest.mark.parametrize("scaling", SCALINGS)
+def test_a_caption_describes_every_scaling(tmp_path, scaling):
+    compute(tmp_path, ["algorithm=mlknn", f"dataset.scaling={scaling}", "split=holdout", "split.repeats=1"])
+    assert re.search(r"Feature scaling: (none|.*training rows)", captions.setup(shown(tmp_path)))
 
 
 def test_a_figures_values_are_written_beside_it(tmp_path):
