@@ -1,8 +1,6 @@
 """The long table of a sweep's results. The terminal, the report and MLflow all read it."""
 
 import logging
-import os
-import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -21,60 +19,6 @@ from mltoolkit.evaluation.table import Row, long_table, split_values
 from mltoolkit.metrics import get
 
 _log = logging.getLogger(__name__)
-
-
-def load_results(
-    sweep: str | Sequence[str] = "adhoc",
-    output_dir: str | os.PathLike[str] = "outputs",
-    *,
-    metrics: Sequence[str] | None = None,
-) -> pd.DataFrame:
-    """The stored results of a sweep, as the table that `mltoolkit.compare` returns.
-
-    Parameters
-    ----------
-    sweep : str or list of str, default="adhoc"
-        The name of a sweep or of an ``experiment=``, or several to join.
-    output_dir : path, default="outputs"
-        The folder that the sweep was run with.
-    metrics : list of str, optional
-        Any metrics; those that were not stored are computed from the stored scores and sets. By default, all
-        that the runs asked for.
-
-    Returns
-    -------
-    pandas.DataFrame
-        The columns ``dataset``, ``algorithm``, ``seed``, ``split``, ``metric`` and ``value``, and one for
-        each key that varies, such as ``algorithm.k``. Such a column has the key's own type, with a tuple for
-        a list, and is empty where a setting lacks the key.
-
-    Warns
-    -----
-    UserWarning
-        If a setting is unfinished. The table has a row for each split that it did finish.
-
-    Examples
-    --------
-    >>> import experiments.run
-    >>> arguments = ["algorithm=mlknn", "algorithm.k=5,10", "split.folds=2", "experiment=near"]
-    >>> experiments.run.main(arguments)  # doctest: +ELLIPSIS
-    near: 2 setting(s), ...
-    >>> table = experiments.load_results("near")
-    >>> precision = table[table["metric"] == "average_precision"]
-    >>> precision.groupby("algorithm.k")["value"].mean().round(1).to_dict()
-    {5: 0.8, 10: 0.8}
-    """
-    names = [metrics] if isinstance(metrics, str) else metrics
-    results = Results.of_sweeps(
-        Path(output_dir).expanduser(), [sweep] if isinstance(sweep, str) else sweep, names
-    )
-    if unfinished := [
-        results.labels.setting[each.id] for each in results.settings if not results.complete(each)
-    ]:
-        more = f" and {len(unfinished) - 3} more" if len(unfinished) > 3 else ""
-        which = ", ".join(unfinished[:3]) + more
-        warnings.warn(f"splits are missing for {which}; the table has their finished ones", stacklevel=2)
-    return results.table.drop(columns=["setting", "left_out"])
 
 
 class Statistics(NamedTuple):

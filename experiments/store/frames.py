@@ -1,0 +1,210 @@
+"""Stored results as three DataFrames, which are all that the terminal, the report and MLflow see."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from experiments.store.manifests import read_manifest
+from experiments.store.recipes import Defaults, Tree, flat
+from experiments.store.result_files import DamagedResultError, SplitResult, read_result
+from experiments.store.settings import StoredSetting, known_defaults, merged
+from mltoolkit.evaluation.table import split_values
+from mltoolkit.metrics import Metric, get
+
+_log = logging.getLogger(__name__)
+_VALUES = {"setting": str, "split": int, "metric": str, "value": float, "left_out": int}
+_CURVES = ["setting", "split", "curve", "step", "value"]
+
+
+@dataclass
+class Frames:
+    """Some settings, and those of their splits that are stored. docs/architecture.md lists the columns."""
+
+    settings: pd.DataFrame
+    """A row per setting, by its id."""
+    values: pd.DataFrame
+    """A row per setting, split and metric."""
+    curves: pd.DataFrame
+    """A row per point of each split's curves."""
+    metrics: dict[str, Metric]
+    _output_dir: Path
+    _details: dict[str, Tree]
+    """By the result file."""
+
+    def details(self, setting: str) -> pd.DataFrame:
+        """A row per finished split, with all that was stored beside its values, curves and scores."""
+        paths = enumerate(self.settings.at[setting, "results"])
+        found = {split: self._details[path] for split, path in paths if path in self._details}
+        return pd.DataFrame(found.values(), pd.Index(found, name="split"), dtype=object)
+
+    def scores(self, setting: str) -> Iterator[SplitResult]:
+        """Each finished split's test rows, with their labels, scores and predicted sets."""
+        paths = self.settings.at[setting, "results"]
+        return (read_result(self._output_dir / path) for path in paths if path in self._details)
+
+    def only(self, settings: Iterable[str]) -> Self:
+        kept = self.settings.loc[list(settings)]
+        values, curves = (each[each["setting"].isin(kept.index)] for each in (self.values, self.curves))
+        return replace(self, settings=kept, values=values, curves=curves)
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """By setting and metric: the `mean` and `std` over the splits on which the value is `defined`."""
+        summary = self.values.groupby(["setting", "metric"], sort=False).agg(
+            mean=("value", "mean"),
+            std=("value", "std"),
+            defined=("value", "count"),
+            splits=("value", "size"),
+            left_out=("left_out", "sum"),
+        )
+        return summary.assign(std=summary["std"].mask(summary["defined"] == 1, 0.0))
+
+    @cached_property
+    def mean_curves(self) -> pd.DataFrame:
+        """Each curve's mean over the splits that reach a step."""
+        return self.curves.groupby(["setting", "curve", "step"], sort=False, as_index=False)["value"].mean()
+
+    @cached_property
+    def choices(self) -> pd.DataFrame:
+        """A row per value that a label chose, with the share of the training rows that have the label."""
+        rows = [
+            (setting, name, positives / split["details"]["training_rows"], value)
+            for setting, paths in self.settings["results"].items()
+            for split in filter(None, map(self._details.get, paths))
+            for name, chosen in split["choices"].items()
+            for positives, value in zip(split["details"]["training_positives"], chosen, strict=False)
+        ]
+        return pd.DataFrame(rows, columns=["setting", "choice", "frequency", "value"]).dropna()
+
+
+def read_sweeps(
+    output_dir: Path, sweeps: Iterable[str], metrics: Sequence[str] | None = None, reuse_stale: bool = False
+) -> Frames:
+    """The metrics are those given, else all that the runs asked for."""
+    listed = [(sweep, setting) for sweep in sweeps for setting in read_manifest(output_dir, sweep)]
+    settings = merged([setting for _, setting in listed])
+    frames = read(output_dir, settings, metrics or _asked(settings))
+    frames.settings["sweep"] = pd.Series({setting.id: sweep for sweep, setting in listed})
+    return frames
+
+
+def read(
+    output_dir: Path, settings: list[StoredSetting], metrics: Sequence[str] | None = None, sweep: str = ""
+) -> Frames:
+    """The metrics are those given, else each setting's own."""
+    known = {name: get(name) for name in metrics or _asked(settings)}
+    values, curves, details = [], [], dict[str, Tree]()
+    for setting in settings:
+        for split, result in _stored(output_dir, setting):
+            record, names = result.record, metrics or setting.config.metrics
+            details[setting.results[split]] = _details(result)
+            left_out = {name: known[name].left_out(result.labels, None, result.predicted) for name in names}
+            found = split_values({name: result.metric(name) for name in names}, record.values, record.curves)
+            values += [(setting.id, split, *each, left_out.get(each[0], 0)) for each in found.items()]
+            curves += [
+                (setting.id, split, name, *point)
+                for name, curve in record.curves.items()
+                for point in zip(curve["steps"], curve["values"], strict=True)
+            ]
+    return Frames(
+        settings_frame(settings, details).assign(sweep=sweep),
+        pd.DataFrame(values, columns=list(_VALUES)).astype(_VALUES),
+        pd.DataFrame(curves, columns=_CURVES),
+        known,
+        output_dir,
+        details,
+    )
+
+
+def settings_frame(settings: Sequence[StoredSetting], details: dict[str, Tree] | None = None) -> pd.DataFrame:
+    """The first of the three frames. Without the results' `details`, no split counts as finished."""
+    defaults, ids = known_defaults(settings), pd.Index([each.id for each in settings], name="setting")
+    rows = [_row(each, defaults[each.algorithm], details or {}) for each in settings]
+    keys = dict.fromkeys(key for row in rows for key in row["parameters"])
+    typed = {key: _typed([row["parameters"].get(key) for row in rows]) for key in keys}
+    failures = pd.Series([each.failure for each in settings], dtype=object)
+    return pd.concat([pd.DataFrame(rows), pd.DataFrame(typed | {"failure": failures})], axis=1).set_axis(ids)
+
+
+def _row(setting: StoredSetting, defaults: Defaults, details: dict[str, Tree]) -> Tree:
+    splits = [details[path] for path in setting.results if path in details]
+    return vars(setting.data) | {
+        "dataset": setting.dataset,
+        "algorithm": setting.algorithm,
+        "parameters": _parameters(setting, defaults),
+        "recipe": setting.params(),
+        "defaults": setting.defaults,
+        "config": asdict(setting.config),
+        "choices": setting.config.choices,
+        "results": setting.results,
+        "splits": len(setting.results),
+        "finished": len(splits),
+        "complete": len(splits) == len(setting.results),
+        "versions": splits[0]["versions"] if splits else {},
+        "warnings": Counter(line for split in splits for line in split["warnings"]),
+        "notices": [],
+    }
+
+
+def _parameters(setting: StoredSetting, defaults: Defaults) -> Tree:
+    """Every parameter, by its dotted key in a config."""
+    recipe, source = setting.parameters(defaults), dict(setting.data.source)
+    tree = {part: recipe[part] for part in ("algorithm", "protocol", "split")}
+    tree["dataset"] = {"path": source.pop("name_or_path"), **source, "scaling": recipe["scaling"]}
+    tree |= {key: recipe[key] for key in ("dataset.vectorizer", "seed") if key in recipe}
+    written = flat(_as_config({"algorithm": setting.config.algorithm, "protocol": setting.config.protocol}))
+    targets = {key: value for key, value in written.items() if key.endswith("._target_")}
+    return flat(_as_config(tree)) | targets | setting.given | {"dataset.checksum": setting.data.checksum[:8]}
+
+
+def _as_config(node: Any) -> Any:
+    """A list that holds objects, such as a pipeline's steps, has a key for each place."""
+    if isinstance(node, dict):
+        return {"_target_" if key == "class" else key: _as_config(value) for key, value in node.items()}
+    if not isinstance(node, list):
+        return node
+    items = {str(place): _as_config(item) for place, item in enumerate(node)}
+    return items if any(isinstance(item, dict) for item in items.values()) else node
+
+
+def _details(result: SplitResult) -> Tree:
+    record, declared = vars(result.record), vars(result.record.declared)
+    kept = ("created", "seconds", "code", "code_parts", "format", "versions", "warnings", "details")
+    shown = {"own_curves" if key == "curves" else key: value for key, value in declared.items()}
+    sizes = {"seed": record["recipe"]["seed"], "test_rows": len(result.test_rows)}
+    return {key: record[key] for key in kept} | shown | sizes
+
+
+def _asked(settings: list[StoredSetting]) -> list[str]:
+    return list(dict.fromkeys(name for setting in settings for name in setting.config.metrics))
+
+
+def _stored(output_dir: Path, setting: StoredSetting) -> Iterator[tuple[int, SplitResult]]:
+    for split, path in enumerate(setting.results):
+        try:
+            yield split, read_result(output_dir / path)
+        except FileNotFoundError:
+            continue
+        except DamagedResultError as error:
+            _log.warning("%s; run the sweep again to redo it", error)
+
+
+def _typed(values: list[Any]) -> pd.Series:
+    """None is an empty cell, and does not turn whole numbers into floats."""
+    kinds = {type(value) for value in values if value is not None}
+    if kinds in ({int}, {bool}) and None in values:
+        return pd.Series(values, dtype="Int64" if kinds == {int} else "boolean")
+    dtype = float if kinds == {int, float} else None if len(kinds) == 1 else object
+    return pd.Series(list(map(_hashable, values)), dtype=dtype)
+
+
+def _hashable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return tuple((key, _hashable(item)) for key, item in value.items())
+    return tuple(map(_hashable, value)) if isinstance(value, list) else value
