@@ -71,7 +71,7 @@ def new_rows(
             places=trained.get("places"),
             any_case=trained.get("any_case", False),
         )
-        return _rows(read_table(source, hints), features, text, reading)
+        return _rows(read_table(source, hints), features, text, reading, len(hints.places or features))
 
     name = source if isinstance(source, Path) else FRAME
     rows, used = _best_fit(read, remembered, has_text=bool(text))
@@ -131,7 +131,7 @@ def _shown(options: Mapping[str, Any]) -> str:
     return ", ".join(f"{option}={value!r}" for option, value in options.items())
 
 
-def _rows(table: FileTable, features: list[Column], text: Sequence[str], given: Reading) -> NewRows:
+def _rows(table: FileTable, features: list[Column], text: Sequence[str], given: Reading, n: int) -> NewRows:
     found = table.reading or given
     if needed := [each.name for each in features if each.name in found.names("drop")]:
         raise file_error(table.path, f"{listed(needed)} is in `drop`, but the model needs it.")
@@ -139,14 +139,14 @@ def _rows(table: FileTable, features: list[Column], text: Sequence[str], given: 
         name: table.strings(here, "the model") for name, here in zip(text, found.names("text"), strict=True)
     }
     ids = table.strings(given.groups, "the identifier") if isinstance(given.groups, str) else None
-    return NewRows(Inputs(_coded(table, features), texts), ids, table.notices)
+    return NewRows(Inputs(_coded(table, features, n), texts), ids, table.notices)
 
 
-def _coded(table: FileTable, features: list[Column]) -> DenseOrSparse:
+def _coded(table: FileTable, features: list[Column], n_trained: int) -> DenseOrSparse:
     width = len(table.columns) + (table.label_count or 0)
-    spare = width > len(features) and not table.unnamed  # such as the column of groups
-    if table.labels_fixed and not table.padded and width != len(features) and not spare:
-        raise file_error(table.path, f"has {width} features, but the model was trained on {len(features)}.")
+    fits = width == n_trained if table.unnamed else width >= len(features)  # names pass over spare columns
+    if table.labels_fixed and not table.padded and not fits:
+        raise file_error(table.path, f"has {width} features, but the model was trained on {n_trained}.")
     positions = table.locate([column.name for column in features], "the model")
     X = feature_matrix(table, positions, features)
     if table.padded:  # numbered columns, unlike a sheet's extra ones, can only have been meant as features

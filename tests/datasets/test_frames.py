@@ -131,7 +131,7 @@ def test_one_array_holds_both_if_the_labels_are_counted(tmp_path, count):
 
 @pytest.mark.parametrize(
     ("labels", "cause"),
-    [("oak\n1\n0\n", "has 2 rows, but .* has 3"), ("id,oak\n7,1\n6,0\n8,1\n", "line 3: 'id' is '6'")],
+    [("oak\n1\n0\n", "has 2 rows, but .* has 3"), ("id,oak\n7,1\n6,0\n8,1\n", "line 3: 'id' is '6', which")],
 )
 def test_a_file_of_labels_must_have_the_same_rows(tmp_path, labels, cause):
     (tmp_path / "X.csv").write_text("id,size\n7,1.5\n8,2.5\n9,3.5\n")

@@ -103,9 +103,11 @@ def test_identifiers_and_text_are_left_out_with_a_notice(write, caplog):
     data = load(write(arff(columns, *rows)), labels=-1)
     assert data.feature_names == ["valid", "id"]  # a column called id whose values repeat is a word count
     assert data.Y[:3, 0].tolist() == [1, 0, 1]
-    [record] = caplog.records
-    assert (record.name, record.levelname) == ("mltoolkit.datasets", "WARNING")
-    assert "left out 'row_id', 'code', 'note', 'day'" in record.message
+    assert {(record.name, record.levelname) for record in caplog.records} == {
+        ("mltoolkit.datasets", "WARNING")
+    }
+    assert "left out 'row_id', 'code': an identifier" in caplog.text
+    assert "left out 'note', 'day': text or dates" in caplog.text
 
 
 def test_test_file_is_matched_by_name_and_meaning(write, caplog):

@@ -146,7 +146,7 @@ def test_a_first_row_with_gaps_is_no_row_of_units(tmp_path):
 
 def test_an_empty_column_gets_a_notice(tmp_path, caplog):
     load(file(tmp_path, "size,none,gap,tags\n1,,,oak\n2,,3,wet\n"))
-    assert "no value at all in 'none'." in caplog.text
+    assert "left out 'none': it has no value at all." in caplog.text
 
 
 def test_a_test_file_is_read_with_the_same_options_and_need_not_have_what_is_dropped(tmp_path):

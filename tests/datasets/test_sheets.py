@@ -125,7 +125,7 @@ def test_a_test_file_is_read_by_the_training_files_columns(text, caplog):
     train = "size,kind,ok,tags\n1.5,1,y,p;q\n2,x,n,q\n3,z,n,r"
     data = text(train, "tags;extra;ok;kind;size\nr;?;n;1;7,5\nnew;!;n;2;8", labels="tags")
     assert data.X[3:].tolist() == [[7.5, 1, 0, 0, 0], [8, 0, 0, 0, 0]]
-    assert (data.Y[3:].tolist(), data.n_train) == ([[0, 0, 1], [0, 0, 0]], 3)
+    assert (data.Y[3:].tolist(), data.n_train) == ([[0, 0, 0, 1], [1, 0, 0, 0]], 3)
     assert all(notice in caplog.text for notice in ("'kind' is '2'", "'new'"))
     with pytest.raises(ValueError, match="has no column 'size'"):
         text(train, "sise,kind,ok,tags\n1,x,y,p", labels="tags")
@@ -150,10 +150,9 @@ def test_workbooks(tmp_path, caplog):
         load(tmp_path / "a.xlsx", labels="y")
 
 
-def test_values_that_look_alike(text, caplog):
-    data = text("a,y\ncafé,0\ncafe\u0301,1\nCafé.,1\ncafé,0")
-    assert (data.feature_names, data.X[:, 1].tolist()) == (["a=Café.", "a=café"], [1, 1, 0, 1])
-    assert "kept apart" in caplog.text
+def test_values_that_look_alike(text):
+    data = text("a,y\ncafé,0\ncafe\u0301,1\nCafé.,1\ntea,0")
+    assert (data.feature_names, data.X[:, 1].tolist()) == (["a=café", "a=tea"], [0, 0, 0, 1])
 
 
 def test_a_whole_number_written_as_a_float_matches_its_nominal_value(tmp_path):

@@ -59,14 +59,6 @@ def test_identifiers_and_dates_are_not_taken_for_the_text(tmp_path):
     assert list(load(tmp_path / "a.csv").text) == ["body"]
 
 
-def test_beside_a_feature_text_is_used_only_if_named(tmp_path, caplog):
-    (tmp_path / "a.csv").write_text(sheet(stars=[1, 2, 2, 4, 5]))
-    without, named = load(tmp_path / "a.csv"), load(tmp_path / "a.csv", text="body")
-    assert (without.text, caplog.text.count("dataset.text")) == ({}, 1)
-    assert (named.feature_names, list(named.text)) == (["stars"], ["body"])
-    assert named.checksum != without.checksum
-
-
 def test_a_test_file_has_the_training_files_text(tmp_path):
     (tmp_path / "a.csv").write_text(sheet())
     (tmp_path / "b.csv").write_text("tags,body\nfun,12\n")

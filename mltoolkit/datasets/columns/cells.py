@@ -34,11 +34,7 @@ _DRESSED_NUMBER = re.compile(
     r"[-+(]?[$€£¥] ?-?[\d.,' ]+\)?|-?[\d.,' ]+[$€£¥]|\([\d.,]+\)|[+-]?inf(inity)?", re.I
 )
 _DATE = re.compile(r"\d{1,4}([-/.])\w{1,9}\1\d{1,4}([ T].*)?|\d{1,2}:\d\d.*|(\d{1,2} \w+|\w+ \d{1,2},) \d{4}")
-MOST_LEVELS = 20
-_COLLECTIONS = (list, tuple, set, frozenset, dict, np.ndarray)
-
-NESTED = ...
-"""Stands for an object, or for a list within a list."""
+MOST_LEVELS, _FEWEST_NAMES = 20, 5
 
 
 def _parse(text: str, mark: str) -> float | None:
@@ -79,12 +75,10 @@ def _reading(value: Any, mark: str) -> float | None:
 
 
 def _hashable(value: Any) -> Any:
-    """A list of any kind as a tuple. What it holds in turn is never needed, so that is only marked."""
+    """A list of any kind as a tuple. `read_frame` has made text of objects, and of lists within lists."""
     if isinstance(value, np.ndarray):
-        value = value.tolist()
-    if isinstance(value, list | tuple | set | frozenset):
-        return tuple(NESTED if isinstance(item, _COLLECTIONS) else item for item in value)
-    return (NESTED,) if isinstance(value, dict) else value
+        return _hashable(value.tolist())
+    return tuple(map(_hashable, value)) if isinstance(value, list | tuple | set | frozenset) else value
 
 
 def _typed_numbers(column: Any) -> np.ndarray | None:
@@ -239,7 +233,9 @@ def _guess(cells: Cells) -> Column:
         return Column(cells.name, "nominal", _BINARY)
     rows = int(cells.present[cells.codes].sum())
     wordy = 2 * sum(text.count(" ") >= 3 for text in texts) > len(texts)
-    free = len(texts) > max(MOST_LEVELS, rows / 2) or (len(texts) == rows and (rows >= 10 or wordy))
+    free = len(texts) > max(MOST_LEVELS, rows / 2) or (
+        len(texts) == rows and (rows >= _FEWEST_NAMES or wordy)
+    )
     dates = cells.mostly([len(text) < 60 and _DATE.fullmatch(text) is not None for text in cells.texts])
     return Column(cells.name, "text" if free or (dates and not cells.kind) else "nominal")
 

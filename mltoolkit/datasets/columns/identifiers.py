@@ -1,6 +1,7 @@
 """Signs that a column counts the rows, or says whose they are."""
 
 import re
+from collections.abc import Container
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -10,6 +11,7 @@ from mltoolkit.datasets._table import Column, FileTable
 Kind: TypeAlias = Literal["counter", "unit", "other"]
 """What an identifier identifies: the row, a person or a recording, or something that its name leaves open."""
 
+INDEX_NAMES = ("", "Unnamed: 0")
 _ID = "(id|identifier|uuid|guid)"
 _MARK = f"({_ID}|no|nr|num|number|code|key|hash|name|idx|index)"
 _SURE = "subject|subj|participant|speaker"
@@ -22,7 +24,7 @@ _NAMES: dict[Kind, re.Pattern[str]] = {
         r"((row|line|serial|s|sr|sl|lfd) ?)?(index|idx|no|nr|num|number)|.* (no|nr)|row|rowid|serial"
         r"|rownames?|unnamed \d+( \d+)?|(index )?level 0|#|n°|nº|№|序号|番号"
     ),
-    "other": re.compile(rf"(.* )?{_ID}|groups?( ?{_MARK})?"),
+    "other": re.compile(rf"(.* |item|doc|movie)?{_ID}|groups?( ?{_MARK})?"),
 }
 _SERIAL = re.compile(r"(\D+)\d{2,}")
 # In fewer rows, an ordinary feature may well have no value twice, or rise by one in each.
@@ -40,16 +42,17 @@ def named_kind(name: str) -> Kind | None:
     return next((kind for kind, pattern in _NAMES.items() if pattern.fullmatch(words)), None)
 
 
-def identifier_kinds(table: FileTable) -> dict[str, Kind]:
-    """The columns whose names and values both suit an identifier."""
+def identifier_kinds(table: FileTable, keys: Container[str]) -> dict[str, Kind]:
+    """The columns whose names and values both suit an identifier. The `keys` need no such name."""
     columns = [] if table.padded or table.unnamed else table.columns
-    kinds = ((each, named_kind(each.name) or _unnamed_kind(table, each)) for each in columns)
+    kinds = ((each, named_kind(each.name) or _unnamed_kind(table, each, keys)) for each in columns)
     return {each.name: kind for each, kind in kinds if kind and _may_identify(table, each)}
 
 
-def _unnamed_kind(table: FileTable, column: Column) -> Kind | None:
-    """A nominal column with a value for each row, or with serial numbers such as P001."""
-    if len(column.levels) >= table.n_rows >= _FEWEST_NOMINAL and is_unique(table, column.name):
+def _unnamed_kind(table: FileTable, column: Column, keys: Container[str]) -> Kind | None:
+    """A key or a nominal column with a value for each row, or serial numbers such as P001."""
+    is_suspect = column.name in keys or len(column.levels) >= table.n_rows >= _FEWEST_NOMINAL
+    if is_suspect and is_unique(table, column.name):
         return "other"
     serials = [_SERIAL.fullmatch(level) for level in column.levels]
     prefixes = {serial and serial[1] for serial in serials}

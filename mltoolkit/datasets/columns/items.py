@@ -10,11 +10,9 @@ import numpy as np
 from mltoolkit.datasets._errors import file_error, listed, shown
 from mltoolkit.datasets._table import FileTable, Hints
 from mltoolkit.datasets.columns.cells import Cells, is_missing, truth
-from mltoolkit.datasets.columns.separate import key_text
+from mltoolkit.datasets.columns.identifiers import INDEX_NAMES, named_kind
 from mltoolkit.datasets.columns.tags import holds_several, holds_tags, tag_lists
 
-_ID = re.compile(r"(?i:(?:.*[\W_])?(?:u?u?id|identifier|no|nr|index)\.?|(?:item|doc|movie)id)|.*[a-z]I[dD]")
-_INDEX = ("", "Unnamed: 0")
 _TAG = re.compile(r"(?:tag|label|class|topic|categor(?:y|ie)|genre|keyword)(?:e?s)?(?:[\W_]?name)?", re.I)
 
 
@@ -31,10 +29,12 @@ def merged(columns: list[Cells], labels: list[str], hints: Hints, notices: list[
         return columns
     n = len(tags.codes)
     others = [each for each in columns if each is not tags and each.name not in hints.reading.names("drop")]
-    ids = [c for c in others if _ID.fullmatch(c.name) or c.name in (hints.reading.groups, *_INDEX)]
+    ids = [c for c in others if named_kind(c.name) or c.name in (hints.reading.groups, *INDEX_NAMES)]
+    if hints.like is not None:  # what the training file left out may change with the tag
+        others = [c for c in others if c in ids or c.name in (*hints.like, *hints.reading.names("text"))]
     keys = [each for each in ids if len(each.distinct) < n and not _agree(each, tags)]
     # Beside the item's identifier, the row and the tag may each have one.
-    own = [c for c in ids if c not in keys and (keys or c.name in _INDEX or _agree(c, tags))]
+    own = [c for c in ids if c not in keys and (keys or c.name in INDEX_NAMES or _agree(c, tags))]
     others = [each for each in others if each not in own]
     if not others or any(len(each.distinct) == n for each in others):
         return columns
@@ -48,11 +48,9 @@ def merged(columns: list[Cells], labels: list[str], hints: Hints, notices: list[
         return columns
     notices.append(f"has a row for each tag: its {n} rows are {len(sizes)} items. `groups=false` keeps them.")
     first = np.unique(items, return_index=True)[1]
-    return [
-        _gathered(each, items, first, hints) if each is tags else _rows(each, first)
-        for each in columns
-        if each not in own or each.name in (hints.reading.groups, *hints.reading.names("text"))
-    ]
+    named = (hints.reading.groups, *hints.reading.names("text"))
+    kept = [each for each in columns if each not in own or each.name in named]
+    return [_gathered(each, items, first, hints) if each is tags else each.take(first) for each in kept]
 
 
 def joined(columns: list[Cells], hints: Hints, notices: list[str]) -> list[Cells]:
@@ -61,20 +59,20 @@ def joined(columns: list[Cells], hints: Hints, notices: list[str]) -> list[Cells
     if features is None or features.width is not None or not (found := _key(columns, features)):
         return columns
     key, name, places = found
-    items = np.array([places.get(key_text(text), -1) for text in key.texts])[key.codes]
+    items = np.array([places.get(_key_text(text), -1) for text in key.texts])[key.codes]
     rest, n = [each for each in columns if each is not key], len(places)
     first = np.full(n + 1, -1)
     first[items[::-1]] = np.arange(len(items))[::-1]
     first, strangers = first[:n], int((items < 0).sum())
     absent, repeats = np.flatnonzero(first < 0), len(items) - strangers > (first >= 0).sum()
     if strangers and (2 * len(absent) > n or (len(items) == n and not repeats)):
-        wrong = [key_text(text) not in places for text in key.texts]
+        wrong = [_key_text(text) not in places for text in key.texts]
         raise key.error(wrong, f"which {features.path} lacks, and rows there find no labels. Correct it.")
     if strangers:
         notices.append(f"left out {strangers} row(s) whose {shown(key.name)} is not in {features.path}.")
     names = features.strings(name, str(key.path))
     if not repeats and not len(absent):
-        columns = [_rows(each, first) for each in rest]
+        columns = [each.take(first) for each in rest]
     elif (tags := _tag_column(rest)) and (repeats or not holds_several(tags)):
         if unread := [each.name for each in rest if each is not tags]:
             notices.append(f"left out {listed(unread)}: the labels are the tags in {shown(tags.name)}.")
@@ -91,19 +89,23 @@ def joined(columns: list[Cells], hints: Hints, notices: list[str]) -> list[Cells
 def _key(columns: list[Cells], features: FileTable) -> tuple[Cells, str, dict[str, int]] | None:
     """The column that names the items, its name among the features, and each item's row there."""
     names = [column.name for column in features.columns]
-    shares_one = any(each.name in names and each.name not in _INDEX for each in columns)
-    for each in sorted(columns, key=lambda c: (not _ID.fullmatch(c.name), c.name.lower() == "index")):
+    shares_one = any(each.name in names for each in columns)
+    for each in sorted(columns, key=lambda c: (not named_kind(c.name), c.name.lower() == "index")):
         alike = [name for name in names if name.lower() == each.name.lower()]
-        if _ID.fullmatch(each.name) and not _TAG.match(each.name) and not shares_one:
-            alike += filter(_ID.fullmatch, names)  # such as `id` and `item_id`
+        if named_kind(each.name) and not _TAG.match(each.name) and not shares_one:
+            alike += filter(named_kind, names)  # such as `id` and `item_id`
         is_label = _TAG.fullmatch(each.name) or all(truth(text) is not None for text in each.texts)
-        is_label = is_label or each.name in _INDEX  # which may have been reset in one of the files
         for name in alike if len(columns) > 1 and not is_label else ():
-            places = {key_text(text): row for row, text in enumerate(features.strings(name, str(each.path)))}
-            is_meant = name.lower() == each.name.lower() or places.keys() >= set(map(key_text, each.texts))
+            places = {_key_text(text): row for row, text in enumerate(features.strings(name, str(each.path)))}
+            is_meant = name.lower() == each.name.lower() or places.keys() >= set(map(_key_text, each.texts))
             if is_meant and len(places) == features.values.shape[0] and "" not in places:
                 return each, name, places
     return None
+
+
+def _key_text(text: str) -> str:
+    """An identifier without what a spreadsheet changes in a number: 007 and 7.0 are 7."""
+    return re.sub(r"^0*(\d+?)(?:\.0*)?$", r"\1", text) if len(text) < 30 else text
 
 
 def _tag_column(columns: list[Cells]) -> Cells | None:
@@ -138,12 +140,6 @@ def _is_chance(columns: list[Cells], tags: Cells, sizes: np.ndarray) -> bool:
     return bool(equal < 4 * pairs * np.prod(same) and equal / 2 * same_tag < 10)
 
 
-def _rows(cells: Cells, rows: np.ndarray) -> Cells:
-    used, codes = np.unique(cells.codes[rows], return_inverse=True)
-    lines = None if cells.lines is None else cells.lines[rows]
-    return replace(cells, distinct=cells.distinct[used], codes=codes.astype(np.int32), lines=lines)
-
-
 def _of(cells: Cells, values: Iterable[Any]) -> Cells:
     import pandas as pd
 
@@ -159,4 +155,4 @@ def _gathered(tags: Cells, items: np.ndarray, first: np.ndarray, hints: Hints) -
         gathered[item] += lists[code]
     # Left bare, a lone `None` or `NA` is judged as it is in any cell.
     values = (t[0] if len(t) == 1 and is_missing(str(t[0])) else [*dict.fromkeys(t)] for t in gathered[:-1])
-    return _of(_rows(tags, first), values)
+    return _of(tags.take(first), values)

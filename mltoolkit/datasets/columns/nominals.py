@@ -45,18 +45,22 @@ def as_nominal(table: FileTable, column: Column) -> tuple[Column, np.ndarray]:
 def in_one_spelling(
     column: Column, codes: np.ndarray, known: Sequence[str], notices: list[str]
 ) -> tuple[Column, np.ndarray]:
-    """Words that differ in letter case or spacing as one: the `known` one, or else the commonest."""
+    """Words that differ in letter case, spacing or a final stop as one: the `known` one, or else the commonest."""
     counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(column.levels))
     ranked = [*known, *(column.levels[j] for j in np.argsort(-counts, kind="stable"))]
-    spellings = {_folded(level): level for level in reversed(ranked)}
-    chosen = [level if level in known else spellings[_folded(level)] for level in column.levels]
+    spellings = {_word(level): level for level in reversed(ranked)}
+    chosen = [level if level in known else spellings[_word(level)] for level in column.levels]
     if merged := [level for level, spelling in zip(column.levels, chosen, strict=True) if level != spelling]:
         notices.append(f"took {listed(merged)} in {shown(column.name)} as other spellings of its values.")
     levels, targets = np.unique(np.array(chosen, object), return_inverse=True)
     return column._replace(levels=tuple(levels)), translate(codes, targets.tolist())
 
 
-def _folded(level: str) -> str:
+def folded(text: str) -> str:
+    return " ".join(normalize("NFKC", text).replace("İ", "i").casefold().split()).removesuffix(".")
+
+
+def _word(level: str) -> str:
     """In a short code, such as the genotypes Aa and AA, the case is part of the value."""
     is_word = re.search(r"[^\W\d_]{3}", level) and not re.search("[a-z][A-Z]", level)
-    return " ".join(normalize("NFKC", level).casefold().split()) if is_word else level
+    return folded(level) if is_word else level

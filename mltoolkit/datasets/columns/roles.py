@@ -20,13 +20,12 @@ from mltoolkit.datasets.columns.nominals import as_nominal, truth_values
 from mltoolkit.datasets.columns.separate import copies_of_labels
 from mltoolkit.datasets.columns.text import has_words, is_prose
 
-INDEX_NAMES = ("", "Unnamed: 0")
 _FEWEST_GROUPS = 10
 _NOTICES: dict[Role, str] = {
     "left out": "left out {}",
     "group": "took {} as the groups, which dataset.groups=false undoes",
     "text": "{} is read as text",
-    "nominal": "took {} as nominal, so each value becomes a 0/1 feature",
+    "nominal": "took {} as nominal, with a 0/1 feature for each value",
 }
 
 _Reasons = dict[str, str]
@@ -48,7 +47,9 @@ class Roles:
 
     @cached_property
     def kinds(self) -> dict[str, identifiers.Kind]:
-        return identifiers.identifier_kinds(self.table)
+        return identifiers.identifier_kinds(
+            self.table, self.label_table.positions if self.label_table else ()
+        )
 
     def identifying(self, *kinds: identifiers.Kind) -> dict[str, np.ndarray]:
         """The undecided identifiers of these kinds, each with the number of each row's value."""
@@ -65,20 +66,12 @@ class Roles:
         ]
 
     def notices(self) -> list[str]:
-        """One for each role that was guessed."""
-        notices = []
-        for role, start in _NOTICES.items():
-            by_reason = defaultdict(list)
-            names = [
-                each.name for each in self.table.columns if self.decisions[each.name][::2] == (role, True)
-            ]
-            for name in names:
-                by_reason[self.decisions[name].reason].append(name)
-            reasons = [f"{listed(each)}: {reason}" for reason, each in by_reason.items()][:5]
-            if names:
-                why = f". {'. '.join(reasons)}" if len(reasons) > 1 else f": {next(iter(by_reason))}"
-                notices.append(f"{start.format(listed(names))}{why}.")
-        return notices
+        """One for each guess, with the columns that it was made for."""
+        guesses = defaultdict(list)
+        for name, decision in self.decisions.items():
+            if decision.is_guess:
+                guesses[decision].append(name)
+        return [f"{_NOTICES[d.role].format(listed(names))}: {d.reason}." for d, names in guesses.items()]
 
 
 def decide(table: FileTable, labels: list[str], label_table: FileTable | None) -> Roles:
@@ -122,7 +115,7 @@ def _empty(roles: Roles) -> _Reasons:
     table = roles.table
     gaps = [] if table.labels_fixed else np.flatnonzero(np.isnan(dense(table.values[:1])[0]))
     names = [table.columns[j].name for j in gaps if np.isnan(table.vector(table.columns[j].name)).all()]
-    return {name: f"there is no value at all in {shown(name)}" for name in names}
+    return dict.fromkeys(names, "it has no value at all")
 
 
 def _row_counters(roles: Roles) -> _Reasons:
@@ -138,7 +131,9 @@ def _row_counters(roles: Roles) -> _Reasons:
         and identifiers.counts_rows(table, name, is_named)
     }
     index = table.columns[0].name
-    return reasons | ({index: "a first column with no name is a row index"} if index in INDEX_NAMES else {})
+    return reasons | (
+        {index: "a first column with no name is a row index"} if index in identifiers.INDEX_NAMES else {}
+    )
 
 
 def _prose(roles: Roles) -> _Reasons:
@@ -243,7 +238,9 @@ def _other_text(roles: Roles) -> _Reasons:
 def _recurring_values(roles: Roles) -> _Reasons:
     columns = () if roles.table.declared else roles.undecided.values()
     return {
-        each.name: "its values recur" for each in columns if each.levels and not truth_values(each.levels)
+        each.name: "it holds words or codes with few values"
+        for each in columns
+        if each.levels and not truth_values(each.levels)
     }
 
 

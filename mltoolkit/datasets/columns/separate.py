@@ -1,7 +1,5 @@
 """Labels that have a file of their own, whose rows are, or were joined to, those of the features."""
 
-import re
-
 import numpy as np
 
 from mltoolkit.datasets._errors import file_error, shown
@@ -28,16 +26,6 @@ def own_labels(features: FileTable, labels: FileTable) -> list[str]:
                 differing[0], f"{problem}. Sort both files alike, or give each row an `id` of its own."
             )
     return names
-
-
-def keys(features: FileTable, labels: FileTable, names: list[str]) -> list[str]:
-    """The columns that say which row of the features a row of labels belongs to."""
-    return [name for name in labels.positions if name in features.positions and name not in names]
-
-
-def key_text(text: str) -> str:
-    """An identifier without what a spreadsheet changes in a number: 007 and 7.0 are 7."""
-    return re.sub(r"^0*(\d+?)(?:\.0*)?$", r"\1", text) if len(text) < 30 else text
 
 
 def copies_of_labels(features: FileTable, labels: FileTable, names: list[str]) -> list[str]:

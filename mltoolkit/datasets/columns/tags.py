@@ -16,7 +16,6 @@ import warnings
 from collections import Counter, defaultdict
 from contextlib import suppress
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 
@@ -24,6 +23,7 @@ from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import DataError, file_error, listed, shown
 from mltoolkit.datasets._table import Column, Hints
 from mltoolkit.datasets.columns.cells import Cells, cell_text, is_missing, is_typed_number, truth
+from mltoolkit.datasets.columns.nominals import folded
 
 _DELIMITERS = ";|,\n"
 _OTHER_DELIMITERS = " \t/+&:#\\，、；"
@@ -100,8 +100,8 @@ def tag_lists(cells: Cells, hints: Hints, notices: list[str]) -> list[tuple[Any,
     is_bare = any(text.startswith('{"choices"') for text in cells.texts)
     plain = [each if isinstance(each, str) else "" for each in parsed]
     given = hints.reading.tag_separator
-    if given and not any(plain) and any(given in str(item) for each in parsed for item in each):
-        notices.append(f"{shown(cells.name)} holds lists, whose items `tag_separator` does not split.")
+    if given and not any(plain) and any(wrong := [any(given in str(i) for i in each) for each in parsed]):
+        raise cells.error(wrong, "a list, whose items `tag_separator` does not split. Leave the option out.")
     delimiter = given or ("\0" if is_bare else _delimiter(cells, plain, hints, notices))
     lists = []
     for place, each in enumerate(parsed):
@@ -142,7 +142,7 @@ def _named_values(cells: Cells, texts: list[list[str]], known: dict[str, str]) -
     if not pairs or len(pairs) < len(matches) or pairs.keys() & known.keys():
         return None
     rows = [dict(map(pairs.__getitem__, tags)) for tags in texts]
-    names, sizes = set(map(_folded, set().union(*rows))), [len(row) for row in rows if row]
+    names, sizes = set(map(folded, set().union(*rows))), [len(row) for row in rows if row]
     has_dash = any(match and match[2] == "-" for match in matches.values())
     if has_dash and not np.median(sizes) == len(names) > 1:
         return None
@@ -160,10 +160,6 @@ def _named_values(cells: Cells, texts: list[list[str]], known: dict[str, str]) -
     return [{name: truth(value) or 0 for name, value in row.items()} for row in rows]
 
 
-def _folded(tag: str) -> str:
-    return " ".join(normalize("NFKC", tag).replace("İ", "i").casefold().split())
-
-
 def _spellings(
     cells: Cells, rows: list[dict[str, int]], known: dict[str, str], notices: list[str]
 ) -> dict[str, str]:
@@ -172,9 +168,9 @@ def _spellings(
     codes: set[str] = set()  # such as the chords Am and AM, which one row has both of
     for tags, count in zip(rows, np.bincount(cells.codes, minlength=len(rows)).tolist(), strict=True):
         counts.update(dict.fromkeys(tags, count))
-        codes.update(tag for tag, n in Counter(_folded(t) for t in tags if len(t) < 3).items() if n > 1)
-    usual = {_folded(tag): tag for tag in [*sorted(counts, key=lambda tag: (counts[tag], tag)), *known]}
-    spellings = {tag: tag if tag in known or _folded(tag) in codes else usual[_folded(tag)] for tag in counts}
+        codes.update(tag for tag, n in Counter(folded(t) for t in tags if len(t) < 3).items() if n > 1)
+    usual = {folded(tag): tag for tag in [*sorted(counts, key=lambda tag: (counts[tag], tag)), *known]}
+    spellings = {tag: tag if tag in known or folded(tag) in codes else usual[folded(tag)] for tag in counts}
     if others := [tag for tag in counts if spellings[tag] != tag]:
         notices.append(f"took the tags {listed(others)} for {listed([spellings[tag] for tag in others])}.")
     return spellings

@@ -55,7 +55,7 @@ def variables_table(path: Path, variables: dict[str, DenseOrSparse], hints: Hint
     matrices = list(variables.values())
     if len(matrices) == 1:  # without labels
         X = matrices[0]
-        d = len(hints.like or ())
+        d = len(hints.places or hints.like or ())
         X = X.T if X.shape[0] == d != X.shape[1] else X
         _limits.check_rows(path, X.shape[0])
         _limits.check_columns(path, X.shape[1], hints.n_known)

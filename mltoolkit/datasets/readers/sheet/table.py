@@ -19,10 +19,10 @@ from mltoolkit.datasets.columns.cells import (
     truth,
     typed,
 )
-from mltoolkit.datasets.columns.identifiers import named_kind
+from mltoolkit.datasets.columns.identifiers import INDEX_NAMES, named_kind
+from mltoolkit.datasets.columns.items import joined, merged
 from mltoolkit.datasets.columns.labels import check_not_labels, label_names
 from mltoolkit.datasets.columns.nominals import in_one_spelling
-from mltoolkit.datasets.columns.roles import INDEX_NAMES
 from mltoolkit.datasets.columns.tags import holds_tags, tag_columns
 from mltoolkit.datasets.columns.totals import without_totals
 
@@ -45,12 +45,13 @@ def cells_table(path: Path, cells: list[Cells], hints: Hints, may_use_commas: bo
     reading = hints.reading.by_name(path, names)
     hints = replace(hints, reading=reading)
     as_text = {*reading.names("text"), *reading.names("drop"), reading.groups} - {*(hints.like or ())}
-    has_index = hints.like is None and names[0] in INDEX_NAMES and names[0] not in as_text
+    if hints.labels_of is not None:
+        cells = joined(cells[names[0] in INDEX_NAMES and len(cells) > 1 :], hints, notices)
+    has_index = hints.like is None and cells[0].name in INDEX_NAMES and cells[0].name not in as_text
     labels = _labels(path, cells[has_index:], hints) if hints.labelled else []
     check_not_labels(path, reading, labels)
     if not hints.new_rows:
-        cells = without_totals(cells, labels, notices)
-    cells = cells[has_index and hints.labels_of is not None :]
+        cells = merged(without_totals(cells, labels, notices), labels, hints, notices)
     lines, identifiers = cells[0].lines, {each.name: each for each in cells if named_kind(each.name)}
     as_text |= {name for name, each in identifiers.items() if _is_mixed(each) and hints.like is None}
     as_text |= {names[0]} if has_index else set()
@@ -74,8 +75,6 @@ def cells_table(path: Path, cells: list[Cells], hints: Hints, may_use_commas: bo
         tagged = tag_columns(tags, {each.name for each in cells}, hints, notices)
         pairs += tagged
         labels = [column.name for column, _ in tagged]
-    if not pairs:
-        raise file_error(path, "has no named column. Add a row of column names.")
     return FileTable(
         path,
         [column for column, _ in pairs],
