@@ -45,7 +45,7 @@ def as_nominal(table: FileTable, column: Column) -> tuple[Column, np.ndarray]:
 def in_one_spelling(
     column: Column, codes: np.ndarray, known: Sequence[str], notices: list[str]
 ) -> tuple[Column, np.ndarray]:
-    """Words that differ in letter case, spacing or a final stop as one: the `known` one, or else the commonest."""
+    """Words that differ in case, spacing or a final stop as one: the `known` one, or else the commonest."""
     counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(column.levels))
     ranked = [*known, *(column.levels[j] for j in np.argsort(-counts, kind="stable"))]
     spellings = {_word(level): level for level in reversed(ranked)}
