@@ -12,7 +12,6 @@ from sklearn.utils import check_array, get_tags, indexable
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from mltoolkit import metrics
 from mltoolkit.choosing.calibrated import Calibrated
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
 from mltoolkit.classifiers.mlknn import MLkNN
@@ -33,6 +32,7 @@ from mltoolkit.evaluation.judge import Judge, is_selector, ranking
 from mltoolkit.evaluation.tuning import TUNING_SECONDS, Grid, Search, summary, variant
 from mltoolkit.kernels.clock import working_seconds
 from mltoolkit.learners.models import seeded
+from mltoolkit.metrics._registry import MetricLike, get, stored_name
 
 _Method = TypeVar("_Method")
 
@@ -65,8 +65,8 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         Any multi-label classifier, selector or Pipeline.
     grid : dict of str to list
         The values to try. A nested parameter is named as in scikit-learn, such as ``"estimator__C"``.
-    metric : str, default="average_precision"
-        Any name that `mltoolkit.metrics.get` knows. A loss is minimised.
+    metric : str, Metric or callable, default="average_precision"
+        Whatever `mltoolkit.metrics.get` takes. A loss is minimised. A saved model keeps only its name.
     budget : int, optional
         How many points of the grid to sample. By default all are tried.
     split : int, split or scikit-learn splitter, optional
@@ -117,7 +117,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         estimator: Any,
         grid: Grid,
         *,
-        metric: str = "average_precision",
+        metric: MetricLike = "average_precision",
         budget: int | None = None,
         split: Any = None,
         classifier: Any = None,
@@ -161,6 +161,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         seed = int(given if isinstance(given, Integral) else draw_seeds(given, 1)[0])
         groups = None if groups is None else np.asarray(groups)
         estimator, search = seeded(self.estimator, seed), self._search(seed)
+        get(self.metric).check(labels)
         rows = check_array(X, "csr", ensure_all_finite=False) if search.judge else X  # it takes columns
         start = working_seconds()
         self._trials = search.trials(estimator, Fold(rows, labels, None, labels[:0], [], seed, groups=groups))
@@ -173,7 +174,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
     def _search(self, seed: int) -> Search:
         if not self.grid:
             raise ValueError('the grid is empty; give values to try, such as {"C": [0.1, 1, 10]}')
-        search = Search(self.grid, self.budget, metrics.get(self.metric), self.split)
+        search = Search(self.grid, self.budget, get(self.metric), self.split)
         if is_selector(self.estimator):
             search.judge = Judge(seeded(MLkNN() if self.classifier is None else self.classifier, seed))
         elif self.classifier is not None:
@@ -275,6 +276,9 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         seconds = self.tuning_seconds_ + found.values.get(TUNING_SECONDS, 0.0)
         values = found.values | search.values | {TUNING_SECONDS: seconds}
         return replace(found, values=values, details=found.details | search.details)
+
+    def _saved_attributes(self) -> dict[str, Any]:
+        return vars(self) | {"metric": stored_name(self.metric)}
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "best_estimator_")

@@ -23,7 +23,7 @@ from mltoolkit.evaluation.seeding import check_seed, supply
 from mltoolkit.evaluation.selection import Selection
 from mltoolkit.evaluation.splits import Split, split_notices, splits_of, splitter_for
 from mltoolkit.evaluation.table import Row, long_table, split_values
-from mltoolkit.metrics import get
+from mltoolkit.metrics._registry import Metric, MetricLike, by_name
 
 METRICS = (
     "average_precision",
@@ -46,7 +46,7 @@ def compare(
     *,
     split: Any = None,
     seed: int = 0,
-    metrics: Sequence[str] = METRICS,
+    metrics: Sequence[MetricLike] | Mapping[str, MetricLike] = METRICS,
     protocol: Any = None,
     scaling: str | None = None,
     vectorizer: Any = None,
@@ -69,8 +69,9 @@ def compare(
         ``ShuffleSplit``. The default is `mltoolkit.evaluation.Auto`.
     seed : int, default=0
         Seeds the splits, and every ``random_state`` that is None.
-    metrics : list of str, optional
-        Names that `mltoolkit.metrics.get` knows. By default, the papers' six and "micro_f1".
+    metrics : list or dict of {str, Metric, callable}, optional
+        Whatever `mltoolkit.metrics.get` takes, such as your own function. The keys of a dict are their names
+        in the table. By default, the papers' six and "micro_f1".
     protocol : protocol, optional
         What to measure. By default a classifier gets ``Classification()``, and a selector
         ``Selection(MLkNN())``.
@@ -104,13 +105,16 @@ def compare(
         raise ValueError('estimators must be a dict of names and estimators, such as {"LSDM": LSDM()}')
     if scaling is not None:
         check_choice("scaling", scaling, SCALINGS)
-    functions = {name: get(name) for name in ([metrics] if isinstance(metrics, str) else metrics)}
+    functions = by_name(metrics)
     methods = [_Method.of(name, estimator, protocol, seed) for name, estimator in estimators.items()]
     work = [
         (name, data, method, method.splits(data, split))
         for name, data in _loaded(datasets, data_dir).items()
         for method in methods
     ]
+    for _, data, method, _ in work:
+        for metric in (*functions.values(), *method.metrics.values()):
+            metric.check(data.Y)
     notices = {
         f"{name}: {each}": None for name, data, _, splits in work for each in split_notices(data, splits)
     }
@@ -146,6 +150,8 @@ class _Method:
     estimator: Any
     protocol: Any
     seed: int
+    metrics: dict[str, Metric]
+    """Those of the protocol."""
 
     @classmethod
     def of(cls, name: str, estimator: Any, protocol: Any, seed: int) -> "_Method":
@@ -157,7 +163,9 @@ class _Method:
             raise ValueError(f"protocol must be one of mltoolkit.evaluation's, got {protocol!r}")
         if not protocol.accepts(estimator):
             raise ValueError(f"the protocol {type(protocol).__name__} does not apply to {name}")
-        method = cls(name, clone(estimator, safe=False), copy.deepcopy(protocol), seed)
+        method = cls(
+            name, clone(estimator, safe=False), copy.deepcopy(protocol), seed, by_name(protocol.metrics)
+        )
         supply(method.estimator, seed, None)
         supply(method.protocol, seed, None)
         return method
@@ -167,7 +175,7 @@ class _Method:
         return splits_of(data, splitter, self.seed)
 
     def measure(self, fold: Fold, functions: Mapping[str, Any]) -> dict[str, float]:
-        outcome = self.protocol.run(self.estimator, fold, {name: get(name) for name in self.protocol.metrics})
+        outcome = self.protocol.run(self.estimator, fold, self.metrics)
         measured = {
             name: metric(fold.Y_test, outcome.scores, outcome.predicted) for name, metric in functions.items()
         }

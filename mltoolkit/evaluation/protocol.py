@@ -119,7 +119,13 @@ class Protocol:
         return bool(self.grid)
 
     def _tuned(self, estimator: Any, fold: Fold, metrics: Metrics, outcome: Outcome) -> Any:
-        search = Search(self.grid, self.budget, metrics[self.metrics[0]], self.inner_split, self._judge)
+        search = Search(
+            self.grid,
+            self.budget,
+            metrics.get(str(self.metrics[0])) or next(iter(metrics.values())),
+            self.inner_split,
+            self._judge,
+        )
         trials = search.trials(estimator, fold)
         best = search.best(trials)["setting"]
         outcome.add_fit(summary(trials, best))

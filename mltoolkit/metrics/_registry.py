@@ -1,11 +1,16 @@
 """The metrics by name: direction, title, what each leaves out, and scorers."""
 
 import difflib
+import inspect
+import pkgutil
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from numbers import Real
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -14,10 +19,13 @@ from mltoolkit.core.sparse import check_sparse
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import check_labels, labels_as_fitted
 from mltoolkit.metrics._auc import macro_auc
-from mltoolkit.metrics._inputs import labels_and_predictions
+from mltoolkit.metrics._inputs import labels_and_predictions, labels_and_scores
 from mltoolkit.metrics._ranking import average_precision, coverage, one_error, ranking_loss
 from mltoolkit.metrics._sets import example_f1, hamming_loss, macro_f1, micro_f1, subset_accuracy
 from mltoolkit.metrics._top import ndcg_at_k, precision_at_k
+
+MetricLike: TypeAlias = str | Callable[..., float]
+"""A name, a `Metric`, or a function of labels and scores."""
 
 
 def _empty_rows(Y: Array) -> Array:
@@ -55,6 +63,8 @@ class Metric:
         Whether `function` takes scores, and not predictions.
     skips : callable, default=None
         Given boolean labels, it marks the rows or labels that the metric leaves out.
+    name : str, optional
+        Its name in the table of results. The default is the function's, or for a lambda the title.
 
     Examples
     --------
@@ -71,9 +81,50 @@ class Metric:
     higher_is_better: bool
     takes_scores: bool = True
     skips: Callable[[Array], Array] | None = None
+    name: str = field(default="", kw_only=True, compare=False)
+
+    def __post_init__(self) -> None:
+        if not self.name:
+            own = getattr(self.function, "__name__", "")
+            object.__setattr__(self, "name", own if own.isidentifier() else self.title)
+        if not callable(self.function) or not isinstance(self.higher_is_better, bool | np.bool_):
+            raise ValueError(f"the Metric {self.name} needs a function, a title, and True or False")
 
     def __call__(self, Y: Matrix, scores: Array, predicted: Array | None = None) -> float:
-        return self.function(Y, scores if self.takes_scores else _sets(scores, predicted))
+        return self._number(self._value(Y, scores if self.takes_scores else _sets(scores, predicted)))
+
+    @property
+    def _is_ours(self) -> bool:
+        return getattr(getattr(self.function, "func", self.function), "__module__", "") in _MODULES
+
+    def _value(self, Y: Matrix, answer: Matrix) -> Any:
+        if self._is_ours:
+            return self.function(Y, answer)
+        # A user's function gets the same types from every caller, and copies, which it may change.
+        Y, answer = (labels_and_scores if self.takes_scores else labels_and_predictions)(Y, answer)
+        return self.function(Y.astype(np.int64), answer.astype(np.float64 if self.takes_scores else np.int64))
+
+    def _number(self, value: Any) -> float:
+        value = value[()] if isinstance(value, np.ndarray) else value
+        if not isinstance(value, Real):
+            raise ValueError(f"the metric {self.name} must return one number, but returned {value!r:.80}")
+        return float(value)
+
+    def check(self, Y: Matrix) -> None:
+        """Try a user's function on made-up scores, and raise `ValueError` if it returns no number.
+
+        Parameters
+        ----------
+        Y : {array-like, sparse matrix} of shape (n_samples, n_labels)
+            Labels like those that it will get. The first hundred rows are used.
+        """
+        value: Any = 0.0
+        if not self._is_ours:
+            scores = np.random.default_rng(0).normal(size=np.shape(Y[:100]))
+            # A sound function may fail on so few rows, as when a label has one class among them.
+            with suppress(Exception), warnings.catch_warnings(action="ignore"):
+                value = self._value(Y[:100], scores if self.takes_scores else scores > 0)
+        self._number(value)
 
     def left_out(self, Y: Matrix, scores: Array | None = None, predicted: Array | None = None) -> int:
         """Count the rows, or for a macro average the labels, that the metric leaves out.
@@ -115,15 +166,18 @@ _METRICS = {
     "subset_accuracy": Metric(subset_accuracy, "Subset accuracy", True, takes_scores=False),
 }
 _AT_K = {"precision": (precision_at_k, "Precision"), "ndcg": (ndcg_at_k, "nDCG")}
+_MODULES = {each.function.__module__ for each in _METRICS.values()} | {precision_at_k.__module__}
 
 
-def get(name: str) -> Metric:
-    """Look up a metric by its name.
+def get(name: MetricLike) -> Metric:
+    """Look up one of the toolkit's metrics, or take your own.
 
     Parameters
     ----------
-    name : str
+    name : str, Metric or callable
         The name of a metric's function, such as "macro_f1". A k is part of the name, as in "precision_at_3".
+        Your own metric is a `Metric`, a function ``(Y, scores)`` for which higher is better, or the dotted
+        name of either, which is imported.
 
     Returns
     -------
@@ -137,14 +191,62 @@ def get(name: str) -> Metric:
     >>> metric.title, metric.higher_is_better
     ('nDCG at 3', True)
     """
-    if at_k := re.fullmatch(r"(precision|ndcg)_at_([1-9]\d*)", str(name)):
-        function, title = _AT_K[at_k[1]]
-        return Metric(partial(function, k=int(at_k[2])), f"{title} at {at_k[2]}", True, skips=_empty_rows)
+    if not isinstance(name, str):
+        return _as_metric(name, repr(name))
+    if "." in name:
+        try:
+            found = pkgutil.resolve_name(name)
+        except Exception as error:  # the user's module may raise anything
+            raise ValueError(f"cannot import the metric {name}: {type(error).__name__}: {error}") from error
+        return replace(_as_metric(found, name), name=name)
+    if at_k := re.fullmatch(r"(precision|ndcg)_at_([1-9]\d*)", name):
+        (function, title), k = _AT_K[at_k[1]], int(at_k[2])
+        return Metric(partial(function, k=k), f"{title} at {k}", True, skips=_empty_rows, name=name)
     if name not in _METRICS:
         known = [*_METRICS, "precision_at_5", "ndcg_at_5"]
-        nearest = difflib.get_close_matches(str(name), known, n=1, cutoff=0)[0]
-        raise ValueError(f"unknown metric {name!r}; did you mean {nearest!r}? Known: {', '.join(known)}")
+        nearest = difflib.get_close_matches(name, known, n=1, cutoff=0)[0]
+        raise ValueError(
+            f"unknown metric {name!r}; did you mean {nearest!r}? Known: {', '.join(known)}. "
+            "Name your own as module.function"
+        )
     return _METRICS[name]
+
+
+def _as_metric(given: Any, shown: str) -> Metric:
+    if isinstance(given, Metric):
+        return given
+    for metric in _METRICS.values():  # a loss of ours keeps its direction
+        if metric.function is given:
+            return metric
+    if not callable(given) or isinstance(given, type):
+        raise ValueError(f"the metric {shown} must be a metrics.Metric or a function (Y, scores)")
+    try:
+        with suppress(ValueError):  # a function written in C may have no signature
+            inspect.signature(given).bind("Y", "scores")
+    except TypeError as error:
+        raise ValueError(f"the metric {shown} must take the arguments (Y, scores): {error}") from error
+    return Metric(given, getattr(getattr(given, "func", given), "__name__", type(given).__name__), True)
+
+
+def by_name(given: MetricLike | Iterable[MetricLike] | Mapping[str, MetricLike]) -> dict[str, Metric]:
+    """Metrics under their names in the table of results, which for a dict are its keys."""
+    if isinstance(given, Mapping):
+        return {name: get(each) for name, each in given.items()}
+    found: dict[str, Metric] = {}
+    for each in [given] if isinstance(given, str) or callable(given) else given:
+        metric = get(each)
+        if repr(found.setdefault(metric.name, metric)) != repr(metric):  # equal partials compare unequal
+            raise ValueError(f"two metrics are named {metric.name!r}; pass a dict of names and metrics")
+    return found
+
+
+def stored_name(given: MetricLike) -> str:
+    """Text in place of a metric, for a file that holds no code. `get` gives the same metric, or refuses."""
+    if isinstance(given, str):
+        return given
+    if (metric := get(given)) in _METRICS.values():
+        return metric.name
+    return f"{given.__module__}.{given.__qualname__}" if inspect.isfunction(given) else f"<{metric.name}>"
 
 
 @dataclass(frozen=True)
@@ -156,19 +258,19 @@ class _Scorer:
             answer = label_scores(estimator, X)
         else:
             answer = estimator.predict(X) if hasattr(estimator, "predict") else label_scores(estimator, X) > 0
-        value = self.metric.function(labels_as_fitted(estimator, X, Y), answer)
+        value = self.metric(labels_as_fitted(estimator, X, Y), answer, answer)
         return value if self.metric.higher_is_better else -value
 
 
-def scorer(name: str) -> Callable[[Any, Matrix, Matrix], float]:
+def scorer(name: MetricLike) -> Callable[[Any, Matrix, Matrix], float]:
     """Make a scikit-learn scorer of a metric.
 
     scikit-learn's own string "average_precision" is another metric: it ranks the rows within each label.
 
     Parameters
     ----------
-    name : str
-        The name of a metric's function, such as "macro_f1". A k is part of the name, as in "precision_at_3".
+    name : str, Metric or callable
+        Whatever `get` takes.
 
     Returns
     -------

@@ -43,7 +43,8 @@ def encode(value: Any, arrays: list[Array], own: dict[str, type]) -> Any:
         return {"csr": each([value.data, value.indices, value.indptr, value.shape])}
     if isinstance(value, np.random.RandomState):
         return {"random_state": each(value.get_state())}
-    name, state = _type_name(value, own), vars(value)
+    name = _type_name(value, own)
+    state = value._saved_attributes() if hasattr(value, "_saved_attributes") else vars(value)
     nodes = {
         key: {"forest": each([type(item).__name__, item.get_params()])}
         if key == "estimator" and getattr(value, "_unpacks_forests", False) and is_forest(item)
