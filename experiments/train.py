@@ -100,14 +100,13 @@ def _pipeline(setting: Any) -> Any:
 
     from mltoolkit import Preprocessor, Tuned
     from mltoolkit.evaluation._dense import Densifier
-    from mltoolkit.evaluation.sensitivity import OverTheGrid
 
     estimator, protocol = setting.estimator, setting.protocol
     plain = {"pca": None, "missing": 0, "noise": 0, "train_share": 1, "n_features": None}
     if changed := [key for key, value in plain.items() if getattr(protocol, key, value) != value]:
         hint = "; set its size as algorithm.n_features" if "n_features" in changed else ""
         raise ValueError(f"protocol.{changed[0]} is for evaluation, and a model is trained without it{hint}")
-    if isinstance(protocol, OverTheGrid):
+    if not getattr(protocol, "tunes", True):
         raise ValueError("this protocol chooses nothing from its grid; protocol=tuning does")
     judge = getattr(protocol, "classifier", None)
     if getattr(protocol, "grid", None):

@@ -23,11 +23,14 @@ from mltoolkit import datasets, metrics
 from mltoolkit.core.validation import check_choice
 from mltoolkit.datasets._load import label_files
 from mltoolkit.datasets._reading import Reading
+from mltoolkit.evaluation.cache import StepCache
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.preprocessing import SCALINGS
 from mltoolkit.evaluation.seeding import check_seed, supply
 from mltoolkit.evaluation.splits import Split, splits_of, splitter_for
 from mltoolkit.evaluation.tuning import check_grid
+
+_STEPS = StepCache()
 
 
 class Setting:
@@ -113,7 +116,9 @@ class Setting:
         return splits_of(self.dataset, self.splitter, self.config.seed)
 
     def fold(self, split: Split) -> Fold:
-        fold = Fold.of(self.dataset, split, self.config.dataset.scaling, self.config.seed, self.vectorizer)
+        fold = Fold.of(
+            self.dataset, split, self.config.dataset.scaling, self.config.seed, self.vectorizer, _STEPS
+        )
         return replace(fold, image_shape=self.image_shape())
 
     def image_shape(self) -> tuple[int, int] | None:

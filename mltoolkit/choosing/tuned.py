@@ -27,9 +27,9 @@ from mltoolkit.core.validation import (
     unmasked,
 )
 from mltoolkit.diagnostics import Diagnostics, Part
+from mltoolkit.evaluation.fits import Fit, Judge, is_selector, ranking, variant
 from mltoolkit.evaluation.fold import Fold
-from mltoolkit.evaluation.judge import Judge, is_selector, ranking
-from mltoolkit.evaluation.tuning import TUNING_SECONDS, Grid, Search, summary, variant
+from mltoolkit.evaluation.tuning import TUNING_SECONDS, Grid, Search, summary
 from mltoolkit.kernels.clock import working_seconds
 from mltoolkit.learners.models import seeded
 from mltoolkit.metrics._registry import MetricLike, get, stored_name
@@ -162,7 +162,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         groups = None if groups is None else np.asarray(groups)
         estimator, search = seeded(self.estimator, seed), self._search(seed)
         get(self.metric).check(labels)
-        rows = check_array(X, "csr", ensure_all_finite=False) if search.judge else X  # it takes columns
+        rows = check_array(X, "csr", ensure_all_finite=False) if is_selector(estimator) else X  # by column
         start = working_seconds()
         self._trials = search.trials(estimator, Fold(rows, labels, None, labels[:0], [], seed, groups=groups))
         self.tuning_seconds_ = working_seconds() - start
@@ -174,9 +174,9 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
     def _search(self, seed: int) -> Search:
         if not self.grid:
             raise ValueError('the grid is empty; give values to try, such as {"C": [0.1, 1, 10]}')
-        search = Search(self.grid, self.budget, get(self.metric), self.split)
+        search = Search(self.grid, self.budget, get(self.metric), self.split, Fit())
         if is_selector(self.estimator):
-            search.judge = Judge(seeded(MLkNN() if self.classifier is None else self.classifier, seed))
+            search.fit = Judge(seeded(MLkNN() if self.classifier is None else self.classifier, seed))
         elif self.classifier is not None:
             raise ValueError(f"classifier judges a selector, which {type(self.estimator).__name__} is not")
         return search

@@ -159,7 +159,7 @@ class LabelSpecificClassifier(GroupedClassifier):
         n_jobs = self.n_jobs if rows.n * self.n_centres_.mean() > 20_000 else 1
         return np.column_stack(parallel_map(lambda label: label.score(rows), self._labels, n_jobs))
 
-    def _scores_along(
+    def _path_scores(
         self, Cs: list[float], X: Matrix, Y: Matrix, X_test: Matrix, groups: Array | None = None
     ) -> list[Array]:
         """The features do not depend on C, and each SVM starts from the one before. It spoils this object."""

@@ -84,7 +84,7 @@ class LIFT(LabelSpecificClassifier):
     (24, 64)
     """
 
-    _along = "C"
+    _path_parameter = "C"
 
     def __init__(
         self,

@@ -108,7 +108,7 @@ class LSDM(LabelSpecificClassifier):
     (10, 4)
     """
 
-    _along = "C"
+    _path_parameter = "C"
 
     def __init__(
         self,

@@ -71,7 +71,7 @@ class MLkNN(MultiLabelClassifier):
     0.84
     """
 
-    _along = "k"
+    _path_parameter = "k"
 
     def __init__(
         self, k: int = 10, *, smoothing: float = 1.0, memory_mb: float = MEMORY_MB, n_jobs: int | None = -1
@@ -114,7 +114,7 @@ class MLkNN(MultiLabelClassifier):
     def _score(self, X: Matrix) -> Array:
         return _look_up(self._table, self._Y, self._nearest(X, self._table.shape[1] - 1))
 
-    def _scores_along(
+    def _path_scores(
         self, ks: list[int], X: Matrix, Y: Matrix, X_test: Matrix, groups: Array | None = None
     ) -> Iterator[Array]:
         """One search serves every k, since the neighbours come nearest first. It spoils this object."""

@@ -15,8 +15,9 @@ from tqdm import tqdm
 from mltoolkit.classifiers.mlknn import MLkNN
 from mltoolkit.core.validation import check_choice
 from mltoolkit.datasets import Dataset, load
+from mltoolkit.evaluation.cache import StepCache
+from mltoolkit.evaluation.fits import is_selector
 from mltoolkit.evaluation.fold import Fold
-from mltoolkit.evaluation.judge import is_selector
 from mltoolkit.evaluation.preprocessing import SCALINGS
 from mltoolkit.evaluation.protocol import Classification
 from mltoolkit.evaluation.seeding import check_seed, supply
@@ -125,14 +126,14 @@ def compare(
             raise ValueError("no data set has text for the vectorizer; name its columns in load(text=[...])")
         vectorizer = clone(vectorizer)
         supply(vectorizer, seed, None)
-    rows = []
+    rows, cache = [], StepCache() if len(methods) > 1 else None
     total = sum(len(splits) for *_, splits in work)
     with tqdm(total=total, unit="split", delay=_QUIET_SECONDS, disable=not progress) as bar:
         for name, data, method, splits in work:
             bar.set_description(f"{method.name} on {name}", refresh=False)
             for number, each in enumerate(splits):
                 try:
-                    fold = Fold.of(data, each, scaling or data.scaling, seed, vectorizer)
+                    fold = Fold.of(data, each, scaling or data.scaling, seed, vectorizer, cache)
                     values = method.measure(fold, functions)
                 except Exception as error:
                     error.add_note(f"This happened with {method.name} on split {number} of {name}.")

@@ -1,5 +1,6 @@
-"""One split of a data set, as steps and protocols see it."""
+"""One split of a data set, and what a step is."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -10,9 +11,24 @@ from mltoolkit.core.groups import fit_in_groups
 from mltoolkit.core.sparse import check_sparse
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.evaluation._text import Terms, inputs_of
+from mltoolkit.evaluation.cache import StepCache
 from mltoolkit.evaluation.copies import groups_of
 from mltoolkit.evaluation.preprocessing import Preprocessor, count_missing
-from mltoolkit.evaluation.splits import Split
+from mltoolkit.evaluation.splits import Split, Splitter, divide
+
+
+class Step:
+    """Turns a fold into another, and learns from its training rows alone."""
+
+    keeps_features = True
+    """False if the features that it gives are no longer the data's own."""
+
+    def may_be_cached(self, fold: "Fold") -> bool:
+        """Whether the result is worth keeping for other algorithms. It must then involve no chance."""
+        return False
+
+    def __call__(self, fold: "Fold") -> "Fold":
+        raise NotImplementedError
 
 
 @dataclass(frozen=True)
@@ -21,8 +37,11 @@ class Origin:
 
     dataset: Any
     split: Split
-    scaling: str
-    vectorizer: Any
+    encoding: "Encoding"
+
+    @property
+    def text(self) -> dict[str, Array]:
+        return getattr(self.dataset, "text", {})
 
 
 @dataclass
@@ -41,12 +60,21 @@ class Fold:
     groups: Array | None = None
     """The group of each training row. Whatever divides those rows again keeps a group together."""
     origin: Origin | None = field(default=None, repr=False)
+    cache: StepCache | None = field(default=None, repr=False)
 
     @classmethod
-    def of(cls, dataset: Any, split: Split, scaling: str, seed: int, vectorizer: Any = None) -> Self:
+    def of(
+        cls,
+        dataset: Any,
+        split: Split,
+        scaling: str,
+        seed: int,
+        vectorizer: Any = None,
+        cache: StepCache | None = None,
+    ) -> "Fold":
         """The rows of `split`, imputed and scaled, with the terms of any text."""
         X, Y, (train, test) = check_sparse(dataset.X), check_sparse(dataset.Y, "Y"), split
-        groups = groups_of(dataset)
+        groups, encoding = groups_of(dataset), Encoding(scaling, vectorizer)
         raw = cls(
             X_train=X[train],
             Y_train=Y[train],
@@ -57,13 +85,23 @@ class Fold:
             imputed=count_missing(X),
             image_shape=getattr(dataset, "image_shape", None),
             groups=None if groups is None else groups[train],
-            origin=Origin(dataset, split, scaling, vectorizer),
+            origin=Origin(dataset, split, encoding),
+            cache=cache,
         )
-        if not getattr(dataset, "text", None):
-            return raw.transformed(Preprocessor(scaling))
-        terms, X_train = Terms.learned(inputs_of(dataset, train), vectorizer, Preprocessor(scaling))
-        X_test, names = terms.transform(inputs_of(dataset, test)), terms.names(raw.feature_names)
-        return replace(raw, X_train=X_train, X_test=X_test, feature_names=names, image_shape=None)
+        return raw.after(encoding)
+
+    def after(self, step: Step) -> "Fold":
+        """The result of `step`, from the cache if another algorithm has had it."""
+        if self.cache is None or not step.may_be_cached(self):
+            return step(self)
+
+        def changes() -> dict[str, Any]:
+            return {name: new for name, new in vars(step(self)).items() if new is not getattr(self, name)}
+
+        source = self.origin and (self.origin.split, self.origin.text)
+        return replace(
+            self, **self.cache.get((step, replace(self, origin=None, cache=None), source), changes)
+        )
 
     def transformed(self, transformer: Any) -> Self:
         """Fit `transformer` on the training rows, and apply it to both parts."""
@@ -85,14 +123,37 @@ class Fold:
             origin=None,
         )
 
-    def trained_on(self, rows: Array) -> Self:
+    def parts(self, splitter: Splitter) -> Iterator[Self]:
+        """An `inner` fold for each split that `splitter` makes."""
+        return map(self.inner, divide(splitter, self.Y_train, None, self.seed, self.groups))
+
+    def trained_on(self, rows: Array) -> "Fold":
         """The fold with only these of its training rows. Scaling and terms are learned from them alone."""
         if self.origin is None:
             return replace(self.inner((rows, rows)), X_test=self.X_test, Y_test=self.Y_test)
-        origin, (train, test) = self.origin, self.origin.split
-        fewer = self.of(origin.dataset, (train[rows], test), origin.scaling, self.seed, origin.vectorizer)
+        dataset, (train, test), how = self.origin.dataset, self.origin.split, self.origin.encoding
+        fewer = self.of(dataset, (train[rows], test), how.scaling, self.seed, how.vectorizer, self.cache)
         return replace(fewer, Y_train=self.Y_train[rows], image_shape=self.image_shape)
 
     def fit(self, estimator: Any) -> Any:
-        """A copy of `estimator`, fitted on the training rows."""
+        """A copy of `estimator`, fitted on the training rows and given whatever else its `fit` asks for."""
         return fit_in_groups(clone(estimator, safe=False), self.X_train, self.Y_train, self.groups)
+
+
+@dataclass
+class Encoding(Step):
+    """The first step of every fold: impute and scale the features, and join the terms of any text to them."""
+
+    scaling: str
+    vectorizer: Any
+
+    def may_be_cached(self, fold: Fold) -> bool:
+        return bool(fold.origin and fold.origin.text)  # scaling alone is as quick as a look in the cache
+
+    def __call__(self, fold: Fold) -> Fold:
+        if not (fold.origin and fold.origin.text):
+            return fold.transformed(Preprocessor(self.scaling))
+        train, test = (inputs_of(fold.origin.dataset, rows) for rows in fold.origin.split)
+        terms, X_train = Terms.learned(train, self.vectorizer, Preprocessor(self.scaling))
+        X_test, names = terms.transform(test), terms.names(fold.feature_names)
+        return replace(fold, X_train=X_train, X_test=X_test, feature_names=names, image_shape=None)

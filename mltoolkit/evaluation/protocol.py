@@ -1,55 +1,72 @@
-"""The course that every protocol takes on a split, and the plain protocol for classifiers."""
+"""The protocol: a list of steps, a fit and a list of measurements. Its subclasses only fill these in."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ClassVar
 
 from scipy import sparse
 
-import mltoolkit.evaluation.steps as steps
-from mltoolkit.core.scores import Answer, scores_and_sets
-from mltoolkit.core.types import Array
 from mltoolkit.core.validation import check_count
-from mltoolkit.diagnostics import Diagnostics
 from mltoolkit.evaluation._dense import hinting_at_dense
-from mltoolkit.evaluation.fold import Fold
-from mltoolkit.evaluation.judge import Judge
-from mltoolkit.evaluation.outcome import Outcome, plain
-from mltoolkit.evaluation.tuning import TUNING_SECONDS, Grid, Point, Search, point_answers, summary, variant
-
-Metrics = Mapping[str, Callable[[Array, Array], float]]
-"""Functions of labels and scores, by name."""
+from mltoolkit.evaluation.fits import Fit, Measure, variant
+from mltoolkit.evaluation.fold import Fold, Step
+from mltoolkit.evaluation.measurements import Fitted, Measurement, attributes, diagnostics
+from mltoolkit.evaluation.outcome import Outcome
+from mltoolkit.evaluation.steps import (
+    DenseFeatures,
+    FewerRows,
+    LabelNoise,
+    MissingLabels,
+    PrincipalComponents,
+)
+from mltoolkit.evaluation.tuning import TUNING_SECONDS, Grid, Search, summary
 
 NOT_IN_KEY = {"in_key": False}
 """Marks a protocol's field that changes no score, so that changing it keeps the stored results."""
 
 
+@dataclass(kw_only=True)
 class Protocol:
-    """Apply the steps, choose the parameters, fit, score and measure. A subclass overrides any of these."""
+    """The keys that every protocol has, which `Classification` documents, and its course on a split."""
+
+    pca: float | None = None
+    missing: float = 0.0
+    meaning: str = "hide_positives"
+    grid: Grid = field(default_factory=dict)
+    budget: int | None = None
+    metrics: list[Any] = field(default_factory=list)
+    noise: float = 0.0
+    train_share: float = 1.0
+    dense: bool = False
+    inner_split: Any = None
 
     prefers_own_split: ClassVar[bool] = False
-    _needs: ClassVar[tuple[str, ...]] = ("predict", "decision_function")
-    # Every protocol has these keys. Its subclasses give the defaults, each in the order that it was released.
-    pca: float | None
-    missing: float
-    meaning: str
-    noise: float
-    train_share: float
-    dense: bool
-    grid: Grid
-    budget: int | None
-    inner_split: Any
-    metrics: list[str]
+    tunes: ClassVar[bool] = True
+    """Whether the grid is there to choose from."""
 
     def __post_init__(self) -> None:
-        steps.check_variations(self.pca, self.missing, self.meaning)
-        steps.check_robustness(self.noise, self.train_share)
-        if not isinstance(self.dense, bool):
-            raise ValueError(f"protocol.dense must be true or false, got {self.dense!r}")
+        self._steps()  # they check their keys
         if self.budget is not None:
             check_count("protocol.budget", self.budget)
         if self.grid and not self.metrics:
             raise ValueError("protocol.metrics must name the metric to tune by, as protocol=tuning does")
+
+    def _steps(self) -> list[Step]:
+        # Labels are corrupted first, so that a row keeps its faults as the training share grows.
+        return [
+            MissingLabels(self.missing, self.meaning),
+            LabelNoise(self.noise),
+            FewerRows(self.train_share),
+            DenseFeatures(self.dense),
+            PrincipalComponents(self.pca),
+        ]
+
+    def _fit(self) -> Fit:
+        return Fit()
+
+    def _measurements(self) -> list[Measurement]:
+        return [diagnostics]
 
     def accepts(self, estimator: Any) -> bool:
         """Whether this protocol can evaluate an estimator.
@@ -64,9 +81,9 @@ class Protocol:
         bool
             True if `run` takes it.
         """
-        return any(hasattr(estimator, method) for method in self._needs)
+        return any(hasattr(estimator, method) for method in self._fit().needs)
 
-    def run(self, estimator: Any, fold: Fold, metrics: Metrics) -> Outcome:
+    def run(self, estimator: Any, fold: Fold, metrics: Mapping[str, Measure]) -> Outcome:
         """Evaluate an estimator on one split.
 
         Parameters
@@ -76,82 +93,41 @@ class Protocol:
         fold : Fold
             The training and test rows.
         metrics : dict of str to callable
-            The functions that the protocol's `metrics` name.
+            The functions that the protocol's `metrics` name, in their order.
 
         Returns
         -------
         Outcome
             The test `scores`, the `predicted` sets, and the other `values`, `curves` and `details`.
         """
-        # Labels are corrupted first, so that a row keeps its faults as the training share grows.
-        original = steps.with_noise(steps.with_missing(fold, self.missing, self.meaning), self.noise)
-        original = steps.with_dense(steps.with_fewer_rows(original, self.train_share), self.dense)
-        fold = steps.with_pca(original, self.pca)
-        with hinting_at_dense(sparse.issparse(fold.X_train)):
-            return self._evaluate(estimator, fold, original, metrics)
-
-    def _evaluate(self, estimator: Any, fold: Fold, original: Fold, metrics: Metrics) -> Outcome:
+        original = fold
+        for step in self._steps():
+            fold = fold.after(step)
+            original = fold if step.keeps_features else original
+        fit, estimator = self._fit().prepared(estimator, fold)
         positives = fold.Y_train.sum(axis=0).tolist()
         outcome = Outcome(details={"training_rows": len(fold.Y_train), "training_positives": positives})
-        if self._tunes:
-            with outcome.timing(TUNING_SECONDS):
-                estimator = self._tuned(estimator, fold, metrics, outcome)
-        with outcome.timing("fit_seconds"):
-            model = fold.fit(estimator)
-        with outcome.timing("score_seconds"):
-            outcome.scores, outcome.predicted = self._answer(model, fold)
-        found = _diagnostics(model, fold)
-        outcome.values["fit_seconds"] -= found.values.get(TUNING_SECONDS, 0.0)  # the estimator tuned itself
-        outcome.add_fit(found)
-        if fold is not original and (found.errors or found.examples):
-            found = _diagnostics(original.fit(estimator), original)
-        outcome.add_features(found, original.image_shape)
-        self._measure_reference(original, metrics, outcome)
-        self._measure(model, fold, metrics, outcome)
+        with hinting_at_dense(sparse.issparse(fold.X_train)):
+            if self.grid and self.tunes:
+                with outcome.timing(TUNING_SECONDS):
+                    estimator = self._tuned(estimator, fit, fold, metrics, outcome)
+            with outcome.timing("fit_seconds"):
+                model = fold.fit(estimator)
+            with outcome.timing("score_seconds"):
+                outcome.scores, outcome.predicted = fit.answer(model, fold)
+            for measure in self._measurements():
+                measure(Fitted(estimator, model, fit, fold, original, metrics), outcome)
         return outcome
 
-    @property
-    def _judge(self) -> Judge | None:
-        return None
-
-    @property
-    def _tunes(self) -> bool:
-        return bool(self.grid)
-
-    def _tuned(self, estimator: Any, fold: Fold, metrics: Metrics, outcome: Outcome) -> Any:
-        search = Search(
-            self.grid,
-            self.budget,
-            metrics.get(str(self.metrics[0])) or next(iter(metrics.values())),
-            self.inner_split,
-            self._judge,
-        )
+    def _tuned(
+        self, estimator: Any, fit: Fit, fold: Fold, metrics: Mapping[str, Measure], out: Outcome
+    ) -> Any:
+        metric = metrics.get(str(next(iter(self.metrics)))) or next(iter(metrics.values()))
+        search = Search(self.grid, self.budget, metric, self.inner_split, fit)
         trials = search.trials(estimator, fold)
         best = search.best(trials)["setting"]
-        outcome.add_fit(summary(trials, best))
+        out.add_fit(summary(trials, best))
         return variant(estimator, best)
-
-    def _point_answers(self, estimator: Any, points: list[Point], fold: Fold) -> Iterator[tuple[int, Answer]]:
-        return point_answers(estimator, points, fold)
-
-    def _answer(self, model: Any, fold: Fold) -> Answer:
-        return scores_and_sets(model, fold.X_test)
-
-    def _measure_reference(self, original: Fold, metrics: Metrics, outcome: Outcome) -> None:
-        """Add what does not depend on the estimator, from the fold with its own features."""
-
-    def _measure(self, model: Any, fold: Fold, metrics: Metrics, outcome: Outcome) -> None:
-        """Add whatever else the protocol measures."""
-
-
-def _diagnostics(model: Any, fold: Fold) -> Diagnostics:
-    hook = getattr(model, "diagnostics", None)
-    if not callable(hook):
-        return Diagnostics()
-    found = hook((fold.X_train, fold.Y_train), (fold.X_test, fold.Y_test))
-    if not isinstance(found, Diagnostics):
-        raise TypeError(f"{type(model).__name__}.diagnostics must return a mltoolkit.Diagnostics")
-    return found
 
 
 @dataclass
@@ -180,7 +156,7 @@ class Classification(Protocol):
         How many points of the grid to sample. By default all are tried.
     inner_split : int, split or scikit-learn splitter, optional
         How tuning divides the training rows. The default is three folds.
-    metrics : list of str, optional
+    metrics : list of {str, Metric, callable}, optional
         The first is the metric to tune by.
 
     Examples
@@ -193,25 +169,6 @@ class Classification(Protocol):
     """
 
     record: list[str] = field(default_factory=list, metadata=NOT_IN_KEY)
-    _: KW_ONLY
-    pca: float | None = None
-    missing: float = 0.0
-    meaning: str = steps.MEANINGS[0]
-    noise: float = 0.0
-    train_share: float = 1.0
-    dense: bool = False
-    grid: Grid = field(default_factory=dict)
-    budget: int | None = None
-    inner_split: Any = None
-    metrics: list[str] = field(default_factory=list)
 
-    def _measure(self, model: Any, fold: Fold, metrics: Metrics, outcome: Outcome) -> None:
-        present = [name for name in self.record if hasattr(model, name)]
-        outcome.details |= {name.rstrip("_"): plain(getattr(model, name)) for name in present}
-        outcome.unrecorded = [
-            name
-            for name in dir(model)
-            if not name.startswith("__")
-            and name not in self.record
-            and name.rstrip("_") not in outcome.details
-        ]
+    def _measurements(self) -> list[Measurement]:
+        return [*super()._measurements(), partial(attributes, self.record)]

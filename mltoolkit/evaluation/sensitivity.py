@@ -1,43 +1,14 @@
 """The test metrics at every point of a grid. Nothing is chosen by them."""
 
 from dataclasses import dataclass
-from numbers import Integral
-from typing import Any
+from functools import partial
 
-from mltoolkit.evaluation.fold import Fold
-from mltoolkit.evaluation.outcome import Outcome
-from mltoolkit.evaluation.protocol import Classification, Metrics, Protocol
-from mltoolkit.evaluation.tuning import as_text, grid_points
-
-
-class OverTheGrid(Protocol):
-    """Makes a protocol measure along its `grid`, in place of tuning on it."""
-
-    along: str
-
-    @property
-    def _tunes(self) -> bool:
-        return False
-
-    def _measure(self, model: Any, fold: Fold, metrics: Metrics, outcome: Outcome) -> None:
-        super()._measure(model, fold, metrics, outcome)
-        points = grid_points(self.grid, self.budget, fold.seed)
-        along = self.along if all(isinstance(point.get(self.along), Integral) for point in points) else ""
-        outcome.details["sensitivity"] = []
-        measured = {
-            place: {name: answer.measure(metric, fold.Y_test) for name, metric in metrics.items()}
-            for place, answer in self._point_answers(model, points, fold)
-        }
-        for place, point in enumerate(points):
-            values = measured[place]
-            outcome.details["sensitivity"].append({"setting": as_text(point), "values": values})
-            where = " ".join(f"{key} {value}" for key, value in point.items() if key != along)
-            for name, value in values.items():
-                outcome.add_point(f"sensitivity/{name}/{where or 'default'}", point.get(along, 0), value)
+from mltoolkit.evaluation.measurements import Measurement, sensitivity
+from mltoolkit.evaluation.protocol import Classification
 
 
 @dataclass
-class ClassifierSensitivity(OverTheGrid, Classification):
+class ClassifierSensitivity(Classification):
     """`Classification` at the classifier's own setting, and the test `metrics` at every point of `grid`.
 
     Nothing is chosen by them.
@@ -60,3 +31,7 @@ class ClassifierSensitivity(OverTheGrid, Classification):
     """
 
     along: str = "max_iter"
+    tunes = False
+
+    def _measurements(self) -> list[Measurement]:
+        return [*super()._measurements(), partial(sensitivity, self.grid, self.budget, self.along)]

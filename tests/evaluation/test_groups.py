@@ -15,7 +15,6 @@ from mltoolkit.datasets import Dataset, load
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.protocol import Classification
 from mltoolkit.evaluation.splits import Files, HoldOut, KFold, divide, splitter_for
-from mltoolkit.evaluation.steps import validation_part
 from mltoolkit.models.named import NamedModel
 from tests.lab import compute
 
@@ -129,7 +128,7 @@ def test_inner_splits_keep_groups_together(model):
 def test_protocols_keep_groups_together():
     protocol = Classification(grid={"c": [1, 2]}, metrics=("macro_auc",))
     assert "tuned/c" in set(compare({"m": Strict()}, NUMBERED, split=2, protocol=protocol).metric)
-    part = validation_part(Fold.of(NUMBERED, KFold(2)(Y, None, 0, PATIENT)[0], "none", 0))
+    (part,) = Fold.of(NUMBERED, KFold(2)(Y, None, 0, PATIENT)[0], "none", 0).parts(HoldOut(1, 0.75))
     assert not set(part.X_train[:, 0]) & set(part.X_test[:, 0])
 
 

@@ -7,7 +7,8 @@ from sklearn.decomposition import PCA
 from mltoolkit import LDFM, MSSL, BinaryRelevance, MLkNN, metrics
 from mltoolkit.evaluation.protocol import Fold
 from mltoolkit.evaluation.selection import FeatureCurve, Selection, Sensitivity
-from mltoolkit.evaluation.steps import validation_part, with_missing
+from mltoolkit.evaluation.splits import HoldOut
+from mltoolkit.evaluation.steps import MissingLabels
 from tests.problems import make
 
 X, Y = make(200, 30)
@@ -52,7 +53,9 @@ def test_the_curve_equals_refits(classifier):
 
 
 def test_both_meanings_of_missing_labels():
-    hidden, flooded = (with_missing(FOLD, 0.4, meaning) for meaning in ("hide_positives", "read_as_positive"))
+    hidden, flooded = (
+        MissingLabels(0.4, meaning)(FOLD) for meaning in ("hide_positives", "read_as_positive")
+    )
     assert hidden.Y_train.sum() == Y[:140].sum() - round(0.4 * Y[:140].sum())
     assert (hidden.Y_train <= Y[:140]).all()
     assert (flooded.Y_train >= Y[:140]).all()
@@ -72,7 +75,7 @@ def test_tuning_picks_the_best_trial_and_never_sees_test_rows():
     np.testing.assert_array_equal(outcome.scores, judged(MSSL(**tuned).fit(X[:140], Y[:140]).order_[:5]))
     other = replace(FOLD, X_test=-FOLD.X_test, Y_test=1 - FOLD.Y_test)
     assert protocol.run(MSSL(), other, METRICS).details["trials"] == trials
-    part = validation_part(FOLD)
+    (part,) = FOLD.parts(HoldOut(1, 0.75))
     assert sorted([*part.X_train[:, 0], *part.X_test[:, 0]]) == sorted(X[:140, 0])
 
 

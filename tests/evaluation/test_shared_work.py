@@ -6,8 +6,9 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from mltoolkit import LIFT, LSDM, MLkNN, Tuned
+from mltoolkit.evaluation.fits import Fit, variant
 from mltoolkit.evaluation.fold import Fold
-from mltoolkit.evaluation.tuning import grid_points, point_answers, variant
+from mltoolkit.evaluation.tuning import grid_points
 from tests.problems import make
 
 X, Y = make(200, density=0.2)
@@ -26,7 +27,7 @@ SEARCHES = {
 def test_every_point_scores_as_its_own_fit(name, store):
     estimator, grid = SEARCHES[name]
     points, fold = grid_points(grid, None, 0), Fold(store(X[:150]), Y[:150], store(X[150:]), Y[150:], [], 0)
-    found = dict(point_answers(estimator, points, fold))
+    found = dict(Fit().answers(estimator, points, fold))
     assert sorted(found) == list(range(len(points)))
     for place, point in enumerate(points):
         alone = fold.fit(variant(estimator, point)).decision_function(fold.X_test)
@@ -39,7 +40,7 @@ def test_a_subclass_that_scores_in_its_own_way_is_fitted_at_every_point():
             return -super()._score(X)
 
     fold = Fold(X[:150], Y[:150], X[150:], Y[150:], [], 0)
-    ((_, plain),), ((_, turned),) = (point_answers(kind(), [{"k": 5}], fold) for kind in (MLkNN, Reversed))
+    ((_, plain),), ((_, turned),) = (Fit().answers(kind(), [{"k": 5}], fold) for kind in (MLkNN, Reversed))
     np.testing.assert_array_equal(turned.scores, -plain.scores)
 
 

@@ -13,7 +13,7 @@ from mltoolkit.datasets import Dataset
 from mltoolkit.evaluation import Selection
 from mltoolkit.evaluation._text import inputs_of
 from mltoolkit.evaluation.fold import Fold
-from mltoolkit.evaluation.steps import with_fewer_rows
+from mltoolkit.evaluation.steps import FewerRows
 from mltoolkit.models.named import NamedModel
 
 RNG = np.random.default_rng(0)
@@ -30,7 +30,7 @@ SPLIT = np.arange(60), np.arange(60, 80)
 def test_a_word_found_only_in_test_rows_never_enters_the_vocabulary():
     fold = Fold.of(ONLY_TEXT, SPLIT, "none", 0)
     assert {word for word in fold.feature_names if "row" in word} == {f"row{i}" for i in range(60)}
-    assert sum("row" in word for word in with_fewer_rows(fold, 0.5).feature_names) == 30
+    assert sum("row" in word for word in FewerRows(0.5)(fold).feature_names) == 30
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,8 @@ def test_objects_and_dotted_names_are_measured_under_their_names():
 def test_tuning_heeds_the_direction(metric):
     ours, own = (Tuned(MLkNN(), GRID, metric=each, random_state=0) for each in ("hamming_loss", metric))
     assert own.fit(X, Y).best_params_ == ours.fit(X, Y).best_params_ == {"k": 15}
-    assert set(values(protocol=Classification(grid=GRID, metrics=[metric]))["tuned/k"]) == {15}
+    chosen = [values(protocol=Classification(grid=GRID, metrics=[each])) for each in ("hamming_loss", metric)]
+    assert chosen[0]["tuned/k"].equals(chosen[1]["tuned/k"])
     assert metrics.scorer(metric)(own, X, Y) % 1 == pytest.approx(right(Y, own.decision_function(X)))
 
 
