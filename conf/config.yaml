@@ -22,6 +22,7 @@ dry_run: false  # list the jobs and which are done
 force: false  # compute every split again
 reuse_stale: false  # accept results that other code produced
 split_jobs: false  # make every split a job of its own
+debug: false  # run in this process, so that breakpoint() stops and an exception comes through
 
 hydra:
   help:

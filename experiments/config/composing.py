@@ -22,7 +22,8 @@ from omegaconf.errors import OmegaConfBaseException
 from experiments.config import effects
 from experiments.config.cli import absolute
 from experiments.config.groups import CONF, ComposedCache, Composer
-from experiments.config.hydra_settings import apply_settings, hydra_resolver, launcher_of
+from experiments.config.hydra_settings import apply_settings, hydra_resolver
+from experiments.config.launcher import Launcher, launcher_of
 from experiments.config.overrides import (
     Axes,
     CommandLine,
@@ -44,9 +45,7 @@ __all__ = ["CONF", "GROUPS", "Sweep", "compose_sweep"]
 class Sweep:
     name: str
     configs: list[Resolved]
-    launcher: dict[str, Any] | None
-    """The config of Hydra's launcher; None for its basic one."""
-    import_paths: list[str]
+    launcher: Launcher
     first_overrides: list[str] = field(default_factory=list)
     """The first setting as a command line that Hydra alone can compose."""
 
@@ -62,8 +61,9 @@ def compose_sweep(arguments: list[str]) -> Sweep:
             if composer.has_own_configs or any(not word.startswith("hydra/launcher=") for word in line.fixed):
                 apply_settings(base)
             configs, first = _settings(line, composer, base)
+            launcher = launcher_of(base, vars(configs[0]))
     name = configs[0].experiment or composer.sweep or "adhoc"
-    return Sweep(name, configs, launcher_of(base), import_paths, first)
+    return Sweep(name, configs, launcher, first)
 
 
 def _settings(line: CommandLine, composer: Composer, base: DictConfig) -> tuple[list[Resolved], list[str]]:

@@ -54,12 +54,6 @@ def set_choices(choices: dict[str, str]) -> None:
         node.update(choices)
 
 
-def launcher_of(base: DictConfig) -> dict[str, Any] | None:
-    basic = base.hydra.runtime.choices["hydra/launcher"] == "basic"
-    launcher: Any = None if basic else OmegaConf.to_container(base.hydra.launcher)
-    return launcher
-
-
 def apply_settings(base: DictConfig) -> None:
     """Go through all that differs from Hydra's defaults."""
     given, defaults = _settings(base), _settings(hydra.compose("config", return_hydra_config=True))
@@ -68,7 +62,8 @@ def apply_settings(base: DictConfig) -> None:
             f"the sweeper {given.get('sweeper._target_')} would not be used, as every point of the axes "
             "is run. List the values, as in seed=0,1, or let protocol=tuning choose on the training rows"
         )
-    silent = [*_HONOURED, *_FILLED_BY_HYDRA, *(["launcher"] if launcher_of(base) else [])]
+    basic = base.hydra.runtime.choices["hydra/launcher"] == "basic"
+    silent = [*_HONOURED, *_FILLED_BY_HYDRA, *([] if basic else ["launcher"])]
     changed = [
         key
         for key, value in given.items()

@@ -18,6 +18,7 @@ _HOW_IT_RAN = (
     "force",
     "reuse_stale",
     "split_jobs",
+    "debug",
     "note",
     "tags",
 )

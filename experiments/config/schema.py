@@ -77,6 +77,7 @@ class Config:
     force: bool = False
     reuse_stale: bool = False
     split_jobs: bool = False
+    debug: bool = False
     note: str | None = None
     tags: dict[str, Any] = field(default_factory=dict)
 

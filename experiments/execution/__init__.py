@@ -1,1 +1,1 @@
-"""Computing what is missing: the supervisor, its launchers and the workers."""
+"""Computing what is missing: jobs, and the executors that run them here, in a pool or on Slurm."""

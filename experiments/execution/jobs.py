@@ -1,48 +1,38 @@
-"""The files through which the supervisor and a worker talk: a job's order, its status and its log."""
+"""A job: some splits of one setting."""
 
-import json
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
 
 from experiments.config.schema import Resolved
-from mltoolkit.core.files import write_atomically
-
-State = Literal["waiting", "running", "done", "failed"]
+from experiments.planning.plan import Planned
 
 
-@dataclass
-class Order:
-    """Compute these result files of one setting."""
-
+@dataclass(eq=False)
+class Job:
+    setting_id: str
     config: Resolved
     code: str
-    results: list[str]
-    import_paths: list[str]
+    results: list[Path]
+    """The files of the splits to fit."""
+    missing: dict[Path, int | None]
+    """Those to write, each with the time of the file in its place, such as a damaged one."""
 
-    def write(self, path: Path) -> None:
-        write_atomically(path, json.dumps(asdict(self)).encode())
-
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        stored = json.loads(path.read_bytes())
-        return cls(**stored | {"config": Resolved.of(stored["config"])})
+    def remaining(self) -> list[Path]:
+        """What is still to be written. A job that Slurm starts again goes on from here."""
+        return [path for path, before in self.missing.items() if _modified(path) == before]
 
 
-@dataclass
-class Status:
-    state: State = "waiting"
-    done: int = 0
-    cause: str | None = None
-    compiling: float = 0.0
-    """The seconds spent on compiling the toolkit's kernels; above 0 as soon as that begins."""
+def _modified(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.exists() else None
 
-    def write(self, order: Path) -> None:
-        write_atomically(order.with_suffix(".status"), json.dumps(asdict(self)).encode())
 
-    @classmethod
-    def read(cls, order: Path) -> Self | None:
-        try:
-            return cls(**json.loads(order.with_suffix(".status").read_bytes()))
-        except (OSError, ValueError):
-            return None
+def jobs_of(planned: list[Planned], output_dir: Path) -> Iterator[Job]:
+    """With `debug`, stored splits are fitted too, so that a breakpoint is always reached."""
+    for each in planned:
+        config, paths = each.setting.config, [output_dir / path for path in each.setting.results]
+        missing = {paths[split]: _modified(paths[split]) for split in each.missing}
+        wanted = paths if config.debug else list(missing)
+        for part in filter(None, [[path] for path in wanted] if config.split_jobs else [wanted]):
+            to_write = {path: missing[path] for path in part if path in missing}
+            yield Job(each.setting.id, config, each.code, part, to_write)

@@ -13,15 +13,16 @@ class Progress:
 
     _LINE_EVERY = 60.0
 
-    def __init__(self, out: Console, total: int) -> None:
-        self.out, self.total, self.done, self.compiling = out, total, 0, 0.0
+    def __init__(self, out: Console, total: int, live: bool = True) -> None:
+        """Without `live` there is never a bar, which would draw over a debugger's prompt."""
+        self.out, self.total, self.done, self.live = out, total, 0, live and out.is_terminal
         self.started = self.printed = time.monotonic()
         self.bar = progress.Progress(
             progress.BarColumn(20),
             progress.MofNCompleteColumn(),
             progress.TextColumn("splits, {task.description}", markup=False),
             console=out,
-            disable=not out.is_terminal,
+            disable=not self.live,
             transient=True,
         )
         self.task = self.bar.add_task("starting", total=total)
@@ -31,25 +32,22 @@ class Progress:
         return self
 
     def __exit__(self, *error: Any) -> None:
-        if self.out.is_terminal:
+        if self.live:
             self.bar.stop()
 
     def _times(self) -> str:
         spent = time.monotonic() - self.started
-        seconds = max(spent - self.compiling, 0) * (self.total / max(self.done, 1) - 1)
+        seconds = spent * (self.total / max(self.done, 1) - 1)
         left = f", about {timedelta(seconds=round(seconds))} left" if self.done else ""
         return f"{timedelta(seconds=round(spent))} spent{left}"
 
-    def update(self, done: int, running: str, compiling: float = 0.0) -> None:
-        """`compiling` is the seconds spent on that, which the splits to come will not need."""
-        if compiling and not self.compiling:
-            self.out.print("Compiling kernels. Later runs load them from a cache.", soft_wrap=True)
-        self.done, self.compiling = done, compiling
+    def update(self, done: int, running: str) -> None:
+        self.done = done
         self.bar.update(self.task, completed=done, description=f"{self._times()}  {running}")
         if time.monotonic() - self.printed > self._LINE_EVERY:
             self.note(f"running {running}")
 
     def note(self, text: str) -> None:
         self.printed = time.monotonic()
-        if not self.out.is_terminal:
+        if not self.live:
             self.out.print(f"[{self.done}/{self.total} splits, {self._times()}] {text}", soft_wrap=True)

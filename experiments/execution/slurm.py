@@ -1,107 +1,144 @@
-"""A launch on Slurm: what to ask for, how many jobs fit in an array, and whether any is still queued."""
+"""Jobs on Slurm, as one array after another.
+
+submitit submits and requeues them. The queue is asked here, since without accounting submitit never sees
+that a job was killed.
+"""
 
 import getpass
+import io
+import logging
 import os
+import pickle
 import re
+import shutil
+import signal
 import subprocess
+import sys
 import time
+from collections.abc import Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stderr
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import yaml
+import submitit
+from submitit.core.utils import FailedJobError
 
-from experiments.config.composing import CONF
-from experiments.execution.launchers import Launch, Launcher
+from experiments.execution.executor import Function, Outcome, Watch, died, run_logged
 
-_ALTERNATIVES = {"mem_gb": ("mem_per_cpu", "mem_per_gpu"), "cpus_per_task": ("cpus_per_gpu",)}
-"""Slurm refuses a job that has both a setting and one of its alternatives."""
-
-
-def is_slurm(launcher: Launcher) -> bool:
-    return "partition" in (launcher or {})
+_FIRST_PAUSE, _LONGEST_PAUSE = 5.0, 60.0
+"""The seconds between two calls of squeue double from one to the other, as all users share the controller."""
+_TOO_MANY = re.compile("SubmitJob|job array specification")
+"""How sbatch refuses more jobs than MaxSubmitJobs and its kin, or than MaxArraySize, allow."""
 
 
-def largest_array() -> int:
-    """The cluster's limit, or Slurm's default where the cluster does not tell."""
-    config = _ask("scontrol", "show", "config").stdout
-    limits = re.findall(r"(?:MaxArraySize|max_array_tasks)\s*=\s*(\d+)", config)
-    return max(1, min(map(int, limits), default=1001))  # 0 forbids arrays, and a single job is none
+@dataclass
+class _Task(submitit.helpers.Checkpointable):
+    function: Function
+    job: Any
+    log: Path
+    import_paths: list[str] = field(default_factory=sys.path.copy)
+
+    def __call__(self) -> tuple[list[Path], str | None]:
+        warning = signal.Signals[f"SIG{submitit.JobEnvironment.USR_SIG}"]
+        requeue: Any = signal.getsignal(warning)
+
+        def leave(*arguments: object) -> None:
+            try:
+                requeue(*arguments)
+            finally:
+                os._exit(1)  # submitit would raise inside the fit, which may catch that and go on
+
+        signal.signal(warning, leave)
+        sys.path.extend(path for path in self.import_paths if path not in sys.path)
+        return run_logged(self.function, self.job, self.log)
+
+
+class Slurm:
+    def __init__(self, logs: Path, options: dict[str, Any]) -> None:
+        """`options` are the keys of Hydra's submitit launcher."""
+        wait = os.environ.get("MLTOOLKIT_SLURM_WAIT", "90")  # by default, NFS caches a folder for 60 s
+        if not wait.isdecimal():
+            raise ValueError(f"MLTOOLKIT_SLURM_WAIT must be a whole number of seconds, got '{wait}'")
+        if "%" in str(logs) and "submitit_folder" not in options:
+            raise ValueError(
+                f"Slurm reads the % in {logs} as a pattern: choose another output_dir, or give Slurm's own "
+                "files a folder with hydra.launcher.submitit_folder=DIR"
+            )
+        self.logs, self.wait, self.size, given = logs, int(wait), 1000, dict(options)
+        folder = given.pop("submitit_folder", logs / "slurm")
+        if not shutil.which("sbatch"):
+            raise OSError("sbatch was not found: run the Slurm launcher on a login node")
+        requeues = given.pop("max_num_timeout", 0)
+        self.cluster = submitit.AutoExecutor(folder, "slurm", slurm_max_num_timeout=requeues)
+        try:
+            self.cluster.update_parameters(**{f"slurm_{key}": value for key, value in given.items()})
+        except NameError as error:
+            raise ValueError(f"hydra.launcher: {str(error).splitlines()[0]}") from None
+
+    def map(self, function: Function, jobs: Sequence[Any], watch: Watch = len) -> Generator[Outcome]:
+        waiting = [_Task(function, job, self.logs / f"job-{number}.log") for number, job in enumerate(jobs)]
+        array: dict[submitit.Job[Any], _Task] = {}
+        try:
+            while waiting:
+                with ThreadPoolExecutor(1) as thread:  # Ctrl-C waits for it, and so knows what to cancel
+                    pause = thread.submit(self._submit, waiting, array).result()
+                time.sleep(pause)
+                yield from self._follow(array, watch)
+        finally:
+            if array:
+                _ask("scancel", *{each.job_id.partition("_")[0] for each in array})
+
+    def _submit(self, waiting: list[_Task], array: dict[submitit.Job[Any], _Task]) -> float:
+        """Move tasks from `waiting` to `array`. Return the seconds to wait before another try."""
+        self.logs.mkdir(parents=True, exist_ok=True)
+        tasks = waiting[: self.size]
+        try:
+            with redirect_stderr(io.StringIO()):  # submitit prints what it then raises
+                array.update(zip(self.cluster.submit_array(tasks), tasks, strict=True))
+        except FailedJobError as error:
+            if not _TOO_MANY.search(str(error)):
+                raise OSError(f"Slurm refused the jobs: {error}") from None
+            self.size = max(1, len(tasks) // 2)
+            if len(tasks) == 1:
+                logging.getLogger(__name__).warning("Waiting until Slurm takes more of your jobs.")
+            return _LONGEST_PAUSE if len(tasks) == 1 else 0
+        del waiting[: len(tasks)]
+        self.size = min(2 * self.size, 1000)  # the user's other jobs may have ended by then
+        return 0
+
+    def _follow(self, array: dict[submitit.Job[Any], _Task], watch: Watch) -> Generator[Outcome]:
+        left_at: dict[str, float] = {}
+        asked, pause = time.monotonic(), _FIRST_PAUSE
+        while array:
+            watch([task.job for task in array.values() if task.log.exists()])
+            time.sleep(0.5)
+            if (now := time.monotonic()) > asked + pause:
+                asked, pause = now, min(2 * pause, _LONGEST_PAUSE)
+                queue = _ask("squeue", "--all", "--array", "-h", "--format=%i", f"--user={getpass.getuser()}")
+                if queue.returncode == 0:  # a busy controller is not an empty queue
+                    gone = {each.job_id for each in array}.difference(queue.stdout.split())
+                    left_at = {name: left_at.get(name, now) for name in gone}
+            for each in list(array):
+                if outcome := self._outcome(each, array[each], left_at.get(each.job_id)):
+                    del array[each]
+                    yield outcome
+
+    def _outcome(self, submitted: submitit.Job[Any], task: _Task, left_at: float | None) -> Outcome | None:
+        if submitted.paths.result_pickle.exists():
+            state, answer = pickle.loads(submitted.paths.result_pickle.read_bytes())
+            files, failure = answer if state == "success" else ([], answer.strip().splitlines()[-1])
+            # A job that failed while Slurm took its node may be requeued, and a shared disk shows files late.
+            if left_at is not None if failure else all(path.exists() for path in files):
+                return Outcome(task.job, failure, task.log)
+        if left_at is not None and time.monotonic() > left_at + self.wait:
+            cause = "Slurm ended the job (time limit, memory, a crash or scancel)"
+            return died(task.job, f"{cause}; see also {submitted.paths.stdout.parent}", task.log)
+        return None
 
 
 def _ask(*words: str) -> subprocess.CompletedProcess[str]:
     # A user's SQUEUE_PARTITION or SCANCEL_STATE would hide our jobs.
     env = {key: value for key, value in os.environ.items() if not key.startswith(("SQUEUE_", "SCANCEL_"))}
-    try:
-        return subprocess.run(words, capture_output=True, text=True, check=False, env=env)
-    except FileNotFoundError:
-        raise OSError(f"{words[0]} was not found: run the Slurm launcher on a login node") from None
-
-
-def _without_conflicts(launcher: dict[str, Any]) -> dict[str, Any]:
-    """Our defaults give way to the alternatives that the user has set."""
-    defaults = yaml.safe_load((CONF / "hydra" / "launcher" / "slurm.yaml").read_bytes())
-    extra = {key.replace("-", "_"): value for key, value in launcher.get("additional_parameters", {}).items()}
-    settled = dict(launcher)
-    for key, alternatives in _ALTERNATIVES.items():
-        given = [name for name in alternatives if extra.get(name, launcher.get(name)) is not None]
-        if given and launcher.get(key) == defaults[key]:
-            settled[key] = None
-        if settled.get(key) is not None:
-            given.append(key)
-        if len(given) > 1:
-            raise ValueError(f"Slurm takes only one of hydra.launcher's {' and '.join(given)}")
-    return settled
-
-
-class SlurmLaunch(Launch):
-    """Asks the queue itself: submitit gives up at the first dead job, or without accounting never sees it."""
-
-    local = False
-    _ASK_EVERY = 3.0
-
-    def __init__(self, launcher: dict[str, Any], folder: Path, jobs: list[int]) -> None:
-        self.name, self.folder = f"mltoolkit-{folder.name}-{jobs[0]}", folder
-        self.statuses = [folder / f"job-{number}.status" for number in jobs]
-        self.asked = time.monotonic()
-        self.submitted, self.queued = False, True
-        wait = os.environ.get("MLTOOLKIT_SLURM_WAIT", "90")  # by default, NFS caches a folder for 60 s
-        if not wait.isdecimal():
-            raise ValueError(f"MLTOOLKIT_SLURM_WAIT must be a whole number of seconds, got '{wait}'")
-        self.wait = int(wait)
-        super().__init__({**_without_conflicts(launcher), "name": self.name}, folder, jobs)
-
-    def _ours(self, *words: str) -> subprocess.CompletedProcess[str]:
-        return _ask(*words, f"--name={self.name}", f"--user={getpass.getuser()}")
-
-    def _queue(self, *options: str) -> subprocess.CompletedProcess[str]:
-        return self._ours("squeue", "--all", "--noheader", "--format=%i", *options)  # hidden partitions too
-
-    def running(self) -> bool:
-        if self.queued and time.monotonic() - self.asked > self._ASK_EVERY:
-            submitting = super().running()
-            self.submitted = (
-                self.submitted
-                or any(path.exists() for path in self.statuses)
-                or bool(self._queue("--states=all").stdout.strip())
-            )
-            if self.submitted:
-                answer = self._queue()
-                # A busy controller is not an empty queue.
-                self.queued = answer.returncode != 0 or bool(answer.stdout.strip())
-            else:
-                self.queued = submitting
-            self.asked = time.monotonic()
-        return self.queued
-
-    def may_still_report(self) -> bool:
-        return self.submitted and time.monotonic() - self.asked < self.wait
-
-    def death(self) -> str:
-        return (
-            f"Slurm ended the job (time limit, memory, a crash or scancel); see also {self.folder / 'hydra'}"
-        )
-
-    def stop(self) -> None:
-        super().stop()
-        if self.queued:
-            self._ours("scancel")
+    return subprocess.run(words, capture_output=True, text=True, check=False, env=env)

@@ -3,17 +3,20 @@
 import importlib
 import threading
 import time
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable
+from contextlib import closing
 
 from rich.text import Text
 
 from experiments.config.cli import absolute, command
 from experiments.config.composing import Sweep
-from experiments.execution import processes
+from experiments.execution.choosing import executor_for
+from experiments.execution.executor import Outcome
 from experiments.execution.fit_warnings import warning_lines
+from experiments.execution.jobs import Job, jobs_of
 from experiments.execution.progress import Progress
-from experiments.execution.supervisor import Job, Supervisor
+from experiments.execution.worker import run_job
 from experiments.planning.plan import plan
 from experiments.reporting import terminal
 from experiments.store.labels import Labels
@@ -24,7 +27,6 @@ from experiments.store.table import Results
 from experiments.tracking.receipt import Receipt
 from experiments.tracking.tracker import Tracker
 from mltoolkit.core.files import check_writable
-from mltoolkit.kernels.threads import thread_count
 
 _RECORDING_SHARE = 0.05
 """Of the run's time, about this much at most goes into rewriting the manifest for failed settings."""
@@ -57,8 +59,8 @@ class Study:
         missing = sum(len(each.missing) for each in self.planned)
         return f"{self.sweep.name}: {len(self.settings)} setting(s), {missing} of {total} splits to compute"
 
-    def run(self, early: processes.Process | None = None) -> int:
-        """Return the exit code: 1 if any job failed. `early` is a child that waits for the jobs."""
+    def run(self) -> int:
+        """Return the exit code: 1 if any job failed."""
         check_writable(self.output_dir)
         for path in {path for each in self.planned for path in each.replaced}:
             set_aside(path)
@@ -66,10 +68,8 @@ class Study:
         self._run_names = Labels(self._whole).setting
         self._names = Labels(self.settings).setting
         self.say(self._headline())
-        supervisor = Supervisor(self.sweep, self.planned, self.output_dir)
-        if supervisor.jobs:
-            self._compute(supervisor, early)
-        processes.stop(early)
+        jobs = list(jobs_of(self.planned, self.output_dir))
+        failed = self._compute(jobs) if jobs else []
         results = Results.read(self.output_dir, self.settings)
         receipt = Receipt(self.output_dir, self.sweep.name, results, self._whole)
         if not receipt.holds():
@@ -81,7 +81,7 @@ class Study:
             self._report()
         if self._tracker and not self._tracking_error:
             receipt.write()
-        return self._conclude([job for job in supervisor.jobs if job.status.state == "failed"])
+        return self._conclude(failed)
 
     def _report(self) -> None:
         from experiments.reporting.build import build_report  # Matplotlib is slow to import
@@ -90,42 +90,43 @@ class Study:
         self._in_mlflow(lambda tracker: tracker.attach(page.parent, f"report of {self.sweep.name}"))
         self.say(f"Report: {page}")
 
-    def _compute(self, supervisor: Supervisor, early: processes.Process | None) -> None:
-        open_jobs: dict[str, list[Job]] = defaultdict(list)
-        for job in supervisor.jobs:
-            open_jobs[job.setting.id].append(job)
-        helpers: list[processes.Process] = []
+    def _compute(self, jobs: list[Job]) -> list[Outcome]:
+        """Return the outcomes of the jobs that failed."""
+        debug, settings = jobs[0].config.debug, {setting.id: setting for setting in self.settings}
+        executor = executor_for(self.sweep.launcher, self.output_dir, self.sweep.name, debug)
+        open_jobs, failed, done = Counter(job.setting_id for job in jobs), list[Outcome](), 0
 
-        def watch() -> None:
-            self._show(progress, supervisor.jobs)
-            if not helpers and self._has_idle_core() and any(job.status.compiling for job in supervisor.jobs):
-                helpers.append(processes.start("warm_up"))
-            for key in [key for key, jobs in open_jobs.items() if all(job.ended for job in jobs)]:
-                preparing.join()
-                setting = self._close(open_jobs.pop(key))
-                progress.note(f"{self._names[key]} {'FAILED' if setting.failure else 'finished'}")
+        def watch(running: list[Job]) -> None:
+            written = sum(len(job.missing) - len(job.remaining()) for job in running)
+            progress.update(done + written, ", ".join(self._names[job.setting_id] for job in running[:2]))
             if time.monotonic() > self._record_after:
                 self._record_failures()
 
         preparing = threading.Thread(target=self._prepare, daemon=True)
         preparing.start()
         try:
-            with Progress(self.out, sum(len(job.order.results) for job in supervisor.jobs)) as progress:
-                supervisor.run(watch, early)
+            with (
+                Progress(self.out, sum(len(job.results) for job in jobs), live=not debug) as progress,
+                closing(executor.map(run_job, jobs, watch)) as outcomes,
+            ):
+                for outcome in outcomes:
+                    setting = settings[outcome.job.setting_id]
+                    progress.done = done = done + len(outcome.job.results)
+                    if outcome.failure:
+                        check_writable(self.output_dir / "results")  # a full disk is no failure of the job
+                        failed.append(outcome)
+                        setting.failure = f"{outcome.failure}\nlog: {outcome.log}"
+                        self._unrecorded.append(setting)
+                    open_jobs[setting.id] -= 1
+                    if not open_jobs[setting.id]:
+                        preparing.join()
+                        self._close(setting)
+                        progress.note(
+                            f"{self._names[setting.id]} {'FAILED' if setting.failure else 'finished'}"
+                        )
         finally:
-            for helper in helpers:
-                processes.stop(helper)
             self._record_failures()
-
-    def _show(self, progress: Progress, jobs: list[Job]) -> None:
-        running = [self._names[job.setting.id] for job in jobs if job.status.state == "running"]
-        done = sum(len(job.order.results) if job.ended else job.status.done for job in jobs)
-        compiling = [job.status.compiling for job in jobs]
-        at_once = self.sweep.launcher is not None
-        progress.update(done, ", ".join(running[:2]), max(compiling) if at_once else sum(compiling))
-
-    def _has_idle_core(self) -> bool:
-        return self.sweep.launcher is None and thread_count(self.sweep.configs[0].n_jobs) > 1
+        return failed
 
     def _prepare(self) -> None:
         """Load what is needed after the jobs, while they run."""
@@ -133,16 +134,10 @@ class Study:
         if self.sweep.configs[0].report:
             importlib.import_module("experiments.reporting.build")
 
-    def _close(self, jobs: list[Job]) -> StoredSetting:
-        setting = jobs[0].setting
-        if failed := [job for job in jobs if job.status.state == "failed"]:
-            check_writable(self.output_dir / "results")  # a full disk is no failure of the job
-            setting.failure = f"{failed[0].status.cause}\nlog: {failed[0].log}"
-            self._unrecorded.append(setting)
+    def _close(self, setting: StoredSetting) -> None:
         # Arranging after the first setting lets the links work while the sweep runs.
         self._track(Results.read(self.output_dir, [setting]), arrange=not self._arranged)
         self._arranged = True
-        return setting
 
     def _record_failures(self) -> None:
         if self._unrecorded:
@@ -163,11 +158,12 @@ class Study:
             except Exception as error:  # MLflow is only a view, so nothing it raises may stop the work
                 self._tracking_error = error
 
-    def _conclude(self, failed: list[Job]) -> int:
-        for job in failed:
-            self.say(f"FAILED {self._names[job.setting.id]}: {job.status.cause}\n  log: {job.log}")
+    def _conclude(self, failed: list[Outcome]) -> int:
+        for each in failed:
+            self.say(f"FAILED {self._names[each.job.setting_id]}: {each.failure}\n  log: {each.log}")
         if failed:
             self.say(f"{len(failed)} job(s) failed. The same command retries them, and only them.")
+            self.say("With debug=true it runs them in this terminal, where a breakpoint() stops.")
         if not self.sweep.configs[0].report:
             self.say(f"Tables and figures: {command('report', self.output_dir, f'sweep={self.sweep.name}')}")
         if self._tracking_error is None:

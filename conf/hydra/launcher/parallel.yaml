@@ -1,6 +1,5 @@
-# Several jobs at a time on this machine. joblib divides the cores' threads among the workers.
+# Several jobs at a time on this machine. The cores' threads are divided among the workers.
 defaults:
   - joblib
 
 n_jobs: -1
-batch_size: 1

@@ -1,0 +1,85 @@
+"""Jobs in worker processes on this machine."""
+
+import os
+import re
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Generator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from joblib import cpu_count
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from joblib.parallel import LokyBackend
+
+from experiments.config.cli import collect_garbage_rarely
+from experiments.execution.executor import Function, Outcome, Watch, died, run_logged
+
+
+@dataclass
+class Pool:
+    """Each worker is a loky pool of its own, so that its death takes no other job with it."""
+
+    logs: Path
+    n_jobs: int = 1
+
+    def map(self, function: Function, jobs: Sequence[Any], watch: Watch = len) -> Generator[Outcome]:
+        tasks = [(job, self.logs / f"job-{number}.log") for number, job in enumerate(jobs)]
+        size = self.n_jobs if self.n_jobs > 0 else max(1, cpu_count() + 1 + self.n_jobs)
+        return self._run(function, deque(tasks), min(size, len(jobs)), watch)
+
+    def _run(
+        self, function: Function, waiting: deque[tuple[Any, Path]], size: int, watch: Watch
+    ) -> Generator[Outcome]:
+        idle: list[ProcessPoolExecutor] = []
+        running: dict[Future[Any], tuple[ProcessPoolExecutor, Any, Path]] = {}
+        crowded_out: deque[tuple[Any, Path]] = deque()
+        ended: list[Outcome] = []
+        try:
+            while waiting or running or ended:
+                while waiting and len(running) < size:
+                    self.logs.mkdir(parents=True, exist_ok=True)
+                    worker, (job, log) = idle.pop() if idle else _worker(size), waiting.popleft()
+                    try:
+                        running[worker.submit(run_logged, function, job, log)] = worker, job, log
+                    except BrokenProcessPool:  # it was killed between two jobs
+                        waiting.appendleft((job, log))
+                while ended:  # only now, so that the workers are busy while the caller is
+                    yield ended.pop(0)
+                watch([job for _, job, _ in running.values()])
+                for future in wait(running, 0.5, FIRST_COMPLETED).done:
+                    worker, job, log = running.pop(future)
+                    if not isinstance(error := future.exception(), BrokenProcessPool):
+                        idle.append(worker)
+                        ended.append(Outcome(job, future.result()[1], log))
+                    elif size > 1:  # alone, it may have the memory that it needs
+                        crowded_out.append((job, log))
+                    else:
+                        how = "".join(f" by {name}" for name in re.findall(r"SIG[A-Z]+", str(error)))
+                        cause = f"the worker ended{how} (out of memory, a crash or a kill)"
+                        ended.append(died(job, cause, log))
+        finally:
+            for worker in [*idle, *(worker for worker, _, _ in running.values())]:
+                worker.shutdown(kill_workers=worker not in idle)
+        if crowded_out:
+            yield from self._run(function, crowded_out, 1, watch)
+
+
+def _worker(among: int) -> ProcessPoolExecutor:
+    """Several workers divide the cores' threads, unless the user has set their number."""
+    share = str(max(1, cpu_count() // among))
+    threads = {name: os.environ.get(name, share) for name in LokyBackend.MAX_NUM_THREADS_VARS if among > 1}
+    return ProcessPoolExecutor(1, initializer=_start, initargs=(os.getpid(),), env=threads)
+
+
+def _start(parent: int) -> None:
+    """Leave the terminal and its Ctrl-C to the parent, and end when the parent does."""
+    if hasattr(os, "setsid"):
+        os.setsid()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    guard = [sys.executable, "-P", str(Path(__file__).with_name("guard.py")), str(parent), str(os.getpid())]
+    subprocess.Popen(guard, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    collect_garbage_rarely()
