@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from scipy import sparse
 
 from mltoolkit.datasets._dataset import DenseOrSparse
 from mltoolkit.datasets._errors import DataError, file_error, listed, row_error, shown, suggestion
@@ -84,8 +85,8 @@ class FileTable:
         return int(self.values.shape[0])
 
     @cached_property
-    def _by_column(self) -> DenseOrSparse:
-        return self.values if isinstance(self.values, np.ndarray) else self.values.tocsc()
+    def _by_column(self) -> sparse.csc_array:
+        return sparse.csc_array(self.values)
 
     @cached_property
     def unnamed(self) -> bool:

@@ -110,7 +110,7 @@ def test_describe_counts_the_labels_and_accounts_for_every_column(posts, capsys)
     assert f"wet {posts['tags'].str.contains('wet').sum()}" in lines
     assert lines[lines.index("What became of each column") + 1 :] == [
         "note left out: named in `drop`",
-        "id left out: identifiers, text and dates are not features",
+        "id left out: an identifier with no value twice",
         "body text, weighted by its terms",
         "tags tags: 2 labels",
         "key nominal: 2 features of 0/1",

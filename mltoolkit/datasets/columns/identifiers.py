@@ -89,12 +89,12 @@ def numbered(table: FileTable, name: str) -> np.ndarray:
     import pandas as pd
 
     values = identities(table, name) if name in table.text else table.vector(name)
-    return pd.factorize(np.where(values == "", None, values) if name in table.text else values)[0]
+    return pd.factorize(np.where(values == "", np.nan, values) if name in table.text else values)[0]
 
 
 def is_unique(table: FileTable, name: str) -> bool:
     numbers = numbered(table, name)
-    return numbers.max() + 1 == np.count_nonzero(numbers >= 0) >= _FEWEST_NAMED
+    return bool(numbers.max() + 1 == np.count_nonzero(numbers >= 0) >= _FEWEST_NAMED)
 
 
 def nests(inner: np.ndarray, outer: np.ndarray) -> bool:

@@ -113,7 +113,7 @@ def _copies_of_labels(roles: Roles) -> _Reasons:
 def _empty(roles: Roles) -> _Reasons:
     """A bare matrix keeps its shape."""
     table = roles.table
-    gaps = [] if table.labels_fixed else np.flatnonzero(np.isnan(dense(table.values[:1])[0]))
+    gaps = np.flatnonzero(np.isnan(dense(table.values[:1])[0]) & (not table.labels_fixed))
     names = [table.columns[j].name for j in gaps if np.isnan(table.vector(table.columns[j].name)).all()]
     return dict.fromkeys(names, "it has no value at all")
 

@@ -44,7 +44,9 @@ def cells_table(path: Path, cells: list[Cells], hints: Hints, may_use_commas: bo
     notices: list[str] = []
     reading = hints.reading.by_name(path, names)
     hints = replace(hints, reading=reading)
-    as_text = {*reading.names("text"), *reading.names("drop"), reading.groups} - {*(hints.like or ())}
+    as_text = {*reading.names("text"), *reading.names("drop"), *reading.names("groups")} - {
+        *(hints.like or ())
+    }
     if hints.labels_of is not None:
         cells = joined(cells[names[0] in INDEX_NAMES and len(cells) > 1 :], hints, notices)
     has_index = hints.like is None and cells[0].name in INDEX_NAMES and cells[0].name not in as_text
@@ -118,7 +120,7 @@ def _tags(path: Path, cells: list[Cells], labels: list[str], hints: Hints) -> Ce
     return lone if lone and (hints.tags or hints.reading.tag_separator or holds_tags(lone)) else None
 
 
-def _spread(cells: Cells, as_text: set[str | None], taken: set[str]) -> list[Cells]:
+def _spread(cells: Cells, as_text: set[str], taken: set[str]) -> list[Cells]:
     """A column of lists of numbers, such as embeddings, as a column for each place. Any other as it is."""
     import pandas as pd
 
@@ -137,7 +139,7 @@ def _spread(cells: Cells, as_text: set[str | None], taken: set[str]) -> list[Cel
     return cells_of(cells.path, pd.DataFrame(block, columns=names), cells.lines)
 
 
-def _expected(name: str, hints: Hints, labels: set[str], as_text: set[str | None]) -> Column | None:
+def _expected(name: str, hints: Hints, labels: set[str], as_text: set[str]) -> Column | None:
     """A second file is read by the types of the first, whatever its own few values suggest."""
     if name in labels:
         return Column(name, "nominal", ("0", "1"))
