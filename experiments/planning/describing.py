@@ -15,7 +15,6 @@ from experiments.store.recipes import WITHOUT_EFFECT, Defaults, Tree
 class Describer:
     """Turns objects into JSON, with every parameter, and notes what it meets on the way."""
 
-    modules: set[str] = field(default_factory=set)
     defaults: Defaults = field(default_factory=dict)
 
     def __call__(self, value: Any) -> Any:
@@ -30,10 +29,8 @@ class Describer:
         if isinstance(value, dict):
             return {str(key): self(item) for key, item in value.items()}
         if inspect.isclass(value) or inspect.isroutine(value):
-            self.modules.add(value.__module__ or "builtins")
             return f"{value.__module__}.{value.__qualname__}"
         kind, outside = type(value), outside_the_key(value)
-        self.modules.add(kind.__module__)
         params = {key: item for key, item in _parameters(value).items() if key not in outside}
         if kind.__name__ not in self.defaults:
             self.defaults[kind.__name__] = {}  # a default may hold an object of this class

@@ -11,7 +11,7 @@ from experiments.config.schema import TF_IDF, Resolved
 from experiments.planning.earlier import EarlierResults
 from experiments.planning.reasons import why_redone
 from experiments.planning.setting import Setting, split_key
-from experiments.store.result_files import DamagedResultError, read_result
+from experiments.store.result_files import DamagedResultError, read_result, store_own_metrics
 from experiments.store.settings import DataFacts, StoredSetting
 from mltoolkit.datasets import Dataset
 from mltoolkit.evaluation.preprocessing import count_missing
@@ -90,6 +90,8 @@ def _locate(setting: Setting, stored: StoredSetting, earlier: EarlierResults) ->
         found = next((each for each in _candidates(path, stored, earlier) if _serves(each, setting)), None)
         if found is None:
             planned.missing.append(number)
+        elif not stored.config.dry_run:
+            store_own_metrics(found, stored.config.metrics)
         stored.results.append((found or path).relative_to(earlier.output_dir).as_posix())
     wanted = [earlier.output_dir / stored.results[number] for number in planned.missing]
     if stored.config.force:

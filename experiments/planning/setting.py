@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
 from dataclasses import fields, replace
 from functools import cached_property, lru_cache
 from operator import attrgetter
@@ -16,7 +15,7 @@ from experiments.config.cli import absolute
 from experiments.config.hashing import digest
 from experiments.config.schema import NOTES, Resolved
 from experiments.planning.describing import Describer, outside_the_key
-from experiments.store.code import code_parts, modules_of
+from experiments.store.code import fingerprint
 from experiments.store.recipes import Tree, with_given
 from experiments.store.settings import DataFacts, StoredSetting
 from mltoolkit import datasets, metrics
@@ -140,10 +139,8 @@ class Setting:
         return digest(self.code_parts())
 
     def code_parts(self) -> dict[str, str]:
-        functions = (metric.function for metric in self.metrics_of_protocol().values())
-        used = {getattr(function, "func", function).__module__ for function in functions}
-        targets = set(_target_modules([attrgetter(part)(self.config) for part in self._parts]))
-        return code_parts(self._described[1].modules | used | targets | {Fold.__module__})
+        nodes = {part: attrgetter(part)(self.config) for part in self._parts}
+        return fingerprint({f"{part}.{key}": node[key] for part, node in nodes.items() for key in node})
 
     def result_folder(self) -> str:
         return digest([self.dataset.checksum, self.recipe])
@@ -185,15 +182,3 @@ def _literal(node: Any) -> Any:
     if isinstance(node, list):
         return [_literal(value) for value in node]
     return node.replace("${", r"\${") if isinstance(node, str) else node
-
-
-def _target_modules(node: Any) -> Iterator[str]:
-    """A factory leaves no trace in what it builds."""
-    if isinstance(node, dict) and "_target_" in node:
-        target = node["_target_"]
-        if target.startswith("hydra.utils.get_"):  # get_class, get_method and the like only look a name up
-            target = node.get("path") or node["_args_"][0]
-        yield from modules_of(target)
-    if isinstance(node, dict | list):
-        for child in node.values() if isinstance(node, dict) else node:
-            yield from _target_modules(child)

@@ -1,140 +1,175 @@
-"""The code that a result depends on: some modules, their parent packages, and all that they import.
+"""The fingerprint of what produces a setting's results: code, libraries, files and variables.
 
-It follows imports within the toolkit, within a user's package, and to files that are not installed. Of
-scikit-learn, SciPy and NumPy, only the version counts, and only where a config names one of their classes.
-docs/sweeps.md lists what cannot be seen.
+Imports are followed within the toolkit, within a package that the config names, and to files that are not
+installed. Of any other library, only the version counts. docs/sweeps.md lists what cannot be seen.
 """
 
 import ast
+import hashlib
 import importlib.machinery
+import importlib.metadata
 import importlib.util
+import os
 import pkgutil
-import sys
+import re
 import sysconfig
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from experiments.config.hashing import digest
 from experiments.store import source
+from mltoolkit import metrics
 
-_BY_VERSION = {"sklearn", "scipy", "numpy"}
-_INSTALLED = [Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib")]
 _OURS = "mltoolkit"
+_BUILT = re.compile(r"(algorithm|protocol|encoder|dataset\.vectorizer)\.(?!_title_|_tuning_)")
+"""The keys from which a fit is built. The data and the split are keyed by their content."""
+_DOTTED = re.compile(r"(?!hydra\.utils\.)\w+(\.\w+)+")  # Hydra's `get_class` and the like only look a name up
+_NEVER_READ = {"sklearn", "scipy", "numpy"}
+_STANDARD = {Path(sysconfig.get_path("stdlib"), folder) for folder in ("", "lib-dynload", "../DLLs")}
 
 
-def code_hash(modules: Iterable[str]) -> str:
-    return digest(code_parts(modules))
+def fingerprint(
+    config: Mapping[str, Any], env_set: Mapping[str, Any] | None = None, *, files: bool = True
+) -> dict[str, str]:
+    """A hash or a version for each thing that the results of a flat `config` depend on, by its name."""
+    texts = set(_texts([value for key, value in config.items() if _BUILT.match(key)]))
+    names = {text for text in texts if _DOTTED.fullmatch(text)} | {"mltoolkit.evaluation.fold"}
+    ours = (metrics.get(name).function for name in config.get("protocol.metrics") or () if "." not in name)
+    parts = code_parts(names | {getattr(function, "func", function).__module__ for function in ours})
+    for text in texts if files else ():
+        if os.path.isfile(path := os.path.expanduser(text)):  # noqa: PTH111, PTH113 (Path raises on odd text)
+            status = Path(path).stat()
+            parts[f"the file {text}"] = _file_hash(Path(path).resolve(), status.st_ctime_ns, status.st_size)
+    return parts | {f"the variable {name}": digest(str(value)) for name, value in (env_set or {}).items()}
 
 
-def code_parts(modules: Iterable[str]) -> dict[str, str]:
-    """A hash or a version for each module that `modules` depend on."""
-    waiting = set(modules)
-    packages = {_top(name) for name in waiting}
-    found = {name: importlib.import_module(name).__version__ for name in packages & _BY_VERSION}
-    followed = (packages - _BY_VERSION - sys.stdlib_module_names) | {_OURS}
-    around: dict[str, str] = {}
+def code_hash(names: Iterable[str]) -> str:
+    return digest(code_parts(names))
+
+
+def code_parts(names: Iterable[str]) -> dict[str, str]:
+    """A hash for each module, and a version for each library, that these modules or objects depend on."""
+    waiting = {module for name in names for module in _modules(name)}
+    named, seen, parts = {_top(name) for name in waiting} - _NEVER_READ, set(), {}
     while waiting:
-        name = waiting.pop()
-        path = _path(name)
-        if name in found or path is None or not (_top(name) in followed or _is_loose(path)):
-            continue
-        found[name], imported = _read(name, path)
-        waiting |= imported
-        if _top(name) == _OURS:  # its packages export every algorithm, and a result depends on few
-            around |= {parent: _beyond_exports(parent) for parent in _parents(name)}
-        else:
-            waiting |= set(_parents(name))
-    return around | found
+        seen.add(name := waiting.pop())
+        top, imported = _top(name), set[str]()
+        if top == _OURS:  # its packages export every algorithm, and a result depends on few
+            parts |= {f"{parent}.__init__": _read(parent, exports=False)[0] for parent in _parents(name)}
+            parts[name], imported = _read(name)
+        elif _STANDARD.isdisjoint(_roots(top)):
+            if version := _version(top):
+                parts[f"the library {top}"] = version
+            if top in named or not version:
+                parts[name], imported = _read(name)
+                waiting |= set(_parents(name)) - seen
+        waiting |= imported - seen
+    return parts
 
 
-def modules_of(dotted: str) -> set[str]:
-    """Where an object is defined, and the module through which `dotted` reaches it.
+def is_at_hand(dotted: str) -> bool:
+    """Whether the module of an object can be found from here. Nothing is imported."""
+    return any(map(_path, _parents(dotted)))
 
-    They differ for an inherited class method, or a name that a package exports.
-    """
-    through = next((name for name in _parents(dotted) if _spec(name)), dotted)
-    defined = getattr(pkgutil.resolve_name(dotted), "__module__", None) or dotted
-    return {defined} if _top(dotted) == _OURS else {defined, through}
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _texts(item)
+
+
+@cache
+def _file_hash(path: Path, *_changed: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
 def _top(name: str) -> str:
     return name.partition(".")[0]
 
 
-def _parents(name: str) -> Iterator[str]:
+def _parents(name: str) -> list[str]:
     """The nearest first."""
-    while name := name.rpartition(".")[0]:
-        yield name
-
-
-def _is_loose(path: Path) -> bool:
-    installed = "site-packages" in path.parts or any(path.is_relative_to(root) for root in _INSTALLED)
-    return not installed
+    return [name.rsplit(".", count)[0] for count in range(1, name.count(".") + 1)]
 
 
 @cache
 def _spec(name: str) -> importlib.machinery.ModuleSpec | None:
     """Find a module without importing it or its parents."""
-    parent = name.rpartition(".")[0]
-    if not parent:
-        try:
-            return importlib.util.find_spec(name)
-        except (ImportError, ValueError):
-            return None
-    for folder in _folders(parent):
-        finder = pkgutil.get_importer(folder)
-        if finder and (spec := finder.find_spec(name)):
-            return spec
-    return None
+    if parent := name.rpartition(".")[0]:
+        finders = filter(None, map(pkgutil.get_importer, _folders(parent)))
+        return next(filter(None, (finder.find_spec(name) for finder in finders)), None)
+    try:
+        return importlib.util.find_spec(name)
+    except (ImportError, ValueError):
+        return None
 
 
 def _folders(package: str) -> list[str]:
-    spec = _spec(package)
-    return list(spec.submodule_search_locations or ()) if spec else []
+    return list(getattr(_spec(package), "submodule_search_locations", None) or ())
 
 
-@cache
 def _path(name: str) -> Path | None:
     spec = _spec(name)
-    return Path(spec.origin).resolve() if spec and spec.has_location and spec.origin else None
+    return Path(spec.origin) if spec and spec.has_location and spec.origin else None
+
+
+def _roots(top: str) -> list[Path]:
+    """The folders in which a top-level module or package lies."""
+    return [Path(place).parent for place in _folders(top) or filter(None, [_path(top)])]
 
 
 @cache
-def _beyond_exports(package: str) -> str:
-    path = _path(package)
-    return source.fingerprint(source.beyond_exports(ast.parse(path.read_bytes()).body) if path else [])
+def _version(top: str) -> str:
+    """Empty unless an installer put the module where it is, which it does not in an editable install."""
+    listed = re.compile(rf"^{re.escape(top)}[/.]", re.MULTILINE)
+    installed = importlib.metadata.distributions(path=list(map(str, _roots(top))))
+    return " ".join(
+        sorted(each.version for each in installed if listed.search(each.read_text("RECORD") or ""))
+    )
 
 
 @cache
-def _read(name: str, path: Path) -> tuple[str, frozenset[str]]:
+def _read(name: str, *, exports: bool = True) -> tuple[str, set[str]]:
+    """A module's hash, and the modules that it imports. Of ours, only imports from the toolkit count."""
+    path = _path(name)
+    content = path.read_bytes() if path and path.is_file() else b""
     try:
-        tree = ast.parse(path.read_bytes())
-    except (SyntaxError, ValueError):  # compiled code, or an unfinished file that nothing may ever import
-        return digest(path.read_bytes().hex()), frozenset()
-    package = name if path.stem == "__init__" else name.rpartition(".")[0]
-    imported = (module for each in source.imports(tree, package) for module in _modules(each, name, path))
-    return source.fingerprint(tree.body), frozenset(imported)
+        tree = ast.parse(content)
+        tree.body = [each for each in tree.body if exports or not source.is_export(each)]
+        names = set(source.imports(tree, name if _folders(name) else name.rpartition(".")[0]))
+        hashed = source.syntax_hash(tree)
+    except (
+        SyntaxError,
+        ValueError,
+        RecursionError,
+        MemoryError,
+    ):  # compiled, unfinished or too deep to parse
+        return hashlib.sha256(content).hexdigest()[:16], set()
+    if ".*" in names:  # it may be any module that lies with this one
+        top = _top(name)
+        names |= {f"{top}.*"} if _folders(top) else set(_within(list(map(str, _roots(top))), ""))
+    counted = (each for each in names - {".*"} if _top(name) != _OURS or _top(each) == _OURS)
+    return hashed, {module for each in counted for module in _modules(each)}
 
 
-def _modules(found: source.Import, importer: str, path: Path) -> Iterator[str]:
-    """The modules that an import may load."""
-    if not found.module:  # it may be any that lies with the importer
-        own = _folders(_top(importer))
-        yield from _within(own, f"{_top(importer)}.") if own else _within([str(path.parent)], "")
-    elif found.name == "*":
-        yield found.module
-        yield from _within(_folders(found.module), f"{found.module}.")
-    elif found.name and _spec(f"{found.module}.{found.name}"):
-        yield f"{found.module}.{found.name}"
-    elif found.name and found.module == _OURS:  # it only exports: depend on the one class, not on all
-        yield getattr(getattr(importlib.import_module(_OURS), found.name, None), "__module__", _OURS)
-    else:
-        yield found.module
+def _modules(dotted: str) -> Iterator[str]:
+    """The modules that a dotted name may load, if it loads any."""
+    module = next(filter(_spec, [dotted, *_parents(dotted)]), "")
+    member = _top(dotted.removeprefix(module).lstrip("."))
+    if member == "*":
+        yield from _within(_folders(module), f"{module}.")
+    elif member and _top(module) == _OURS and _folders(module):  # depend on one export, and not on all
+        exported = getattr(importlib.import_module(module), member, None)
+        module = exported.__module__ if callable(exported) else module
+    yield from filter(None, [module])
 
 
 def _within(folders: list[str], prefix: str) -> Iterator[str]:
     for module in pkgutil.iter_modules(folders, prefix):
         yield module.name
-        if module.ispkg:
-            yield from _within(_folders(module.name), f"{module.name}.")
+        yield from _within(_folders(module.name), f"{module.name}.")

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from experiments.store import migrations
-from experiments.store.code import code_hash
+from experiments.store.code import code_hash, is_at_hand
 from experiments.store.recipes import Tree
 from mltoolkit import metrics
 from mltoolkit.core.files import write_atomically
@@ -60,8 +60,12 @@ class SplitResult:
     predicted: Array
 
     def metric(self, name: str) -> float:
-        """The stored value, or one from the scores if the metric is new or its code has changed."""
-        if name in self.record.metrics and self.record.metrics_code == metrics_code():
+        """The stored value, or one from the scores if the metric is new or its code has changed.
+
+        A user's metric, whose name is dotted, is measured anew wherever its module is at hand.
+        """
+        current = not is_at_hand(name) if "." in name else self.record.metrics_code == metrics_code()
+        if name in self.record.metrics and current:
             return self.record.metrics[name]
         return metrics.get(name)(self.labels, self.scores, self.predicted)
 
@@ -98,6 +102,18 @@ def read_result(path: Path) -> SplitResult:
     except Exception as error:  # zipfile, zlib and NumPy each raise their own kinds
         raise DamagedResultError(f"{path} is damaged ({type(error).__name__})") from error
     raise ValueError(f"{path} has format {stored['format']}, from a newer release; upgrade the toolkit")
+
+
+def store_own_metrics(path: Path, names: list[str]) -> None:
+    """Bring the user's metrics in a reused result up to date, for readers who lack their code."""
+    if own := [name for name in names if "." in name]:
+        result = read_result(path)
+        measured = result.record.metrics | {name: float(result.metric(name)) for name in own}
+        if json.dumps(measured) != json.dumps(
+            result.record.metrics
+        ):  # as text, since NaN differs from itself
+            result.record.metrics, result.record.format = measured, migrations.FORMAT
+            write_result(path, result)
 
 
 def set_aside(path: Path) -> None:

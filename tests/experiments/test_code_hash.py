@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import mltoolkit
-from experiments.store.source import fingerprint
+from experiments.store.source import syntax_hash
 
 PROBE = """
 import json, pathlib, sys
@@ -23,7 +23,6 @@ for file, text in json.loads(sys.argv[1]):
     with pathlib.Path(file).open("a") as module:
         module.write(text)
     code._read.cache_clear()
-    code._beyond_exports.cache_clear()
     changed[file] = [s.config.choices["algorithm"] for s, old in zip(settings, before) if s.code() != old]
 print(json.dumps(changed))
 """
@@ -58,18 +57,43 @@ def test_an_edit_reaches_only_the_results_that_depend_on_it(tmp_path):
 
 
 def test_the_hash_is_the_same_on_every_python():
-    """The expected value was computed on Python 3.11, 3.12 and 3.13."""
+    """The expected value was computed on Python 3.11 and 3.13."""
     code = """
 def f(a, /, *b, c: int = 1, **d):
     return f"{a['x']!r:>{c}} {b=}" "and" f'{d:{c}.{c}f}', u"\\U0001fae8", [x async for x in b], lambda: ...
 class C(f, metaclass=f):
     x: "list[None]" = None
 """
-    assert fingerprint(ast.parse(code).body) == "207b7fd2c1111c5e"
+    assert syntax_hash(ast.parse(code)) == "a6230774f6376806"
 
 
 @pytest.mark.parametrize(
-    ("one", "other"), [("x = 1", "x = 1.0"), ("x = 1", "x = '1'"), ("f(None)", "f()"), ("f'{x}'", "f'{x!r}'")]
+    ("one", "other"),
+    [
+        ("x = 1", "x = 1.0"),
+        ("x = 1", "x = '1'"),
+        ("f(None)", "f()"),
+        ("f'{x}'", "f'{x!r}'"),
+        ("f(g(a), b)", "f(g(a, b))"),
+        ("raise Done(1)", "raise Done(2)"),
+        ("raise KeyError('a')", "raise ValueError('a')"),
+        ("x = info('a')", "x = info('b')"),
+        ("x = 'a'; raise E(y)", "x = 'b'; raise E(y)"),
+    ],
 )
 def test_the_hash_tells_near_twins_apart(one, other):
-    assert fingerprint(ast.parse(one).body) != fingerprint(ast.parse(other).body)
+    assert syntax_hash(ast.parse(one)) != syntax_hash(ast.parse(other))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "raise ValueError(TEXT) from error",
+        "if x: pass\nelse: message = TEXT; raise ValueError(message)",
+        "assert x, TEXT",
+        "warnings.warn(TEXT, UserWarning)",
+    ],
+)
+def test_a_reworded_message_is_the_same_code(code):
+    texts = "'bad'", "f'{x} is bad'", "'bad: ' + str(x)", "'bad %s' % x", "'bad {}'.format(x)"
+    assert len({syntax_hash(ast.parse(code.replace("TEXT", text))) for text in texts}) == 1

@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -53,7 +54,7 @@ def study(tmp_path, monkeypatch):
 
     def forget():
         importlib.invalidate_caches()
-        for cached in (code._spec, code._path, code._read):
+        for cached in (code._spec, code._version, code._read):
             cached.cache_clear()
         for name, module in list(sys.modules.items()):
             if any(str(tmp_path) in str(vars(module).get(key)) for key in ("__file__", "__path__")):
@@ -168,6 +169,71 @@ def test_a_function_that_the_config_names_counts(study):
     node = {"_target_": "method.make", "power": {"_target_": "hydra.utils.get_object", "path": "mine.f"}}
     arguments = (study(node, {"mine.py": f"def f(): return {value}"}) for value in (1, 2))
     assert len({Setting(compose_sweep(each).configs[0]).code() for each in arguments}) == 2
+
+
+def test_a_file_that_the_config_names_counts(study, tmp_path, monkeypatch, caplog):
+    monkeypatch.chdir(tmp_path)
+    node = {"_target_": "method.Means", "a": [{"weights": "prior.txt"}, "x" * 5000]}
+    assert [compute(tmp_path, study(node, {"prior.txt": text})) for text in "112"] == [2, 0, 2]
+    assert "the file prior.txt" in caplog.text
+
+
+def test_an_edited_metric_is_measured_again_without_a_fit(study, tmp_path):
+    def run(value):
+        files = {"costs/own.py": f"def cost(Y, scores):\n    return {value}"}
+        return [*study({"_target_": "method.Means"}, files)[:-1], "metrics=[costs.own.cost]"]
+
+    def values():
+        return set(load_results("s", tmp_path).query("metric == 'costs.own.cost'")["value"])
+
+    assert (compute(tmp_path, run(1.0)), values()) == (2, {1})
+    run(2.0)
+    assert values() == {2}
+    assert compute(tmp_path, run(3.0)) == 0
+    shutil.rmtree(tmp_path / "costs")
+    study({})
+    assert values() == {3}
+
+
+MINE = {"algorithm._target_": "mine.Means"}
+
+
+def test_an_edit_of_the_tuning_metric_is_seen(study):
+    def parts(value):
+        study({}, {"own.py": f"def cost(Y, scores): return {value}"})
+        return code.fingerprint({"protocol.metrics": ["own.cost", "precision_at_3"]})
+
+    assert parts(1) == parts(1) != parts(2)
+    assert "mltoolkit.metrics._top" in parts(1)
+
+
+def test_the_variables_that_the_config_sets_count():
+    first, again, *others = (code.fingerprint({}, each) for each in ({"A": 1}, {"A": "1"}, {"A": 2}, {}))
+    assert first == again
+    assert first not in others
+
+
+@pytest.mark.parametrize("record", ["boost/__init__.py,,", "__editable__.boost.pth,,"])
+def test_an_imported_library_counts_by_its_version_unless_it_is_editable(study, record):
+    def parts(version, text=""):
+        files = {"mine.py": "import json, sklearn.svm\nfrom boost import Tree", "boost/__init__.py": text}
+        about = {"py_boost.dist-info/METADATA": f"Name: py-boost\nVersion: {version}"}
+        study({}, files | about | {"py_boost.dist-info/RECORD": record})
+        return code.fingerprint(MINE)
+
+    editable = "editable" in record
+    assert (parts(1) == parts(2), parts(1) == parts(1, "x = 1")) == (editable, not editable)
+    others = {name for name in parts(1) if "mltoolkit" not in name and "boost" not in name}
+    assert others == {"mine", "the library sklearn"}
+
+
+@pytest.mark.parametrize("terms", [900, 20_000], ids=["deep", "too deep to parse"])
+def test_a_long_formula_is_hashed(study, terms):
+    def parts(last):
+        study({}, {"mine.py": "from big import *", "big/table.py": "y = " + "x + " * terms + last})
+        return code.fingerprint(MINE)
+
+    assert parts("1") == parts("1") != parts("2")
 
 
 def test_a_run_says_why_it_redoes_results(study, tmp_path, caplog):
