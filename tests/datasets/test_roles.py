@@ -63,6 +63,8 @@ def test_a_matrix_whose_count_was_left_out_takes_new_rows_of_its_own_width(tmp_p
         ("patient", SHUFFLED % 2),
         ("user_type", SHUFFLED % 12),
         ("n_users", SHUFFLED % 30),
+        ("group", SHUFFLED % 3),
+        ("user", SHUFFLED * (SHUFFLED > 100)),
         ("humid", SHUFFLED % 30),
         ("session_length", SHUFFLED % 30),
     ],
@@ -98,6 +100,11 @@ def test_from_ten_values_on_it_has_two_readings(loaded):
         loaded(columns)
     assert loaded(columns, groups=False).feature_names == ["category_id", "size"]
     assert partition(loaded(columns, groups="category_id").groups) == partition(SHUFFLED % 10)
+
+
+def test_serial_numbers_are_an_identifier_under_any_name(loaded):
+    with pytest.raises(ValueError, match="`groups=who`"):
+        loaded({"who": [f"P{row // 3:03}" for row in ROWS]})
 
 
 @pytest.mark.parametrize("inner", ["recording_id", "visit_id"])

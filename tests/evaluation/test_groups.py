@@ -191,24 +191,6 @@ def test_groups_are_matched_across_the_training_and_test_files(tmp_path):
         divide(Files(), shared.Y, shared.n_train, 0, shared.groups)
 
 
-@pytest.mark.parametrize(
-    ("name", "ids", "noticed"),
-    [
-        ("patient", PATIENT, True),
-        ("doc_id", [f"d{row // 2}x" for row in range(374)] + ["e"], True),
-        ("who", [f"P{each:03}" for each in PATIENT], True),
-        ("id", range(375), False),
-        ("age", PATIENT, False),
-        ("group", PATIENT % 3, False),
-        ("patient", PATIENT * (PATIENT > 50), False),
-        ("country", [chr(65 + each % 25) + chr(97 + each // 25) for each in PATIENT], False),
-    ],
-)
-def test_a_repeated_identifier_gets_a_notice(tmp_path, caplog, name, ids, noticed):
-    load(sheet(tmp_path / "a.csv", ids, name), labels=-2)
-    assert ("dataset.groups" in caplog.text) == noticed
-
-
 def test_the_keys_of_a_run(tmp_path):
     path = sheet(tmp_path / "a.csv", PATIENT)
     keys = ["dataset=file", f"dataset.path={path}", "dataset.labels=-2", "algorithm=mlknn"]
@@ -220,7 +202,7 @@ def test_the_keys_of_a_run(tmp_path):
         for train, test in Setting(compose_sweep(arguments).configs[0]).splits():
             assert not set(PATIENT[train]) & set(PATIENT[test])
     with pytest.raises(ValueError, match=r"needs groups.*dataset\.groups"):
-        compute(tmp_path, foreign)
+        compute(tmp_path, [*foreign, "dataset.groups=false"])
 
 
 @pytest.mark.filterwarnings("ignore:The least populated class")

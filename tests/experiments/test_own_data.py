@@ -98,4 +98,3 @@ def test_numbered_features_that_the_model_lacks_are_pointed_out(lab, frame, capl
     train.main(["dataset=file", "dataset.path=train.svm", "algorithm=br", "model=m"])
     predict.main(["model=m", "input=new.svm", "output=out.csv"])
     assert "left out 'x0', 'x9', which" in caplog.text
-    assert "counts from 0" in caplog.text

@@ -79,14 +79,15 @@ def test_a_model_remembers_its_options_and_predict_overrules_them(posts, caplog)
     for content, options in [
         ("~1~rain\n~2~pear\n", []),
         ("rain\npear\n", []),
+        ("1~rain\n2~pear\n", []),
         ("1~rain\n2~pear\n", ["text=1"]),
         ("a,b\nrain,1\npear,2\n", ["separator=null", "header=true", "text=a"]),
     ]:
         Path("new.csv").write_text(content)
         assert [row[0] for row in predicted(*options)[1:]] == ["wet", "'=sum"]
     assert "with separator='~', header=False" in caplog.text
-    Path("new.csv").write_text("1~rain\n2~pear\n")
-    with pytest.raises(ValueError, match="2 columns, but the training file had 3"):
+    Path("new.csv").write_text("1~rain~a~b\n2~pear~a~b\n")
+    with pytest.raises(ValueError, match="4 columns, but the training file had 3"):
         predicted()
     assert load_model("m").predict(pd.DataFrame({"column2": ["rain"]})).tolist() == [[0, 1]]
 
@@ -109,10 +110,10 @@ def test_describe_counts_the_labels_and_accounts_for_every_column(posts, capsys)
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
     assert f"wet {posts['tags'].str.contains('wet').sum()}" in lines
     assert lines[lines.index("What became of each column") + 1 :] == [
+        "tags tags: 2 labels",
         "note left out: named in `drop`",
         "id left out: an identifier with no value twice",
-        "body text, weighted by its terms",
-        "tags tags: 2 labels",
-        "key nominal: 2 features of 0/1",
-        "stars a feature",
+        "body text, weighted by its terms: named in `text`",
+        "key nominal, 2 features of 0/1: it holds words or codes with few values",
+        "stars a feature: it holds numbers or truth values",
     ]
