@@ -50,7 +50,7 @@ def main(arguments: list[str]) -> None:
     from experiments.reporting.build import build_report
     from experiments.reporting.looks import Look
     from experiments.store.manifests import sweep_names
-    from experiments.tracking.tracker import Tracker
+    from experiments.tracking.uploads import attach_report
 
     output_dir = absolute(options.output_dir)
     sweeps = [options.sweep] if options.sweep in sweep_names(output_dir) else words(options.sweep)
@@ -63,7 +63,7 @@ def main(arguments: list[str]) -> None:
     print(f"Report: {page}")
     try:
         for sweep in sweeps:
-            Tracker(output_dir, sweep).attach(page.parent, f"report of {' + '.join(sweeps)}")
+            attach_report(output_dir, sweep, page.parent, f"report of {' + '.join(sweeps)}")
     except Exception as error:  # the report stands without MLflow
         print(f"It was not attached in MLflow: {str(error)[:300]}", file=sys.stderr)
 

@@ -19,14 +19,14 @@ class Options:
 
 def main(arguments: list[str]) -> None:
     options = parse_options(Options, arguments)
+    from experiments.store.frames import read
     from experiments.store.manifests import read_manifest, sweep_names
-    from experiments.store.table import Results
-    from experiments.tracking.database import import_mlflow, remote_uri, set_aside
+    from experiments.tracking.database import import_mlflow, remote_uri, set_aside, tracking_uri
     from experiments.tracking.tracker import Tracker
 
     output_dir = absolute(options.output_dir)
     names = [options.sweep] if options.sweep else sweep_names(output_dir)
-    if not names:
+    if not names and not (output_dir / "mlflow.db").exists():
         raise ValueError(f"there are no sweeps in {output_dir}")
     if options.rebuild and (options.sweep or remote_uri()):
         raise ValueError("rebuild=true makes the whole local store anew: drop sweep= and MLFLOW_TRACKING_URI")
@@ -34,15 +34,14 @@ def main(arguments: list[str]) -> None:
     if options.rebuild and (kept := set_aside(output_dir)):
         print(f"The old store is kept as {kept}")
         print("Logged models and attached reports stay there: give it as the tracking URI to load them")
+    tracking_uri(output_dir)  # a moved folder is repaired even if it holds only models
     for name, settings in manifests.items():
-        results = Results.read(output_dir, settings)
+        frames = read(output_dir, settings)
         try:
-            tracker = Tracker(output_dir, name)
-            tracker.sync(results, results.labels.setting)
-            tracker.arrange(settings)
+            Tracker(output_dir, name, frames.settings).sync(frames)
         except import_mlflow().MlflowException as error:
             raise OSError(f"MLflow was not updated: {error}") from error
-        print(f"{name}: {sum(map(results.complete, settings))} of {len(settings)} settings are finished")
+        print(f"{name}: {frames.settings['complete'].sum()} of {len(settings)} settings are finished")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ classes of your own that the model may hold."""
 import sys
 import zipfile
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,7 @@ def _train(config: Resolved, path: Path, trusted: list[str]) -> None:
 
     from experiments.planning.plan import report_missing
     from experiments.planning.setting import Setting
-    from experiments.tracking.tracker import Tracker
+    from experiments.tracking.uploads import log_model
     from mltoolkit import save
     from mltoolkit.core.files import check_writable
     from mltoolkit.datasets._load import label_files
@@ -81,8 +82,7 @@ def _train(config: Resolved, path: Path, trusted: list[str]) -> None:
         "data_checksum": data.checksum,
     }
     try:
-        tracker = Tracker(output_dir, config.experiment or "models")
-        print(f"In MLflow: {tracker.log_model(path, list(data.label_names), params, config)}")
+        print(f"In MLflow: {log_model(output_dir, path, list(data.label_names), params, asdict(config))}")
     except Exception as error:  # the file stands without MLflow
         print(f"It was not logged to MLflow: {str(error)[:300]}", file=sys.stderr)
     words = [f"model={path}", "input=FILE", "output=FILE", *[f"trusted={','.join(trusted)}"] * bool(trusted)]

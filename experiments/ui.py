@@ -11,7 +11,7 @@ from typing import Any
 
 from experiments.config.cli import absolute, parse_options, run_command
 from experiments.store.manifests import sweep_names
-from experiments.tracking.database import import_mlflow, remote_uri, tracking_uri
+from experiments.tracking.database import connect, import_mlflow, remote_uri
 from experiments.tracking.views import links
 
 _HOST = "127.0.0.1"
@@ -44,17 +44,18 @@ def main(arguments: list[str]) -> None:
             f"there are no runs in {output_dir}; start with python -m experiments.run +sweep=quickstart"
         )
     _check_free(options.port)
-    mlflow = import_mlflow()  # the server inherits its settings
-    store, address = tracking_uri(output_dir), f"http://{_HOST}:{options.port}"
+    client = connect(output_dir)  # the server inherits the settings that this makes
+    store, address = client.tracking_uri, f"http://{_HOST}:{options.port}"
     print(f"Starting the MLflow UI at {address} (Ctrl-C stops it)")
-    _print_links(address, mlflow.MlflowClient(store).search_experiments(filter_string="name != 'Default'"))
+    _print_links(address, client.search_experiments(filter_string="name != 'Default'"))
     sys.stdout.flush()
     # The default workers and job runner take 16 processes and over 2 GB.
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     server = ["--backend-store-uri", store, "--host", _HOST, "--port", str(options.port)]
     quiet = ["--uvicorn-opts", "--no-access-log"]  # or the links scroll away
     line = [sys.executable, "-m", "mlflow", "ui", *server, "--workers", "1", *quiet]
-    if hasattr(builtins, "__IPYTHON__"):  # under %run, this process is the user's session
+    # Under %run, this process is the user's session. On Windows, execv would leave the server behind.
+    if hasattr(builtins, "__IPYTHON__") or os.name == "nt":
         sys.exit(subprocess.call(line))
     os.execv(sys.executable, line)
 

@@ -4,8 +4,8 @@ import importlib
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
 from contextlib import closing
+from pathlib import Path
 
 from rich.text import Text
 
@@ -19,12 +19,13 @@ from experiments.execution.progress import Progress
 from experiments.execution.worker import run_job
 from experiments.planning.plan import plan
 from experiments.reporting import terminal
+from experiments.store.frames import read, settings_frame
 from experiments.store.labels import Labels
 from experiments.store.manifests import update_manifest
 from experiments.store.result_files import set_aside
 from experiments.store.settings import StoredSetting
 from experiments.store.table import Results
-from experiments.tracking.receipt import Receipt
+from experiments.tracking.database import import_mlflow
 from experiments.tracking.tracker import Tracker
 from mltoolkit.core.files import check_writable
 
@@ -38,9 +39,7 @@ class Study:
         self.output_dir = absolute(sweep.configs[0].output_dir)
         self.planned = plan(sweep.configs, self.output_dir)
         self.settings = [each.setting for each in self.planned]
-        self._tracker: Tracker | None = None
-        self._tracking_error: Exception | None = None
-        self._arranged, self._unrecorded, self._record_after = False, list[StoredSetting](), 0.0
+        self._unrecorded, self._record_after = list[StoredSetting](), 0.0
 
     def say(self, text: str) -> None:
         self.out.print(text, soft_wrap=True)
@@ -64,31 +63,26 @@ class Study:
         check_writable(self.output_dir)
         for path in {path for each in self.planned for path in each.replaced}:
             set_aside(path)
-        self._whole = update_manifest(self.output_dir, self.sweep.name, self.settings)
-        self._run_names = Labels(self._whole).setting
+        whole = update_manifest(self.output_dir, self.sweep.name, self.settings)
+        self._tracker = Tracker(self.output_dir, self.sweep.name, settings_frame(whole))
         self._names = Labels(self.settings).setting
         self.say(self._headline())
         jobs = list(jobs_of(self.planned, self.output_dir))
         failed = self._compute(jobs) if jobs else []
         results = Results.read(self.output_dir, self.settings)
-        receipt = Receipt(self.output_dir, self.sweep.name, results, self._whole)
-        if not receipt.holds():
-            self._track(results, arrange=True)
         self.out.print(terminal.results_table(results))
         for line in warning_lines(results.records, self._names):
             self.say(line)
-        if self.sweep.configs[0].report:
-            self._report()
-        if self._tracker and not self._tracking_error:
-            receipt.write()
+        report = self._report() if self.sweep.configs[0].report else None
+        self._tracker.finish(read(self.output_dir, self.settings), report)
         return self._conclude(failed)
 
-    def _report(self) -> None:
+    def _report(self) -> Path:
         from experiments.reporting.build import build_report  # Matplotlib is slow to import
 
         page = build_report(self.output_dir, [self.sweep.name])
-        self._in_mlflow(lambda tracker: tracker.attach(page.parent, f"report of {self.sweep.name}"))
         self.say(f"Report: {page}")
+        return page.parent
 
     def _compute(self, jobs: list[Job]) -> list[Outcome]:
         """Return the outcomes of the jobs that failed."""
@@ -130,33 +124,18 @@ class Study:
 
     def _prepare(self) -> None:
         """Load what is needed after the jobs, while they run."""
-        self._in_mlflow(lambda tracker: None)
+        import_mlflow()
         if self.sweep.configs[0].report:
             importlib.import_module("experiments.reporting.build")
 
     def _close(self, setting: StoredSetting) -> None:
-        # Arranging after the first setting lets the links work while the sweep runs.
-        self._track(Results.read(self.output_dir, [setting]), arrange=not self._arranged)
-        self._arranged = True
+        self._tracker.update(read(self.output_dir, [setting]))
 
     def _record_failures(self) -> None:
         if self._unrecorded:
             began, failed, self._unrecorded = time.monotonic(), self._unrecorded, []
             update_manifest(self.output_dir, self.sweep.name, failed)
             self._record_after = began + (time.monotonic() - began) / _RECORDING_SHARE
-
-    def _track(self, results: Results, arrange: bool) -> None:
-        self._in_mlflow(lambda tracker: tracker.sync(results, self._run_names))
-        if arrange:
-            self._in_mlflow(lambda tracker: tracker.arrange(self._whole))
-
-    def _in_mlflow(self, action: Callable[[Tracker], None]) -> None:
-        if self._tracking_error is None:
-            try:
-                self._tracker = self._tracker or Tracker(self.output_dir, self.sweep.name)
-                action(self._tracker)
-            except Exception as error:  # MLflow is only a view, so nothing it raises may stop the work
-                self._tracking_error = error
 
     def _conclude(self, failed: list[Outcome]) -> int:
         for each in failed:
@@ -166,9 +145,9 @@ class Study:
             self.say("With debug=true it runs them in this terminal, where a breakpoint() stops.")
         if not self.sweep.configs[0].report:
             self.say(f"Tables and figures: {command('report', self.output_dir, f'sweep={self.sweep.name}')}")
-        if self._tracking_error is None:
+        if self._tracker.error is None:
             self.say(f"Compare the runs in MLflow: {command('ui', self.output_dir)}")
         else:
-            self.say(f"MLflow was not updated: {str(self._tracking_error)[:300]}")
+            self.say(f"MLflow was not updated: {self._tracker.error}")
             self.say(f"The results are stored. Add them later with: {command('sync', self.output_dir)}")
         return 1 if failed else 0

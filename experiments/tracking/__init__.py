@@ -1,1 +1,1 @@
-"""MLflow, as a view of the table."""
+"""MLflow, as a view of the three frames. It is written to, and never read for a result."""

@@ -1,26 +1,21 @@
-"""What the run of one setting holds: its params, its metrics and its files."""
+"""What the run of one setting holds. A `setting` is a row of `Frames.settings`, from `itertuples`."""
 
 import json
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
 from experiments.config.hashing import digest
-from experiments.store.keys import with_singulars
-from experiments.store.settings import StoredSetting
-from experiments.store.table import Results
+from experiments.naming.keys import with_singulars
+from experiments.store.frames import Frames
+from experiments.tracking import tags
+from mltoolkit.evaluation.table import CURVE_MEAN
 
 _MAX_KEY = 250
-
-
-class Point(NamedTuple):
-    key: str
-    value: float
-    step: int = 0
 
 
 def valid_keys(names: Iterable[str]) -> dict[str, str]:
@@ -40,64 +35,98 @@ def _valid_key(name: str) -> str:
     return key[: _MAX_KEY - 1] + "_" if key.endswith("/") or not key else key
 
 
-def fingerprints(results: Results) -> dict[str, str]:
-    """By the setting's id: a hash that changes when its run would. Stored runs carry it: keep its form."""
-    columns = results.measured.groupby(["setting", "metric"])["value"].agg(list).to_dict()
-    found = {}
-    for setting in results.settings:
-        records = list(results.records[setting.id].values())
-        values = {name: columns[setting.id, name] for name in setting.config.metrics if records}
-        for name in {name for record in records for name in record.values}:
-            values[name] = [record.values[name] for record in records if name in record.values]
-        found[setting.id] = digest([[record.created for record in records], values, setting.failure])
-    return found
+def fingerprints(frames: Frames) -> dict[str, str]:
+    """For each setting that has ended: a hash that changes when its run would. Stored runs carry it."""
+    values: dict[str, dict[str, list[float]]] = {key: {} for key in frames.settings.index}
+    for row in frames.values[~frames.values["metric"].str.startswith(CURVE_MEAN)].itertuples():
+        values[row.setting].setdefault(row.metric, []).append(row.value)
+    return {
+        each.Index: digest(
+            [[*frames.details(each.Index).get("created", [])], values[each.Index], each.failure]
+        )
+        for each in frames.settings.itertuples()
+        if each.complete or each.failure
+    }
 
 
-def params(setting: StoredSetting) -> dict[str, str]:
-    named = {"dataset": setting.dataset, "algorithm": setting.algorithm, "splits": len(setting.results)}
-    values = with_singulars(setting.config.choices | named | setting.params())
-    return {key: as_param(value) for key, value in values.items()}
+def params(setting: Any, swept: dict[str, Any]) -> dict[str, str]:
+    """`swept` are its values of the keys that vary in the sweep."""
+    named = {"dataset": setting.dataset, "algorithm": setting.algorithm, "splits": setting.splits}
+    values = swept | with_singulars(setting.choices | named | setting.recipe)
+    return {key: str(values[name])[:6000] for name, key in valid_keys(values).items()}
 
 
-def as_param(value: Any) -> str:
-    return str(value)[:6000]
-
-
-def points(results: Results) -> Iterator[Point]:
-    """The metrics of the one setting in `results`."""
-    for row in results.summary.reset_index().itertuples():
-        yield Point(row.metric, row.mean)
-        yield Point(f"{row.metric}_std", row.std)
-        if row.metric in results.settings[0].config.metrics:  # Compare sorts by name, with capitals first
-            yield Point(f"Mean/{row.metric}", row.mean)
+def points(frames: Frames) -> Iterator[tuple[str, float, int]]:
+    """The metrics of the one setting in `frames`, each as its name, value and step."""
+    for row in frames.summary.reset_index().itertuples():
+        yield from [(row.metric, row.mean, 0), (f"{row.metric}_std", row.std, 0)]
+        if row.metric in frames.settings["config"].iloc[0]["metrics"]:
+            yield f"Mean/{row.metric}", row.mean, 0  # Compare sorts by name, with capitals first
         if row.left_out:
-            yield Point(f"left_out/{row.metric}", row.left_out)
-    yield from (Point(f"split/{row.metric}", row.value, row.split) for row in results.measured.itertuples())
-    yield from (Point(row.curve, row.value, row.step) for row in results.mean_curves.itertuples())
-    shares = results.choices.groupby("choice")["value"].value_counts(normalize=True)
-    yield from (Point(f"{name}_share/{value}", share) for (name, value), share in shares.items())
+            yield f"left_out/{row.metric}", row.left_out, 0
+    yield from ((f"split/{row.metric}", row.value, row.split) for row in frames.values.itertuples())
+    yield from ((row.curve, row.value, row.step) for row in frames.mean_curves.itertuples())
+    shares = frames.choices.groupby("choice")["value"].value_counts(normalize=True)
+    yield from ((f"{name}_share/{value}", share, 0) for (name, value), share in shares.items())
 
 
-def files(results: Results) -> dict[str, str]:
-    """The text files of the one setting in `results`. A detail that is a list of names gets its own."""
-    (setting,) = results.settings
-    splits = {split: record.details for split, record in results.records[setting.id].items()}
-    details = {
-        "label_names": setting.data.label_names,
-        "results": setting.results,
-        "splits": [*splits.values()],
+def provenance(setting: Any, frames: Frames) -> tags.Tags:
+    """The tags that say what produced the results."""
+    found = {
+        "data_checksum": setting.checksum,
+        "failure": (setting.failure or "")[:4000],
+        "code": next(iter(frames.details(setting.Index).get("code", [])), ""),
+        **{f"version.{name}": version for name, version in setting.versions.items()},
     }
-    texts = {
-        "config.yaml": yaml.safe_dump(asdict(setting.config), sort_keys=False, allow_unicode=True),
-        "details.json": json.dumps(_without_nan(details), ensure_ascii=False),
+    return {key: text for key, text in found.items() if text}
+
+
+def charted(setting: Any, frames: Frames) -> str:
+    """The value of `tags.CHARTED`."""
+    errors = [name for names in frames.details(setting.Index).get("errors", []) for name in names]
+    found = {"metrics": setting.config["metrics"], "curves": frames.curves["curve"], "errors": errors}
+    return json.dumps({kind: [*dict.fromkeys(names)][:30] for kind, names in found.items()})
+
+
+def description(setting: Any) -> str:
+    """With the command that runs the setting alone, which the first release did not store."""
+    text = "Metrics are means over the splits, but for `split/*` tables show only the last split."
+    line = shlex.join(["python", "-m", "experiments.run", *setting.config["arguments"]])
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", line))])
+    return f"{fence}\n{line}\n{fence}\n\n{text}" if setting.config["arguments"] else text
+
+
+def times(setting: Any, frames: Frames) -> tuple[int | None, int]:
+    """When the first split began, and how long all took together, in ms."""
+    timed = frames.values[frames.values["metric"].str.endswith("_seconds")].groupby("split")["value"].sum()
+    splits = list(frames.details(setting.Index).itertuples())
+    seconds = [split.seconds or timed.get(split.Index, 0) for split in splits]  # the first release had none
+    starts = [int(1000 * (split.created - took)) for split, took in zip(splits, seconds, strict=True)]
+    return min(starts, default=None), round(1000 * sum(seconds))
+
+
+def dataset(entities: Any, setting: Any) -> Any:
+    source = json.dumps({"uri": setting.source["name_or_path"]})
+    profile = json.dumps({"num_rows": setting.rows, "features": setting.features, "labels": setting.labels})
+    found = entities.Dataset(setting.dataset[:500], setting.checksum[:8], "local", source, None, profile)
+    return entities.DatasetInput(found, [])
+
+
+def files(setting: Any, frames: Frames) -> dict[str, str]:
+    """The run's text files, by name. A detail that is a list of names gets its own."""
+    splits = dict(frames.details(setting.Index).get("details", {}).items())
+    details = {"label_names": setting.label_names, "results": setting.results, "splits": [*splits.values()]}
+    strict = json.loads(json.dumps(details), parse_constant=lambda _: None)  # the UI's viewer refuses NaN
+    return {
+        "config.yaml": as_yaml(setting.config),
+        "details.json": json.dumps(strict, ensure_ascii=False),
+    } | {
+        f"{name}_{split}.txt": "\n".join(value) + "\n"
+        for split, found in splits.items()
+        for name, value in found.items()
+        if name.isidentifier() and isinstance(value, list) and {type(item) for item in value} == {str}
     }
-    for split, found in splits.items():
-        for name, value in found.items():
-            if name.isidentifier() and isinstance(value, list) and {type(item) for item in value} == {str}:
-                texts[f"{name}_{split}.txt"] = "\n".join(value) + "\n"
-    return texts
 
 
-def _without_nan(value: Any) -> Any:
-    """Strict JSON, which the UI's viewer needs, has null in place of NaN and infinity."""
-    return json.loads(json.dumps(value), parse_constant=lambda _: None)
+def as_yaml(config: dict[str, Any]) -> str:
+    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True)

@@ -6,7 +6,6 @@ pyproject.toml bounds MLflow's version for it.
 
 import logging
 import os
-import shutil
 import sqlite3
 import time
 import uuid
@@ -19,13 +18,23 @@ from urllib.parse import quote, unquote
 import platformdirs
 from filelock import FileLock
 
+from mltoolkit.core.files import write_atomically
+
 ARTIFACTS = "mlartifacts"
+_LOCATIONS = [
+    ("experiments", "artifact_location"),
+    ("runs", "artifact_uri"),
+    ("logged_models", "artifact_location"),
+    ("model_versions", "source"),
+    ("model_versions", "storage_location"),
+]
 
 _ENVIRONMENT = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
     # MLflow would retry a server that is down for minutes. The results can be synced later.
-    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
+    "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
@@ -48,9 +57,8 @@ def remote_uri() -> str | None:
 
 def is_own_store(output_dir: Path) -> bool:
     """Whether the runs go to the store in `output_dir`, which `MLFLOW_TRACKING_URI` may name too."""
-    if (remote := remote_uri()) is None:
-        return True
-    return Path(unquote(remote.removeprefix("sqlite:///"))).resolve() == (output_dir / "mlflow.db").resolve()
+    database, remote = (output_dir / "mlflow.db").resolve(), remote_uri()
+    return remote is None or Path(unquote(remote.removeprefix("sqlite:///"))).resolve() == database
 
 
 def store_lock(output_dir: Path) -> FileLock:
@@ -63,14 +71,28 @@ def _uri(database: Path) -> str:
 
 def tracking_uri(output_dir: Path) -> str:
     """The user's `MLFLOW_TRACKING_URI`, else the store in `output_dir`, ready for use."""
-    if remote := remote_uri():
-        return remote
     database = output_dir / "mlflow.db"
-    with store_lock(output_dir):
-        if not database.exists():
-            _create(database)
-        _follow_move(database)
-    return _uri(database)
+    if is_own_store(output_dir):
+        with store_lock(output_dir):
+            if not database.exists():
+                _create(database)
+            _follow_move(database)
+    return remote_uri() or _uri(database)
+
+
+def connect(output_dir: Path) -> Any:
+    """A client of the folder's store or server."""
+    mlflow, uri = import_mlflow(), tracking_uri(output_dir)
+    try:
+        return mlflow.MlflowClient(uri)
+    except Exception as error:  # MLflow's own advice, to upgrade the store, fails on a newer one
+        if "database schema" not in str(error) and "locate revision" not in str(error):
+            raise
+        raise OSError(
+            f"the store is of another MLflow version than {mlflow.__version__}. "
+            "Run `pip install --upgrade mlflow`; if it is still refused, back it up and run "
+            f"`mlflow db upgrade {uri if is_own_store(output_dir) else '$MLFLOW_TRACKING_URI'}`"
+        ) from error
 
 
 def _create(database: Path) -> None:
@@ -78,49 +100,39 @@ def _create(database: Path) -> None:
 
     MLflow builds one by replaying all its migrations, which takes seconds, so an empty one is cached.
     """
-    temporary = database.with_name(f".mlflow-new-{uuid.uuid4().hex}.db")
-    name = f"mlflow-{import_mlflow().__version__}-empty.zip"
-    cached = platformdirs.user_cache_path("mltoolkit", appauthor=False) / name
+    mlflow, new = import_mlflow(), database.with_name(f".mlflow-new-{uuid.uuid4().hex}.db")
+    cached = (
+        platformdirs.user_cache_path("mltoolkit", appauthor=False) / f"mlflow-{mlflow.__version__}-empty.zip"
+    )
     try:
         with zipfile.ZipFile(cached) as archive:  # for its checksum
-            temporary.write_bytes(archive.read("mlflow.db"))
+            new.write_bytes(archive.read("mlflow.db"))
     except (OSError, KeyError, zipfile.BadZipFile):
-        import_mlflow().MlflowClient(_uri(temporary)).get_experiment("0")
-        _keep(temporary, cached)
-    with closing(sqlite3.connect(temporary)) as connection, connection:
+        mlflow.MlflowClient(_uri(new)).get_experiment("0")
+        with suppress(OSError):  # the next folder is slower, and no more
+            cached.parent.mkdir(parents=True, exist_ok=True)
+            with zipfile.ZipFile(cached, "w") as archive:
+                archive.write(new, "mlflow.db")
+    with closing(sqlite3.connect(new)) as connection, connection:
         default = (database.parent / ARTIFACTS / "0").as_uri()
         connection.execute("UPDATE experiments SET artifact_location = ?", (default,))
-    # MLflow keeps the file open, and on Windows an open file cannot be renamed.
-    Path(shutil.copy(temporary, temporary.with_suffix(".copy"))).replace(database)
+    write_atomically(database, new.read_bytes())  # Windows cannot rename a file that MLflow keeps open
     for leftover in database.parent.glob(".mlflow-new-*"):
         with suppress(PermissionError):
             leftover.unlink()
 
 
-def _keep(store: Path, cached: Path) -> None:
-    with suppress(OSError):  # the next folder is slower, and no more
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        with zipfile.ZipFile(cached, "w") as archive:
-            archive.write(store, "mlflow.db")
-
-
 def _follow_move(database: Path) -> None:
     """Artifact locations are absolute, so in a moved folder they would list as empty, without an error."""
-    here = (database.parent / ARTIFACTS).as_uri()
+    here, query = (database.parent / ARTIFACTS).as_uri(), "SELECT artifact_location FROM experiments"
     try:
         with closing(sqlite3.connect(database, timeout=30)) as connection, connection:
-            row = connection.execute(
-                "SELECT artifact_location FROM experiments WHERE experiment_id = 0"
-            ).fetchone()
-            before = row[0].removesuffix("/0")
-            if before == here or not before.endswith(f"/{ARTIFACTS}"):
-                return
-            for table, column in [
-                ("experiments", "artifact_location"),
-                ("runs", "artifact_uri"),
-                ("logged_models", "artifact_location"),
-            ]:
-                connection.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (before, here))
+            before = connection.execute(f"{query} WHERE experiment_id = 0").fetchone()[0].removesuffix("/0")
+            if before != here and before.endswith(f"/{ARTIFACTS}"):
+                for table, column in _LOCATIONS:
+                    connection.execute(
+                        f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (before, here)
+                    )
     except (sqlite3.DatabaseError, TypeError) as error:
         raise OSError(
             f"cannot open {database} ({error}); experiments.sync rebuild=true makes it anew"
@@ -137,3 +149,12 @@ def set_aside(output_dir: Path) -> Path | None:
         if (journal := Path(f"{database}-journal")).exists():
             journal.replace(f"{kept}-journal")
         return database.replace(kept)
+
+
+def state(output_dir: Path) -> list[Any]:
+    """It changes with the folder's store. SQLite's header counts the writes, so no coarse clock hides one."""
+    found = []
+    for path in sorted(output_dir.glob("mlflow.db*")):
+        with path.open("rb") as file:
+            found.append([str(path), path.stat().st_mtime_ns, file.read(100).hex()])
+    return found

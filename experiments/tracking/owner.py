@@ -1,75 +1,33 @@
-"""Which runs in a store are those of one output folder, though it be moved or copied."""
+"""The id that says which runs on a shared server are an output folder's."""
 
 import json
 import os
 import platform
-import time
 import uuid
-from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from experiments.config.hashing import digest
-from experiments.tracking.database import is_own_store
 from mltoolkit.core.files import write_atomically
 
-TAG, LOGGED = "mltoolkit.owner", "mltoolkit.logged"
 _FILE = "mlflow-owner.json"
 
 
-@dataclass
-class _Identity:
-    id: str
-    inode: int
-    """Of the folder. Renaming keeps it, and copying does not."""
-    path: str
-    account: str
-    former: dict[str, int]
-    """The ids from before a move to another disk, each with the time in ms until which its runs are ours."""
-
-
-class Owner:
-    """Make one while holding the store's lock."""
-
-    def __init__(self, output_dir: Path) -> None:
-        # Runs in the folder's own store are unmarked, so a copy of that store is the copied folder's.
-        self._at_home = is_own_store(output_dir)
-        self._identity = _identify(output_dir.resolve())
-        self.tags = {} if self._at_home else {TAG: self._identity.id}
-
-    def owns(self, run: Any) -> bool:
-        mark = run.data.tags.get(TAG)
-        if mark is None:
-            return self._at_home
-        return mark == self._identity.id or logged_at(run) <= self._identity.former.get(mark, -1)
-
-
-def logged_at(run: Any) -> int:
-    """In ms. A run's start is that of its computation, except in earlier releases."""
-    return int(run.data.tags.get(LOGGED, run.info.start_time))
-
-
-def _identify(folder: Path) -> _Identity:
-    """A folder that may be a copy gets none of the original's runs: a run too many beats a deleted one."""
+def owner_ids(folder: Path) -> list[str]:
+    """The folder's id, then those that earlier releases gave it. A move keeps them; a copy gets a new one."""
     account = digest([platform.node(), os.path.expanduser("~")])  # noqa: PTH111  (Path.home may raise)
-    before, now = _read(folder), _Identity(uuid.uuid4().hex, folder.stat().st_ino, str(folder), account, {})
-    if before and before.inode == now.inode and not _has_twin(before, folder):
-        now.id, now.former = before.id, before.former
-    elif before and before.account == account and not _has_twin(before, folder):
-        now.former = before.former | {before.id: int(time.time() * 1000)}
-    if now != before:
-        write_atomically(folder / _FILE, json.dumps(asdict(now)).encode())
-    return now
+    stored, here = _read(folder), {"path": str(folder), "inode": folder.stat().st_ino, "account": account}
+    is_near = stored.get("inode") == here["inode"] or stored.get("account") == account
+    was = Path(stored.get("path", folder))
+    is_copy = not is_near or (_read(was).get("id") == stored["id"] and not folder.samefile(was))
+    owner = ({"id": uuid.uuid4().hex, "former": {}} if is_copy else stored) | here
+    if owner != stored:
+        write_atomically(folder / _FILE, json.dumps(owner).encode())
+    return [owner["id"], *owner["former"]]
 
 
-def _has_twin(identity: _Identity, folder: Path) -> bool:
-    """Whether another folder with this id is where this one was."""
-    there = _read(Path(identity.path))
-    return there is not None and there.id == identity.id and not folder.samefile(identity.path)
-
-
-def _read(folder: Path) -> _Identity | None:
+def _read(folder: Path) -> dict[str, Any]:
     try:
-        return _Identity(**json.loads((folder / _FILE).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return None
+        return json.loads((folder / _FILE).read_bytes())
+    except (OSError, ValueError):
+        return {}

@@ -1,189 +1,143 @@
-"""MLflow as a view of the table: one experiment per sweep, one live run per setting and output folder."""
+"""The frames in MLflow: one experiment per sweep, and one current run per setting and output folder."""
 
 import tempfile
 import time
-import warnings
 from collections import defaultdict
-from collections.abc import Container
-from dataclasses import asdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import yaml
+import pandas as pd
 
 from experiments.config.hashing import digest
-from experiments.config.schema import Resolved
-from experiments.store.settings import StoredSetting
-from experiments.store.table import Results
-from experiments.tracking import arranging, content, runs, showing, views
-from experiments.tracking.annotating import annotate, pending
-from experiments.tracking.database import ARTIFACTS, import_mlflow, remote_uri, store_lock, tracking_uri
-from experiments.tracking.owner import LOGGED, Owner
-from experiments.tracking.runs import CONTENT, SETTING
-from mltoolkit.core.files import own_files
+from experiments.naming.keys import Keys, swept_groups
+from experiments.naming.names import Names
+from experiments.store.frames import Frames
+from experiments.tracking import content, database, tags, views
+from experiments.tracking.experiment import Experiment, is_current, open_experiment
+from experiments.tracking.uploads import attach_report
+
+_PAUSE = 10
+"""After a failure, updates pause for this many times as long as it took: a dead server costs little."""
 
 
 class Tracker:
-    def __init__(self, output_dir: Path, sweep: str) -> None:
-        self.output_dir, self.mlflow = output_dir, import_mlflow()
-        self.uri = tracking_uri(output_dir)
-        self.client = self.mlflow.MlflowClient(self.uri)
-        with store_lock(output_dir):
-            self.owner = Owner(output_dir)
-            found = self._experiment(sweep)
-            self.experiment, deleted = found.experiment_id, found.lifecycle_stage == "deleted"
-            if deleted:
-                self.client.restore_experiment(self.experiment)
-            runs.tidy(self.client, self.experiment, self.owner, restored=deleted)
+    """`settings` is the frame of all the sweep's settings, on which the runs' names and the views depend.
 
-    def _experiment(self, name: str) -> Any:
-        found = self.client.get_experiment_by_name(name)
-        if found is None:
-            served = (remote_uri() or "").startswith(("http", "databricks"))
-            location = None if served else (self.output_dir / ARTIFACTS / digest(name)).as_uri()
-            tags = {"mlflow.experimentKind": "custom_model_development"}
-            try:
-                return self.client.get_experiment(self.client.create_experiment(name, location, tags))
-            except self.mlflow.MlflowException:  # another machine was quicker, or the server refuses
-                found = self.client.get_experiment_by_name(name)
-                if found is None:
-                    raise
-        return found
+    A run calls `update` and `finish`, which never raise: they leave the last attempt's `error`.
+    """
 
-    def _start(self, name: str, tags: dict[str, str], start: int | None = None) -> str:
-        tags = tags | self.owner.tags | {runs.NAME: name[:250], LOGGED: str(_now())}
-        return self.client.create_run(self.experiment, start, tags, name[:250]).info.run_id
+    def __init__(self, output_dir: Path, sweep: str, settings: pd.DataFrame) -> None:
+        self._output_dir, self._sweep = output_dir, sweep
+        self._settings = {setting.Index: setting for setting in settings.itertuples()}
+        self._names, self._axes = Names(settings).setting, swept_groups(settings) | Keys(settings).axes()
+        self._algorithms = list(settings["algorithm"].unique())
+        self._has_views, self._paused_until = False, 0.0
+        self.error: str | None = None
 
-    def sync(self, results: Results, names: dict[str, str]) -> None:
-        """Make this folder's runs of these settings match their results. `names` are by the setting's id."""
-        settings, fingerprints = results.settings, content.fingerprints(results)
-        with store_lock(self.output_dir):
-            live = defaultdict(list)
-            for run in runs.search(
-                self.client, self.experiment, settings[0].id if len(settings) == 1 else None
-            ):
-                live[run.data.tags[SETTING]].append(run)
-            for setting in (each for each in settings if results.complete(each) or each.failure):
-                mine, fingerprint = list(filter(self.owner.owns, live[setting.id])), fingerprints[setting.id]
-                # Another's run with our fingerprint shows these very files: a copy doubles nothing.
-                others = [run for run in live[setting.id] if not pending(setting.config, run.data.tags)]
-                shown = [
-                    run
-                    for run in mine or others
-                    if runs.is_whole(run) and run.data.tags.get(CONTENT) == fingerprint
-                ]
-                if not shown:
-                    current = self._log(results.only([setting]), names[setting.id], fingerprint)
-                elif mine:
-                    current = shown[0].info.run_id
-                    if showing.SHOWN not in shown[0].data.tags:
-                        self._upgrade(shown[0], results.only([setting]))
-                    self._describe(shown[0], setting)
-                else:
-                    continue
-                superseded = [run for run in mine if run.info.run_id != current]
-                if superseded or pending(setting.config, shown[0].data.tags if shown else {}):
-                    runs.retire(self.client, superseded, current)
-                    annotate(self.client, current, setting.config)
-                    self._describe(self.client.get_run(current), setting)
+    def update(self, frames: Frames) -> None:
+        """Show settings that have ended while the sweep goes on. `finish` makes up for any that fail."""
+        if time.monotonic() >= self._paused_until:
+            with self._surviving():
+                self.sync(frames)
 
-    def arrange(self, settings: list[StoredSetting]) -> None:
-        """Fit the names and the views to all the sweep's `settings`. It reads every run: call it seldom."""
-        with store_lock(self.output_dir):
-            arranging.arrange(self.client, self.experiment, self.owner, settings)
+    def finish(self, frames: Frames, report: Path | None = None) -> None:
+        """Sync all of a command's settings, and attach the folder of its `report`."""
+        # Opening MLflow would take longer than all the rest of a finished sweep's rerun.
+        last = self._output_dir / "logs" / f"tracked-{digest(self._sweep)}"
+        with self._surviving():
+            if database.remote_uri() or not last.exists() or last.read_bytes() != self._state(frames):
+                self.sync(frames)
+            if report:
+                attach_report(self._output_dir, self._sweep, report, f"report of {self._sweep}")
+            if not database.remote_uri():
+                last.parent.mkdir(exist_ok=True)
+                last.write_bytes(self._state(frames))
 
-    def attach(self, folder: Path, name: str) -> None:
-        """Experiments hold no files of their own, so a report is a run without params or metrics."""
-        with store_lock(self.output_dir):
-            earlier = list(filter(self.owner.owns, runs.search(self.client, self.experiment, digest(name))))
-            run = self._start(name, {SETTING: digest(name), runs.REPORT: "true"} | showing.source("report"))
-            for path in own_files(folder):  # what the user keeps there is not for a shared server
-                self.client.log_artifact(
-                    run, str(path), "/".join(path.parent.relative_to(folder).parts) or None
-                )
-            self.client.set_terminated(run)
-            runs.retire(self.client, earlier, run)
-            views.save_reports(self.client, self.experiment)
+    @contextmanager
+    def _surviving(self) -> Iterator[None]:
+        began, self.error = time.monotonic(), None
+        try:
+            yield
+        except Exception as error:  # MLflow is only a view, so nothing it raises may stop the work
+            self.error = str(error)[:600]
+            self._paused_until = time.monotonic() + _PAUSE * (time.monotonic() - began)
 
-    def log_model(self, path: Path, labels: list[str], params: dict[str, str], config: Resolved) -> str:
-        """Log a model file in MLflow's pyfunc form, without a pickle, and return its URI."""
-        with tempfile.TemporaryDirectory() as scratch, store_lock(self.output_dir):
-            folder = Path(scratch, "model")
-            # No requirement names the toolkit: an installer would look for it in the public index.
-            options = {
-                "loader_module": "mltoolkit.models.serving",
-                "data_path": str(path),
-                "pip_requirements": [],
-                "signature": self._signature(labels),
-            }
-            with warnings.catch_warnings():  # an example would put a row of the user's data on the server
-                warnings.filterwarnings("ignore", ".*input example was not provided")
-                self.mlflow.pyfunc.save_model(str(folder), **options)
-            Path(scratch, "config.yaml").write_text(yaml.safe_dump(asdict(config), sort_keys=False), "utf-8")
-            run = self._start(path.name, {SETTING: digest(str(path))} | showing.source("train"))
-            self.client.log_batch(run, params=[self.mlflow.entities.Param(*item) for item in params.items()])
-            self.client.log_artifacts(run, scratch)
-            annotate(self.client, run, config)
-            self.client.set_terminated(run)
-        return f"runs:/{run}/model"
+    def _state(self, frames: Frames) -> bytes:
+        """A hash of all that a sync to the folder's own store depends on."""
+        configs = [(self._names[key], setting.config) for key, setting in self._settings.items()]
+        code = [path.stat().st_mtime_ns for path in sorted(Path(__file__).parent.glob("*.py"))]
+        return digest(
+            [content.fingerprints(frames), configs, code, database.state(self._output_dir)]
+        ).encode()
 
-    def _signature(self, labels: list[str]) -> Any:
-        """The model checks its input itself: MLflow's input schemas refuse matrices or drop column names."""
-        from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
+    def sync(self, frames: Frames) -> None:
+        """Make this folder's runs match `frames`. It can be cut off anywhere, and then be repeated."""
+        # Reading all runs for each setting that ends would take quadratic time.
+        only = frames.settings.index[0] if self._has_views and len(frames.settings) == 1 else None
+        with open_experiment(self._output_dir, self._sweep) as experiment:
+            found = defaultdict(list)
+            for run in experiment.search(only):
+                found[run.data.tags[tags.SETTING]].append(run)
+            for key, fingerprint in content.fingerprints(frames).items():
+                found[key] = self._with_results(experiment, found[key], frames, key, fingerprint)
+            runs = [run for key in self._settings | found for run in found[key]]
+            for key, run in experiment.retire_superseded(runs).items():
+                if key in self._settings:
+                    self._label(experiment, run, self._settings[key])
+            runs = [run for run in runs if is_current(run) and tags.CONTENT in run.data.tags]
+            if runs and not only:
+                views.save_results(experiment, runs, list(content.valid_keys(self._axes).values()))
+                self._has_views = True
 
-        return self.mlflow.models.ModelSignature(
-            outputs=Schema([ColSpec("double", name) for name in labels]),
-            params=ParamSchema([ParamSpec("output", "string", "scores")]),
-        )
+    def _with_results(
+        self, experiment: Experiment, runs: list[Any], frames: Frames, key: str, fingerprint: str
+    ) -> list[Any]:
+        """A setting's `runs`, the newest first, once one of them shows its results."""
+        current, config = list(filter(is_current, runs)), self._settings[key].config
+        mine = list(filter(experiment.owns, current))[:1]
+        # Another's run with our fingerprint shows these very files, so a copied folder doubles nothing.
+        candidates = mine or [run for run in current if not tags.from_config(config, run.data.tags)]
+        if all(run.data.tags.get(tags.CONTENT) != fingerprint for run in candidates):
+            return [self._log(experiment, frames.only([key]), fingerprint), *runs]
+        if mine and tags.CHARTED not in mine[0].data.tags:  # the first release logged less
+            runs[runs.index(mine[0])] = self._log(experiment, frames.only([key]), fingerprint, mine[0])
+        return runs
 
-    def _log(self, results: Results, name: str, fingerprint: str) -> str:
-        (setting,), records = results.settings, [*results.records[results.settings[0].id].values()]
-        tags = {SETTING: setting.id, CONTENT: fingerprint, "data_checksum": setting.data.checksum}
-        tags |= runs.described({}, showing.description(setting))
-        if setting.failure:
-            tags["failure"] = setting.failure[:4000]
-        if records:
-            versions = records[0].versions
-            tags |= {"code": records[0].code} | {f"version.{key}": text for key, text in versions.items()}
-        start, duration = showing.times(records) if records else (_now(), 0)
-        run = self._start(name, tags, start)
-        self._fill(run, results)
-        with tempfile.TemporaryDirectory() as folder:
-            for file, text in content.files(results).items():
-                Path(folder, file).write_text(text, "utf-8")
-            self.client.log_artifacts(run, folder)
-        self.client.set_terminated(run, "FAILED" if setting.failure else "FINISHED", start + duration)
-        return run
-
-    def _fill(self, run: str, results: Results, present: Container[str] = ()) -> None:
-        """Log the data set, and the metrics and params whose keys are not `present`."""
-        (setting,), entities, now = results.settings, self.mlflow.entities, _now()
-        points, params = [] if setting.failure else list(content.points(results)), content.params(setting)
-        metric_keys, param_keys = content.valid_keys(each.key for each in points), content.valid_keys(params)
-        metrics = [entities.Metric(metric_keys[key], value, now, step) for key, value, step in points]
-        self.client.log_inputs(run, [showing.dataset(entities, setting)])
-        self.client.log_batch(
-            run,
-            metrics=[each for each in metrics if each.key not in present],
-            params=[
-                entities.Param(key, params[name]) for name, key in param_keys.items() if key not in present
-            ],
-            tags=[entities.RunTag(*item) for item in showing.tags(results).items()],
-        )
-
-    def _upgrade(self, run: Any, results: Results) -> None:
-        """Give the run of an earlier release what it lacks."""
-        if records := [*results.records[results.settings[0].id].values()]:
-            end = run.info.start_time + showing.times(records)[1]
-            self.client.set_terminated(run.info.run_id, run.info.status, end)
-        self._fill(run.info.run_id, results, {*run.data.metrics, *run.data.params})
-
-    def _describe(self, run: Any, setting: StoredSetting) -> None:
-        if tags := runs.described(run.data.tags, showing.description(setting)):
-            self.client.log_batch(
-                run.info.run_id, tags=[self.mlflow.entities.RunTag(*t) for t in tags.items()]
+    def _log(self, experiment: Experiment, frames: Frames, fingerprint: str, run: Any = None) -> Any:
+        """Log the one setting in `frames` as a new run, or add to a `run` what it lacks."""
+        (setting,), client = frames.settings.itertuples(), experiment.client
+        (start, duration), entities = content.times(setting, frames), database.import_mlflow().entities
+        if run is None:
+            ours = {tags.SETTING: setting.Index, tags.CONTENT: fingerprint} | content.provenance(
+                setting, frames
             )
+            run = experiment.start(self._names[setting.Index], "run", ours, start)
+            with tempfile.TemporaryDirectory() as folder:
+                for name, text in content.files(setting, frames).items():
+                    Path(folder, name).write_text(text, "utf-8")
+                client.log_artifacts(run.info.run_id, folder)
+        points, end = [] if setting.failure else list(content.points(frames)), run.info.start_time + duration
+        keys = content.valid_keys(name for name, _, _ in points)
+        metrics = [entities.Metric(keys[name], value, end, step) for name, value, step in points]
+        client.log_batch(run.info.run_id, [each for each in metrics if each.key not in run.data.metrics])
+        client.log_inputs(run.info.run_id, [content.dataset(entities, setting)])
+        shown = {tags.CHARTED: content.charted(setting, frames), "mlflow.source.name": "experiments.run"}
+        experiment.write(run, shown, self._params(setting))
+        return experiment.end(run, "FAILED" if setting.failure else "FINISHED", end)
 
+    def _label(self, experiment: Experiment, run: Any, setting: Any) -> None:
+        """Update what may change while the results stay. A run that is as it should be costs no request."""
+        new, name = (
+            tags.from_config(setting.config, run.data.tags),
+            self._names[setting.Index][: tags.MAX_NAME],
+        )
+        new |= tags.described(run.data.tags | new, content.description(setting))
+        new |= {} if tags.is_renamed(run) else {tags.NAME: name, tags.OUR_NAME: name}
+        new |= views.colour(run, self._algorithms.index(setting.algorithm))
+        experiment.write(run, new, self._params(setting))
 
-def _now() -> int:
-    return int(time.time() * 1000)
+    def _params(self, setting: Any) -> dict[str, str]:
+        swept = {key: values[setting.Index] for key, values in self._axes.items() if setting.Index in values}
+        return content.params(setting, swept)

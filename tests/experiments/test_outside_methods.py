@@ -9,7 +9,7 @@ from experiments import predict, sync, train
 from experiments.config.composing import compose_sweep
 from experiments.planning.plan import plan
 from experiments.store.labels import Labels
-from experiments.tracking.runs import NOTE, users_tags
+from experiments.tracking.tags import NOTE, users_tags
 from mltoolkit import load_model
 from mltoolkit.evaluation import Classification, _dense
 from mltoolkit.evaluation.fold import Fold

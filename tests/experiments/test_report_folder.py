@@ -2,7 +2,7 @@
 
 from experiments.reporting.parts import Section, Table
 from experiments.reporting.writers import page
-from experiments.tracking.tracker import Tracker
+from experiments.tracking.uploads import attach_report
 
 
 def test_a_report_replaces_and_attaches_only_its_own_files(lab, monkeypatch):
@@ -23,7 +23,7 @@ def test_a_report_replaces_and_attaches_only_its_own_files(lab, monkeypatch):
     ours = {"tables/all.tex", *(f"tables/{a}.{b}" for a in ("kept", "new") for b in ("tex", "md", "csv"))}
     assert {f"tables/{path.name}" for path in (folder / "tables").iterdir()} == ours | {*now[2:]}
 
-    Tracker(lab.out, "s").attach(folder, "report of s")
+    attach_report(lab.out, "s", folder, "report of s")
     (run,) = lab.runs("s")
     assert {each.path for each in lab.client().list_artifacts(run.info.run_id)} == {"index.html", "tables"}
     assert {each.path for each in lab.client().list_artifacts(run.info.run_id, "tables")} == ours

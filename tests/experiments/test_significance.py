@@ -9,6 +9,7 @@ from experiments.reporting.tables import overview
 from experiments.reporting.tables.significance import _too_few, friedman, on_each_data_set
 from experiments.reporting.tables.tuning import chosen_values
 from experiments.reporting.verdicts import verdict, verdicts
+from experiments.store.frames import read_sweeps
 from experiments.store.table import Results
 from experiments.tracking import content
 from mltoolkit import stats
@@ -105,7 +106,7 @@ def test_a_verdict_follows_the_metrics_direction(p_value, higher, outcome):
     assert verdict(stats.ResampledTest(3.0, 0.001, 0.1, 10), p_value, higher).outcome == outcome
 
 
-def test_chosen_values_reach_the_report_and_mlflow(run):
+def test_chosen_values_reach_the_report_and_mlflow(run, tmp_path):
     run("", algorithms="br")
     found = run("protocol=tuning", algorithms="mlknn")
     setting = found.settings[1]
@@ -113,7 +114,7 @@ def test_chosen_values_reach_the_report_and_mlflow(run):
     chosen = [record.details["tuned"]["k"] for record in records]
     (table,) = chosen_values(Grid(found))
     assert [row[table.header.index("k")] for row in table.rows] == [*map(str, chosen)]
-    logged = set(content.points(found.only([setting])))
+    logged = set(content.points(read_sweeps(tmp_path, ["s"]).only([setting.id])))
     assert {("split/tuned/k", k, split) for split, k in enumerate(chosen)} < logged
     (picture,) = accuracy_and_time(Grid(found), AP, "")
     total = np.mean(

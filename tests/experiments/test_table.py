@@ -9,6 +9,7 @@ from sklearn.model_selection import ShuffleSplit
 
 from experiments import load_results
 from experiments.reporting.build import build_report
+from experiments.store.frames import read_sweeps
 from experiments.store.keys import Keys, with_singulars
 from experiments.store.manifests import read_manifest
 from experiments.store.table import Results
@@ -165,9 +166,9 @@ def test_a_users_diagnostics_reach_the_table_the_report_and_mlflow(tmp_path):
     compute(tmp_path, ["algorithm=br", f"algorithm._target_={__name__}.Declaring", "split.folds=2"])
     means = load_results("s", tmp_path).groupby("metric")["value"].mean()
     assert (means["rank"], means["blur_test"]) == (3, 0.25)
-    results = Results.of_sweeps(tmp_path, ["s"])
-    assert {("loss", 2, 2), ("depth_share/2", 0.5, 0), ("rank", 3, 0)} < set(content.points(results))
-    assert content.files(results)["words_1.txt"] == "a\nb\n"
+    frames = read_sweeps(tmp_path, ["s"])
+    assert {("loss", 2, 2), ("depth_share/2", 0.5, 0), ("rank", 3, 0)} < set(content.points(frames))
+    assert content.files(next(frames.settings.itertuples()), frames)["words_1.txt"] == "a\nb\n"
     files = {path.stem for path in build_report(tmp_path, ["s"], ["coverage"]).parent.glob("*/*")}
     assert {"depths", "convergence", "blur", "digits"} < files
 

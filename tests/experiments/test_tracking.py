@@ -18,13 +18,13 @@ import pytest
 from experiments import sync, train
 from experiments.tracking import content
 from experiments.tracking.database import import_mlflow, tracking_uri
-from experiments.tracking.runs import users_tags
-from experiments.tracking.tracker import Tracker
+from experiments.tracking.tags import users_tags
+from experiments.tracking.uploads import attach_report
 from mltoolkit import load_model
 from tests.lab import compute, free_port, is_up, wait_until
 from tests.problems import make
 
-NOTE, OWNER = "mlflow.note.content", "mltoolkit.owner"
+NOTE, OWNER, RETIRED = "mlflow.note.content", "mltoolkit.owner", "mltoolkit.retired"
 
 
 @contextmanager
@@ -95,14 +95,16 @@ class Sweep:
         return found and found.experiment_id
 
     def live(self):
-        return {run.info.run_id for run in self.client.search_runs([self.id])} if self.id else set()
+        """The runs that the views show."""
+        runs = self.client.search_runs([self.id], f"tags.`{RETIRED}` IS NULL") if self.id else []
+        return {run.info.run_id for run in runs}
 
     def tags(self, run):
         return users_tags(self.client.get_run(run).data.tags)
 
     def report(self, folder):
         before = self.live()
-        Tracker(folder, self.name).attach(folder / "sweeps", "report")
+        attach_report(folder, self.name, folder / "sweeps", "report")
         return (self.live() - before).pop()
 
 
@@ -222,7 +224,7 @@ def test_notes_and_tags_pass_to_the_next_run_once(own, lab, add):
     own.client.restore_run(first)
     own.client.set_tag(first, NOTE, "x" * 8000)
     own.sync(lab.out)
-    assert f"note_{first}.md" in [file.path for file in own.client.list_artifacts(second)]
+    assert own.tags(add(own, lab.out))["note.earlier1"] == "x" * 8000
 
 
 def test_every_name_gets_a_key_of_its_own_that_mlflow_accepts():
@@ -240,11 +242,11 @@ def test_every_name_gets_a_key_of_its_own_that_mlflow_accepts():
 
 def test_odd_names_lose_no_metric_or_param(own, lab, monkeypatch):
     names = ["loss/", "/loss", "../up", "a/./b", "f@1", "f#1", "f_1", "y" * 300, "y" * 301]
-    monkeypatch.setattr(content, "points", lambda _: map(content.Point, names, map(float, range(9))))
-    monkeypatch.setattr(content, "params", lambda _: {name: name for name in names})
+    monkeypatch.setattr(content, "points", lambda _: zip(names, map(float, range(9)), [0] * 9, strict=True))
+    monkeypatch.setattr(content, "with_singulars", lambda _: {name: name for name in ["dataset", *names]})
     data = own.client.get_run(own.renew(lab.out)).data
     assert sorted(data.metrics.values()) == list(range(9))
-    assert sorted(data.params.values()) == sorted(names)
+    assert sorted(data.params.values()) == sorted(["dataset", *names])
     assert (data.metrics["loss/_"], data.metrics["f_1"]) == (0, 6)
 
 

@@ -12,8 +12,8 @@ import pytest
 from experiments import load_results, sync
 from experiments.config.composing import compose_sweep
 from experiments.planning.plan import plan
-from experiments.store.table import Results
-from experiments.tracking.tracker import Tracker
+from experiments.store.frames import read_sweeps
+from experiments.tracking.uploads import attach_report
 from tests.lab import compute, free_port, is_up, wait_until
 from tests.problems import make
 
@@ -34,16 +34,16 @@ def track(lab, *arguments, sweep="s"):
 
 
 def test_a_run_has_its_groups_data_set_source_and_times(lab):
-    (run,) = track(lab, "algorithm=lsdm", "algorithm.betas=[0.1]", "beta_grid=wide").values()
+    (run,) = track(lab, "algorithm=lsdm", "beta_grid.betas=[0.1]", "beta_grid=wide").values()
     params = {"algorithm.beta": "0.1", "algorithm.betas": "[0.1]", "beta_grid": "wide", "split": "auto"}
     assert params.items() < run.data.params.items()
     assert run.inputs.dataset_inputs[0].dataset.name == "digits"
     assert run.data.tags["mlflow.source.name"] == "experiments.run"
-    (records,) = Results.of_sweeps(lab.out, ["s"]).records.values()
-    seconds = sum(record.seconds for record in records.values())
+    splits = read_sweeps(lab.out, ["s"]).details(run.data.tags["mltoolkit.setting"])
+    seconds = sum(splits["seconds"])
     assert seconds > 2 * run.data.metrics["fit_seconds"]
     assert run.info.end_time - run.info.start_time == round(1000 * seconds)
-    assert run.info.start_time < 1000 * records[0].created
+    assert run.info.start_time < 1000 * splits.at[0, "created"]
     assert sorted(run.data.metrics)[:7] == sorted(f"Mean/{name}" for name in [*SIX, "micro_f1"])
     assert all(run.data.metrics[f"Mean/{name}"] == run.data.metrics[name] for name in SIX)
 
@@ -142,7 +142,7 @@ def test_the_printed_links_open_on_the_metrics_and_the_charts(lab, page):
         lab, "+sweep=beta_sensitivity", *data, "algorithm.betas=[0.1],[0.2]", "algorithm.beta=0.1,0.2"
     )
     track(lab, *data, "algorithm=ldfm", "protocol=feature_curve", "protocol.max_features=3", sweep="curves")
-    Tracker(lab.out, "s").attach(lab.out / "sweeps", "report of s")
+    attach_report(lab.out, "s", lab.out / "sweeps", "report of s")
     port = free_port()
     address, server = f"http://127.0.0.1:{port}", lab.start(f"port={port}", command="ui")
     page.route(lambda url: not url.startswith(f"{address}/"), lambda route: route.abort())
