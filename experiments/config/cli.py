@@ -6,6 +6,7 @@ import difflib
 import gc
 import logging
 import os
+import re
 import shlex
 import signal
 import sys
@@ -54,6 +55,18 @@ def check_not_input(output: Path, *inputs: str | None) -> None:
         raise ValueError(f"{output} is an input and would be overwritten; name another file")
 
 
+def shell_line(words: list[str]) -> str:
+    """Quote for this system's shell. On Windows that is cmd, which knows only double quotes."""
+    return " ".join(map(_for_cmd if sys.platform == "win32" else shlex.quote, words))
+
+
+def _for_cmd(word: str) -> str:
+    # Backslashes count double before a quote, and %NAME% is expanded even inside quotes.
+    escapes = {'"': '""', "%": '"^%"', "": ""}
+    escaped = re.sub(r'(\\*)("|%|\Z)', lambda found: 2 * found[1] + escapes[found[2]], word)
+    return word if re.fullmatch(r"[\w+=:./\\-]+", word) else f'"{escaped}"'
+
+
 def command(name: str, output_dir: Path, *arguments: str) -> str:
     """A command line that works when pasted into the shell that started this one."""
     python = Path(sys.executable)
@@ -61,7 +74,7 @@ def command(name: str, output_dir: Path, *arguments: str) -> str:
     if os.environ.get("PATH", "").split(os.pathsep)[0] == str(python.parent):
         line = ["python"]
     line += ["-m", f"experiments.{name}", *arguments]
-    return shlex.join(line if output_dir == absolute("outputs") else [*line, f"output_dir={output_dir}"])
+    return shell_line(line if output_dir == absolute("outputs") else [*line, f"output_dir={output_dir}"])
 
 
 def parse_options(schema: type[Options], arguments: list[str]) -> Options:

@@ -1,0 +1,59 @@
+"""`debug=true`, with a real process and a real debugger."""
+
+import subprocess
+
+import pytest
+
+METHOD = """
+import os, threading
+
+from joblib import Parallel, delayed
+from sklearn.base import BaseEstimator
+
+
+def piece(X):
+    breakpoint()
+    return X
+
+
+class Mine(BaseEstimator):
+    def __init__(self, n_jobs=None):
+        self.n_jobs = n_jobs
+
+    def fit(self, X, Y):
+        if os.path.exists("broken"):
+            raise ValueError("no luck")
+        print("threads:", self.n_jobs)
+        (X,) = Parallel(n_jobs=2)([delayed(piece)(X)])
+        self.weights_ = X.T @ Y
+        return self
+
+    def decision_function(self, X):
+        return X @ self.weights_
+"""
+
+
+@pytest.mark.slow
+def test_a_breakpoint_stops_also_in_stored_splits_and_an_exception_comes_through(lab):
+    def debug(typed, *more):
+        process = lab.start("algorithm=mine", "split.folds=2", "debug=true", *more, stdin=subprocess.PIPE)
+        return process.communicate(typed, timeout=240)[0], process.returncode, process.pid
+
+    def stored():
+        return {path: path.read_bytes() for path in lab.out.glob("results/**/*.npz")}
+
+    (lab.folder / "my_method.py").write_text(METHOD)
+    lab.env = {"PYTHONBREAKPOINT": "pdb.set_trace"}
+    typed = "p os.getpid(), threading.current_thread().name, X.shape[1]\nc\n" * 2
+    output, code, pid = debug(typed, "hydra/launcher=parallel")
+    assert (code, output.count(f"(Pdb) ({pid}, 'MainThread', 64)"), output.count("threads: 1")) == (0, 2, 2)
+    before = stored()
+    assert len(before) == 2
+
+    output, code, pid = debug(typed)
+    assert (code, output.count(f"(Pdb) ({pid}, "), stored()) == (0, 2, before)
+
+    (lab.folder / "broken").touch()
+    output, code, _ = debug("")
+    assert (code, stored()) == (1, before)
+    assert 'raise ValueError("no luck")' in output
