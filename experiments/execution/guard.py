@@ -12,7 +12,9 @@ import psutil
 if __name__ == "__main__":
     parent, worker = map(int, sys.argv[1:])
     try:
-        while psutil.Process(worker).parent() == psutil.Process(parent):
+        while (found := psutil.Process(worker)).parent() == psutil.Process(
+            parent
+        ) and found.status() != "zombie":
             time.sleep(0.25)
     finally:
         getattr(os, "killpg", os.kill)(worker, 9)  # Windows has no process groups
