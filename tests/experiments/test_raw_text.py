@@ -112,7 +112,7 @@ def test_describe_counts_the_labels_and_accounts_for_every_column(posts, capsys)
     assert lines[lines.index("What became of each column") + 1 :] == [
         "tags tags: 2 labels",
         "note left out: named in `drop`",
-        "id left out: an identifier with no value twice",
+        "id left out: it counts the rows",
         "body text, weighted by its terms: named in `text`",
         "key nominal, 2 features of 0/1: it holds words or codes with few values",
         "stars a feature: it holds numbers or truth values",
