@@ -53,3 +53,13 @@ class Diagnostics:
     errors: dict[str, float] = field(default_factory=dict)
     examples: dict[str, Any] = field(default_factory=dict)
     captions: dict[str, str] = field(default_factory=dict)
+
+
+def diagnostics_of(model: Any, train: Part, test: Part) -> Diagnostics:
+    hook = getattr(model, "diagnostics", None)
+    if not callable(hook):
+        return Diagnostics()
+    found = hook(train, test)
+    if not isinstance(found, Diagnostics):
+        raise TypeError(f"{type(model).__name__}.diagnostics must return a mltoolkit.Diagnostics")
+    return found

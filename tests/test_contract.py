@@ -82,19 +82,10 @@ def test_every_form_of_input_gives_the_same_model(estimator, density):
     assert repeated.nnz == halves.nnz
 
 
-def test_the_labels_go_by_either_name(estimator):
+def test_the_labels_go_by_scikit_learns_name(estimator):
     X, Y = make()
     expected = fitted_answer(estimator, X, Y)
-    other = estimator.score if is_classifier(estimator) else estimator.fit_transform
-    for name in ("y", "Y"):
-        np.testing.assert_array_equal(answer(estimator.fit(X, **{name: Y}), X), expected)
-        np.testing.assert_array_equal(other(X, **{name: Y}), other(X, Y))
-    for method in (estimator.fit, other):
-        with pytest.raises(ValueError, match="y or Y, not both"):
-            method(X, Y, Y=Y)
-        with pytest.raises(ValueError, match="labels are missing"):
-            method(X)
-    np.testing.assert_array_equal(answer(estimator, X), expected)
+    np.testing.assert_array_equal(answer(estimator.fit(X, y=Y), X), expected)
 
 
 def test_the_labels_are_not_metadata(estimator):

@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 import mltoolkit as ml
 from mltoolkit import metrics
 from mltoolkit.evaluation.preprocessing import Preprocessor
-from mltoolkit.learners import binary, careful
+from mltoolkit.learners import binary, newton_qr, trainers
 from tests import naive
 from tests.problems import make
 
@@ -50,7 +50,7 @@ def test_the_svm_reaches_the_optimum_beside_a_huge_row(solver, side, size):
         tol=1e-10,
     )
     X, y = np.vstack([X, np.full(5, size)]), np.r_[y, side]
-    model = binary.Learner(None, 1.0, 1e-4, solver).on(X).fit(y)
+    model = trainers.trainer_for(binary.Learner(None, 1.0, 1e-4, solver), X).fit(y)
     assert naive.svm_objective(X, y, model.weights, model.intercept, 1.0) == pytest.approx(
         limit.fun, rel=1e-3
     )
@@ -69,7 +69,7 @@ def test_solvers_that_stop_short_say_so(monkeypatch):
         with pytest.warns(ConvergenceWarning, match="raise max_iter"):
             selector.fit(X, Y)
     X[0] = 1e12
-    monkeypatch.setattr(careful, "_MAX_STEPS", 1)
+    monkeypatch.setattr(newton_qr, "_MAX_STEPS", 1)
     with pytest.warns(ConvergenceWarning, match="SVM"):
         ml.BinaryRelevance().fit(X, Y)
 

@@ -15,7 +15,7 @@ from mltoolkit.core.groups import fit_in_groups, group_numbers
 from mltoolkit.core.scores import Answer, label_scores
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.core.validation import check_choice, check_count, given_labels
+from mltoolkit.core.validation import check_choice, check_count
 from mltoolkit.learners.models import CERTAIN, seeded
 from mltoolkit.metrics import average_precision
 
@@ -110,7 +110,7 @@ class Calibrated(MultiLabelClassifier):
         self.folds = folds
         self.random_state = random_state
 
-    def fit(self, X: Matrix, y: Matrix = None, *, Y: Matrix = None, groups: Array | None = None) -> Self:
+    def fit(self, X: Matrix, y: Matrix, *, groups: Array | None = None) -> Self:
         """Learn the sigmoids and thresholds, and fit the classifier on all rows.
 
         Parameters
@@ -119,8 +119,6 @@ class Calibrated(MultiLabelClassifier):
             The training rows.
         y : {array-like, sparse matrix} of shape (n_samples, n_labels)
             Their labels, as 0/1, ±1 or booleans. A vector is one label.
-        Y : {array-like, sparse matrix} of shape (n_samples, n_labels), default=None
-            Another name for `y`. Give exactly one of the two.
         groups : array-like of shape (n_samples,), default=None
             Each row's group. The inner folds keep a group together.
 
@@ -129,7 +127,7 @@ class Calibrated(MultiLabelClassifier):
         self
             The fitted classifier.
         """
-        return self._check_and_fit(X, given_labels(y, Y), groups=groups)
+        return self._check_and_fit(X, y, groups=groups)
 
     def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
         check_choice("threshold", self.threshold, _THRESHOLDS)

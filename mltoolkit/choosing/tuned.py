@@ -20,13 +20,12 @@ from mltoolkit.core.scores import Answer, label_scores, scores_and_sets
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import (
     check_labels,
-    given_labels,
     in_rows_of,
     keep_label_names,
     labels_as_fitted,
     unmasked,
 )
-from mltoolkit.diagnostics import Diagnostics, Part
+from mltoolkit.diagnostics import Diagnostics, Part, diagnostics_of
 from mltoolkit.evaluation.fits import Fit, Judge, is_selector, ranking, variant
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.tuning import TUNING_SECONDS, Grid, Search, summary
@@ -131,7 +130,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         self.classifier = classifier
         self.random_state = random_state
 
-    def fit(self, X: Matrix, y: Matrix = None, *, Y: Matrix = None, groups: Array | None = None) -> Self:
+    def fit(self, X: Matrix, y: Matrix, *, groups: Array | None = None) -> Self:
         """Search the grid, and fit the best point on all rows.
 
         Parameters
@@ -140,8 +139,6 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
             The training rows.
         y : {array-like, sparse matrix} of shape (n_samples, n_labels)
             Their labels, as 0/1, ±1 or booleans. A vector is one label.
-        Y : {array-like, sparse matrix} of shape (n_samples, n_labels), default=None
-            Another name for `y`. Give exactly one of the two.
         groups : array-like of shape (n_samples,), default=None
             Each row's group. The inner splits keep a group on one side.
 
@@ -150,9 +147,9 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         self
             The fitted estimator.
         """
-        labels, given = check_labels(in_rows_of(X, given_labels(y, Y))).astype(np.int64), self.random_state
+        labels, given = check_labels(in_rows_of(X, y)).astype(np.int64), self.random_state
         self.__dict__.pop("best_estimator_", None)
-        keep_label_names(self, given_labels(y, Y))
+        keep_label_names(self, y)
         (X,) = indexable(unmasked(X))
         if (count := np.shape(X)[0]) != len(labels):
             raise ValueError(f"X has {count} rows but Y has {len(labels)}")
@@ -217,12 +214,8 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
 
     @_if_it_has("score")
     @_documented_as(MultiLabelClassifier.score)
-    def score(
-        self, X: Matrix, y: Matrix = None, sample_weight: Array | None = None, *, Y: Matrix = None
-    ) -> float:
-        return self._best.score(
-            unmasked(X), labels_as_fitted(self, X, given_labels(y, Y)), sample_weight=sample_weight
-        )
+    def score(self, X: Matrix, y: Matrix, sample_weight: Array | None = None) -> float:
+        return self._best.score(unmasked(X), labels_as_fitted(self, X, y), sample_weight=sample_weight)
 
     @_if_it_has("get_support")
     @_documented_as(SelectorMixin.get_support)
@@ -235,14 +228,12 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         return self._best.transform(unmasked(X))
 
     @_if_it_has("transform")
-    def fit_transform(
-        self, X: Matrix, y: Matrix = None, *, Y: Matrix = None, groups: Array | None = None
-    ) -> Matrix:
+    def fit_transform(self, X: Matrix, y: Matrix, *, groups: Array | None = None) -> Matrix:
         """Call `fit`, and then `transform`.
 
         Parameters
         ----------
-        X, y, Y, groups : array-like
+        X, y, groups : array-like
             As in `fit`.
 
         Returns
@@ -250,7 +241,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         {ndarray, sparse matrix} of shape (n_samples, n_selected)
             The selected columns.
         """
-        return self.fit(X, y, Y=Y, groups=groups).transform(X)
+        return self.fit(X, y, groups=groups).transform(X)
 
     @_if_it_has("get_feature_names_out")
     @_documented_as(SelectorMixin.get_feature_names_out)
@@ -270,9 +261,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         Diagnostics
             Those of the best estimator, with the trials, the chosen values and the time of the search.
         """
-        hook = getattr(self._best, "diagnostics", None)
-        found = hook(train, test) if callable(hook) else Diagnostics()
-        search = summary(self._trials, self.best_params_)
+        found, search = diagnostics_of(self._best, train, test), summary(self._trials, self.best_params_)
         seconds = self.tuning_seconds_ + found.values.get(TUNING_SECONDS, 0.0)
         values = found.values | search.values | {TUNING_SECONDS: seconds}
         return replace(found, values=values, details=found.details | search.details)

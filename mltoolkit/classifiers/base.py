@@ -15,7 +15,6 @@ from mltoolkit.core.validation import (
     check_labels,
     check_positive,
     check_training_data,
-    given_labels,
     label_classes,
     labels_as_fitted,
 )
@@ -100,7 +99,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         """The working memory that scoring takes per row."""
         return 8 * self.n_labels_
 
-    def fit(self, X: Matrix, y: Matrix = None, *, Y: Matrix = None) -> Self:
+    def fit(self, X: Matrix, y: Matrix) -> Self:
         """Fit the classifier.
 
         Parameters
@@ -109,15 +108,13 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
             The training rows.
         y : {array-like, sparse matrix} of shape (n_samples, n_labels)
             Their labels, as 0/1, ±1 or booleans. A vector is one label.
-        Y : {array-like, sparse matrix} of shape (n_samples, n_labels), default=None
-            Another name for `y`. Give exactly one of the two.
 
         Returns
         -------
         self
             The fitted classifier.
         """
-        return self._check_and_fit(X, given_labels(y, Y))
+        return self._check_and_fit(X, y)
 
     def _check_and_fit(self, X: Matrix, Y: Matrix, **more: Any) -> Self:
         check_positive("memory_mb", self.memory_mb)
@@ -162,9 +159,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         """
         return (self.decision_function(X) > 0).astype(np.int64)
 
-    def score(
-        self, X: Matrix, y: Matrix = None, sample_weight: Array | None = None, *, Y: Matrix = None
-    ) -> float:
+    def score(self, X: Matrix, y: Matrix, sample_weight: Array | None = None) -> float:
         """Compute the subset accuracy, as scikit-learn's classifiers do.
 
         Parameters
@@ -175,15 +170,13 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
             Their true labels, as 0/1, ±1 or booleans. A vector is one label.
         sample_weight : array-like of shape (n_samples,), default=None
             The weight of each row. By default all count alike.
-        Y : {array-like, sparse matrix} of shape (n_samples, n_labels), default=None
-            Another name for `y`. Give exactly one of the two.
 
         Returns
         -------
         float
             The share of rows with every label right.
         """
-        Y, predicted = check_labels(labels_as_fitted(self, X, given_labels(y, Y))), self.predict(X)
+        Y, predicted = check_labels(labels_as_fitted(self, X, y)), self.predict(X)
         if Y.shape != predicted.shape:
             raise ValueError(f"Y has shape {Y.shape} but the predictions have {predicted.shape}")
         return float(np.average((predicted == Y).all(axis=1), weights=sample_weight))

@@ -15,6 +15,7 @@ from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.rows import Frame, dense
 from mltoolkit.learners.binary import Learner
 from mltoolkit.learners.models import CERTAIN, Constant, Foreign, Linear
+from mltoolkit.learners.trainers import trainer_for
 
 
 class OnOriginalFeatures(GroupedClassifier):
@@ -136,7 +137,7 @@ class BinaryRelevance(OnOriginalFeatures):
     def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
         self._check_weights_fit(X, Y.shape[1])
         learner, X = self._prepare(X, groups)
-        trainer = learner.on(X)
+        trainer = trainer_for(learner, X)
         seeds = draw_seeds(self.random_state, Y.shape[1])
         self._models = map_labels(lambda label: trainer.fit(Y[:, label], seeds[label]), Y, self.n_jobs)
 

@@ -16,7 +16,7 @@ from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.threads import parallel_map, thread_count
 from mltoolkit.learners.binary import Learner
 from mltoolkit.learners.models import CERTAIN, Constant, Linear, Model
-from mltoolkit.learners.trainers import with_columns
+from mltoolkit.learners.trainers import trainer_for, with_columns
 
 
 @dataclass
@@ -71,7 +71,7 @@ def fit_chain(learner: Learner, X: Matrix, Y: Array, order: Array, seed: int, th
     """Links train on true labels, so threads can take every other one. Each grows one problem in place."""
 
     def fit_share(share: int) -> dict[int, Model]:
-        trainer, links = learner.on(X, spare=len(order)), {}
+        trainer, links = trainer_for(learner, X, spare=len(order)), {}
         for j, label in enumerate(order):
             if j % threads == share:
                 links[j] = trainer.fit(Y[:, label], seed)

@@ -5,13 +5,13 @@ from typing import Self
 from mltoolkit.classifiers.base import MultiLabelClassifier
 from mltoolkit.core.groups import group_numbers
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.core.validation import check_labels, given_labels
+from mltoolkit.core.validation import check_labels
 
 
 class GroupedClassifier(MultiLabelClassifier):
     """Its `_fit` gets `groups`, numbered from 0, unless every row stands alone."""
 
-    def fit(self, X: Matrix, y: Matrix = None, *, Y: Matrix = None, groups: Array | None = None) -> Self:
+    def fit(self, X: Matrix, y: Matrix, *, groups: Array | None = None) -> Self:
         """Fit the classifier.
 
         Parameters
@@ -20,8 +20,6 @@ class GroupedClassifier(MultiLabelClassifier):
             The training rows.
         y : {array-like, sparse matrix} of shape (n_samples, n_labels)
             Their labels, as 0/1, ±1 or booleans. A vector is one label.
-        Y : {array-like, sparse matrix} of shape (n_samples, n_labels), default=None
-            Another name for `y`. Give exactly one of the two.
         groups : array-like of shape (n_samples,), default=None
             Each row's group. Wherever the fit holds rows out, as in leave-one-out or the folds of "libsvm",
             it holds out whole groups. If there is only one group, it holds out rows.
@@ -31,9 +29,8 @@ class GroupedClassifier(MultiLabelClassifier):
         self
             The fitted classifier.
         """
-        Y = given_labels(y, Y)
         if groups is not None:
-            groups = group_numbers(groups, len(check_labels(Y)))
+            groups = group_numbers(groups, len(check_labels(y)))
             if 0 < groups.max() < len(groups) - 1:
-                return self._check_and_fit(X, Y, groups=groups)
-        return self._check_and_fit(X, Y)
+                return self._check_and_fit(X, y, groups=groups)
+        return self._check_and_fit(X, y)

@@ -21,6 +21,7 @@ from mltoolkit.kernels.rows import Frame, Rows, dense
 from mltoolkit.kernels.threads import map_within, parallel_map
 from mltoolkit.learners.binary import Learner
 from mltoolkit.learners.models import Foreign, Model, Several, constant_model
+from mltoolkit.learners.trainers import trainer_for
 from mltoolkit.learners.trees import Forest
 
 
@@ -55,9 +56,9 @@ class Label:
     def fit_svm(self, space: LabelSpace, mapped: Array) -> Model:
         """Fit the binary learner. A user's estimator gets the features as the paper prints them."""
         inputs = mapped.T if self.learner.estimator is None else space.mapping.as_printed(mapped)
-        trainer = self.learner.on(inputs)
+        trainer = trainer_for(self.learner, inputs)
         return (
-            Several(trainer.fit_along(self.y, self.Cs, self.seed))
+            Several(trainer.fit_path(self.y, self.Cs, self.seed))
             if self.Cs
             else trainer.fit(self.y, self.seed)
         )

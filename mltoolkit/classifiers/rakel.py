@@ -15,6 +15,7 @@ from mltoolkit.core.validation import check_count, check_flag, check_memory, che
 from mltoolkit.features.labels import label_sets
 from mltoolkit.kernels.threads import MEMORY_MB, parallel_map
 from mltoolkit.learners.models import Model, constant_signs, with_constants
+from mltoolkit.learners.trainers import trainer_for
 
 _AT_THE_THRESHOLD = 1e-9
 """The score of a share that equals the threshold, which counts as relevant."""
@@ -149,7 +150,7 @@ class RAkEL(OnOriginalFeatures):
         check_memory(f"RAkEL with {count} subsets of {k} labels", size, self.memory_mb, "lower k or n_models")
         seeds = draw_seeds(self.random_state, count + 1)
         learner, X = self._prepare(X, groups)
-        trainer = learner.on(X)
+        trainer = trainer_for(learner, X)
 
         def fit(job: tuple[Array, int]) -> Powerset:
             labels, seed = job

@@ -80,15 +80,6 @@ def _counts(index: Any) -> bool:
     return list(index) == list(range(len(index)))
 
 
-def given_labels(y: Matrix, Y: Matrix) -> Matrix:
-    """The labels, which scikit-learn calls y and the multi-label papers call Y."""
-    if y is not None and Y is not None:
-        raise ValueError("the labels were given twice: pass y or Y, not both")
-    if y is None and Y is None:  # scikit-learn's checks look for these words
-        raise ValueError("the labels are missing: this requires y to be passed, but the target y is None")
-    return Y if y is None else y
-
-
 def check_labels(Y: Matrix, name: str = "Y") -> Array:
     """Return labels coded as 0/1, ±1 or booleans as an n×q boolean array. A vector is one label."""
     if Y is None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mltoolkit.core.scores import Answer
-from mltoolkit.diagnostics import Diagnostics
+from mltoolkit.diagnostics import diagnostics_of
 from mltoolkit.evaluation.fits import Fit, Judge, Measure, ranking
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.outcome import Outcome, plain
@@ -36,22 +36,14 @@ Measurement = Callable[[Fitted, Outcome], None]
 
 def diagnostics(fitted: Fitted, outcome: Outcome) -> None:
     """What the estimator declares. Whatever is in the units of the features takes a fit without PCA."""
-    found, original = _declared(fitted.model, fitted.fold), fitted.original
+    fold, original = fitted.fold, fitted.original
+    found = diagnostics_of(fitted.model, (fold.X_train, fold.Y_train), (fold.X_test, fold.Y_test))
     outcome.values["fit_seconds"] -= found.values.get(TUNING_SECONDS, 0.0)  # the estimator tuned itself
     outcome.add_fit(found)
-    if fitted.fold is not original and (found.errors or found.examples):
-        found = _declared(original.fit(fitted.estimator), original)
+    if fold is not original and (found.errors or found.examples):
+        parts = (original.X_train, original.Y_train), (original.X_test, original.Y_test)
+        found = diagnostics_of(original.fit(fitted.estimator), *parts)
     outcome.add_features(found, original.image_shape)
-
-
-def _declared(model: Any, fold: Fold) -> Diagnostics:
-    hook = getattr(model, "diagnostics", None)
-    if not callable(hook):
-        return Diagnostics()
-    found = hook((fold.X_train, fold.Y_train), (fold.X_test, fold.Y_test))
-    if not isinstance(found, Diagnostics):
-        raise TypeError(f"{type(model).__name__}.diagnostics must return a mltoolkit.Diagnostics")
-    return found
 
 
 def attributes(names: list[str], fitted: Fitted, outcome: Outcome) -> None:

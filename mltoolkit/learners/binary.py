@@ -1,17 +1,13 @@
-"""The binary learner's settings, and the choice of the solver that suits X."""
+"""The binary learner's settings."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from mltoolkit.core.memory import check_machine_memory
-from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.types import Array
 from mltoolkit.core.validation import check_choice, check_positive
-from mltoolkit.learners import trainers
-from mltoolkit.learners.trainers import LARGEST_SYSTEM, Trainer
 
 SOLVERS = ("auto", "liblinear", "newton")
 LEARNERS = ("liblinear", "libsvm")
@@ -56,37 +52,6 @@ class Learner:
         """The square root of each row's weight."""
         negative, positive = self.costs(y)
         return np.where(y, positive**0.5, negative**0.5)
-
-    def on(self, X: Matrix, spare: int = 0) -> Trainer:
-        """Prepare X once for many labels. `spare` is the number of columns that may be appended."""
-        return self._route(X, spare)(self, X, spare)
-
-    def _route(self, X: Matrix, spare: int) -> type[Trainer]:
-        """The fastest way to the optimum. The thresholds are measured on the catalogue's data sets."""
-        (n, d), per_row = X.shape, X.size / X.shape[0]
-        if self.estimator is not None:
-            return trainers.ByEstimator
-        if self.kind == "libsvm":
-            return trainers.ByLibsvm
-        if self.solver == "liblinear":
-            return trainers.ByLiblinear
-        if self.solver == "newton":
-            what = f"solver='newton' on {n} rows and {d} features"
-            check_machine_memory(what, 16 * min(n, d) ** 2, "use solver='auto'")
-            return trainers.ByNewton if d <= n else trainers.ByGram
-        # The other solvers' time goes with the stored values, and that of the Gram route with the rows alone.
-        few_rows = per_row >= 12 and n <= min(LARGEST_SYSTEM, 60 * per_row)
-        if not sparse.issparse(X):
-            if d <= n and d + spare <= LARGEST_SYSTEM:
-                return trainers.ByNewton
-            return trainers.ByGram if few_rows else trainers.ByLiblinear
-        # Coordinate descent takes more sweeps the larger this is, and Newton's steps do not.
-        stiffness = self.C * np.einsum("i,i", X.data, X.data) / n
-        if few_rows and n <= 25 * stiffness:
-            return trainers.ByGram
-        if stiffness > 20 and d <= n and d + spare <= min(LARGEST_SYSTEM, (1200 * X.size) ** (1 / 3)):
-            return trainers.ByNewton
-        return trainers.ByDual if stiffness < 1000 else trainers.ByLiblinear
 
 
 def _check_class_weight(given: Any) -> None:

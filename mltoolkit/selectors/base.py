@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.sparse import check_sparse
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.core.validation import check_count, check_training_data, given_labels
+from mltoolkit.core.validation import check_count, check_training_data
 from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.kernels.rows import dense
 from mltoolkit.kernels.threads import serial_blas
@@ -76,7 +76,7 @@ class Selector(SelectorMixin, BaseEstimator):
     def _rank(self, X: Matrix, Y: Array) -> Array:
         raise NotImplementedError(f"{type(self).__name__} must define _rank(X, Y)")
 
-    def fit(self, X: Matrix, y: Matrix = None, *, Y: Matrix = None) -> Self:
+    def fit(self, X: Matrix, y: Matrix) -> Self:
         """Score and rank the features.
 
         Parameters
@@ -85,15 +85,13 @@ class Selector(SelectorMixin, BaseEstimator):
             The training rows.
         y : {array-like, sparse matrix} of shape (n_samples, n_labels)
             Their labels, as 0/1, ±1 or booleans. A vector is one label.
-        Y : {array-like, sparse matrix} of shape (n_samples, n_labels), default=None
-            Another name for `y`. Give exactly one of the two.
 
         Returns
         -------
         self
             The fitted selector.
         """
-        return self._fit(X, given_labels(y, Y))
+        return self._fit(X, y)
 
     def _fit(self, X: Matrix, Y: Matrix, **options: Any) -> Self:
         if self.n_features is not None:

@@ -20,7 +20,6 @@ from mltoolkit.core.validation import (
     check_features,
     check_labels,
     check_positive,
-    given_labels,
     label_array,
     label_classes,
 )
@@ -140,7 +139,7 @@ class GLOCAL(Selector):
         self.max_iter = max_iter
         self.random_state = random_state
 
-    def fit(self, X: Matrix, y: Matrix = None, observed: Matrix = None, *, Y: Matrix = None) -> Self:
+    def fit(self, X: Matrix, y: Matrix, observed: Matrix = None) -> Self:
         """Fit the model and rank the features.
 
         Parameters
@@ -152,21 +151,18 @@ class GLOCAL(Selector):
         observed : array-like of shape (n_samples, n_labels), default=None
             False where a label is unknown. The labels are ignored there, and may be NaN. By default all are
             known.
-        Y : {array-like, sparse matrix} of shape (n_samples, n_labels), default=None
-            Another name for `y`. Give exactly one of the two.
 
         Returns
         -------
         self
             The fitted selector.
         """
-        Y = given_labels(y, Y)
         if observed is not None:
-            observed, Y = check_labels(observed, "observed"), label_array(Y)
+            observed, Y = check_labels(observed, "observed"), label_array(y)
             if len(Y) != len(observed) or Y.size != observed.size or not observed.any():
                 raise ValueError(f"observed must have Y's shape {Y.shape} and a true entry")
-            Y = np.where(observed, Y.reshape(observed.shape), 1)
-        return self._fit(X, Y, observed=observed)
+            y = np.where(observed, Y.reshape(observed.shape), 1)
+        return self._fit(X, y, observed=observed)
 
     def _rank(self, X: Matrix, Y: Array, observed: Array | None = None) -> Array:
         self._check(len(Y))

@@ -10,7 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
 
 from mltoolkit import LIFT, LSDM, BinaryRelevance, ClassifierChain, EnsembleOfChains, load_model
-from mltoolkit.learners import binary, careful, trainers
+from mltoolkit.learners import binary, newton_qr, trainers
 from tests.problems import make
 
 
@@ -21,19 +21,19 @@ def oracle(X, y, class_weight):
 
 
 @pytest.mark.parametrize("class_weight", ["balanced", {1: 7}, {0: 0.1, 1: 2}])
-@pytest.mark.parametrize("route", ["ByNewton", "ByGram", "ByLiblinear", "ByDual", "careful"])
+@pytest.mark.parametrize("route", ["ByNewton", "ByGram", "ByLiblinear", "ByDual", "newton_qr"])
 def test_every_solver_agrees_with_scikit_learn(route, class_weight, monkeypatch):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(120, 8))
     y = X[:, 0] + rng.normal(size=120) > 1
     learner = binary.Learner(None, 1.0, 1e-8, "auto", class_weight)
-    if route == "careful":
-        weights, converged = careful.solve(X, y, 1.0, learner.roots(y))
+    if route == "newton_qr":
+        weights, converged = newton_qr.solve(X, y, 1.0, learner.roots(y))
         assert converged
         scores = X @ weights[:-1] + weights[-1]
     else:
         trainer = getattr(trainers, route)(learner, sparse.csr_array(X) if route == "ByDual" else X, 0)
-        monkeypatch.setattr(trainers, "_fit_carefully", None)  # no other route may stand in
+        monkeypatch.setattr(trainers, "_fit_by_qr", None)  # no other route may stand in
         monkeypatch.setattr(trainers, "ByLiblinear", None)
         scores = trainer.fit(y).score(X)
     np.testing.assert_allclose(scores, oracle(X, y, class_weight), atol=1e-3)

@@ -10,7 +10,7 @@ from tests.problems import make
 
 
 def fit(X, y, solver, C=1.0, tol=1e-10):
-    return Learner(None, C, tol, solver).on(X).fit(y)
+    return trainers.trainer_for(Learner(None, C, tol, solver), X).fit(y)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -43,7 +43,7 @@ def test_liblinear_equals_scikit_learn_with_a_free_intercept(store, first):
 def test_appended_columns_equal_a_rebuilt_problem(solver, d):
     X, Y = make(d=d, density=0.3)
     Y = Y > 0
-    trainer = Learner(None, 1.0, 1e-10, solver).on(sparse.csr_array(X), spare=2)
+    trainer = trainers.trainer_for(Learner(None, 1.0, 1e-10, solver), sparse.csr_array(X), spare=2)
     trainer.append(Y[:, 0])
     trainer.append(Y[:, 1])
     rebuilt = fit(np.c_[X, Y[:, :2]], Y[:, 2], "newton")
@@ -100,7 +100,7 @@ def test_liblinear_takes_over_where_coordinate_descent_gives_up():
 def test_warm_starts_end_where_cold_ones_do(class_weight):
     X, Y = make(300, 20)
     y, Cs = Y[:, 0] > 0, [0.01, 1.0, 100.0, 0.1]
-    warm = Learner(None, 1.0, 1e-10, "auto", class_weight).on(X).fit_along(y, Cs)
+    warm = trainers.trainer_for(Learner(None, 1.0, 1e-10, "auto", class_weight), X).fit_path(y, Cs)
     for C, model in zip(Cs, warm, strict=True):
-        cold = Learner(None, C, 1e-10, "auto", class_weight).on(X).fit(y)
+        cold = trainers.trainer_for(Learner(None, C, 1e-10, "auto", class_weight), X).fit(y)
         np.testing.assert_allclose(model.score(X), cold.score(X), atol=1e-6)
