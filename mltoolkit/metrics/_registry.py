@@ -95,7 +95,8 @@ class Metric:
 
     @property
     def _is_ours(self) -> bool:
-        return getattr(getattr(self.function, "func", self.function), "__module__", "") in _MODULES
+        function = getattr(self.function, "func", self.function)
+        return str(getattr(function, "__module__", "")).startswith("mltoolkit.")
 
     def _value(self, Y: Matrix, answer: Matrix) -> Any:
         if self._is_ours:
@@ -166,7 +167,6 @@ _METRICS = {
     "subset_accuracy": Metric(subset_accuracy, "Subset accuracy", True, takes_scores=False),
 }
 _AT_K = {"precision": (precision_at_k, "Precision"), "ndcg": (ndcg_at_k, "nDCG")}
-_MODULES = {each.function.__module__ for each in _METRICS.values()} | {precision_at_k.__module__}
 
 
 def get(name: MetricLike) -> Metric:

@@ -17,7 +17,7 @@ from mltoolkit.kernels.rows import Frame, Rows
 from mltoolkit.kernels.threads import MEMORY_MB
 from mltoolkit.learners.least_squares import solve_positive
 from mltoolkit.selectors.base import Selector, constant_last
-from mltoolkit.selectors.reweighting import Rounds, row_weights, settled, total_length
+from mltoolkit.selectors.reweighting import Rounds, row_weights, total_length, until_converged
 
 
 class MDFS(Selector):
@@ -123,7 +123,7 @@ class MDFS(Selector):
         check_memory(what, size, self.memory_mb, "drop rare features or labels first")
         warn_of_scales(self, X, strays=False)
         rounds = self._rounds(Centred(X), np.where(Y, 1.0, -1.0), self._laplacian(X, min(q, n) - 1))
-        self.coef_, self.objective_ = settled(rounds, self)
+        self.coef_, self.objective_ = until_converged(rounds, self)
         self.n_iter_, self.n_labels_ = len(self.objective_), q
         return constant_last(np.linalg.norm(self.coef_, axis=1), X)
 

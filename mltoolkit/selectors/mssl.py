@@ -12,7 +12,7 @@ from mltoolkit.kernels.rows import Frame
 from mltoolkit.kernels.threads import MEMORY_MB
 from mltoolkit.learners.least_squares import solve_positive
 from mltoolkit.selectors.base import Selector, constant_last
-from mltoolkit.selectors.reweighting import Rounds, settled
+from mltoolkit.selectors.reweighting import Rounds, until_converged
 
 
 class MSSL(Selector):
@@ -118,7 +118,7 @@ class MSSL(Selector):
         centred, targets = Centred(X), Y - Y.mean(axis=0)
         quadratic = centred.covariance() + self.alpha * self._laplacian(X)
         rounds = self._rounds(quadratic, centred.transposed_times(targets), targets)
-        self.coef_, self.objective_ = settled(rounds, self)
+        self.coef_, self.objective_ = until_converged(rounds, self)
         self.intercept_, self.n_iter_ = Y.mean(axis=0) - centred.mean @ self.coef_, len(self.objective_)
         return constant_last(np.linalg.norm(self.coef_, axis=1), X)
 

@@ -24,7 +24,7 @@ def total_length(matrix: Array) -> float:
     return float(np.linalg.norm(matrix, axis=1).sum())
 
 
-def settled(rounds: Rounds, owner: Any) -> tuple[Array, Array]:
+def until_converged(rounds: Rounds, owner: Any) -> tuple[Array, Array]:
     """The last weights and every round's objective, by the `tol` and `max_iter` of the estimator `owner`."""
     check_positive("tol", owner.tol, or_zero=True)
     check_count("max_iter", owner.max_iter)

@@ -10,7 +10,7 @@ from mltoolkit.kernels.threads import MEMORY_MB
 from mltoolkit.learners.least_squares import Ridge, by_density, working_bytes
 from mltoolkit.learners.trainers import with_columns
 from mltoolkit.selectors.base import Selector, constant_last
-from mltoolkit.selectors.reweighting import Rounds, row_weights, settled, total_length
+from mltoolkit.selectors.reweighting import Rounds, row_weights, total_length, until_converged
 
 
 class RFS(Selector):
@@ -98,7 +98,9 @@ class RFS(Selector):
         check_positive("gamma", self.gamma)
         what = f"RFS on {X.shape[0]} rows, {X.shape[1]} features and {Y.shape[1]} labels"
         check_memory(what, working_bytes(X, Y.shape[1]), self.memory_mb, "drop rare features or labels first")
-        W, self.objective_ = settled(self._rounds(with_columns(by_density(X), np.ones((len(Y), 1))), Y), self)
+        W, self.objective_ = until_converged(
+            self._rounds(with_columns(by_density(X), np.ones((len(Y), 1))), Y), self
+        )
         self.coef_, self.intercept_, self.n_iter_ = W[:-1], W[-1], len(self.objective_)
         return constant_last(np.linalg.norm(self.coef_, axis=1), X)
 

@@ -21,13 +21,15 @@ def test_a_name_takes_the_arguments_that_it_took(name, arguments):
     found = pkgutil.resolve_name(name)
     if arguments is None:
         return
+    if name.endswith(".fit"):  # CHANGELOG.md gives the upgrade step
+        arguments = arguments.replace("X, Y", "X, y")
     signature, words = inspect.signature(found), [word for word in arguments.split(", ") if word]
     instance = ["self"] if "self" in signature.parameters else []
     positional = [word.rstrip("=") for word in words if not word.startswith("*")]
     signature.bind(*instance, **{word.strip("*="): 0 for word in words})
     signature.bind(*instance, **{word.strip("*"): 0 for word in words if not word.endswith("=")})
     places = signature.bind_partial(*instance, *positional).arguments
-    assert all(key.lower() == value.lower() for key, value in places.items())  # the order, too
+    assert all(key == value for key, value in places.items())  # the order, too
 
 
 def test_every_option_of_a_config_group_is_there():
