@@ -1,5 +1,6 @@
 """Jobs in worker processes on this machine."""
 
+import faulthandler
 import os
 import re
 import subprocess
@@ -7,6 +8,7 @@ import sys
 from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,8 @@ from joblib.parallel import LokyBackend
 
 from experiments.config.cli import collect_garbage_rarely
 from experiments.execution.executor import Function, Outcome, Watch, died, run_logged
+
+_SECONDS_TO_END = 10
 
 
 @dataclass
@@ -62,8 +66,11 @@ class Pool:
                         cause = f"the worker ended{how} (out of memory, a crash or a kill)"
                         ended.append(died(job, cause, log))
         finally:
-            for worker in [*idle, *(worker for worker, _, _ in running.values())]:
-                worker.shutdown(kill_workers=worker not in idle)
+            for worker, _, _ in running.values():
+                worker.shutdown(kill_workers=True)
+            for worker in idle:  # they may clean up, but a thread that a fit left behind must not keep them
+                with suppress(BrokenProcessPool), worker:
+                    worker.submit(faulthandler.dump_traceback_later, _SECONDS_TO_END, exit=True)
         if crowded_out:
             yield from self._run(function, crowded_out, 1, watch)
 

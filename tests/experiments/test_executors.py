@@ -4,6 +4,7 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
 from types import SimpleNamespace
 
 import psutil
@@ -12,7 +13,7 @@ from submitit.core.utils import FailedJobError
 
 from experiments.config.cli import shell_line
 from experiments.config.composing import compose_sweep
-from experiments.execution import slurm
+from experiments.execution import pool, slurm
 from experiments.execution.pool import Pool
 from tests.lab import wait_until
 
@@ -40,6 +41,14 @@ def test_a_pool_names_each_failure_and_gives_a_killed_job_a_try_alone(tmp_path):
         assert {line for line in each.log.read_text().splitlines() if line.startswith("output")} == {
             f"output of {each.job}"
         }
+
+
+def test_a_thread_that_a_job_leaves_behind_does_not_keep_the_pool(tmp_path, monkeypatch):
+    def work(job):
+        threading.Thread(target=threading.Event().wait).start()
+
+    monkeypatch.setattr(pool, "_SECONDS_TO_END", 0.1)
+    assert [each.failure for each in Pool(tmp_path).map(work, [0])] == [None]
 
 
 HOLDING_THE_GIL = """
