@@ -32,6 +32,10 @@ class View:
     geometry: Geometry
     model: RidgeModel
 
+    def _declare(self, has: Shapes) -> None:
+        has.part("geometry")
+        has.part("model")
+
 
 class LSDMPlus(GroupedClassifier):
     """Label-specific features built on leave-one-out scores. This method is ours, not a paper's.

@@ -62,7 +62,7 @@ def _type_name(value: Any, own: dict[str, type]) -> str:
     if _is_ours(value):
         raise ValueError(
             f"a model with a {name} cannot be saved: of the toolkit's classes, model files hold only "
-            "estimators and dataclasses"
+            "the exported estimators, and dataclasses with a `_declare`"
         )
     if not _own_classes.is_plain(value):
         raise ValueError(

@@ -1,7 +1,7 @@
 """The only types that a model file may hold. Their names and attributes are part of the format.
 
-They are the toolkit's estimators and dataclasses, found by looking through its own modules, and a few of
-scikit-learn's. Nothing in a file has a say in what is imported.
+They are the estimators that the toolkit exports, its dataclasses that declare their shapes, and the shared
+classes listed here. Nothing in a file has a say in what is imported.
 """
 
 import importlib
@@ -14,10 +14,20 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, StandardScaler
 
+from mltoolkit.classifiers.base import MultiLabelClassifier
+from mltoolkit.evaluation._dense import Densifier
+from mltoolkit.evaluation._text import Terms
+from mltoolkit.evaluation.splits import Auto, HoldOut, KFold
+from mltoolkit.evaluation.stratification import IterativeStratification
+from mltoolkit.learners.models import Constant, Foreign
+from mltoolkit.models.named import NamedModel
+from mltoolkit.selectors.base import Selector
+
 _TOOLKIT = "mltoolkit"
-# Its classes lead to files and downloads, and none is a part of a model.
-_LEFT_OUT = "mltoolkit.datasets"
 _SCIKIT_LEARN = [Pipeline, StandardScaler, MinMaxScaler, MaxAbsScaler]
+_WITHOUT_ARRAYS = [NamedModel, Terms, Densifier, Constant, Foreign]
+_INNER_SPLITS = [Auto, HoldOut, KFold, IterativeStratification]
+_BASES = MultiLabelClassifier, Selector
 
 
 def saved_name(kind: type) -> str:
@@ -28,19 +38,25 @@ def saved_name(kind: type) -> str:
 @cache
 def trusted_types() -> dict[str, type]:
     """Each class under its saved name. Raises `TypeError` if two have the same."""
-    return _by_saved_name([*_SCIKIT_LEARN, *_classes_in(_TOOLKIT)])
+    toolkit = importlib.import_module(_TOOLKIT)
+    exported = (getattr(toolkit, name) for name in toolkit.__all__)
+    classes = (each for each in exported if isinstance(each, type) and each not in _BASES)
+    estimators = (kind for kind in classes if issubclass(kind, BaseEstimator))
+    return _by_saved_name(
+        [*_SCIKIT_LEARN, *_WITHOUT_ARRAYS, *_INNER_SPLITS, *estimators, *_parts_in(_TOOLKIT)]
+    )
 
 
-def _classes_in(module_name: str) -> Iterator[type]:
-    """The estimators and dataclasses that a module defines, or a package and all below it."""
+def _parts_in(module_name: str) -> Iterator[type]:
+    """The dataclasses with a `_declare` that a module defines, or a package and all below it."""
     module = importlib.import_module(module_name)
     for value in list(vars(module).values()):
         is_defined_here = isinstance(value, type) and value.__module__ == module_name
-        if is_defined_here and (issubclass(value, BaseEstimator) or is_dataclass(value)):
+        if is_defined_here and is_dataclass(value) and hasattr(value, "_declare"):
             yield value
     for child in pkgutil.iter_modules(getattr(module, "__path__", []), f"{module_name}."):
-        if child.name != _LEFT_OUT and not child.name.endswith(".__main__"):
-            yield from _classes_in(child.name)
+        if child.name != "mltoolkit.datasets" and not child.name.endswith(".__main__"):  # no readers needed
+            yield from _parts_in(child.name)
 
 
 def _by_saved_name(kinds: Iterable[type]) -> dict[str, type]:
@@ -54,10 +70,3 @@ def _by_saved_name(kinds: Iterable[type]) -> dict[str, type]:
                 "the older one must keep its name."
             )
     return found
-
-
-def __getattr__(name: str) -> dict[str, type]:
-    # The search cannot run on import, when the toolkit is only partly loaded.
-    if name == "TRUSTED":
-        return trusted_types()
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -23,8 +23,9 @@ READER = """
 import json, pathlib, resource, sys
 import bs4, h5py, openpyxl, pandas, scipy.io
 from mltoolkit import datasets, load_model
-from mltoolkit.models.trusted import TRUSTED
+from mltoolkit.models.trusted import trusted_types
 
+trusted_types()
 cap = int(pathlib.Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + 200 * 2**20
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 outcomes = {}

@@ -157,10 +157,18 @@ def add_module(tmp_path, monkeypatch):
     trusted_types.cache_clear()
 
 
-def test_a_new_estimator_and_its_part_need_no_listing(add_module, tmp_path):
+PART = "    size: int\n    def _declare(self, has): pass\n"
+
+
+def test_a_new_estimator_and_its_part_need_only_the_export(add_module, tmp_path, monkeypatch):
     novel = add_module(
-        "from mltoolkit import MLkNN\nclass Novel(MLkNN): pass\n@dataclass\nclass NovelPart:\n    size: int"
+        f"@dataclass\nclass NovelPart:\n{PART}from mltoolkit import MLkNN\nclass Novel(MLkNN): pass"
     )
+    with pytest.raises(ValueError, match=r"Novel cannot be saved.*exported"):
+        saved_and_loaded(novel.Novel(), tmp_path)
+    monkeypatch.setattr(mltoolkit, "Novel", novel.Novel, raising=False)
+    monkeypatch.setattr(mltoolkit, "__all__", [*mltoolkit.__all__, "Novel"])
+    trusted_types.cache_clear()
     estimator, part = saved_and_loaded([novel.Novel(k=3), novel.NovelPart(2)], tmp_path)
     assert (type(estimator), estimator.k, part) == (novel.Novel, 3, novel.NovelPart(2))
 
@@ -172,7 +180,7 @@ def test_a_named_tuple_as_a_part_is_refused(add_module, tmp_path):
 
 
 def test_two_classes_of_one_name_stop_saving_and_loading(add_module, tmp_path):
-    add_module("@dataclass\nclass Linear:\n    size: int")
+    add_module(f"@dataclass\nclass Linear:\n{PART}")
     with pytest.raises(TypeError, match=r"novel\.Linear and .*models\.Linear.*_saved_as"):
         load_model(STORED / "br.model")
     with pytest.raises(TypeError, match="_saved_as"):
@@ -181,7 +189,7 @@ def test_two_classes_of_one_name_stop_saving_and_loading(add_module, tmp_path):
 
 def test_two_classes_of_one_name_coexist_under_two_saved_names(add_module, tmp_path):
     novel = add_module(
-        "@dataclass\nclass Linear:\n    _saved_as = 'NovelLinear'\n    size: int\nclass Heir(Linear): pass"
+        f"@dataclass\nclass Linear:\n    _saved_as = 'NovelLinear'\n{PART}class Heir(Linear): pass"
     )
     parts = [novel.Linear(2), novel.Heir(3), Linear(np.ones(12), 0.5)]
     assert list(map(repr, saved_and_loaded(parts, tmp_path))) == list(map(repr, parts))

@@ -9,8 +9,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from mltoolkit import LSDM, BinaryRelevance, load_model, save
-from mltoolkit.models.trusted import TRUSTED
+from mltoolkit import LSDM, BinaryRelevance, IterativeStratification, MLkNN, Tuned, load_model, save
+from mltoolkit.evaluation import Auto, HoldOut, KFold
+from mltoolkit.models.trusted import trusted_types
 from tests.problems import make
 
 STORED = Path(__file__).parent / "format-1"
@@ -25,9 +26,27 @@ def test_models_of_format_1_give_the_scores_they_gave():
                 load_model(path).decision_function(expected["X"]), expected[path.stem], atol=1e-9
             )
             with zipfile.ZipFile(path) as archive:
-                names |= {name for name in TRUSTED if f'["{name}", {{' in archive.read("model.json").decode()}
+                names |= {
+                    name
+                    for name in trusted_types()
+                    if f'["{name}", {{' in archive.read("model.json").decode()
+                }
         assert {path.stem for path in STORED.glob("*.model")} == set(expected) - {"X"}
     assert len(names) >= 33  # every type that format 1 began with
+
+
+@pytest.mark.parametrize("name", ["Fold", "Metric", "Classification", "Selector", "Several", "_Served"])
+def test_a_class_that_is_no_part_of_a_model_is_not_built(name, tmp_path):
+    with zipfile.ZipFile(tmp_path / "m", "w") as archive:
+        archive.writestr("model.json", json.dumps({"format": 1, "model": {"object": [name, {}]}}))
+    with pytest.raises(ValueError, match=f"unknown type '{name}'"):
+        load_model(tmp_path / "m")
+
+
+@pytest.mark.parametrize("split", [KFold(2), HoldOut(), Auto(2), IterativeStratification(2)], ids=repr)
+def test_the_inner_split_of_tuning_is_kept(split, tmp_path):
+    save(Tuned(MLkNN(), {"k": [3, 5]}, split=split).fit(*make()), tmp_path / "m")
+    assert load_model(tmp_path / "m").split == split
 
 
 def test_a_scaler_and_a_random_state_are_kept(tmp_path):
