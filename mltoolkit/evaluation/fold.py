@@ -99,9 +99,8 @@ class Fold:
             return {name: new for name, new in vars(step(self)).items() if new is not getattr(self, name)}
 
         source = self.origin and (self.origin.split, self.origin.text)
-        return replace(
-            self, **self.cache.get((step, replace(self, origin=None, cache=None), source), changes)
-        )
+        inputs = step, replace(self, origin=None, cache=None), source
+        return replace(self, **self.cache.get(inputs, changes))
 
     def transformed(self, transformer: Any) -> Self:
         """Fit `transformer` on the training rows, and apply it to both parts."""

@@ -33,13 +33,13 @@ class Protocol:
     pca: float | None = None
     missing: float = 0.0
     meaning: str = "hide_positives"
-    grid: Grid = field(default_factory=dict)
-    budget: int | None = None
-    metrics: list[Any] = field(default_factory=list)
     noise: float = 0.0
     train_share: float = 1.0
     dense: bool = False
+    grid: Grid = field(default_factory=dict)
+    budget: int | None = None
     inner_split: Any = None
+    metrics: list[Any] = field(default_factory=list)
 
     prefers_own_split: ClassVar[bool] = False
     tunes: ClassVar[bool] = True

@@ -29,10 +29,12 @@ class Selection(Protocol, _Judged):
         The judge.
     n_features : int, optional
         How many features it gets. By default, the selector's own choice.
-    pca, missing, meaning, grid, budget, noise, train_share, dense : optional
+    pca, missing, meaning, grid, budget : optional
         As in `Classification`. After PCA, the selector ranks components.
     metrics : list of {str, Metric, callable}, optional
         They are also reported for all features, as ``all_features/<name>``. The first is the one to tune by.
+    noise, train_share, dense : optional
+        As in `Classification`.
     inner_split : int, split or scikit-learn splitter, optional
         How tuning divides the training rows. By default it holds out a quarter of them, once.
 
@@ -74,14 +76,16 @@ class FeatureCurve(Selection):
 
     Parameters
     ----------
-    classifier, n_features : estimator, int
-        The judge, and how many features it gets.
-    pca, missing, meaning, grid, budget, metrics, noise, train_share, dense, inner_split : optional
+    classifier : estimator
+        The judge.
+    n_features, pca, missing, meaning, grid, budget, metrics : optional
         As in `Selection`.
     max_features : int, default=100
         Where the curves end.
     sizes : list of int, optional
         Measure at only these numbers of features. One beyond the data's keeps all features.
+    noise, train_share, dense, inner_split : optional
+        As in `Selection`.
 
     Examples
     --------
@@ -119,12 +123,14 @@ class Sensitivity(Selection):
 
     Parameters
     ----------
-    classifier, n_features : estimator, int
-        The judge, and how many features it gets.
-    pca, missing, meaning, grid, budget, metrics, noise, train_share, dense, inner_split : optional
+    classifier : estimator
+        The judge.
+    n_features, pca, missing, meaning, grid, budget, metrics : optional
         As in `Selection`.
     along : str, default="max_iter"
         The key of the grid that is the step of the curves ``sensitivity/…``, if it has whole numbers.
+    noise, train_share, dense, inner_split : optional
+        As in `Selection`.
 
     Examples
     --------

@@ -98,9 +98,8 @@ class RFS(Selector):
         check_positive("gamma", self.gamma)
         what = f"RFS on {X.shape[0]} rows, {X.shape[1]} features and {Y.shape[1]} labels"
         check_memory(what, working_bytes(X, Y.shape[1]), self.memory_mb, "drop rare features or labels first")
-        W, self.objective_ = until_converged(
-            self._rounds(with_columns(by_density(X), np.ones((len(Y), 1))), Y), self
-        )
+        design = with_columns(by_density(X), np.ones((len(Y), 1)))
+        W, self.objective_ = until_converged(self._rounds(design, Y), self)
         self.coef_, self.intercept_, self.n_iter_ = W[:-1], W[-1], len(self.objective_)
         return constant_last(np.linalg.norm(self.coef_, axis=1), X)
 
