@@ -84,14 +84,14 @@ class Slurm:
             while waiting:
                 with ThreadPoolExecutor(1) as thread:  # Ctrl-C waits for it, and so knows what to cancel
                     pause = thread.submit(self._submit, waiting, array).result()
-                time.sleep(pause)
                 yield from self._follow(array, watch)
+                time.sleep(pause if waiting else 0)
         finally:
             if array:
                 _ask("scancel", *{each.job_id.partition("_")[0] for each in array})
 
     def _submit(self, waiting: list[_Task], array: dict[submitit.Job[Any], _Task]) -> float:
-        """Move tasks from `waiting` to `array`. Return the seconds to wait before another try."""
+        """Move tasks from `waiting` to `array`. Return the seconds to wait before the next array."""
         self.logs.mkdir(parents=True, exist_ok=True)
         tasks = waiting[: self.size]
         try:
@@ -100,13 +100,13 @@ class Slurm:
         except FailedJobError as error:
             if not _TOO_MANY.search(str(error)):
                 raise OSError(f"Slurm refused the jobs: {error}") from None
-            self.size = max(1, len(tasks) // 2)
+            self.size = (len(tasks) + 1) // 2
             if len(tasks) == 1:
                 logging.getLogger(__name__).warning("Waiting until Slurm takes more of your jobs.")
             return _LONGEST_PAUSE if len(tasks) == 1 else 0
         del waiting[: len(tasks)]
         self.size = min(2 * self.size, 1000)  # the user's other jobs may have ended by then
-        return 0
+        return _FIRST_PAUSE  # jobs count towards the limit until they have left the queue
 
     def _follow(self, array: dict[submitit.Job[Any], _Task], watch: Watch) -> Generator[Outcome]:
         left_at: dict[str, float] = {}
