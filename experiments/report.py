@@ -10,12 +10,13 @@ from experiments.config.cli import absolute, parse_options, run_command, unquote
 @dataclass
 class Options:
     """python -m experiments.report sweep=NAME[,NAME] [control=ALGORITHM] [metrics=a,b] [output_dir=outputs]
-    [names='{lsdm: Ours}'] [order=a,b] [algorithms=a,b] [decimals=4]
+    [names='{lsdm: Ours}'] [order=a,b] [algorithms=a,b] [decimals=4] [reuse_stale=true]
 
     Writes <output_dir>/reports/NAME/index.html, with tables/ and figures/ beside it, and attaches them to
     the sweep's MLflow experiment. The control of the tests is the first algorithm unless given. Any metric
     may be asked for: it is computed from the stored scores. `names` renames algorithms, `order` says which
-    come first, and `algorithms` shows only some. Each takes config names, titles or columns' headings."""
+    come first, and `algorithms` shows only some. Each takes config names, titles or columns' headings.
+    Settings that ran with older code than the others are left out, unless reuse_stale=true."""
 
     sweep: str = "adhoc"
     control: str | None = None
@@ -25,6 +26,7 @@ class Options:
     order: str | None = None
     algorithms: str | None = None
     decimals: int | None = None
+    reuse_stale: bool = False
 
 
 def _columns(text: str | None) -> list[str]:
@@ -48,18 +50,16 @@ def _names(text: str | None) -> dict[str, str]:
 def main(arguments: list[str]) -> None:
     options = parse_options(Options, arguments)
     from experiments.reporting.build import build_report
-    from experiments.reporting.looks import Look
-    from experiments.store.manifests import sweep_names
+    from experiments.reporting.presentation import Presentation
+    from experiments.store.frames import sweep_names
     from experiments.tracking.uploads import attach_report
 
     output_dir = absolute(options.output_dir)
     sweeps = [options.sweep] if options.sweep in sweep_names(output_dir) else words(options.sweep)
-    look = Look(
-        _names(options.names), _columns(options.order), _columns(options.algorithms), options.decimals
-    )
-    page = build_report(
-        output_dir, sweeps, words(options.metrics) if options.metrics else None, options.control, look
-    )
+    columns = _names(options.names), _columns(options.order), _columns(options.algorithms)
+    shown = Presentation(*columns, options.decimals)
+    metrics = words(options.metrics) if options.metrics else None
+    page = build_report(output_dir, sweeps, metrics, options.control, shown, options.reuse_stale)
     print(f"Report: {page}")
     try:
         for sweep in sweeps:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from experiments.naming.keys import swept_groups
-from experiments.naming.names import Names
+from experiments.naming.names import Names, outdated_notices
 from experiments.store.frames import read_sweeps
 
 
@@ -17,6 +17,7 @@ def load_results(
     output_dir: str | os.PathLike[str] = "outputs",
     *,
     metrics: Sequence[str] | None = None,
+    reuse_stale: bool = False,
 ) -> pd.DataFrame:
     """The stored results of a sweep, as the table that `mltoolkit.compare` returns.
 
@@ -28,7 +29,9 @@ def load_results(
         The folder that the sweep was run with.
     metrics : list of str, optional
         Any metrics; those that were not stored are computed from the stored scores and sets. By default, all
-        that the runs asked for.
+        that the runs asked for. Your own metric goes by its dotted name.
+    reuse_stale : bool, default=False
+        Whether to keep settings whose results come from older code than those of the others.
 
     Returns
     -------
@@ -40,7 +43,8 @@ def load_results(
     Warns
     -----
     UserWarning
-        If a setting is unfinished. The table has a row for each split that it did finish.
+        If a setting is unfinished. The table has a row for each split that it did finish. Also if
+        settings of older code are left out.
 
     Examples
     --------
@@ -54,7 +58,9 @@ def load_results(
     {5: 0.8, 10: 0.8}
     """
     sweeps, asked = ([each] if isinstance(each, str) else each for each in (sweep, metrics or []))
-    frames = read_sweeps(Path(output_dir).expanduser(), sweeps, asked)
+    frames = read_sweeps(Path(output_dir).expanduser(), sweeps, asked, reuse_stale)
+    for notice in outdated_notices(frames):
+        warnings.warn(notice, stacklevel=2)
     settings, names = frames.settings, Names(frames.settings)
     if unfinished := [names.setting[each] for each in settings.index[~settings["complete"]]]:
         more = f" and {len(unfinished) - 3} more" if len(unfinished) > 3 else ""

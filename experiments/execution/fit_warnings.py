@@ -1,18 +1,14 @@
-"""The Python warnings of a split: kept with its result, and summed up under a sweep's table."""
+"""The Python warnings of a split, which are kept with its result."""
 
 import warnings
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from joblib.parallel import BACKENDS, LokyBackend, register_parallel_backend
 
-if TYPE_CHECKING:
-    from experiments.store.result_files import Record
-
-_MOST_STORED, _MOST_SHOWN, _MOST_NAMED, _LONGEST = 10, 20, 5, 500
+_MOST_STORED, _LONGEST = 10, 500
 _MORE = "Further warnings are in the logs only."
 _FOR_PROGRAMMERS = (FutureWarning, ImportWarning, ResourceWarning)
 
@@ -74,27 +70,3 @@ def _line(category: type[Warning], text: str) -> str:
     line = " ".join(f"{category.__name__}: {text}".split())
     shown = "".join(letter if letter.isprintable() else "?" for letter in line[:_LONGEST])
     return shown if len(line) <= _LONGEST else f"{shown[:-3]}..."
-
-
-def warning_lines(records: Mapping[str, Mapping[int, "Record"]], names: Mapping[str, str]) -> list[str]:
-    """Each distinct warning once, with the settings that raised it. Both arguments are by setting id."""
-    places: dict[str, list[str]] = defaultdict(list)
-    for setting, splits in records.items():
-        counts = Counter(line for record in splits.values() for line in record.warnings)
-        for line, count in counts.items():
-            places[line].append(f"{names[setting]}, {count} of {len(splits)} splits")
-    # The first of each category leads, so that many variants of one warning do not crowd out another.
-    seen: Counter[str] = Counter()
-    rank = {}
-    for line in places:
-        category = line.partition(":")[0]
-        rank[line] = seen[category]
-        seen[category] += 1
-    lines = []
-    for line in sorted(places, key=rank.__getitem__)[:_MOST_SHOWN]:
-        rest = len(places[line]) - _MOST_NAMED
-        more = f"; and {rest} more" if rest > 0 else ""
-        lines.append(f"{line}\n  in {'; '.join(places[line][:_MOST_NAMED])}{more}")
-    if len(places) > _MOST_SHOWN:
-        lines.append(f"{len(places) - _MOST_SHOWN} more warning(s) are in the result files.")
-    return lines

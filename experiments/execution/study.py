@@ -13,7 +13,6 @@ from experiments.config.cli import absolute, command
 from experiments.config.composing import Sweep
 from experiments.execution.choosing import executor_for
 from experiments.execution.executor import Outcome
-from experiments.execution.fit_warnings import warning_lines
 from experiments.execution.jobs import Job, jobs_of
 from experiments.execution.progress import Progress
 from experiments.execution.worker import run_job
@@ -24,7 +23,6 @@ from experiments.store.labels import Labels
 from experiments.store.manifests import update_manifest
 from experiments.store.result_files import set_aside
 from experiments.store.settings import StoredSetting
-from experiments.store.table import Results
 from experiments.tracking.database import import_mlflow
 from experiments.tracking.tracker import Tracker
 from mltoolkit.core.files import check_writable
@@ -69,18 +67,18 @@ class Study:
         self.say(self._headline())
         jobs = list(jobs_of(self.planned, self.output_dir))
         failed = self._compute(jobs) if jobs else []
-        results = Results.read(self.output_dir, self.settings)
-        self.out.print(terminal.results_table(results))
-        for line in warning_lines(results.records, self._names):
+        frames = read(self.output_dir, self.settings, sweep=self.sweep.name)
+        self.out.print(terminal.results_table(frames))
+        for line in terminal.warning_lines(frames.settings, self._names):
             self.say(line)
         report = self._report() if self.sweep.configs[0].report else None
-        self._tracker.finish(read(self.output_dir, self.settings), report)
+        self._tracker.finish(frames, report)
         return self._conclude(failed)
 
     def _report(self) -> Path:
         from experiments.reporting.build import build_report  # Matplotlib is slow to import
 
-        page = build_report(self.output_dir, [self.sweep.name])
+        page = build_report(self.output_dir, [self.sweep.name], reuse_stale=self.sweep.configs[0].reuse_stale)
         self.say(f"Report: {page}")
         return page.parent
 

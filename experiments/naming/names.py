@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from experiments.naming.keys import Keys
+from experiments.store.frames import Frames
 
 
 class Names:
@@ -51,6 +52,18 @@ class Names:
         values = settings["parameters"].map(lambda each: repr(each.get(key)))
         counts = values.groupby([settings["algorithm"], self._protocols]).nunique()
         return key.startswith("protocol.") and counts.max() == 1
+
+
+def outdated_notices(frames: Frames) -> list[str]:
+    """A sentence that names the settings of older code, if any were left out."""
+    if frames.outdated.empty:
+        return []
+    names = Names(pd.concat([frames.settings, frames.outdated])).setting
+    which = "; ".join(names[each] for each in frames.outdated.index)
+    return [
+        f"Left out, since other settings ran with newer code: {which}. "
+        "Run them again, or show them with reuse_stale=true."
+    ]
 
 
 def _names(keys: list[str], values: dict[str, Any]) -> dict[str, str]:

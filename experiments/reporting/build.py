@@ -1,31 +1,39 @@
 """A sweep's report: which tables and figures, in which order."""
 
+import logging
 from pathlib import Path
 
 import matplotlib
 
-from experiments.config.cli import unknown
-from experiments.reporting import captions, studies
-from experiments.reporting.figures import diagnostics, selection
+from experiments.naming.names import outdated_notices
+from experiments.reporting.captions import standing_alone
+from experiments.reporting.figures.curves import convergence, feature_curves
+from experiments.reporting.figures.diagnostics import choices, examples
 from experiments.reporting.figures.drawing import STYLE
+from experiments.reporting.figures.effects import effects
+from experiments.reporting.figures.per_label import by_frequency
 from experiments.reporting.figures.ranks import rank_maps
 from experiments.reporting.figures.times import accuracy_and_time
-from experiments.reporting.grid import Grid, by_condition
-from experiments.reporting.looks import Look, aliases, columns_named
+from experiments.reporting.grid import Grid
+from experiments.reporting.measures import Measure, measure, measures
 from experiments.reporting.papers import published
 from experiments.reporting.parts import Section
+from experiments.reporting.per_label import per_label
 from experiments.reporting.pooling import pooled
+from experiments.reporting.presentation import Presentation, controls
+from experiments.reporting.responses import sensitivities, swept
 from experiments.reporting.tables import overview
-from experiments.reporting.tables.diagnostics import errors, missing_labels
-from experiments.reporting.tables.effects import ablation
+from experiments.reporting.tables.ablation import ablation
+from experiments.reporting.tables.beside_papers import against_the_paper, errors, missing_labels
 from experiments.reporting.tables.findings import findings
-from experiments.reporting.tables.results import against_the_paper, ranks, results
+from experiments.reporting.tables.per_label import frequent_and_rare
+from experiments.reporting.tables.ranks_by_level import ranks_by_level
+from experiments.reporting.tables.results import results
 from experiments.reporting.tables.significance import on_each_data_set, significance
 from experiments.reporting.tables.times import run_times
 from experiments.reporting.tables.tuning import chosen_values
 from experiments.reporting.writers.page import write_report
-from experiments.store.manifests import folder_name
-from experiments.store.table import Results
+from experiments.store.frames import read_sweeps, report_folder
 from mltoolkit.evaluation.table import CURVE_MEAN
 
 _SIDE_BY_SIDE = 3
@@ -36,95 +44,87 @@ def build_report(
     sweeps: list[str],
     metrics: list[str] | None = None,
     control: str | None = None,
-    look: Look | None = None,
+    presentation: Presentation | None = None,
+    reuse_stale: bool = False,
 ) -> Path:
     """Write the report of one or more sweeps, and return its page."""
-    found = Results.of_sweeps(output_dir, sweeps, metrics)
-    whole, grids = (look or Look()).applied(Grid(found), by_condition(found))
-    controls = _controls(grids, control)
+    frames = read_sweeps(output_dir, sweeps, metrics, reuse_stale)
+    for notice in (notices := outdated_notices(frames)):
+        logging.getLogger(__name__).warning("%s", notice)
+    everything, (whole, grids) = Grid.of(frames), (presentation or Presentation()).applied(frames)
+    joined, by_condition = Grid.of(pooled(whole.frames)), controls(grids, control)
     opening: list[Section] = []
     sections = [
-        Section("What is missing", [*overview.gaps(Grid(found))]),
-        Section(
-            "Data and settings",
-            [overview.characteristics(Grid(pooled(whole.results))), overview.settings(whole)],
-        ),
+        Section("What is missing", [*notices, *overview.gaps(everything)]),
+        Section("Data and settings", [overview.characteristics(joined), overview.settings(whole)]),
     ]
     with matplotlib.rc_context(STYLE):
         for number, (condition, grid) in enumerate(grids.items(), start=1):
             prefix = f"{number}_" if len(grids) > 1 else ""
-            along = studies.along_a_key(grid, _compared(grid), prefix) if control is None else []
-            grid.ranked = not along
-            answer = Section("What was found", [*(along or findings(grid, _compared(grid), prefix))])
-            opening.append(_standing_alone(answer, grid, condition))
-            for section in _sections(grid, controls[condition], prefix, output_dir):
-                sections.append(_standing_alone(section, grid, condition))
-        joined = Grid(pooled(whole.results))
-        effects = studies.swept_keys(
-            joined.results, list(dict.fromkeys([*_compared(joined), *found.metrics]))
-        )
-        opening.append(_standing_alone(effects, joined, ""))
+            parts = [_answer(grid, control, prefix), *_sections(grid, by_condition[condition], prefix)]
+            answer, *others = standing_alone(parts, grid, condition)
+            opening, sections = [*opening, answer], sections + others
+        shown = list(dict.fromkeys([*_compared(joined), *measures(frames)]))
+        # Over all conditions, since a condition's key is an axis too.
+        figures = effects(swept(joined, shown), shown, "effect")
+        opening += standing_alone([Section("Effects of the swept keys", [*figures])], joined)
         sections.append(Section("Tuning", [*chosen_values(whole)]))
-        folder = output_dir / "reports" / "+".join(map(folder_name, sweeps))
-        return write_report(" + ".join(sweeps), opening + sections, folder, overview.means(Grid(found)))
+        folder = report_folder(output_dir, sweeps)
+        return write_report(" + ".join(sweeps), opening + sections, folder, overview.means(everything))
 
 
-def _controls(grids: dict[str, Grid], name: str | None) -> dict[str, str]:
-    """By condition: the column that `name` means, or else the first."""
-    found = {condition: columns_named(grid, name) if name else [] for condition, grid in grids.items()}
-    if name is not None and not any(found.values()):
-        known = {each for grid in grids.values() for s in grid.cells.values() for each in aliases(grid, s)}
-        raise unknown("control", name, known)
-    if len(several := max(found.values(), key=len)) > 1:
-        raise ValueError(f"control={name} could be any of {', '.join(several)}; name one of these")
-    return {condition: (found[condition] or grid.algorithms)[0] for condition, grid in grids.items()}
-
-
-def _standing_alone(section: Section, grid: Grid, condition: str) -> Section:
-    """A table's or a figure's file is read without the page."""
-    for part in section.parts:
-        if not isinstance(part, str):
-            part.caption = f"{part.caption} {condition}".strip()
-            captions.complete(part, grid)
-    return Section(f"{section.title} {condition}".strip(), section.parts)
-
-
-def _compared(grid: Grid) -> list[str]:
+def _compared(grid: Grid) -> list[Measure]:
     """With curves, selectors are compared along them: at the top 100 they often keep the same features."""
-    settings = grid.results.measured.groupby("metric")["setting"].nunique()
-    along = [CURVE_MEAN + name for name in grid.results.metrics]
-    return [name for name in along if settings.get(name) == settings.max()] or grid.results.metrics
+    settings, known = grid.frames.values.groupby("metric")["setting"].nunique(), grid.frames.metrics
+    along = [CURVE_MEAN + name for name in known if settings.get(CURVE_MEAN + name) == settings.max()]
+    return [measure(name, known) for name in along or known]
 
 
-def _sections(grid: Grid, control: str | None, prefix: str, output_dir: Path) -> list[Section]:
-    metrics, compared = grid.results.metrics, _compared(grid)
-    control = control if grid.ranked else None
+def _answer(grid: Grid, control: str | None, prefix: str) -> Section:
+    """It also decides whether the columns are ranked, or are steps along a key that all algorithms share."""
+    responses = swept(grid, compared := _compared(grid))
+    shared = control is None and len(grid.datasets) == len({each.dataset for each in responses})
+    along = ranks_by_level(responses, compared, prefix) if shared else []
+    grid.ranked = not along
+    return Section("What was found", [*(along or findings(grid, compared, prefix))])
+
+
+def _sections(grid: Grid, control: str, prefix: str) -> list[Section]:
+    asked, compared = measures(grid.frames), _compared(grid)
     means = Section("Results", [*overview.pooling(grid)])
-    for name in dict.fromkeys([*compared, *metrics]):
-        means.parts += [results(grid, name, prefix, control), *against_the_paper(grid, name, prefix)]
-    column = grid.algorithms.index(control) if control in grid.algorithms else 0
-    ranking = Section(
-        "Significance and ranks", significance(grid, compared, column, prefix) if grid.ranked else []
-    )
-    if len(grid.algorithms) > 1 and grid.ranked:
-        ranking.parts += on_each_data_set(grid, compared, grid.algorithms[column], prefix)
-        by_metric = {name: ranks(grid, name) for name in compared}
-        ranking.parts += rank_maps(by_metric, grid.datasets, grid.algorithms, prefix)
-    variants = Section("Ablation", [*ablation(grid, compared, control, prefix)] if control else [])
-    few = published.for_selectors(metrics) or metrics[:_SIDE_BY_SIDE]
-    selecting = Section("Feature selection")
-    selecting.parts += [
-        *selection.feature_curves(grid, few, prefix),
-        *missing_labels(grid, few, prefix),
-    ]
+    for each in dict.fromkeys([*compared, *asked]):
+        means.parts.append(results(grid, each, prefix, control if grid.ranked else None))
+        means.parts += against_the_paper(grid, each, prefix)
+    variants, ranking = Section("Ablation"), Section("Significance and ranks")
+    if grid.ranked:
+        variants.parts += ablation(grid, compared, control, prefix)
+        ranking.parts += significance(grid, compared, grid.algorithms.index(control), prefix)
+    if grid.ranked and len(grid.algorithms) > 1:
+        ranking.parts += on_each_data_set(grid, compared, control, prefix)
+        ranks = {each: grid.ranks(each) for each in compared}
+        ranking.parts += rank_maps(ranks, grid.datasets, grid.algorithms, prefix)
+    few = [*map(measure, published.for_selectors([*grid.frames.metrics]))] or asked[:_SIDE_BY_SIDE]
+    selecting = Section("Feature selection", [*feature_curves(grid, few, prefix)])
+    selecting.parts += missing_labels(grid, few, prefix)
     behaviour = Section("Behaviour")
-    behaviour.parts += [
-        *diagnostics.choices(grid, prefix),
-        *errors(grid, prefix),
-        *diagnostics.examples(grid, prefix),
-        *diagnostics.convergence(grid, prefix),
-        *run_times(grid, prefix),
-        *accuracy_and_time(grid, compared[0], prefix),
-    ]
-    labels = studies.labels(grid, output_dir, prefix)
-    return [variants, studies.sensitivity(grid, prefix), selecting, means, ranking, labels, behaviour]
+    for make in (choices, errors, examples, convergence, run_times):
+        behaviour.parts += make(grid, prefix)
+    behaviour.parts += accuracy_and_time(grid, compared[0], prefix)
+    return [variants, sensitivity(grid, prefix), selecting, means, ranking, by_label(grid, prefix), behaviour]
+
+
+def sensitivity(grid: Grid, prefix: str) -> Section:
+    pictures = effects(sensitivities(grid), measures(grid.frames), f"{prefix}sensitivity")
+    for picture in pictures:
+        picture.caption += " The values are from the test rows, and nothing was chosen by them."
+    if pictures:
+        pictures[0].name = f"{prefix}sensitivity"
+    return Section("Sensitivity", [*pictures])
+
+
+def by_label(grid: Grid, prefix: str) -> Section:
+    section = Section("Frequent and rare labels")
+    if len(labels := per_label(grid)):
+        section.parts += frequent_and_rare(labels, grid, prefix)
+        section.parts += by_frequency(labels, grid.algorithms, prefix)
+    return section

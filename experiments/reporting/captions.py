@@ -1,16 +1,17 @@
 """What a caption needs to stand alone: how the numbers came about, and what a metric left out."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from experiments.config.schema import TITLE
 from experiments.reporting.grid import Grid
-from experiments.reporting.looks import config_of
-from experiments.reporting.parts import Picture, Table
-from experiments.store.recipes import flat
-from experiments.store.settings import StoredSetting
-from mltoolkit import metrics
+from experiments.reporting.parts import Section, Table
+from experiments.reporting.titles import config_of
 
 _LISTED = 12
 _SCALINGS = {
@@ -21,12 +22,15 @@ _SCALINGS = {
 }
 
 
-def complete(part: Table | Picture, grid: Grid) -> None:
-    """Give a part the notes on its grid, and on each metric that its caption or its first column names."""
-    shown = [part.caption, *(row[0] for row in part.rows)] if isinstance(part, Table) else [part.caption]
-    text = " ".join(shown).lower()
-    named = [name for name in grid.results.metrics if metrics.get(name).title.lower() in text]
-    part.notes = " ".join(filter(None, [part.notes, setup(grid), *(left_out(grid, name) for name in named)]))
+def standing_alone(sections: list[Section], grid: Grid, condition: str = "") -> list[Section]:
+    """Files are read without the page, so each part gets the notes on its grid and the metrics it names."""
+    how = setup(grid)
+    notes = {metric.title.lower(): left_out(grid, name) for name, metric in grid.frames.metrics.items()}
+    for part in (each for section in sections for each in section.parts if not isinstance(each, str)):
+        part.caption = f"{part.caption} {condition}".strip()
+        shown = " ".join([part.caption, *(row[0] for row in (part.rows if isinstance(part, Table) else []))])
+        part.notes = " ".join([how, *(its for title, its in notes.items() if its and title in shown.lower())])
+    return [Section(f"{section.title} {condition}".strip(), section.parts) for section in sections]
 
 
 def listed(names: Iterable[str]) -> str:
@@ -37,45 +41,43 @@ def listed(names: Iterable[str]) -> str:
 
 def setup(grid: Grid) -> str:
     """The split, the scaling, what else was done to the training rows, and how selectors were judged."""
-    topics: dict[str, Callable[[StoredSetting], str]] = {
-        "Split": lambda setting: _split(grid, setting),
-        "Feature scaling": lambda setting: _SCALINGS[setting.recipe["scaling"]],
+    topics: dict[str, Callable[[Any, pd.DataFrame], str]] = {
+        "Split": _split,
+        "Feature scaling": lambda cell, _: _SCALINGS[cell.recipe["scaling"]],
         "Training data": _steps,
-        "Parameters": lambda setting: _tuning(grid, setting),
+        "Parameters": _tuning,
         "Selectors' judge": _judge,
-        "Features kept": lambda setting: _kept(grid, setting),
+        "Features kept": partial(_kept, grid.frames.curves),
     }
     said = {topic: _by_place(grid, describe) for topic, describe in topics.items()}
     return " ".join(f"{topic}: {text}." for topic, text in said.items() if text)
 
 
-def _by_place(grid: Grid, describe: Callable[[StoredSetting], str]) -> str:
+def _by_place(grid: Grid, describe: Callable[[Any, pd.DataFrame], str]) -> str:
     """One description if it holds throughout, else each with the data sets or algorithms that it is for."""
-    places: dict[str, set[tuple[str, str]]] = {}
-    for dataset, algorithm, setting in grid:
-        places.setdefault(describe(setting), set()).add((dataset, algorithm))
-    everywhere = {place for its in places.values() for place in its}
+    said = {(cell.row, cell.column): describe(cell, grid.details[cell.Index]) for cell in grid}
     phrases = []
-    for text, its in places.items():
+    for text in filter(None, dict.fromkeys(said.values())):
+        its = sorted(place for place in said if said[place] == text)
         rows = [row for row in grid.datasets if any(row == place[0] for place in its)]
         columns = [column for column in grid.algorithms if any(column == place[1] for place in its)]
-        if its == everywhere:
-            where = ""
-        elif its == {place for place in everywhere if place[0] in rows}:
-            where = f" on {listed(rows)}"
-        elif its == {place for place in everywhere if place[1] in columns}:
-            where = f" for {listed(columns)}"
-        elif its == {(row, column) for row, column in everywhere if row in rows and column in columns}:
-            where = f" for {listed(columns)} on {listed(rows)}"
-        else:
-            where = f" for {listed(f'{column} on {row}' for row, column in sorted(its))}"
-        phrases += [text + where] if text else []
+        regions = {
+            "": len(said),
+            f" on {listed(rows)}": sum(row in rows for row, _ in said),
+            f" for {listed(columns)}": sum(column in columns for _, column in said),
+            f" for {listed(columns)} on {listed(rows)}": sum(a in rows and b in columns for a, b in said),
+            f" for {listed(f'{column} on {row}' for row, column in its)}": len(its),
+        }
+        phrases.append(text + next(where for where, size in regions.items() if size == len(its)))
     return "; ".join(phrases[:_LISTED]) + ("; and others" if len(phrases) > _LISTED else "")
 
 
-def _split(grid: Grid, setting: StoredSetting) -> str:
-    split, count = setting.recipe["split"], len(setting.results)
-    split = split.get("splitter", split)
+def _part(cell: Any, prefix: str) -> dict[str, Any]:
+    return {key.removeprefix(prefix): value for key, value in cell.recipe.items() if key.startswith(prefix)}
+
+
+def _split(cell: Any, splits: pd.DataFrame) -> str:
+    split, count = _part(cell, "split.splitter.") or _part(cell, "split."), cell.splits
     if folds := split.get("folds"):
         kind = "stratified " if "Stratif" in split["class"] else ""
         text = f"{count // folds} × " * (count > folds) + f"{folds}-fold {kind}cross-validation"
@@ -85,13 +87,13 @@ def _split(grid: Grid, setting: StoredSetting) -> str:
         text = "the data set's own training and test files"
     else:
         text = f"{count} split{'s' * (count > 1)} by {split['class']}"
-    seeds = sorted({record.recipe["seed"] for record in grid.records(setting)})
-    grouped = ", keeping groups together" if setting.data.source.get("groups") else ""
+    seeds = sorted(set(splits["seed"]))
+    grouped = ", keeping groups together" if cell.source.get("groups") else ""
     return f"{text}{grouped} (seed{'s' * (len(seeds) > 1)} {listed(map(str, seeds))})"
 
 
-def _steps(setting: StoredSetting) -> str:
-    protocol, steps = setting.recipe["protocol"], []
+def _steps(cell: Any, _: pd.DataFrame) -> str:
+    protocol, steps = _part(cell, "protocol."), []
     if protocol.get("train_share", 1) != 1:
         steps.append(f"{100 * protocol['train_share']:g}% of the rows")
     if protocol.get("missing"):
@@ -103,69 +105,55 @@ def _steps(setting: StoredSetting) -> str:
     return ", ".join(steps)
 
 
-def _tuning(grid: Grid, setting: StoredSetting) -> str:
-    return "tuned on each split's training rows" if grid.records(setting)[0].details.get("tuned") else ""
+def _tuning(_: Any, splits: pd.DataFrame) -> str:
+    return "tuned on each split's training rows" if splits["details"].iloc[0].get("tuned") else ""
 
 
-def _judge(setting: StoredSetting) -> str:
-    if not (judge := setting.recipe["protocol"].get("classifier")):
+def _judge(cell: Any, _: pd.DataFrame) -> str:
+    if not (judge := _part(cell, "protocol.classifier.")):
         return ""
-    defaults = setting.defaults.get(judge["class"], {})
-    shipped = config_of(judge["class"])
+    defaults, shipped = cell.defaults.get(judge["class"], {}), config_of(judge["class"])
+    own = {key.removesuffix(".class"): value for key, value in judge.items()}  # an object goes by its class
     told = [
-        f"{key}={value['class'] if isinstance(value, dict) and 'class' in value else value}"
-        for key, value in judge.items()
-        if key != "random_state" and (key in shipped or value != defaults.get(key, value))
+        f"{key}={value}"
+        for key, value in own.items()
+        if key not in ("random_state", "_target_") and (key in shipped or value != defaults.get(key, value))
     ]
     return str(shipped.get(TITLE, judge["class"])) + (f" ({', '.join(told)})" if told else "")
 
 
-def _kept(grid: Grid, setting: StoredSetting) -> str:
-    protocol, records = setting.recipe["protocol"], grid.records(setting)
-    if not protocol.get("classifier"):
+def _kept(curves: pd.DataFrame, cell: Any, splits: pd.DataFrame) -> str:
+    if "protocol.classifier.class" not in cell.recipe:
         return ""
-    own = (value for key, value in flat(setting.recipe["algorithm"]).items() if key.endswith("n_features"))
-    count = protocol.get("n_features") or next(own, None)
-    if not isinstance(count, int) or any("n_features" in str(r.details.get("tuned")) for r in records):
+    own = (value for key, value in _part(cell, "algorithm.").items() if key.endswith("n_features"))
+    count, details = cell.recipe.get("protocol.n_features") or next(own, None), splits["details"]
+    if not isinstance(count, int) or any("n_features" in str(each.get("tuned")) for each in details):
         text = "as many as the selector chooses"
-    elif all(len(record.details.get("ranked_features", ())) > count for record in records):
+    elif all(len(each.get("ranked_features", ())) > count for each in details):
         text = f"the top {count}"
     else:
         text = f"the top {count} (all, where there are no more)"
-    curves = (curve for name, curve in records[0].curves.items() if name.startswith("curve/"))
-    if curve := next(curves, None):
-        text += f", and {curve['steps'][0]} to {curve['steps'][-1]} along the curve"
-    return text
+    curves = curves[(curves["setting"] == cell.Index) & (curves["split"] == splits.index[0])]
+    steps = curves.loc[curves["curve"].str.startswith("curve/"), "step"]
+    return f"{text}, and {steps.min():.0f} to {steps.max():.0f} along the curve" if len(steps) else text
 
 
 def left_out(grid: Grid, name: str) -> str:
     """How many rows or labels a metric could not be computed for, summed over the splits."""
-    metric = metrics.get(name)
+    metric = grid.frames.metrics[name]
     if metric.skips is None:
         return ""
     full = metric.skips(np.ones((1, 2), bool))  # an answer for the row, or one for each label
-    of_labels, counts = len(full) == 2, {}
-    for dataset in grid.datasets:
-        pairs = set()
-        for setting in (each for row, _, each in grid if row == dataset):
-            splits = grid.results.records[setting.id]
-            rows = sum(grid.results.test_sizes[setting.results[split]] for split in splits)
-            total = setting.data.labels * len(splits) if of_labels else rows
-            pairs.add((int(grid.results.statistics(setting, name).left_out), total))
-        if pairs and (most := max(pairs))[0]:
-            counts[dataset] = f"{'up to ' * (len(pairs) > 1)}{most[0]:,} of {most[1]:,}"
-    if not counts:
-        return ""
+    of_labels, pairs = len(full) == 2, defaultdict(set)
+    for cell in grid:
+        total = cell.labels * cell.finished if of_labels else grid.details[cell.Index]["test_rows"].sum()
+        pairs[cell.row].add((grid.frames.summary["left_out"][cell.Index, name], total))
+    places: list[str] = []
+    for dataset, its in pairs.items():
+        unit = "" if places else " label-splits" if of_labels else " rows"
+        if (most := max(its))[0]:
+            places.append(f"{'up to ' * (len(its) > 1)}{most[0]:,} of {most[1]:,}{unit} on {dataset}")
     kind = "positive" if metric.takes_scores else "true or predicted positive"
     kind += " or no negative" if full.any() else ""
-    what = (
-        f"a label on a split where it has no {kind} test row"
-        if of_labels
-        else f"test rows with no {kind} label"
-    )
-    (first, count), *others = counts.items()
-    places = [
-        f"{count} {'label-splits' if of_labels else 'rows'} on {first}",
-        *(f"{n} on {d}" for d, n in others),
-    ]
-    return f"{metric.title} leaves out {what}: {listed(places)}."
+    what = "a label on a split where it has no {} test row" if of_labels else "test rows with no {} label"
+    return f"{metric.title} leaves out {what.format(kind)}: {listed(places)}." if places else ""

@@ -1,17 +1,20 @@
-"""The table, arranged as data sets × algorithms."""
+"""The frames, arranged as data sets × algorithms."""
 
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
+from experiments.naming.keys import Keys
+from experiments.naming.names import Names
+from experiments.reporting.measures import Measure
 from experiments.reporting.parts import Name
-from experiments.reporting.pooling import grouped, pooled, redraws, values_of
-from experiments.store.keys import Keys
-from experiments.store.result_files import Record
-from experiments.store.settings import StoredSetting
-from experiments.store.table import Results
+from experiments.reporting.pooling import pooled, redraws
+from experiments.store.frames import Frames
 from mltoolkit.core.types import Array
 
 _STEPS = {f"protocol.{name}" for name in ("train_share", "noise", "missing", "meaning", "pca")}
@@ -19,102 +22,101 @@ OF_CONTENT = {"dataset.path", "dataset.sheet", "dataset.checksum"}
 """Keys that say which data it is, and not how it is treated."""
 
 
+@dataclass
 class Grid:
-    def __init__(self, results: Results, decimals: int | None = None) -> None:
-        self.results, labels = results, results.labels
-        self.decimals = decimals
-        self.ranked = True
-        """Whether the columns are rivals, and not steps along a key that the algorithms share."""
-        self.places = pd.DataFrame({"dataset": labels.dataset, "algorithm": labels.algorithm})
-        """The row and the column of each setting, by its id."""
-        self.datasets: list[str] = self.places["dataset"].unique().tolist()
-        names = {id_: Name.of(shown, labels.by_config[id_]) for id_, shown in labels.algorithm.items()}
-        self.algorithms: list[str] = list(dict.fromkeys(names.values()))
-        self.cells: dict[tuple[str, str], StoredSetting] = {
-            (labels.dataset[s.id], names[s.id]): s for s in results.settings
-        }
+    frames: Frames
+    cells: pd.DataFrame
+    """The settings, with the headings of their `row` and `column`."""
+    datasets: list[str]
+    algorithms: list[str]
+    decimals: int | None = None
+    ranked: bool = True
+    """Whether the columns are rivals, and not steps along a key that the algorithms share."""
 
-    def title(self, algorithm: str) -> str:
-        """How to show a config's name, without the keys that tell its columns apart."""
-        return Name.of(self.results.titles.get(algorithm, algorithm), algorithm)
+    @classmethod
+    def of(cls, frames: Frames, decimals: int | None = None) -> Self:
+        """An algorithm is shown by its `title`, if the settings have that column."""
+        settings, names = frames.settings, Names(frames.settings)
+        cells = settings.assign(row=names.dataset, title=settings.get("title", settings["algorithm"]))
+        columns = [
+            Name.of(title + names.algorithm[id_].removeprefix(algorithm), names.algorithm[id_])
+            for id_, algorithm, title in cells[["algorithm", "title"]].itertuples()
+        ]
+        cells["column"] = pd.Series(columns, cells.index, dtype=object)
+        return cls(frames, cells, list(cells["row"].unique()), list(dict.fromkeys(columns)), decimals)
 
     def digits(self, default: int) -> int:
         """The decimals for a metric's value."""
         return default if self.decimals is None else self.decimals
 
-    def __iter__(self) -> Iterator[tuple[str, str, StoredSetting]]:
-        """The cells that have a result."""
-        return (
-            (*place, setting) for place, setting in self.cells.items() if self.results.records[setting.id]
-        )
-
-    def records(self, setting: StoredSetting) -> list[Record]:
-        return list(self.results.records[setting.id].values())
-
-    def mean(self, setting: StoredSetting, name: str) -> float:
-        return self.results.statistics(setting, name).mean
+    def __iter__(self) -> Iterator[Any]:
+        """The cells that have a result, as named tuples whose `Index` is the id."""
+        return iter(self.cells[self.cells["finished"] > 0].itertuples())
 
     def placed(self, frame: pd.DataFrame) -> pd.DataFrame:
         """`frame`, with the `dataset` and `algorithm` of each row's `setting` as the report names them."""
-        return frame.join(self.places, on="setting")
+        return frame.join(
+            self.cells[["row", "column"]].set_axis(["dataset", "algorithm"], axis=1), on="setting"
+        )
+
+    @cached_property
+    def details(self) -> dict[str, pd.DataFrame]:
+        """Those of the cells that have a result, by their id."""
+        return {cell.Index: self.frames.details(cell.Index) for cell in self}
+
+    def mean(self, setting: str, name: str) -> float:
+        return float(self.frames.summary["mean"].get((setting, name), np.nan))
 
     def means(self, name: str) -> Array:
         """NaN where a setting is absent or unfinished: its mean would be over other splits."""
-        finished = [setting.id for setting in self.results.settings if self.results.complete(setting)]
-        summary = self.results.summary.reset_index()
-        rows = self.placed(summary[(summary["metric"] == name) & summary["setting"].isin(finished)])
-        table = rows.pivot(index="dataset", columns="algorithm", values="mean")
-        table = table.reindex(index=self.datasets, columns=self.algorithms)
-        return table.to_numpy(float).round(12)  # so that the order of a sum cannot break a tie
+        means = np.full((len(self.datasets), len(self.algorithms)), np.nan)
+        for id_, row, column in self.cells.loc[self.cells["complete"], ["row", "column"]].itertuples():
+            means[self.datasets.index(row), self.algorithms.index(column)] = self.mean(id_, name)
+        return means.round(12)  # so that the order of a sum cannot break a tie
+
+    def ranks(self, measure: Measure) -> Array:
+        """Rows with a gap are NaN throughout."""
+        return rankdata(-measure.sign * self.means(measure.name), axis=1)
 
     def originals(self) -> list[int]:
         """For each row, the first row with the same data: the same content, or the same source."""
-        first = np.arange(len(self.datasets))
-        seen: dict[object, int] = {}
-        for (dataset, _), setting in self.cells.items():
-            row, source = self.datasets.index(dataset), setting.data.source
-            for mark in (setting.data.checksum, (source["name_or_path"], source.get("sheet"))):
+        first, seen = np.arange(len(self.datasets)), dict[object, int]()
+        for _, dataset, checksum, source in self.cells[["row", "checksum", "source"]].itertuples():
+            row = self.datasets.index(dataset)
+            for mark in (checksum, (source["name_or_path"], source.get("sheet"))):
                 same = first[[row, seen.setdefault(mark, row)]]
                 first[first == same.max()] = same.min()
         return first.tolist()
 
+    def counted(self, name: str) -> Array:
+        """Which rows the tests count: those that are complete, unless an earlier such row has their data."""
+        complete = ~np.isnan(self.means(name)).any(axis=1)
+        return complete & ~pd.Index(np.where(complete, self.originals(), -1)).duplicated()
+
     def independent_means(self, name: str) -> Array:
-        """`means`, with NaN in the rows whose data an earlier complete row has. Tests count these rows."""
-        means = self.means(name)
-        complete = np.flatnonzero(~np.isnan(means).any(axis=1))
-        means[complete[pd.Index(self.originals())[complete].duplicated()]] = np.nan
-        return means
+        """`means`, with NaN in the rows that are not counted."""
+        return np.where(self.counted(name)[:, None], self.means(name), np.nan)
 
 
-def by_condition(results: Results) -> dict[str, Grid]:
-    """A grid for each condition under which algorithms are compared, with seeds and repeats pooled."""
-    keys, grids = Keys(results.settings), {}
-    protocol = _protocol_conditions(results, keys)
-    for members in grouped(results.settings, lambda setting: values_of(keys, setting, protocol)):
-        alike = results.only(members)
-        data = _data_conditions(members) if _compares(alike) else []
-        for its in grouped(members, partial(values_of, keys, names=data)):
-            grids[results.labels.condition(its[0], protocol + data)] = Grid(pooled(results.only(its)))
-    return grids
+def by_condition(frames: Frames) -> dict[str, Frames]:
+    """Each condition under which algorithms are compared, with seeds and repeats pooled."""
+    names, conditions = Names(frames.settings), {}
+
+    def groups(settings: pd.DataFrame, keys: list[str]) -> list[pd.DataFrame]:
+        return [its for _, its in settings.groupby(lambda id_: names.keys.text(id_, keys), sort=False)]
+
+    # The swept keys of the protocol are a condition, or else its steps, if each value compares algorithms.
+    # The other keys tell columns apart, as a grid does that only one algorithm has.
+    swept = [key for key in names.keys.varying() if key.startswith("protocol")]
+    candidates = (swept, [key for key in swept if key in _STEPS])
+    protocol = next((keys for keys in candidates if all(map(_compares, groups(frames.settings, keys)))), [])
+    for alike in groups(frames.settings, protocol):
+        varying = dict.fromkeys(key for its in Keys(alike).by_dataset.values() for key in its)
+        data = [key for key in varying if not redraws(key) and key not in OF_CONTENT and _compares(alike)]
+        for its in groups(alike, data):
+            conditions[names.bracket(its.index[0], protocol + data)] = pooled(frames.only(its.index))
+    return conditions
 
 
-def _compares(results: Results) -> bool:
-    return len(set(results.labels.algorithm.values())) > 1
-
-
-def _protocol_conditions(results: Results, keys: Keys) -> list[str]:
-    """The swept keys of the protocol, or else its steps, if each value compares algorithms.
-
-    The other keys tell columns apart, as a grid does that only one algorithm has.
-    """
-    swept = [key for key in keys.varying() if key.startswith("protocol")]
-    for names in (swept, [key for key in swept if key in _STEPS]):
-        groups = grouped(results.settings, partial(values_of, keys, names=names))
-        if all(_compares(results.only(members)) for members in groups):
-            return names
-    return []
-
-
-def _data_conditions(settings: list[StoredSetting]) -> list[str]:
-    varying = dict.fromkeys(key for its in Keys(settings).by_dataset.values() for key in its)
-    return [key for key in varying if not redraws(key) and key not in OF_CONTENT]
+def _compares(settings: pd.DataFrame) -> bool:
+    return len(set(Names(settings).algorithm.values())) > 1

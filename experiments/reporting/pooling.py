@@ -1,39 +1,11 @@
 """Seeds and repeats of one setting, joined into one setting with more splits."""
 
-import json
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
-from pathlib import PurePath
-from typing import NamedTuple
 
 import pandas as pd
 
-from experiments.store.keys import Keys
-from experiments.store.result_files import Record
-from experiments.store.settings import StoredSetting
-from experiments.store.table import Results
-
-
-class _Draw(NamedTuple):
-    seed: int
-    rows: str
-
-
-class _Source(NamedTuple):
-    setting: StoredSetting
-    split: int
-
-
-class _Cell(NamedTuple):
-    setting: StoredSetting
-    sources: list[_Source]
-    unshared: int
-
-
-def split_rows(setting: StoredSetting, split: int) -> str:
-    """The hash of a split's training and test rows, after which its result file is named."""
-    return PurePath(setting.results[split]).stem
+from experiments.naming.keys import Keys
+from experiments.store.frames import Frames
 
 
 def redraws(key: str) -> bool:
@@ -42,88 +14,64 @@ def redraws(key: str) -> bool:
     return key == "seed" or (part == "split" and last in ("repeats", "n_repeats", "random_state"))
 
 
-def grouped(
-    settings: Iterable[StoredSetting], by: Callable[[StoredSetting], Hashable]
-) -> list[list[StoredSetting]]:
-    groups = defaultdict(list)
-    for setting in settings:
-        groups[by(setting)].append(setting)
-    return list(groups.values())
-
-
-def values_of(keys: Keys, setting: StoredSetting, names: Iterable[str]) -> str:
-    """Equal for settings that agree in the named keys."""
-    return json.dumps([keys.values[setting.id].get(name, ...) for name in names], default=repr)
-
-
-def pooled(results: Results) -> Results:
+def pooled(frames: Frames) -> Frames:
     """One setting per cell, over the seeds and repeats that all algorithms on its data set share.
 
-    Where they share no seed, the seeds stay apart.
+    Where they share no seed, the seeds stay apart. The column `unshared` counts the splits that are left out.
     """
-    keys = Keys(results.settings)
-
-    def row(setting: StoredSetting) -> Hashable:
-        names = [key for key in keys.by_dataset[setting.dataset] if not redraws(key)]
-        return setting.dataset, values_of(keys, setting, names)
-
-    def column(setting: StoredSetting) -> Hashable:
-        return setting.algorithm, values_of(keys, setting, keys.by_algorithm[setting.algorithm])
-
-    cells: list[_Cell] = []
-    for members in grouped(results.settings, row):
-        columns = grouped(members, column)
-        if seeds := set.intersection(*({each.recipe["seed"] for each in its} for its in columns)):
-            cells += _joined(columns, seeds)
-        else:
-            for alike in grouped(members, lambda setting: setting.recipe["seed"]):
-                cells += _joined(grouped(alike, column), {alike[0].recipe["seed"]})
-    return _renumbered(results, cells)
-
-
-def _joined(columns: list[list[StoredSetting]], seeds: set[int]) -> Iterator[_Cell]:
-    """The cells of one row. They all take one description of the split, so that they get one label."""
-    draws = [_draws(its) for its in columns]
+    cells = _cells(frames.settings)
+    splits = cells.join(frames.settings[["results", "split_keys", "failure"]], on="setting")
+    splits = splits.explode(["results", "split_keys"], ignore_index=True)
+    splits["split"] = splits.groupby("setting").cumcount()
+    draws = splits.groupby(["pool", "seed", "split_keys"])["setting"]
+    splits = splits[splits["setting"] == draws.transform("last")]  # more repeats begin with the same splits
+    shared = _in_every_column(splits, "seed", "split_keys")
     # Under `split=auto`, a selector and a classifier may share seeds and yet no split.
-    shared = set.intersection(*map(set, draws)) or {
-        draw for its in draws for draw in its if draw.seed in seeds
-    }
-    for settings, its in zip(columns, draws, strict=True):
-        sources = [source for draw, found in its.items() if draw in shared for source in found]
-        first = next(each for each in settings if each.recipe["seed"] == min(seeds))
-        given = {key: value for key, value in first.given.items() if not redraws(key)}
-        joined = replace(
-            first,
-            recipe=first.recipe | {"split": columns[0][0].recipe["split"], "given": given},
-            results=[setting.results[split] for setting, split in sources],
-            failure=next((setting.failure for setting, _ in sources if setting.failure), None),
-        )
-        yield _Cell(joined, sources, sum(map(len, its.values())) - len(sources))
+    shared = shared.where(shared.groupby(splits["row"]).transform("any"), splits["shared_seed"])
+    kept = splits[shared].assign(place=splits[shared].groupby("pool").cumcount())
 
+    def moved(table: pd.DataFrame) -> pd.DataFrame:
+        table = table.merge(kept[["setting", "split", "pool", "place"]])
+        return table.assign(setting=table.pop("pool"), split=table.pop("place"))
 
-def _draws(settings: list[StoredSetting]) -> dict[_Draw, list[_Source]]:
-    """More repeats begin with the splits of fewer, and those count once."""
-    draws: dict[_Draw, list[_Source]] = {}
-    for setting in settings:
-        own = defaultdict(list)
-        for split in range(len(setting.results)):
-            own[_Draw(setting.recipe["seed"], split_rows(setting, split))].append(_Source(setting, split))
-        draws |= own
-    return draws
-
-
-def _renumbered(results: Results, cells: list[_Cell]) -> Results:
-    moves = [
-        (old.id, split, setting.id, place)
-        for setting, sources, _ in cells
-        for place, (old, split) in enumerate(sources)
-        if split in results.records[old.id]
+    values, pools = moved(frames.values), kept.groupby("pool")
+    settings = frames.settings.loc[cells["pool"].unique()]
+    settings = settings.assign(
+        **pools[["results", "split_keys"]].agg(list),
+        failure=pools["failure"].agg(lambda causes: next(filter(None, causes), "")),
+        splits=pools.size(),
+        finished=values.groupby("setting")["split"].nunique().reindex(settings.index, fill_value=0),
+        complete=lambda its: its["finished"] == its["splits"],
+        unshared=(~shared).groupby(splits["pool"]).sum(),
+    )
+    # The cells of a row take one description of the split, so that they get one name.
+    firsts = settings.loc[cells.groupby("row")["pool"].transform("first")[~cells["pool"].duplicated()]]
+    settings["parameters"] = [
+        own | {key: value for key, value in first.items() if redraws(key)}
+        for own, first in zip(settings["parameters"], firsts["parameters"], strict=True)
     ]
-    records: dict[str, dict[int, Record]] = {cell.setting.id: {} for cell in cells}
-    for old, split, new, place in moves:
-        records[new][place] = results.records[old][split]
-    places = pd.DataFrame(moves, columns=["setting", "split", "pool", "place"])
-    measured = results.measured.merge(places.astype(results.measured.dtypes[["setting", "split"]]))
-    measured = measured.assign(setting=measured.pop("pool"), split=measured.pop("place"))
-    settings, unshared = [cell.setting for cell in cells], {cell.setting.id: cell.unshared for cell in cells}
-    return replace(results, settings=settings, records=records, measured=measured, unshared=unshared)
+    return replace(frames, settings=settings, values=values, curves=moved(frames.curves))
+
+
+def _cells(settings: pd.DataFrame) -> pd.DataFrame:
+    """Each setting's `row` and `column`, and its `pool`: the id of the cell's least shared seed."""
+    keys, cells = Keys(settings), settings[["seed"]].reset_index()
+    for place, name, varying in (
+        ("row", "dataset", keys.by_dataset),
+        ("column", "algorithm", keys.by_algorithm),
+    ):
+        cells[place] = [
+            its + keys.text(id_, (key for key in varying[its] if place == "column" or not redraws(key)))
+            for id_, its in settings[name].items()
+        ]
+    shared = _in_every_column(cells, "seed")
+    apart = ~shared.groupby(cells["row"]).transform("any")
+    rows = cells.assign(apart=cells["seed"].where(apart, -1)).groupby(["row", "apart"], sort=False).ngroup()
+    cells = cells.assign(row=rows, shared_seed=shared | apart)
+    least = cells.sort_values(["shared_seed", "seed"], ascending=[False, True]).groupby(["row", "column"])
+    return cells.assign(pool=least["setting"].transform("first")).sort_values("row", kind="stable")
+
+
+def _in_every_column(table: pd.DataFrame, *keys: str) -> pd.Series:
+    having, everyone = (table.groupby(["row", *by])["column"].transform("nunique") for by in (keys, ()))
+    return having == everyone

@@ -1,12 +1,18 @@
-"""The table with which a run ends."""
+"""The table and the warnings with which a run ends."""
 
+from collections.abc import Mapping
+
+import pandas as pd
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from experiments.reporting.wording import mean_text, title
-from experiments.store.table import Results
+from experiments.naming.names import Names
+from experiments.reporting.measures import mean_text, measures
+from experiments.store.frames import Frames
+
+_MOST_SHOWN, _MOST_NAMED = 20, 5
 
 
 def console() -> Console:
@@ -21,24 +27,33 @@ def table(*headings: str) -> Table:
     return result
 
 
-def results_table(results: Results) -> Table:
-    if len(results.settings) == 1:
-        return _one_setting(results)
-    shown, labels = table("Data set", "Algorithm", *map(title, results.metrics)), results.labels
-    for setting in results.settings:
-        done = f" [{len(results.records[setting.id])}/{len(setting.results)} splits]"
-        algorithm = labels.algorithm[setting.id] + ("" if results.complete(setting) else done)
-        means = (mean_text(results, setting, name) for name in results.metrics)
-        shown.add_row(Text(labels.dataset[setting.id]), Text(algorithm), *means)
+def results_table(frames: Frames) -> Table:
+    """A row per setting, or for a single setting a row per value."""
+    names, titles = Names(frames.settings), {each.name: each.title for each in measures(frames)}
+    shown = table("Data set", "Algorithm", *titles.values())
+    for id_, done, planned in frames.settings[["finished", "splits"]].itertuples():
+        if len(frames.settings) == 1:
+            shown = table(names.setting[id_], f"{done} of {planned} splits")
+            for name in dict.fromkeys([*titles, *frames.values["metric"]]):
+                shown.add_row(Text(titles.get(name, name)), mean_text(frames, id_, name, 4))
+        else:
+            algorithm = names.algorithm[id_] + f" [{done}/{planned} splits]" * (done < planned)
+            means = (mean_text(frames, id_, name) for name in titles)
+            shown.add_row(Text(names.dataset[id_]), Text(algorithm), *means)
     return shown
 
 
-def _one_setting(results: Results) -> Table:
-    (setting,) = results.settings
-    done = f"{len(results.records[setting.id])} of {len(setting.results)} splits"
-    shown = table(results.labels.setting[setting.id], done)
-    for name in dict.fromkeys([*results.metrics, *results.measured["metric"]]):
-        shown.add_row(
-            Text(title(name) if name in results.metrics else name), mean_text(results, setting, name, 4)
-        )
-    return shown
+def warning_lines(settings: pd.DataFrame, names: Mapping[str, str]) -> list[str]:
+    """Each distinct warning of the fits once, with the settings that raised it."""
+    places: dict[str, list[str]] = {}
+    for id_, counts, finished in settings[["warnings", "finished"]].itertuples():
+        for line, count in counts.items():
+            places.setdefault(line, []).append(f"{names[id_]}, {count} of {finished} splits")
+    # The first of each category leads, so that many variants of one warning do not crowd out another.
+    ranks = pd.Series(0, list(places)).groupby(lambda line: line.partition(":")[0]).cumcount()
+    lines = []
+    for line in ranks.sort_values(kind="stable").index[:_MOST_SHOWN]:
+        more = f"; and {rest} more" if (rest := len(places[line]) - _MOST_NAMED) > 0 else ""
+        lines.append(f"{line}\n  in {'; '.join(places[line][:_MOST_NAMED])}{more}")
+    rest = len(places) - _MOST_SHOWN
+    return [*lines, f"{rest} more warning(s) are in the result files."] if rest > 0 else lines

@@ -1,14 +1,12 @@
 """Whether an algorithm is better or worse than the control on one data set."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from experiments.reporting.grid import Grid
-from experiments.reporting.pooling import split_rows
-from experiments.reporting.wording import higher_is_better
-from experiments.store.settings import StoredSetting
+from experiments.reporting.measures import Measure
 from mltoolkit import stats
 from mltoolkit.stats._pairwise import holm
 
@@ -23,14 +21,14 @@ class Verdict(NamedTuple):
     test: stats.ResampledTest
 
 
-def verdicts(grid: Grid, name: str, control: str) -> dict[tuple[str, str], Verdict]:
+def verdicts(grid: Grid, measure: Measure, control: str) -> dict[tuple[str, str], Verdict]:
     """By data set and algorithm, wherever both it and the control have finished."""
-    values = grid.results.measured[grid.results.measured["metric"] == name]
-    by_setting = dict(list(values.groupby("setting")))
+    values = grid.frames.values[grid.frames.values["metric"] == measure.name]
+    by_setting = dict(list(values.set_index("split").groupby("setting")["value"]))
     splits = {
-        (dataset, algorithm): _by_rows(grid, setting, by_setting[setting.id])
-        for dataset, algorithm, setting in grid
-        if grid.results.complete(setting) and setting.id in by_setting
+        (cell.row, cell.column): _by_rows(cell, grid.details[cell.Index], by_setting[cell.Index])
+        for cell in grid
+        if cell.complete and cell.Index in by_setting
     }
     found = {}
     for dataset in (each for each in grid.datasets if (each, control) in splits):
@@ -38,7 +36,7 @@ def verdicts(grid: Grid, name: str, control: str) -> dict[tuple[str, str], Verdi
         tests = [_test(splits[dataset, each], splits[dataset, control]) for each in others]
         corrected = holm(np.array([test.p_value for test in tests]))
         for algorithm, test, p_value in zip(others, tests, corrected, strict=True):
-            found[dataset, algorithm] = verdict(test, float(p_value), higher_is_better(name))
+            found[dataset, algorithm] = verdict(test, float(p_value), measure.higher_is_better)
     return found
 
 
@@ -50,16 +48,12 @@ def verdict(test: stats.ResampledTest, p_value: float, higher_is_better: bool) -
     return Verdict("better" if (test.difference > 0) == higher_is_better else "worse", p_value, test)
 
 
-def _by_rows(grid: Grid, setting: StoredSetting, values: pd.DataFrame) -> pd.DataFrame:
+def _by_rows(cell: Any, splits: pd.DataFrame, values: pd.Series) -> pd.DataFrame:
     """A row per distinct split. Seeds that draw the same rows, as under `split=files`, are averaged."""
-    records, splits = grid.results.records[setting.id], values["split"].tolist()
-    n_test = {split: grid.results.test_sizes[setting.results[split]] for split in splits}
     # Older results of selectors do not record their training rows, which were all the other rows.
-    n_train = [
-        records[each].details.get("training_rows", setting.data.rows - n_test[each]) for each in splits
-    ]
-    columns = {"value": values["value"].to_numpy(), "n_train": n_train, "n_test": [*n_test.values()]}
-    return pd.DataFrame(columns, [split_rows(setting, split) for split in splits]).groupby(level=0).mean()
+    n_train = [each.details.get("training_rows", cell.rows - each.test_rows) for each in splits.itertuples()]
+    table = pd.DataFrame({"n_train": n_train, "n_test": splits["test_rows"]}, dtype=float)
+    return table.join(values, how="inner").groupby(cell.split_keys.__getitem__).mean()
 
 
 def _test(own: pd.DataFrame, control: pd.DataFrame) -> stats.ResampledTest:

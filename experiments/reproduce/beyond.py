@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from experiments.reporting.measures import measure
 from experiments.reporting.parts import Number, Table
-from experiments.reporting.wording import title
 from experiments.reproduce.means import ABLATED, DESIGN, count, merit
 
 
@@ -13,7 +13,7 @@ def ablation(means: pd.DataFrame) -> Table:
         table = merit(means, "best_ablation", name)
         leads, seen = table.rsub(table.pop("lsdm_plus"), axis=0), table.index.isin(DESIGN)
         for group, gains in {"design": leads[seen], "held-out": leads[~seen]}.items():
-            columns[f"{title(name)[:-2]}, {group}"] = [
+            columns[f"{measure(name).title[:-2]}, {group}"] = [
                 Number(f"{gains[variant].mean():+.4f} ({count(gains[variant] > 0)})") for variant in table
             ]
     body = [list(line) for line in zip(table.columns, *columns.values(), strict=True)]

@@ -35,7 +35,7 @@ def main(arguments: list[str]) -> None:
     from experiments.reproduce.concept_figures import draw
     from experiments.reproduce.fill import PAGES, filled_pages
     from experiments.reproduce.means import STUDIES, collect, updated
-    from experiments.store.manifests import sweep_names
+    from experiments.store.frames import sweep_names
 
     output_dir, docs = absolute(options.output_dir), absolute(options.docs)
     held = [name for name in STUDIES if name in sweep_names(output_dir)]

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from experiments.reporting.measures import measure
 from experiments.reporting.papers import published
 from experiments.reporting.parts import Table
-from experiments.reporting.wording import higher_is_better
 from experiments.reproduce.means import ERRORS, PRECISION, THREE, count, grid, merit, rows, verdict
 from mltoolkit import stats
 from mltoolkit.evaluation.table import CURVE_MEAN
@@ -46,10 +46,7 @@ def claims(means: pd.DataFrame) -> Iterator[list[str]]:
 
 def _robustness(means: pd.DataFrame) -> Iterator[list[str]]:
     study = means[means["sweep"] == "ldfm_missing"]
-    wins = pd.concat(
-        (study[name] - study[f"all_features/{name}"]) * (1 if higher_is_better(name) else -1) > 0
-        for name in THREE
-    )
+    wins = pd.concat((study[name] - study[f"all_features/{name}"]) * measure(name).sign > 0 for name in THREE)
     hidden = np.tile(study["condition"].str.startswith("hide"), len(THREE))
     measured = (
         f"in {count(wins[hidden])} cases if they are hidden, {count(wins[~hidden])} if read as positive"

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from experiments.reporting.measures import measure
 from experiments.reporting.papers import published as papers
 from experiments.reporting.parts import MISSING, Number, Table, number
-from experiments.reporting.wording import title
 from experiments.reproduce.means import DESIGN, PRECISION, SIX, THREE, grid, mean_ranks, merit, row
 from mltoolkit import stats
 from mltoolkit.evaluation.table import CURVE_MEAN
@@ -44,7 +44,7 @@ class Board:
         ]
         for name in self.metrics:
             ranks = mean_ranks(merit(means, self.sweep, self.prefix + name)[table.columns])
-            columns.append(row(f"Rank: {title(name)[:-2]}", ranks, ".1f", min))
+            columns.append(row(f"Rank: {measure(name).title[:-2]}", ranks, ".1f", min))
         columns += [
             ["Wins–losses against the first", "", *duels],
             ["Fit, s", *(number(each, ".1f") for each in fit)],

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from experiments.reporting.measures import measure
 from experiments.reporting.parts import Best, Number, number
-from experiments.reporting.wording import higher_is_better
-from experiments.store.settings import StoredSetting
-from experiments.store.table import Results
+from experiments.store.frames import Frames, read_sweeps
 from mltoolkit import stats
 from mltoolkit.core.types import Array
 from mltoolkit.evaluation.table import CURVE_MEAN
@@ -42,19 +41,19 @@ STUDIES: dict[str, tuple[str, ...]] = {
 
 
 def collect(output_dir: Path, sweeps: list[str]) -> pd.DataFrame:
-    """A row per finished setting of each study."""
+    """A row per setting of each study."""
     rows = []
     for sweep in sweeps:
-        results = Results.of_sweeps(output_dir, [sweep])
-        for setting in results.settings:
-            if not results.complete(setting):
-                raise ValueError(
-                    f"{sweep} is unfinished: {setting.algorithm} on {setting.dataset} lacks splits"
-                )
-            key = {"sweep": sweep, "dataset": setting.dataset, "algorithm": setting.algorithm}
-            values = {name: results.statistics(setting, name).mean for name in STUDIES[sweep]}
-            size = {"condition": _condition(sweep, setting), "splits": len(setting.results)}
-            rows.append(key | size | values | _sensitivity(results, setting))
+        frames = read_sweeps(output_dir, [sweep])
+        if len(frames.outdated):
+            raise ValueError(f"{sweep} has settings of older code; run the whole sweep again")
+        for its in frames.settings.itertuples():
+            if not its.complete:
+                raise ValueError(f"{sweep} is unfinished: {its.algorithm} on {its.dataset} lacks splits")
+            key = {"sweep": sweep, "dataset": its.dataset, "algorithm": its.algorithm}
+            values = {name: frames.summary["mean"].get((its.Index, name), np.nan) for name in STUDIES[sweep]}
+            size = {"condition": _condition(sweep, its.recipe), "splits": its.splits}
+            rows.append(key | size | values | _sensitivity(frames, its.Index))
     means = pd.DataFrame(rows)
     if (twice := means[means.duplicated(["sweep", "dataset", "algorithm", "condition"])]).size:
         raise ValueError(
@@ -71,22 +70,20 @@ def updated(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     return both.sort_values("sweep", key=lambda names: names.map(list(STUDIES).index), kind="stable")
 
 
-def _condition(sweep: str, setting: StoredSetting) -> str:
-    algorithm, protocol = (setting.recipe[part] for part in ("algorithm", "protocol"))
+def _condition(sweep: str, recipe: dict[str, Any]) -> str:
     if sweep == "beta_sensitivity":
-        return f"β = {algorithm.get('beta') or algorithm['betas'][0]}"
+        return f"β = {recipe.get('algorithm.beta') or recipe['algorithm.betas'][0]}"
     if sweep == "ldfm_missing":
-        return f"{protocol['meaning']} {protocol['missing']}"
-    return "PCA" if protocol.get("pca") else "plain"
+        return f"{recipe['protocol.meaning']} {recipe['protocol.missing']}"
+    return "PCA" if recipe.get("protocol.pca") else "plain"
 
 
-def _sensitivity(results: Results, setting: StoredSetting) -> dict[str, float]:
-    if not (trials := results.records[setting.id][0].details.get("sensitivity")):
+def _sensitivity(frames: Frames, setting: str) -> dict[str, float]:
+    if not (trials := frames.details(setting).at[0, "details"].get("sensitivity")):
         return {}
     points = pd.DataFrame([trial["setting"] | trial["values"] for trial in trials])
     by_lambda = points.groupby("lam")[PRECISION].mean()
-    objective = results.mean_curves.set_index(["setting", "curve", "step"])["value"].sort_index()
-    objective = objective.loc[setting.id, "objective"]
+    objective = frames.only([setting]).mean_curves.query("curve == 'objective'").set_index("step")["value"]
     return {
         "gain_from_lambda": by_lambda.iloc[-1] - by_lambda.iloc[0],
         "fall_by_10_iterations": (objective[1] - objective[10]) / (objective[1] - objective[100]),
@@ -102,7 +99,7 @@ def grid(means: pd.DataFrame, sweeps: str, name: str, condition: str = "plain") 
 
 def merit(means: pd.DataFrame, sweeps: str, name: str, condition: str = "plain") -> pd.DataFrame:
     """`grid`, signed so that higher is better."""
-    return grid(means, sweeps, name, condition) * (1 if higher_is_better(name) else -1)
+    return grid(means, sweeps, name, condition) * measure(name).sign
 
 
 def mean_ranks(table: pd.DataFrame) -> Array:

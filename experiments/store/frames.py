@@ -3,19 +3,22 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 
-from experiments.store.manifests import read_manifest
+from experiments.store.manifests import folder_name, read_manifest, sweep_names
+from experiments.store.outdated import outdated
 from experiments.store.recipes import Defaults, Tree, flat
 from experiments.store.result_files import DamagedResultError, SplitResult, read_result
 from experiments.store.settings import StoredSetting, known_defaults, merged
 from mltoolkit.evaluation.table import split_values
 from mltoolkit.metrics import Metric, get
+
+__all__ = ["Frames", "read", "read_sweeps", "report_folder", "settings_frame", "sweep_names"]
 
 _log = logging.getLogger(__name__)
 _VALUES = {"setting": str, "split": int, "metric": str, "value": float, "left_out": int}
@@ -36,6 +39,8 @@ class Frames:
     _output_dir: Path
     _details: dict[str, Tree]
     """By the result file."""
+    outdated: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The settings that were left out, since others have results from newer code."""
 
     def details(self, setting: str) -> pd.DataFrame:
         """A row per finished split, with all that was stored beside its values, curves and scores."""
@@ -91,7 +96,12 @@ def read_sweeps(
     settings = merged([setting for _, setting in listed])
     frames = read(output_dir, settings, metrics or _asked(settings))
     frames.settings["sweep"] = pd.Series({setting.id: sweep for sweep, setting in listed})
-    return frames
+    older = [] if reuse_stale else outdated(frames.settings, frames._details)
+    return replace(frames.only(frames.settings.index.drop(older)), outdated=frames.settings.loc[older])
+
+
+def report_folder(output_dir: Path, sweeps: Iterable[str]) -> Path:
+    return output_dir / "reports" / "+".join(map(folder_name, sweeps))
 
 
 def read(
@@ -128,8 +138,8 @@ def settings_frame(settings: Sequence[StoredSetting], details: dict[str, Tree] |
     rows = [_row(each, defaults[each.algorithm], details or {}) for each in settings]
     keys = dict.fromkeys(key for row in rows for key in row["parameters"])
     typed = {key: _typed([row["parameters"].get(key) for row in rows]) for key in keys}
-    failures = pd.Series([each.failure for each in settings], dtype=object)
-    return pd.concat([pd.DataFrame(rows), pd.DataFrame(typed | {"failure": failures})], axis=1).set_axis(ids)
+    typed["failure"] = pd.Series([each.failure for each in settings], dtype=object)
+    return pd.concat([pd.DataFrame(rows), pd.DataFrame(typed)], axis=1).set_axis(ids)
 
 
 def _row(setting: StoredSetting, defaults: Defaults, details: dict[str, Tree]) -> Tree:
@@ -143,6 +153,7 @@ def _row(setting: StoredSetting, defaults: Defaults, details: dict[str, Tree]) -
         "config": asdict(setting.config),
         "choices": setting.config.choices,
         "results": setting.results,
+        "split_keys": [Path(path).stem for path in setting.results],
         "splits": len(setting.results),
         "finished": len(splits),
         "complete": len(splits) == len(setting.results),

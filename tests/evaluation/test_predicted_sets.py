@@ -10,9 +10,9 @@ from sklearn.pipeline import make_pipeline
 from experiments import load_results
 from experiments.reporting.grid import Grid
 from experiments.reporting.per_label import per_label
+from experiments.store.frames import read_sweeps
 from experiments.store.manifests import read_manifest
 from experiments.store.result_files import read_result
-from experiments.store.table import Results
 from mltoolkit import LDFM, Calibrated, MLkNN, Preprocessor, Tuned, compare, metrics
 from mltoolkit.core.scores import scores_and_sets
 from mltoolkit.datasets import load
@@ -95,5 +95,5 @@ def test_results_keep_the_sets_where_they_differ(tmp_path):
     values = load_results("own", tmp_path, metrics=["hamming_loss", "macro_f1"]).groupby("metric")["value"]
     assert values.get_group("hamming_loss").tolist() == pytest.approx(1 - shares.mean(axis=1))
     assert values.get_group("macro_f1").tolist() == pytest.approx(f1.mean(axis=1))
-    grid = Grid(Results.of_sweeps(tmp_path, ["own"]))
-    assert per_label(grid, tmp_path)["f1"].tolist() == pytest.approx(f1.mean(axis=0))
+    grid = Grid.of(read_sweeps(tmp_path, ["own"]))
+    assert per_label(grid)["f1"].tolist() == pytest.approx(f1.mean(axis=0))

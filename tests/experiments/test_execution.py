@@ -5,9 +5,9 @@ import signal
 import sys
 import warnings
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
@@ -16,8 +16,9 @@ from sklearn.multiclass import OneVsRestClassifier
 from experiments import describe
 from experiments.config import cli
 from experiments.config.composing import compose_sweep
-from experiments.execution.fit_warnings import collected_warnings, warning_lines
+from experiments.execution.fit_warnings import collected_warnings
 from experiments.execution.study import Study
+from experiments.reporting.terminal import warning_lines
 from mltoolkit import MLkNN
 from mltoolkit.core.files import write_atomically
 from tests.lab import compute
@@ -96,8 +97,9 @@ def test_warnings_are_bounded_in_number_and_length(recwarn):
     assert (len(set(found)), len(found), max(map(len, found))) == (11, 11, 500)
     assert found[9].startswith("UserWarning: 9 ?long")
     assert found[10].startswith("Further warnings")
-    many = SimpleNamespace(warnings=[*(f"A: {number}" for number in range(30)), "B: rare"])
-    lines = warning_lines({name: {0: many} for name in "abcdefg"}, {name: name for name in "abcdefg"})
+    many = dict.fromkeys([*(f"A: {number}" for number in range(30)), "B: rare"], 1)
+    settings = pd.DataFrame({"warnings": [many] * 7, "finished": 1}, list("abcdefg"))
+    lines = warning_lines(settings, {name: name for name in "abcdefg"})
     assert len(lines) == 21
     assert lines[1].startswith("B: rare")
     assert lines[1].endswith("e, 1 of 1 splits; and 2 more")

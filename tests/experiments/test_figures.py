@@ -7,24 +7,24 @@ from matplotlib.text import Text
 from sklearn.metrics import f1_score, roc_auc_score
 
 from experiments import load_results
-from experiments.reporting import studies
-from experiments.reporting.build import build_report
-from experiments.reporting.effects import Response
+from experiments.reporting.build import build_report, by_label, sensitivity
 from experiments.reporting.figures import drawing
 from experiments.reporting.figures.effects import effects
 from experiments.reporting.figures.ranks import critical_differences, rank_maps
 from experiments.reporting.grid import Grid
+from experiments.reporting.measures import measure
 from experiments.reporting.per_label import per_label
 from experiments.reporting.pooling import pooled
-from experiments.reporting.tables.effects import ablation
+from experiments.reporting.responses import Response, swept
+from experiments.reporting.tables.ablation import ablation
 from experiments.reporting.tables.times import run_times
-from experiments.store.result_files import read_result
-from experiments.store.table import Results
+from experiments.store.frames import read_sweeps
 from mltoolkit import stats
 from tests.lab import compute
 from tests.problems import make
 
 AP = "average_precision"
+MEASURE = measure(AP)
 
 
 @pytest.fixture(autouse=True)
@@ -40,8 +40,12 @@ def run(folder, words, **options):
     np.savez(folder / "small.npz", X=X, Y=Y)
     data = ["dataset=file", f"dataset.path={folder / 'small.npz'}", "split=kfold", "split.folds=2"]
     compute(folder, [*data, f"metrics=[{AP}]", *words.split()], **options)
-    found = Results.of_sweeps(folder, ["s"])
-    return found, found.table[found.table["metric"] == AP]
+    found = read_sweeps(folder, ["s"])
+    return found, found.values[found.values["metric"] == AP].join(found.settings, on="setting")
+
+
+def swept_keys(found):
+    return effects(swept(Grid.of(pooled(found)), [MEASURE]), [MEASURE], "effect")
 
 
 def lines(picture):
@@ -54,7 +58,7 @@ def test_one_key_gives_one_chart_for_all_algorithms_and_ranks_at_each_value(tmp_
     table = load_results("s", tmp_path).query("metric == @AP")
     table["beta"] = table["algorithm.beta"].fillna(table["algorithm.betas"].str[0])
     expected = table.groupby(["algorithm", "beta"])["value"].agg(["mean", "std"])
-    (picture,) = studies.swept_keys(pooled(found), [AP]).parts
+    (picture,) = swept_keys(found)
     (axes,) = picture.figure.axes
     assert axes.get_xscale() == "log"
     for name, band in zip(["lsdm", "lift"], axes.collections, strict=True):
@@ -78,7 +82,7 @@ def test_an_unfinished_setting_is_a_gap_and_an_unswept_algorithm_a_level(tmp_pat
         return split == 1 and setting.recipe["algorithm"].get("k") == 2
 
     found, table = run(tmp_path, "algorithm=mlknn,br algorithm.k=1,2,3", skip=skip)
-    (picture,) = studies.swept_keys(pooled(found), [AP]).parts
+    (picture,) = swept_keys(found)
     means = table.groupby("algorithm.k")["value"].mean()
     drawn = list(lines(picture).values())
     assert drawn[0].get_ydata() == pytest.approx([means[1], np.nan, means[3]], nan_ok=True)
@@ -88,7 +92,7 @@ def test_an_unfinished_setting_is_a_gap_and_an_unswept_algorithm_a_level(tmp_pat
 
 def test_two_keys_give_a_heat_map(tmp_path):
     found, table = run(tmp_path, "algorithm=mlknn algorithm.k=9,1,3 protocol.noise=0,0.2")
-    (picture,) = studies.swept_keys(pooled(found), [AP]).parts
+    (picture,) = swept_keys(found)
     expected, (axes,) = table.pivot_table("value", "algorithm.k", "protocol.noise"), picture.figure.axes
     assert np.asarray(axes.images[0].get_array()) == pytest.approx(expected.to_numpy())
     assert [text.get_text() for text in axes.get_yticklabels()] == ["1", "3", "9"]
@@ -98,7 +102,7 @@ def test_two_keys_give_a_heat_map(tmp_path):
 def test_more_keys_give_the_effect_of_each(tmp_path):
     sweep = "algorithm=mlknn algorithm.k=1,5 protocol.noise=0,0.2 dataset.scaling=minmax,none"
     found, table = run(tmp_path, sweep)
-    pictures = studies.swept_keys(pooled(found), [AP]).parts
+    pictures = swept_keys(found)
     for picture, key in zip(pictures, ["algorithm.k", "protocol.noise", "dataset.scaling"], strict=True):
         (line,) = lines(picture).values()
         assert picture.name == f"effect_{key.replace('.', '_')}_{AP}"
@@ -115,7 +119,7 @@ def test_a_classifiers_sensitivity_is_drawn_like_a_sweep(tmp_path):
     _, table = run(tmp_path, "algorithm=mlknn algorithm.k=1,3,9")
     (inner := tmp_path / "inner").mkdir()
     found, _ = run(inner, "algorithm=mlknn protocol=sensitivity protocol.grid={k:[1,3,9]}")
-    (picture,) = studies.sensitivity(Grid(found), "").parts
+    (picture,) = sensitivity(Grid.of(found), "").parts
     expected = table.groupby("algorithm.k")["value"].mean().reset_index()
     assert picture.figure.axes[0].lines[0].get_xydata() == pytest.approx(expected.to_numpy(float))
 
@@ -128,25 +132,25 @@ def variants(tmp_path_factory):
 
 def test_variants_are_set_against_the_control(variants):
     _, found, table = variants
-    grid, splits = Grid(found), table.pivot_table("value", "split", "algorithm")
+    grid, splits = Grid.of(found), table.pivot_table("value", "split", "algorithm")
     expected = [(splits[name] - splits["lsdm"]).mean() for name in ("lsdm_distances", "lsdm_beta_0.2")]
-    shown, picture = ablation(grid, [AP], "lsdm", "")
+    shown, picture = ablation(grid, [MEASURE], "lsdm", "")
     assert [float(row[1].split()[0]) for row in shown.rows] == pytest.approx(expected, abs=5e-5)
     assert lines(picture)["mean"].get_xdata() == pytest.approx(expected)
     dots = [x for dots in picture.figure.axes[0].collections for x, _ in dots.get_offsets()]
     assert sorted(dots) == pytest.approx(sorted(expected))
-    assert ablation(grid, [AP], "br", "") == []
+    assert ablation(grid, [MEASURE], "br", "") == []
 
 
 def test_each_label_has_the_auc_and_f1_of_its_stored_scores(variants):
-    folder, found, _ = variants
-    splits = [read_result(folder / path) for path in found.settings[0].results]
+    _, found, _ = variants
+    splits = list(found.scores(found.settings.index[0]))
     auc = np.mean([roc_auc_score(each.labels, each.scores, average=None) for each in splits], axis=0)
     f1 = np.mean([f1_score(each.labels, each.scores > 0, average=None) for each in splits], axis=0)
     share = np.concatenate([each.labels for each in splits]).mean(axis=0)
-    ours = per_label(Grid(found), folder).query("algorithm == 'lsdm'")
+    ours = per_label(Grid.of(found)).query("algorithm == 'lsdm'")
     assert ours[["frequency", "auc", "f1"]].to_numpy() == pytest.approx(np.c_[share, auc, f1])
-    table, _, picture, _ = studies.labels(Grid(found), folder, "").parts
+    table, _, picture, _ = by_label(Grid.of(found), "").parts
     rare = share < np.median(share)
     assert [float(row[1]) for row in table.rows] == pytest.approx(
         [auc[~rare].mean(), auc[rare].mean()], abs=5e-5
@@ -157,13 +161,13 @@ def test_each_label_has_the_auc_and_f1_of_its_stored_scores(variants):
 
 def test_the_run_times_are_the_tables(tmp_path):
     found, _ = run(tmp_path, "algorithm=mlknn protocol=tuning protocol.grid={k:[1,3]}")
-    (table,) = run_times(Grid(found), "")
-    means = found.table.groupby("metric")["value"].mean()[["tuning_seconds", "fit_seconds", "score_seconds"]]
+    (table,) = run_times(Grid.of(found), "")
+    means = found.values.groupby("metric")["value"].mean()[["tuning_seconds", "fit_seconds", "score_seconds"]]
     assert [row[0] for row in table.rows] == ["small, tuning", "small, fit", "small, scoring"]
     assert [float(row[1]) for row in table.rows] == pytest.approx(means.tolist(), rel=0.01, abs=1e-4)
     assert "is not timed" in table.caption
-    found.records[found.settings[0].id][0].code_parts.clear()
-    assert "includes loading" in run_times(Grid(found), "")[0].caption
+    found.details(found.settings.index[0]).at[0, "code_parts"].clear()
+    assert "includes loading" in run_times(Grid.of(found), "")[0].caption
 
 
 @pytest.mark.parametrize(
@@ -191,9 +195,9 @@ def test_sixteen_methods_with_awkward_names_fit_a_page_at_seven_points():
     ]
     table = rng.random((12, 16))
     pictures = [
-        *effects(responses, [AP], "effect"),
-        *critical_differences("cd", "", {AP: stats.nemenyi(table)}, names),
-        *rank_maps({AP: table.argsort() + 1.0}, [f"set {i}" for i in range(12)], names, ""),
+        *effects(responses, [MEASURE], "effect"),
+        *critical_differences("cd", "", {MEASURE: stats.nemenyi(table)}, names),
+        *rank_maps({MEASURE: table.argsort() + 1.0}, [f"set {i}" for i in range(12)], names, ""),
     ]
     for picture in pictures:
         picture.figure.draw_without_rendering()

@@ -14,14 +14,16 @@ from matplotlib.figure import Figure
 from experiments import report
 from experiments.reporting import captions
 from experiments.reporting.build import build_report
-from experiments.reporting.grid import Grid, by_condition
-from experiments.reporting.looks import Look, titles_of
+from experiments.reporting.grid import Grid
+from experiments.reporting.measures import measure
 from experiments.reporting.parts import Best, Number, Picture, Section, Table
+from experiments.reporting.presentation import Presentation
 from experiments.reporting.tables.findings import findings
 from experiments.reporting.tables.results import results
+from experiments.reporting.titles import titles_of
 from experiments.reporting.writers import latex
 from experiments.reporting.writers.page import write_report
-from experiments.store.table import Results
+from experiments.store.frames import read_sweeps
 from mltoolkit.evaluation.preprocessing import SCALINGS
 from tests.lab import compute
 from tests.problems import make
@@ -40,13 +42,12 @@ def folder(tmp_path_factory):
     return folder
 
 
-def shown(folder, **look):
-    found = Results.of_sweeps(folder, ["s"])
-    return Look(**look).applied(Grid(found), by_condition(found))[1][""]
+def shown(folder, **options):
+    return Presentation(**options).applied(read_sweeps(folder, ["s"]))[1][""]
 
 
 @pytest.mark.parametrize(
-    ("look", "columns"),
+    ("options", "columns"),
     [
         ({}, ["BR", "ML-kNN (k=5)", "ML-kNN (k=9)"]),
         ({"order": ["ML-kNN"]}, ["ML-kNN (k=5)", "ML-kNN (k=9)", "BR"]),
@@ -54,8 +55,8 @@ def shown(folder, **look):
         ({"names": {"mlknn": "Near", "mlknn (k=9)": "Ours"}}, ["BR", "Near (k=5)", "Ours"]),
     ],
 )
-def test_columns_are_named_ordered_and_chosen_and_keep_their_values(folder, look, columns):
-    plain, grid = Grid(Results.of_sweeps(folder, ["s"])), shown(folder, **look)
+def test_columns_are_named_ordered_and_chosen_and_keep_their_values(folder, options, columns):
+    plain, grid = Grid.of(read_sweeps(folder, ["s"])), shown(folder, **options)
     assert grid.algorithms == columns
     places = [plain.algorithms.index(each.by_config) for each in grid.algorithms]
     assert (grid.means("macro_auc") == plain.means("macro_auc")[:, places]).all()
@@ -79,7 +80,7 @@ def test_bad_options_are_refused(folder, option, message):
 
 def test_hidden_algorithms_are_not_called_missing(tmp_path):
     compute(tmp_path, ["+sweep=quickstart", "algorithm=br,lift", "split.folds=2"], skip=lambda *_: True)
-    page = build_report(tmp_path, ["s"], ["coverage"], look=Look(algorithms=["br"]))
+    page = build_report(tmp_path, ["s"], ["coverage"], presentation=Presentation(algorithms=["br"]))
     assert "but not run: lsdm, ldfm, lsdm_plus, mlknn." in page.read_text("utf-8")
 
 
@@ -87,34 +88,35 @@ def test_a_title_is_no_part_of_a_result_and_is_not_inherited(tmp_path):
     sweep = ["algorithm=mlknn", "split.folds=2"]
     compute(tmp_path, sweep)
     assert compute(tmp_path, [*sweep, "algorithm._title_=Near"]) == 0
-    (setting,) = Results.of_sweeps(tmp_path, ["s"]).settings
-    assert titles_of([setting]) == {"mlknn": "Near"}
-    assert "Near" not in json.dumps(setting.recipe)
-    del setting.config.algorithm["_title_"]  # as the release stored it
-    assert titles_of([setting]) == {"mlknn": "ML-kNN"}
-    setting.config.algorithm["_title_"], setting.algorithm = "ML-kNN", "variant"
-    assert titles_of([setting]) == {"variant": "variant"}
-    setting.config.algorithm["_target_"], setting.algorithm = "mine.Other", "mlknn"
-    assert titles_of([setting]) == {"mlknn": "mlknn"}
+    settings = read_sweeps(tmp_path, ["s"]).settings
+    node = settings["config"].iloc[0]["algorithm"]
+    assert titles_of(settings) == {"mlknn": "Near"}
+    assert "Near" not in json.dumps(settings["recipe"].iloc[0])
+    del node["_title_"]  # as the release stored it
+    assert titles_of(settings) == {"mlknn": "ML-kNN"}
+    node["_title_"] = "ML-kNN"
+    assert titles_of(settings.assign(algorithm="variant")) == {"variant": "variant"}
+    node["_target_"] = "mine.Other"
+    assert titles_of(settings) == {"mlknn": "mlknn"}
 
 
 def test_marks_tallies_and_findings_follow_the_direction_of_the_metric(folder):
     grid = shown(folder, decimals=2)
-    measured = grid.results.measured
-    column = measured["setting"].map(grid.places["algorithm"])
+    measured = grid.frames.values
+    column = measured["setting"].map(grid.cells["column"])
     level = column.map(dict(zip(grid.algorithms, (0.5, 0.8, 0.2), strict=True)))
     measured["value"] = level + np.random.default_rng(0).normal(0, 0.001, len(measured))
     for name, marks, tally, best in [
         ("macro_auc", [None, "◦", "•"], ["0/0/1", "1/0/0"], "ML-kNN (k=5)"),
         ("hamming_loss", [None, "•", "◦"], ["1/0/0", "0/0/1"], "ML-kNN (k=9)"),
     ]:
-        table = results(grid, name, "", "BR")
+        table = results(grid, measure(name), "", "BR")
         assert table.rows[0][1] == "0.50 ± 0.00"
         assert [cell.mark for cell in table.rows[0][1:]] == marks
         assert table.footer == [["Win/tie/loss", "–", *tally]]
-        row = findings(grid, [name], "")[1].rows[0]
+        row = findings(grid, [measure(name)], "")[1].rows[0]
         assert (row[1], row[4]) == (best, "none")
-    assert "•" not in results(grid, "macro_auc", "").caption
+    assert "•" not in results(grid, measure("macro_auc"), "").caption
 
 
 def test_the_page_opens_with_the_answer_and_its_files_stand_alone(folder):

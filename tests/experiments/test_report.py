@@ -10,10 +10,12 @@ import pytest
 from experiments.reporting.build import build_report
 from experiments.reporting.figures.ranks import critical_differences
 from experiments.reporting.grid import Grid, by_condition
+from experiments.reporting.measures import measure
 from experiments.reporting.parts import Table
-from experiments.reporting.tables.results import against_the_paper, results
+from experiments.reporting.tables.beside_papers import against_the_paper
+from experiments.reporting.tables.results import results
 from experiments.reporting.writers import formats, latex
-from experiments.store.table import Results
+from experiments.store.frames import read_sweeps
 from mltoolkit import stats
 from tests.lab import compute
 from tests.problems import make
@@ -48,12 +50,11 @@ def partial(tmp_path_factory):
 
 
 def test_the_table_holds_the_means_and_marks_the_best_and_the_missing(partial):
-    found = Results.of_sweeps(partial.parents[2], ["s"])
-    table = results(Grid(found), "hamming_loss", "")
+    found = read_sweeps(partial.parents[2], ["s"])
+    table = results(Grid.of(found), measure("hamming_loss"), "")
     assert table.header == ["Data set", "lsdm", "lift (beta=0.1)", "lift (beta=0.5)"]
-    values = np.array(
-        [[r.metrics["hamming_loss"] for r in found.records[s.id].values()] for s in found.settings[:3]]
-    )
+    splits = [found.scores(setting) for setting in found.settings.index[:3]]
+    values = np.array([[np.mean(each.labels != each.predicted) for each in its] for its in splits])
     assert table.rows[0][1:] == [f"{row.mean():.4f} ± {row.std(ddof=1):.4f} (3)" for row in values]
     assert f"**{values.mean(axis=1).min():.4f}" in formats.markdown(table).splitlines()[4]
     assert table.rows[3][1].endswith("(2 of 3)")
@@ -97,7 +98,7 @@ def test_the_bars_match_the_pairwise_decisions(seed):
     rng = np.random.default_rng(seed)
     table = (rng.normal(size=(25, 6)) + rng.normal(size=6) * (seed % 4)).round()
     tests = {"all": stats.nemenyi(table), "control": stats.bonferroni_dunn(table, control=2)}
-    by_metric = dict(zip(["macro_auc", "micro_f1"], tests.values(), strict=True))
+    by_metric = dict(zip(map(measure, ["macro_auc", "micro_f1"]), tests.values(), strict=True))
     drawn = [each.figure.axes[0] for each in critical_differences("cd", "", by_metric, list("abcdef"))]
     ranks = tests["all"].ranks
 
@@ -124,13 +125,15 @@ def test_selectors_are_compared_within_each_condition(tmp_path):
         "protocol.max_features=5",
     ]
     compute(tmp_path, [*sweep, "split=holdout", "split.repeats=1"])
-    found = Results.of_sweeps(tmp_path, ["s"])
-    assert {key: grid.algorithms for key, grid in by_condition(found).items()} == {
+    found = read_sweeps(tmp_path, ["s"])
+    assert {key: Grid.of(its).algorithms for key, its in by_condition(found).items()} == {
         "(pca=0.95)": ["ldfm", "random"],
         "(pca=None)": ["ldfm", "random"],
     }
     page = build_report(tmp_path, ["s"], ["average_precision"])
-    expected = np.mean(found.records[found.settings[0].id][0].curves["curve/average_precision"]["values"])
+    expected = (
+        found.only(found.settings.index[:1]).curves.query("curve == 'curve/average_precision'").value.mean()
+    )
     assert rows(page, "1_curve_mean_average_precision")[1][1] == f"{expected:.4f}"
     assert {"1_curves", "2_digits", "2_convergence"} < {
         path.stem for path in (page.parent / "figures").iterdir()
@@ -139,7 +142,7 @@ def test_selectors_are_compared_within_each_condition(tmp_path):
 
 def test_the_papers_figure_stands_beside_ours(tmp_path, data_dir):
     compute(tmp_path, ["dataset=emotions", "algorithm=lsdm", f"data_dir={data_dir}"])
-    found = Results.of_sweeps(tmp_path, ["s"])
-    (table,) = against_the_paper(Grid(found), "average_precision", "")
-    ours = found.statistics(found.settings[0], "average_precision").mean
+    found = read_sweeps(tmp_path, ["s"])
+    (table,) = against_the_paper(Grid.of(found), measure("average_precision"), "")
+    ours = found.values.query("metric == 'average_precision'")["value"].mean()
     assert table.rows == [["emotions", f"{ours:.3f} / 0.826 / {ours - 0.8259:+.3f}"]]

@@ -5,18 +5,19 @@ import pytest
 
 from experiments.reporting.figures.times import accuracy_and_time
 from experiments.reporting.grid import Grid, by_condition
+from experiments.reporting.measures import measure
 from experiments.reporting.tables import overview
 from experiments.reporting.tables.significance import _too_few, friedman, on_each_data_set
 from experiments.reporting.tables.tuning import chosen_values
 from experiments.reporting.verdicts import verdict, verdicts
 from experiments.store.frames import read_sweeps
-from experiments.store.table import Results
 from experiments.tracking import content
 from mltoolkit import stats
 from tests.lab import compute
 from tests.problems import make
 
 AP = "average_precision"
+MEASURE = measure(AP)
 
 
 @pytest.fixture
@@ -31,49 +32,53 @@ def run(tmp_path, monkeypatch):
         for file in files.split(","):
             line = f"dataset=file dataset.path={file} algorithm={algorithms} {split} metrics=[{AP}] {words}"
             compute(tmp_path, line.split())
-        return Results.of_sweeps(tmp_path, ["s"])
+        return read_sweeps(tmp_path, ["s"])
 
     return run
 
 
+def grids_of(found):
+    return {condition: Grid.of(its) for condition, its in by_condition(found).items()}
+
+
 def values(found, algorithm, seeds):
-    table = found.measured
+    table = found.values.join(found.settings[["dataset", "algorithm", "seed"]], on="setting")
     return table[(table["algorithm"] == algorithm) & (table["metric"] == AP) & table["seed"].isin(seeds)]
 
 
 def test_shared_seeds_are_pooled_and_a_copy_counts_once(run):
     run("seed=2", algorithms="br")
     found = run("seed=1,0", "a.npz,b.npz,copy.npz")
-    (grid,) = by_condition(found).values()
+    (grid,) = grids_of(found).values()
     assert (grid.datasets, grid.algorithms) == (["a", "b", "copy"], ["br", "mlknn"])
     assert grid.means(AP)[0, 0] == pytest.approx(
         values(found, "br", [0, 1]).query("dataset == 'a'").value.mean()
     )
-    row = friedman(grid, [AP], "").rows[0]
+    row = friedman(grid, {MEASURE: grid.independent_means(AP)}, "").rows[0]
     assert (row[1], row[-1]) == ("2", "copy")
-    assert overview.pooling(grid) == [
+    assert list(overview.pooling(grid)) == [
         "The splits of the seeds 0, 1 are pooled for a, b, copy.",
         "br on a leaves out 2 split(s) that not every algorithm has.",
     ]
     assert (
         "too few for Wilcoxon's test to find anything: its least possible p is 0.5."
-        in _too_few(grid, [AP])[1]
+        in _too_few(grid, [MEASURE])[1]
     )
 
 
 def test_repeats_count_once(run):
-    (grid,) = by_condition(run("split.repeats=1,2")).values()
-    assert (grid.datasets, verdicts(grid, AP, "br")["a", "mlknn"].test.n_splits) == (["a"], 4)
+    (grid,) = grids_of(run("split.repeats=1,2")).values()
+    assert (grid.datasets, verdicts(grid, MEASURE, "br")["a", "mlknn"].test.n_splits) == (["a"], 4)
 
 
 def test_without_a_shared_seed_nothing_is_compared(run):
     run("seed=0", algorithms="br")
-    (grid,) = by_condition(run("seed=1", algorithms="mlknn")).values()
-    assert (grid.datasets, verdicts(grid, AP, "br")) == (["a (seed=0)", "a (seed=1)"], {})
+    (grid,) = grids_of(run("seed=1", algorithms="mlknn")).values()
+    assert (grid.datasets, verdicts(grid, MEASURE, "br")) == (["a (seed=0)", "a (seed=1)"], {})
 
 
 def test_each_condition_has_its_own_comparison(run):
-    grids = by_condition(run("protocol.train_share=0.5,1.0 dataset.scaling=none,minmax", "a.npz,b.npz"))
+    grids = grids_of(run("protocol.train_share=0.5,1.0 dataset.scaling=none,minmax", "a.npz,b.npz"))
     assert [(grid.datasets, grid.algorithms) for grid in grids.values()] == [
         (["a", "b"], ["br", "mlknn"])
     ] * 4
@@ -83,19 +88,19 @@ def test_each_condition_has_its_own_comparison(run):
 def test_the_t_test_pairs_the_splits_and_counts_the_rows_that_were_used(run):
     run("seed=1,0 protocol.train_share=0.5", algorithms="br")
     found = run("seed=0,1 protocol.train_share=0.5", algorithms="mlknn")
-    (grid,) = by_condition(found).values()
+    (grid,) = grids_of(found).values()
     paired = [values(found, name, [0, 1]).sort_values(["seed", "split"]).value for name in ("mlknn", "br")]
     expected = stats.corrected_resampled_t_test(*paired, n_train=40, n_test=80)
-    assert verdicts(grid, AP, "br")["a", "mlknn"].test.statistic == pytest.approx(expected.statistic)
+    assert verdicts(grid, MEASURE, "br")["a", "mlknn"].test.statistic == pytest.approx(expected.statistic)
     assert (
         f"({expected.difference:+.4f}, p {expected.p_value:.2g})"
-        in on_each_data_set(grid, [AP], "br", "")[0].rows[0][1]
+        in on_each_data_set(grid, [MEASURE], "br", "")[0].rows[0][1]
     )
 
 
 def test_one_split_gives_no_test(run):
-    (grid,) = by_condition(run("", split="split=holdout split.repeats=1")).values()
-    assert "One split gives no test" in on_each_data_set(grid, [AP], "br", "")[0]
+    (grid,) = grids_of(run("", split="split=holdout split.repeats=1")).values()
+    assert "One split gives no test" in on_each_data_set(grid, [MEASURE], "br", "")[0]
 
 
 @pytest.mark.parametrize(
@@ -106,18 +111,16 @@ def test_a_verdict_follows_the_metrics_direction(p_value, higher, outcome):
     assert verdict(stats.ResampledTest(3.0, 0.001, 0.1, 10), p_value, higher).outcome == outcome
 
 
-def test_chosen_values_reach_the_report_and_mlflow(run, tmp_path):
+def test_chosen_values_reach_the_report_and_mlflow(run):
     run("", algorithms="br")
     found = run("protocol=tuning", algorithms="mlknn")
-    setting = found.settings[1]
-    records = found.records[setting.id].values()
-    chosen = [record.details["tuned"]["k"] for record in records]
-    (table,) = chosen_values(Grid(found))
+    setting = found.settings.index[1]
+    chosen = [details["tuned"]["k"] for details in found.details(setting)["details"]]
+    (table,) = chosen_values(Grid.of(found))
     assert [row[table.header.index("k")] for row in table.rows] == [*map(str, chosen)]
-    logged = set(content.points(read_sweeps(tmp_path, ["s"]).only([setting.id])))
+    own = found.only([setting]).values.pivot(index="split", columns="metric", values="value")
+    logged = set(content.points(found.only([setting])))
     assert {("split/tuned/k", k, split) for split, k in enumerate(chosen)} < logged
-    (picture,) = accuracy_and_time(Grid(found), AP, "")
-    total = np.mean(
-        [sum(r.values[f"{part}_seconds"] for part in ("tuning", "fit", "score")) for r in records]
-    )
+    (picture,) = accuracy_and_time(Grid.of(found), MEASURE, "")
+    total = own[["tuning_seconds", "fit_seconds", "score_seconds"]].sum(axis=1).mean()
     assert picture.figure.axes[0].collections[1].get_offsets()[0, 0] == pytest.approx(total)

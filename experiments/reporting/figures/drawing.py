@@ -7,9 +7,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
+
+from experiments.reporting.parts import Picture
 
 Item = TypeVar("Item")
 
@@ -72,10 +75,6 @@ def extent(texts: Sequence[str]) -> tuple[float, float]:
     return CHARACTER * max(len(row) for rows in lines for row in rows), LINE * max(map(len, lines))
 
 
-def columns_for(count: int) -> int:
-    return count if count < 3 else 2 if count == 4 else 3
-
-
 def pages(items: Sequence[Item], columns: int, height: float) -> Iterator[tuple[str, Sequence[Item]]]:
     """Panels that overflow a page continue in another file. Yields its suffix and its panels."""
     size = columns * max(1, int(HEIGHT // height))
@@ -90,21 +89,40 @@ def panels(count: int, columns: int, height: float, width: float = WIDTH) -> tup
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
-def charts(titles: Sequence[str], x: str, y: str, columns: int) -> tuple[Figure, list[Axes]]:
-    """Titled panels that share the names of their axes."""
-    figure, all_axes = panels(len(titles), columns, chart_height(columns))
-    for place, (axes, title) in enumerate(zip(all_axes, titles, strict=True)):
-        axes.set_title(wrapped(title, 0.7 * WIDTH / columns))
-        axes.yaxis.set_major_locator(MaxNLocator(4))
-        if place % columns == 0:
-            axes.set_ylabel(wrapped(y, chart_height(columns) - 0.3))
-        if place >= len(titles) - columns:
-            axes.set_xlabel(wrapped(x, 0.8 * WIDTH / columns))
-    return figure, all_axes
+class Charts:
+    """A titled panel for each value of the column `by`. `ticks` are names that stand along x."""
 
+    def __init__(
+        self, data: pd.DataFrame, x: str, y: str, by: str = "dataset", ticks: Sequence[str] = ()
+    ) -> None:
+        titles = data[by].unique().tolist()
+        self.columns = columns = max(1, min(len(titles), 2 if len(titles) == 4 or by != "dataset" else 3))
+        self.width, height = WIDTH / columns - 0.55, {1: 2.6, 2: 1.9}.get(columns, 1.5)
+        tall = height + (upright(ticks, self.width) if ticks else 0)
+        self.panels: list[tuple[Axes, pd.DataFrame, dict[str, Any]]] = []
+        """Each with its rows of the data, and the entries of its page's legend."""
+        self._pages = []
+        for page, shown in pages(titles, columns, tall):
+            (figure, all_axes), entries = panels(len(shown), columns, tall), dict[str, Any]()
+            self._pages.append((page, figure, data[data[by].isin(shown)], entries))
+            for place, (axes, title) in enumerate(zip(all_axes, shown, strict=True)):
+                self.panels.append((axes, data[data[by] == title], entries))
+                axes.set_title(wrapped(title, 0.7 * WIDTH / columns))
+                axes.yaxis.set_major_locator(MaxNLocator(4))
+                if place % columns == 0:
+                    axes.set_ylabel(wrapped(y, height - 0.3))
+                if place >= len(shown) - columns:
+                    axes.set_xlabel(wrapped(x, 0.8 * WIDTH / columns))
 
-def chart_height(columns: int) -> float:
-    return {1: 2.6, 2: 1.9}.get(columns, 1.5)
+    def lines(self) -> Iterator[tuple[Axes, str, pd.DataFrame, dict[str, Any]]]:
+        """`panels`, with the rows of one algorithm at a time."""
+        for axes, rows, entries in self.panels:
+            yield from ((axes, name, its, entries) for name, its in rows.groupby("algorithm", sort=False))
+
+    def pictures(self, name: str, caption: str, with_data: bool = True) -> Iterator[Picture]:
+        for page, figure, data, entries in self._pages:
+            legend(figure, entries)
+            yield Picture(name + page, caption, figure, data if with_data else None)
 
 
 def legend(figure: Figure, handles: dict[str, Any]) -> None:

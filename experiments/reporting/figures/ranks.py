@@ -6,19 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from experiments.reporting.figures.drawing import (
-    LINE,
-    WIDTH,
-    extent,
-    heat_map,
-    pages,
-    panels,
-    point,
-    upright,
-    wrapped,
-)
+from experiments.reporting.figures import drawing
+from experiments.reporting.figures.drawing import LINE, WIDTH, extent, pages, panels, point, upright, wrapped
+from experiments.reporting.measures import Measure
 from experiments.reporting.parts import Picture, file_name
-from experiments.reporting.wording import title
 from mltoolkit.core.types import Array
 
 
@@ -35,23 +26,23 @@ def bars(ranks: Array, different: Array) -> list[tuple[float, float]]:
     return spans
 
 
-def _file(stem: str, name: str, names: list[str]) -> str:
+def _file(stem: str, measure: Measure, measures: list[Measure]) -> str:
     """The first metric's file has the bare name."""
-    return stem if name == names[0] else f"{stem}_{file_name(name)}"
+    return stem if measure == measures[0] else f"{stem}_{file_name(measure.name)}"
 
 
 def critical_differences(
-    stem: str, caption: str, tests: dict[str, Any], algorithms: list[str]
+    stem: str, caption: str, tests: dict[Measure, Any], algorithms: list[str]
 ) -> list[Picture]:
     """A figure per metric, with a row per algorithm, best first, so that no name can collide with another."""
     pictures, names = [], [wrapped(name) for name in algorithms]
-    for name, test in tests.items():
+    for measure, test in tests.items():
         depth = len(names) + len(bars(test.ranks, test.different)) / 2
         figure, (axes,) = panels(1, 1, 0.55 + (extent(names)[1] + 0.02) * depth)
         _diagram(axes, test, names, depth)
-        axes.set_title(f"{title(name)}\nmean rank; CD = {test.critical_difference:.3f}")
+        axes.set_title(f"{measure.title}\nmean rank; CD = {test.critical_difference:.3f}")
         data = pd.DataFrame({"algorithm": algorithms, "mean_rank": test.ranks})
-        pictures.append(Picture(_file(stem, name, [*tests]), f"{title(name)}. {caption}", figure, data))
+        pictures.append(Picture(_file(stem, measure, [*tests]), f"{measure.title}. {caption}", figure, data))
     return pictures
 
 
@@ -72,24 +63,22 @@ def _diagram(axes: Axes, test: Any, algorithms: list[str], depth: float) -> None
 
 
 def rank_maps(
-    ranks: dict[str, Array], datasets: list[str], algorithms: list[str], prefix: str
+    ranks: dict[Measure, Array], datasets: list[str], algorithms: list[str], prefix: str
 ) -> list[Picture]:
     """A figure per metric."""
     pictures, rows = [], [wrapped(name, 1.2) for name in datasets]
     left, height = extent(rows)[0] + 0.15, extent(rows)[1] + LINE / 3
     across = min(WIDTH - left, 0.7 * len(algorithms) + 0.6)
     scale = {"cmap": "cividis_r", "vmin": 1, "vmax": len(algorithms)}
-    for name, values in ranks.items():
+    for measure, values in ranks.items():
         table = pd.DataFrame(values, pd.Index(datasets, name="dataset"), algorithms)
         for page, places in pages(range(len(rows)), 1, 1.15 * height):
             tall = 0.5 + height * len(places) + upright(algorithms, across)
             figure, (axes,) = panels(1, 1, tall, left + across)
-            heat_map(axes, values[places], [rows[i] for i in places], algorithms, "g", across, **scale)
-            axes.set_title(wrapped(title(name), 0.85 * across))
-            file, caption = (
-                _file(f"{prefix}ranks", name, [*ranks]),
-                f"{title(name)}: the rank on each data set",
-            )
+            shown = [rows[i] for i in places]
+            drawing.heat_map(axes, values[places], shown, algorithms, "g", across, **scale)
+            axes.set_title(wrapped(measure.title, 0.85 * across))
+            caption = f"{measure.title}: the rank on each data set; 1 is best."
             data = table.iloc[list(places)].reset_index(allow_duplicates=True)
-            pictures.append(Picture(file + page, f"{caption}; 1 is best.", figure, data))
+            pictures.append(Picture(_file(f"{prefix}ranks", measure, [*ranks]) + page, caption, figure, data))
     return pictures

@@ -5,8 +5,8 @@ import pandas as pd
 
 from experiments.reporting.figures.drawing import legend, logarithmic_x, panels, point, wrapped
 from experiments.reporting.grid import Grid
+from experiments.reporting.measures import Measure
 from experiments.reporting.parts import Picture
-from experiments.reporting.wording import title
 from mltoolkit.evaluation.tuning import TUNING_SECONDS
 from mltoolkit.kernels import clock
 
@@ -15,12 +15,13 @@ STAGES = {"tuning": TUNING_SECONDS, "fit": "fit_seconds", "scoring": "score_seco
 
 def timed(grid: Grid) -> str:
     """Results that were stored before there was such a clock lack it among their code."""
-    if all(clock.__name__ in record.code_parts for *_, each in grid for record in grid.records(each)):
+    if all(clock.__name__ in parts for splits in grid.details.values() for parts in splits["code_parts"]):
         return "Loading and compiling kernels is not timed."
     return "Some results are from an earlier version, in which a first fit's time includes loading kernels."
 
 
-def accuracy_and_time(grid: Grid, name: str, prefix: str) -> list[Picture]:
+def accuracy_and_time(grid: Grid, measure: Measure, prefix: str) -> list[Picture]:
+    name = measure.name
     values, seconds = grid.independent_means(name), grid.means("fit_seconds") + grid.means("score_seconds")
     tuning = np.nan_to_num(grid.means(TUNING_SECONDS))
     seconds += tuning
@@ -33,7 +34,7 @@ def accuracy_and_time(grid: Grid, name: str, prefix: str) -> list[Picture]:
     points = data.itertuples(index=False)
     handles = {label: axes.scatter(x, y, s=24, **point(i)) for i, (label, x, y) in enumerate(points)}
     logarithmic_x(axes)
-    axes.set(xlabel="seconds per split, geometric mean", ylabel=wrapped(f"{title(name)}, mean"))
+    axes.set(xlabel="seconds per split, geometric mean", ylabel=wrapped(f"{measure.title}, mean"))
     legend(figure, handles)
     caption = f"Accuracy against time on the {rows.sum()} complete data set(s)."
     caption += " The time includes tuning." if tuning[rows].any() else ""

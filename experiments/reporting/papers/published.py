@@ -1,12 +1,12 @@
 """The papers' own figures."""
 
 import csv
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from experiments.reporting.parts import Number, number
-from experiments.store.settings import StoredSetting
 
 _PAPERS = {
     "guo_2019.csv": "Guo et al. 2019",
@@ -37,9 +37,9 @@ def value(dataset: str, algorithm: str, metric: str) -> float | None:
     return found.value if found else None
 
 
-def of(setting: StoredSetting, metric: str) -> Published | None:
-    missing = setting.recipe["protocol"].get("missing") or 0.0
-    return figures().get((setting.data.source["name_or_path"], setting.algorithm, metric, missing))
+def of(cell: Any, metric: str) -> Published | None:
+    missing = cell.recipe.get("protocol.missing") or 0.0
+    return figures().get((cell.source["name_or_path"], cell.algorithm, metric, missing))
 
 
 def for_selectors(metrics: list[str]) -> list[str]:
@@ -55,7 +55,8 @@ def beside(ours: float, theirs: Published | float | None, digits: int = 4) -> Nu
     return Number(f"{ours:.{digits}f} / {printed:.{digits}f} / {ours - printed:+.{digits}f}")
 
 
-def legend(shown: list[Published | None]) -> str:
-    """How a caption ends if `beside` shows any of these."""
-    papers = " or ".join(dict.fromkeys(each.paper for each in shown if each))
+def legend(cells: list[Any], names: Iterable[str]) -> str:
+    """How a caption ends if `beside` shows these values of these cells."""
+    shown = filter(None, (of(cell, name) for cell in cells for name in names))
+    papers = " or ".join(dict.fromkeys(each.paper for each in shown))
     return f": ours / {papers}, with their settings and splits / the difference." if papers else "."

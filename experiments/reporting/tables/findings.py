@@ -5,13 +5,12 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
 from experiments.reporting.captions import listed
 from experiments.reporting.grid import Grid
+from experiments.reporting.measures import Measure
 from experiments.reporting.parts import Table
 from experiments.reporting.verdicts import ALPHA, verdicts
-from experiments.reporting.wording import higher_is_better, title
 from mltoolkit import stats
 
 _TESTS = {
@@ -25,23 +24,23 @@ _TESTS = {
 
 class _Finding(NamedTuple):
     best: list[str]
-    measure: str
+    evidence: str
     behind: list[str] | None
     """Those that are significantly worse. None if there is no test."""
     across: bool
 
 
-def findings(grid: Grid, names: list[str], prefix: str) -> list[Table | str]:
+def findings(grid: Grid, measures: list[Measure], prefix: str) -> list[Table | str]:
     if len(grid.algorithms) < 2:
         return [f"There is nothing to compare: {grid.algorithms[0]} is the only algorithm."]
-    found = {name: finding for name in names if (finding := _finding(grid, name))}
+    found = {each: finding for each in measures if (finding := _finding(grid, each))}
     if not found:
         return ["There is nothing to compare yet: no data set has a result of every algorithm."]
     rows = []
-    for name, each in found.items():
+    for measure, each in found.items():
         alike = [column for column in grid.algorithms if column not in [*each.best, *(each.behind or [])]]
         tested = ["no test"] * 2 if each.behind is None else [_names(each.behind), _names(alike)]
-        rows.append([title(name), _names(each.best), each.measure, *tested])
+        rows.append([measure.title, _names(each.best), each.evidence, *tested])
     tests = " ".join(dict.fromkeys(_TESTS[each.across] for each in found.values()))
     caption = f"The best algorithm by each metric, at α = {ALPHA}. {tests}"
     header = ["Metric", "Best", "With", "Significantly ahead of", "No difference shown from"]
@@ -66,27 +65,22 @@ def _summary(found: list[_Finding]) -> str:
     return f"{text} No lead is significant{where}, which does not show that the algorithms are equally good."
 
 
-def _finding(grid: Grid, name: str) -> _Finding | None:
-    means, higher = grid.independent_means(name), higher_is_better(name)
+def _finding(grid: Grid, measure: Measure) -> _Finding | None:
+    means, higher = grid.independent_means(measure.name), measure.higher_is_better
     rows = np.flatnonzero(~np.isnan(means).any(axis=1))
     if not len(rows):
         return None
-    ranks = rankdata(-means[rows] if higher else means[rows], axis=1).mean(axis=0)
+    ranks = grid.ranks(measure)[rows].mean(axis=0)
     first, columns = int(ranks.argmin()), grid.algorithms
     best: list[str] = [column for column, rank in zip(columns, ranks, strict=True) if rank == ranks[first]]
     if len(rows) > 1:
         p_value = stats.friedman(means, higher).p_value
         differs = stats.nemenyi(means, higher).different[first] & (p_value < ALPHA)
-        measure = f"mean rank {ranks[first]:.2f} on {len(rows)} data sets; Friedman's p {p_value:.2g}"
-        return _Finding(best, measure, [columns[j] for j in np.flatnonzero(differs)], across=True)
+        evidence = f"mean rank {ranks[first]:.2f} on {len(rows)} data sets; Friedman's p {p_value:.2g}"
+        return _Finding(best, evidence, [columns[j] for j in np.flatnonzero(differs)], across=True)
     dataset, level = grid.datasets[rows[0]], ALPHA / math.comb(len(columns), 2)
-    tests = {
-        column: each
-        for (row, column), each in verdicts(grid, name, columns[first]).items()
-        if row == dataset and each.outcome
-    }
-    behind = [
-        column for column, each in tests.items() if each.outcome == "worse" and each.test.p_value < level
-    ]
-    measure = f"{means[rows[0], first]:.{grid.digits(4)}f} on {dataset}"
-    return _Finding(best, measure, behind if tests else None, across=False)
+    found = verdicts(grid, measure, columns[first])
+    tests = {column: each for (row, column), each in found.items() if row == dataset and each.outcome}
+    behind = [column for column, its in tests.items() if its.outcome == "worse" and its.test.p_value < level]
+    evidence = f"{means[rows[0], first]:.{grid.digits(4)}f} on {dataset}"
+    return _Finding(best, evidence, behind if tests else None, across=False)

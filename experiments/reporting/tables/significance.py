@@ -1,53 +1,47 @@
 """The tests of significance, as tables and critical-difference diagrams."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
 from experiments.reporting.captions import listed
 from experiments.reporting.figures.ranks import critical_differences
 from experiments.reporting.grid import Grid
+from experiments.reporting.measures import Measure
 from experiments.reporting.parts import MISSING, Number, Picture, Table, number
 from experiments.reporting.tables.results import left_out
 from experiments.reporting.verdicts import ALPHA, Verdict, verdicts
-from experiments.reporting.wording import higher_is_better, title
 from mltoolkit import stats
+from mltoolkit.core.types import Array
 
 
-def significance(grid: Grid, names: list[str], control: int, prefix: str) -> list[Table | Picture | str]:
-    testable = [name for name in names if (~np.isnan(grid.independent_means(name)).any(axis=1)).sum() > 1]
-    parts: list[Table | Picture | str] = [
-        f"{grid.datasets[row]} is the same data set as {grid.datasets[first]}, which counts once."
-        for row, first in enumerate(grid.originals())
-        if row != first and len(grid.algorithms) > 1
-    ]
-    if len(grid.algorithms) < 2 or not testable:
-        return [*parts, "The tests across data sets need at least two algorithms, finished on two data sets."]
-    parts += [friedman(grid, testable, prefix), pairs(grid, testable, control, prefix)]
-    against, among = {}, {}
-    for name in testable:
-        against[name] = stats.bonferroni_dunn(grid.independent_means(name), control, higher_is_better(name))
-        among[name] = stats.nemenyi(grid.independent_means(name), higher_is_better(name))
-    joined = (
-        f"Bonferroni-Dunn, α = 0.05: the bar joins {grid.algorithms[control]} to those that do not differ."
-    )
-    return [
-        *parts,
-        *_too_few(grid, testable),
-        *critical_differences(f"{prefix}cd_control", joined, against, grid.algorithms),
-        *critical_differences(
-            f"{prefix}cd_nemenyi",
-            "Nemenyi, α = 0.05: a bar joins algorithms of which no two differ.",
-            among,
-            grid.algorithms,
-        ),
-    ]
+def significance(
+    grid: Grid, measures: list[Measure], control: int, prefix: str
+) -> Iterator[Table | Picture | str]:
+    means = {
+        each: grid.independent_means(each.name) for each in measures if grid.counted(each.name).sum() > 1
+    }
+    for row, first in enumerate(grid.originals()):
+        if row != first and len(grid.algorithms) > 1:
+            yield f"{grid.datasets[row]} is the same data set as {grid.datasets[first]}, which counts once."
+    if len(grid.algorithms) < 2 or not means:
+        yield "The tests across data sets need at least two algorithms, finished on two data sets."
+        return
+    yield from (friedman(grid, means, prefix), pairs(grid, means, control, prefix))
+    yield from _too_few(grid, [*means])
+    tests = {each: stats.bonferroni_dunn(its, control, each.higher_is_better) for each, its in means.items()}
+    text = f"Bonferroni-Dunn, α = 0.05: the bar joins {grid.algorithms[control]} to those that do not differ."
+    yield from critical_differences(f"{prefix}cd_control", text, tests, grid.algorithms)
+    among = {each: stats.nemenyi(its, each.higher_is_better) for each, its in means.items()}
+    text = "Nemenyi, α = 0.05: a bar joins algorithms of which no two differ."
+    yield from critical_differences(f"{prefix}cd_nemenyi", text, among, grid.algorithms)
 
 
-def _too_few(grid: Grid, names: list[str]) -> list[str]:
+def _too_few(grid: Grid, measures: list[Measure]) -> list[str]:
     """A sentence for each test that would find nothing even if all data sets agreed."""
     notes, k = [], len(grid.algorithms)
-    for n in sorted({int((~np.isnan(grid.independent_means(name)).any(axis=1)).sum()) for name in names}):
+    for n in sorted({int(grid.counted(each.name).sum()) for each in measures}):
         unanimous = np.tile(np.arange(k), (n, 1))
         start = f"With {k} algorithms, {n} data sets are too few for"
         for test, least in (
@@ -62,37 +56,32 @@ def _too_few(grid: Grid, names: list[str]) -> list[str]:
     return notes
 
 
-def friedman(grid: Grid, names: list[str], prefix: str) -> Table:
+def friedman(grid: Grid, means: dict[Measure, Array], prefix: str) -> Table:
     rows: list[list[str]] = []
     sources = defaultdict(list)
-    for name in names:
-        test = stats.friedman(grid.independent_means(name), higher_is_better(name))
+    for measure, table in means.items():
+        test = stats.friedman(table, measure.higher_is_better)
         figures = [number(test.statistic), number(test.critical_value), number(test.p_value, ".2g")]
         omitted = ", ".join(grid.datasets[row] for row in test.left_out)
-        rows.append([title(name), number(len(grid.datasets) - len(test.left_out), "d"), *figures, omitted])
-        sources["the exact distribution" if test.exact else "the F distribution"].append(title(name))
+        rows.append([measure.title, number(len(grid.datasets) - len(test.left_out), "d"), *figures, omitted])
+        sources["the exact distribution" if test.exact else "the F distribution"].append(measure.title)
     source = " and ".join(
         f"{key} for {listed(its)}" if len(sources) > 1 else key for key, its in sources.items()
     )
     caption = f"The Friedman test in the F form, for {len(grid.algorithms)} algorithms, at α = 0.05. "
     caption += f"The critical value and p are from {source}."
-    return Table(
-        f"{prefix}friedman", caption, ["Metric", "Data sets", "F", "Critical value", "p", "Left out"], rows
-    )
+    header = ["Metric", "Data sets", "F", "Critical value", "p", "Left out"]
+    return Table(f"{prefix}friedman", caption, header, rows)
 
 
-def pairs(grid: Grid, names: list[str], control: int, prefix: str) -> Table:
+def pairs(grid: Grid, means: dict[Measure, Array], control: int, prefix: str) -> Table:
     others = [column for column in range(len(grid.algorithms)) if column != control]
     rows, omitted, least = [], set(), 0.0
-    for name in names:
-        test, counts = (
-            stats.wilcoxon_holm(grid.independent_means(name), control=control),
-            stats.win_tie_loss(grid.independent_means(name), higher_is_better(name)),
-        )
-        cells = (
-            f"{' / '.join(map(str, counts[control, j]))} (p {test.p_values[control, j]:.2g})" for j in others
-        )
-        rows.append([title(name), *map(Number, cells)])
+    for measure, table in means.items():
+        test = stats.wilcoxon_holm(table, control=control)
+        counts = stats.win_tie_loss(table, measure.higher_is_better)[control]
+        cells = (f"{' / '.join(map(str, counts[j]))} (p {test.p_values[control, j]:.2g})" for j in others)
+        rows.append([measure.title, *map(Number, cells)])
         omitted |= set(test.left_out)
         least = max(least, test.least_p_value)
     caption = f"Wins / ties / losses of {grid.algorithms[control]}, "
@@ -102,11 +91,11 @@ def pairs(grid: Grid, names: list[str], control: int, prefix: str) -> Table:
     return Table(f"{prefix}pairs", caption, ["Metric", *(grid.algorithms[j] for j in others)], rows)
 
 
-def on_each_data_set(grid: Grid, names: list[str], control: str, prefix: str) -> list[Table | str]:
+def on_each_data_set(grid: Grid, measures: list[Measure], control: str, prefix: str) -> list[Table | str]:
     others = [algorithm for algorithm in grid.algorithms if algorithm != control]
     tables: list[Table | str] = []
-    for name in names:
-        found = verdicts(grid, name, control)
+    for measure in measures:
+        found = verdicts(grid, measure, control)
         if not any(each.outcome for each in found.values()):
             continue
         rows = [
@@ -114,11 +103,11 @@ def on_each_data_set(grid: Grid, names: list[str], control: str, prefix: str) ->
             for row in grid.datasets
         ]
         caption = (
-            f"{title(name)} against {control} on each data set: the mean difference, and the p of the "
+            f"{measure.title} against {control} on each data set: the mean difference, and the p of the "
             "corrected resampled t-test with Holm's correction over the row. "
             f"A tie is no significant difference at α = {ALPHA}."
         )
-        file = f"{prefix}t_test_{name.replace('/', '_')}"
+        file = f"{prefix}t_test_{measure.name.replace('/', '_')}"
         tables.append(Table(file, caption, ["Data set", *others], rows, folded=bool(tables), keys=1))
     return tables or [
         f"There is no test on a single data set: it needs two or more splits, the same as {control}'s. "

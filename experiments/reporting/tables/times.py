@@ -16,11 +16,8 @@ def run_times(grid: Grid, prefix: str) -> list[Table]:
         if not np.isnan(values[row]).all()
     ]
     caption = f"Seconds per split by the wall clock, as the mean over the splits. {timed(grid)}"
-    return (
-        [Table(f"{prefix}times", caption, ["Data set, stage", *grid.algorithms], rows, corner="Algorithm")]
-        if rows
-        else []
-    )
+    header = ["Data set, stage", *grid.algorithms]
+    return [Table(f"{prefix}times", caption, header, rows, corner="Algorithm")] if rows else []
 
 
 def _seconds(value: float) -> Number:

@@ -1,5 +1,6 @@
 """What tuning chose."""
 
+import math
 from typing import Any
 
 from experiments.reporting.grid import Grid
@@ -11,23 +12,20 @@ _SHOWN_ROWS = 40
 
 def chosen_values(grid: Grid) -> list[Table]:
     tuned = [
-        ([dataset, algorithm, number(setting.recipe["seed"], "d"), number(split, "d")], record)
-        for dataset, algorithm, setting in grid
-        for split, record in grid.results.records[setting.id].items()
-        if record.details.get("tuned")
+        (cell, split, details["tuned"])
+        for cell in grid
+        for split, details in grid.details[cell.Index]["details"].items()
+        if details.get("tuned")
     ]
     if not tuned:
         return []
-    keys = list(dict.fromkeys(key for _, record in tuned for key in record.details["tuned"]))
-    rows = [
-        [
-            *place,
-            *(_text(record.details["tuned"].get(key, MISSING)) for key in keys),
-            number(record.values.get(TUNING_SECONDS, float("nan")), ".3f"),
-            number(record.values["fit_seconds"], ".3f"),
-        ]
-        for place, record in tuned
-    ]
+    keys, rows = list(dict.fromkeys(key for *_, chosen in tuned for key in chosen)), []
+    values = grid.frames.values.set_index(["setting", "split", "metric"])["value"]
+    for cell, split, chosen in tuned:
+        place = cell.row, cell.column, number(cell.seed, "d"), number(split, "d")
+        times = (values.get((cell.Index, split, name), math.nan) for name in (TUNING_SECONDS, "fit_seconds"))
+        texts = (_text(chosen.get(key, MISSING)) for key in keys)
+        rows.append([*place, *texts, *(number(each, ".3f") for each in times)])
     header = ["Data set", "Algorithm", "Seed", "Split", *keys, "Tuning, s", "Last fit, s"]
     caption = "The values that tuning chose on each split's training rows."
     return [Table("tuned", caption, header, rows, folded=len(rows) > _SHOWN_ROWS, keys=4)]

@@ -11,8 +11,6 @@ from experiments.reporting.per_label import MEASURES
 
 
 def frequent_and_rare(labels: pd.DataFrame, grid: Grid, prefix: str) -> Iterator[Table]:
-    if labels.empty:
-        return
     algorithms, style = grid.algorithms, f".{grid.digits(4)}f"
     for measure, name in MEASURES.items():
         rows = []

@@ -9,15 +9,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
+from experiments.naming.keys import with_singulars
+from experiments.naming.names import Names
 from experiments.reporting.grid import OF_CONTENT, Grid
+from experiments.reporting.measures import Measure
 from experiments.reporting.pooling import redraws
-from experiments.store.keys import Keys, with_singulars
-from experiments.store.table import Results
 
 Level = float | str
 """A key's value: a finite number, or else text."""
+_GAP = np.nan, np.nan
 
 
 @dataclass
@@ -54,43 +55,38 @@ def numeric(levels: Iterable[Level]) -> bool:
     return not any(isinstance(level, str) for level in levels)
 
 
-def swept(results: Results, metrics: list[str]) -> list[Response]:
-    """Of results whose seeds are pooled. Nothing, if no key varies."""
-    keys, groups = Keys(results.settings), defaultdict(list)
-    axes = {key: values for key, values in keys.axes().items() if not _names_rows(key)}
-    for setting in results.settings:
-        rows = [key for key in keys.by_dataset[setting.dataset] if _names_rows(key)]
-        dataset = f"{setting.dataset} {results.labels.condition(setting, rows)}".strip()
-        point = {key: values.get(setting.id, ...) for key, values in axes.items()}
-        found = {name: results.statistics(setting, name) for name in metrics}
-        values = {
-            name: (its.mean, its.std) if results.complete(setting) else (np.nan, np.nan)
-            for name, its in found.items()
-        }
-        groups[dataset, results.titles.get(setting.algorithm, setting.algorithm)].append((point, values))
+def swept(grid: Grid, measures: list[Measure]) -> list[Response]:
+    """Of a grid whose seeds are pooled. Nothing, if no key varies."""
+    names, groups = Names(grid.cells), defaultdict(list)
+    axes = {key: values for key, values in names.keys.axes().items() if not _names_rows(key)}
+    found = {key: (mean, std) for key, mean, std in grid.frames.summary[["mean", "std"]].itertuples()}
+    for id_, dataset, title, complete in grid.cells[["dataset", "title", "complete"]].itertuples():
+        rows = names.bracket(id_, [key for key in names.keys.by_dataset[dataset] if _names_rows(key)])
+        values = {name: found.get((id_, name), _GAP) if complete else _GAP for name, *_ in measures}
+        point = {key: its.get(id_, ...) for key, its in axes.items()}
+        groups[f"{dataset} {rows}".strip(), title].append((point, values))
     responses = [_response(*place, points) for place, points in groups.items()]
     return responses if any(response.keys for response in responses) else []
 
 
-def sensitivities(grid: Grid, metrics: list[str]) -> list[Response]:
+def sensitivities(grid: Grid) -> list[Response]:
     """The points of the `sensitivity` protocol, for the settings that have finished."""
     responses = []
-    for dataset, algorithm, setting in grid:
-        splits = defaultdict(list)
-        for record in grid.records(setting) if grid.results.complete(setting) else []:
-            for point in record.details.get("sensitivity", []):
-                splits[json.dumps(point["setting"])].append(point["values"])
+    for cell in (each for each in grid if each.complete):
+        trials = [each for its in grid.details[cell.Index]["details"] for each in its.get("sensitivity", [])]
+        values = pd.DataFrame(
+            [each["values"] for each in trials], columns=[*grid.frames.metrics], dtype=float
+        )
         points = []
-        for text, values in splits.items():
-            table, given = pd.DataFrame(values, columns=metrics, dtype=float), json.loads(text)
-            spread = table.std().mask(table.count() == 1, 0.0)
+        for text, table in values.groupby(
+            np.array([json.dumps(each["setting"]) for each in trials]), sort=False
+        ):
+            given, spread = json.loads(text), table.std().mask(table.count() == 1, 0.0)
             # A singular comes first, so that it is the one kept of two keys that change together.
-            point = {
-                f"algorithm.{key}": value for key, value in with_singulars(given).items() if key not in given
-            }
-            point |= {f"algorithm.{key}": value for key, value in given.items()}
-            points.append((point, {name: (table[name].mean(), spread[name]) for name in metrics}))
-        responses += [_response(dataset, algorithm, points)] if points else []
+            singulars = {key: value for key, value in with_singulars(given).items() if key not in given}
+            point = {f"algorithm.{key}": value for key, value in (singulars | given).items()}
+            points.append((point, {name: (table[name].mean(), spread[name]) for name in table}))
+        responses.append(_response(cell.row, cell.column, points))
     return [response for response in responses if response.keys]
 
 
@@ -128,9 +124,9 @@ def shared_key(responses: list[Response]) -> str | None:
     return key if len(levels) == 1 and numeric(min(levels)) else None
 
 
-def ranks_along(responses: list[Response], metric: str, sign: int) -> Iterator[tuple[Level, pd.DataFrame]]:
+def ranks_along(responses: list[Response], measure: Measure) -> Iterator[tuple[Level, pd.DataFrame]]:
     """At each level of the shared key: the ranks, as complete data sets × algorithms."""
     for level in responses[0].levels(responses[0].keys[0]):
-        means = pd.Series({(r.dataset, r.algorithm): r.points[level,][metric][0] for r in responses})
+        means = pd.Series({(r.dataset, r.algorithm): r.points[level,][measure.name][0] for r in responses})
         table = means.unstack().dropna().round(12)
-        yield level, pd.DataFrame(rankdata(sign * table, axis=1), table.index, table.columns)
+        yield level, table.rank(axis=1, ascending=not measure.higher_is_better)
