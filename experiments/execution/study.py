@@ -16,10 +16,10 @@ from experiments.execution.executor import Outcome
 from experiments.execution.jobs import Job, jobs_of
 from experiments.execution.progress import Progress
 from experiments.execution.worker import run_job
+from experiments.naming.names import Names
 from experiments.planning.plan import plan
 from experiments.reporting import terminal
 from experiments.store.frames import read, settings_frame
-from experiments.store.labels import Labels
 from experiments.store.manifests import update_manifest
 from experiments.store.result_files import set_aside
 from experiments.store.settings import StoredSetting
@@ -43,7 +43,10 @@ class Study:
         self.out.print(text, soft_wrap=True)
 
     def list_jobs(self) -> None:
-        table, names = terminal.table("Job", "Splits done", "State"), Labels(self.settings).setting
+        table, names = (
+            terminal.table("Job", "Splits done", "State"),
+            Names(settings_frame(self.settings)).setting,
+        )
         for each in self.planned:
             total = len(each.setting.results)
             done = f"{total - len(each.missing)}/{total}"
@@ -63,7 +66,7 @@ class Study:
             set_aside(path)
         whole = update_manifest(self.output_dir, self.sweep.name, self.settings)
         self._tracker = Tracker(self.output_dir, self.sweep.name, settings_frame(whole))
-        self._names = Labels(self.settings).setting
+        self._names = Names(settings_frame(self.settings)).setting
         self.say(self._headline())
         jobs = list(jobs_of(self.planned, self.output_dir))
         failed = self._compute(jobs) if jobs else []

@@ -3,9 +3,10 @@ import re
 import pytest
 
 from experiments.config.composing import CONF, GROUPS, compose_sweep
+from experiments.naming.names import Names
 from experiments.planning.plan import plan
 from experiments.planning.setting import Setting
-from experiments.store.labels import Labels
+from experiments.store.frames import settings_frame
 from mltoolkit.datasets import CATALOGUE
 
 
@@ -120,15 +121,20 @@ def test_values_keep_their_meaning():
 
 def test_sweeping_lambda_does_not_repeat_algorithms_that_ignore_it(tmp_path):
     found = entries("algorithm=ldfm,mcls,br algorithm.lam=0.2,0.4 lambda_grid=paper,wide", tmp_path)
-    assert list(Labels(found).algorithm.values()) == ["ldfm (lam=0.2)", "ldfm (lam=0.4)", "mcls", "br"]
+    assert list(Names(settings_frame(found)).algorithm.values()) == [
+        "ldfm (lam=0.2)",
+        "ldfm (lam=0.4)",
+        "mcls",
+        "br",
+    ]
 
 
 def test_all_algorithms_get_the_same_splits_and_seeds_stay_apart(tmp_path):
     found = entries("seed=0,1 algorithm=lsdm,br,ldfm", tmp_path)
     splits = [tuple(path.rpartition("/")[2] for path in entry.results) for entry in found]
     assert len(set(splits[:3])) == len(set(splits[3:])) == 1 != len(set(splits))
-    assert set(Labels(found).dataset.values()) == {"digits (seed=0)", "digits (seed=1)"}
-    assert set(Labels(found).algorithm.values()) == {"lsdm", "br", "ldfm"}
+    assert set(Names(settings_frame(found)).dataset.values()) == {"digits (seed=0)", "digits (seed=1)"}
+    assert set(Names(settings_frame(found)).algorithm.values()) == {"lsdm", "br", "ldfm"}
 
 
 def test_the_protocol_picks_the_split(tmp_path, data_dir):

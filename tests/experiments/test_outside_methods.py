@@ -7,8 +7,9 @@ from sklearn.base import BaseEstimator
 
 from experiments import predict, sync, train
 from experiments.config.composing import compose_sweep
+from experiments.naming.names import Names
 from experiments.planning.plan import plan
-from experiments.store.labels import Labels
+from experiments.store.frames import settings_frame
 from experiments.tracking.tags import NOTE, users_tags
 from mltoolkit import load_model
 from mltoolkit.evaluation import Classification, _dense
@@ -89,7 +90,9 @@ def test_training_and_predicting_with_a_trusted_dense_method(own, tmp_path, stor
 )
 def test_names_are_as_short_as_they_can_be(own, tmp_path, keys, name):
     sweep = compose_sweep([*own, "algorithm=svm", *(f"algorithm.steps.{key}" for key in keys)])
-    names = list(Labels([each.setting for each in plan(sweep.configs, tmp_path)]).algorithm.values())
+    names = list(
+        Names(settings_frame([each.setting for each in plan(sweep.configs, tmp_path)])).algorithm.values()
+    )
     assert names[0] == name
     assert len(set(names)) == 2 ** len(keys)
 

@@ -4,8 +4,9 @@ import pytest
 
 from experiments import load_results
 from experiments.config.composing import compose_sweep
+from experiments.naming.names import Names
 from experiments.planning.setting import Setting
-from experiments.store.labels import Labels
+from experiments.store.frames import settings_frame
 from experiments.store.manifests import read_manifest
 from experiments.train import _pipeline
 from mltoolkit import LSDM, BinaryRelevance, MLkNN, load_model
@@ -104,7 +105,7 @@ def test_a_tuned_model_is_trained_and_saved(lab):
 def test_tuned_and_untuned_are_named_by_their_protocol(tmp_path):
     line = "algorithm=mlknn protocol=classification,tuning protocol.noise=0,0.1 split.folds=2"
     compute(tmp_path, line.split(), skip=lambda setting, split: True)
-    assert set(Labels(read_manifest(tmp_path, "s")).algorithm.values()) == {
+    assert set(Names(settings_frame(read_manifest(tmp_path, "s"))).algorithm.values()) == {
         f"mlknn (protocol={name}, noise={noise})"
         for name in ("classification", "tuning")
         for noise in (0, 0.1)

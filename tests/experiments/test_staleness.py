@@ -10,9 +10,10 @@ import pytest
 
 from experiments import load_results
 from experiments.config.composing import compose_sweep
+from experiments.naming.names import Names
 from experiments.planning.setting import Setting
 from experiments.store import code
-from experiments.store.labels import Labels
+from experiments.store.frames import settings_frame
 from experiments.store.manifests import read_manifest
 from tests.lab import compute
 
@@ -102,13 +103,16 @@ def test_a_parameter_that_the_object_hides_makes_a_setting(study, tmp_path, node
 
 def test_a_number_and_its_text_are_two_settings(study, tmp_path):
     assert compute(tmp_path, [*study({"_target_": "method.Means"}), "algorithm.a=1,'1'"]) == 4
-    assert set(Labels(read_manifest(tmp_path, "s")).algorithm.values()) == {"mine (a=1)", "mine (a='1')"}
+    assert set(Names(settings_frame(read_manifest(tmp_path, "s"))).algorithm.values()) == {
+        "mine (a=1)",
+        "mine (a='1')",
+    }
     assert set(load_results("s", tmp_path)["algorithm.a"]) == {1, "1"}
 
 
 def test_a_pinned_random_state_is_one_column_over_all_seeds(study, tmp_path):
     compute(tmp_path, [*study({"_target_": "method.Means"}), "seed=0,1", "algorithm.random_state=0"])
-    assert set(Labels(read_manifest(tmp_path, "s")).algorithm.values()) == {"mine"}
+    assert set(Names(settings_frame(read_manifest(tmp_path, "s"))).algorithm.values()) == {"mine"}
 
 
 USE = "from method import Means\n"

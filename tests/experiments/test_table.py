@@ -8,11 +8,9 @@ import pytest
 from sklearn.model_selection import ShuffleSplit
 
 from experiments import load_results
+from experiments.naming.keys import Keys, with_singulars
 from experiments.reporting.build import build_report
 from experiments.store.frames import read_sweeps
-from experiments.store.keys import Keys, with_singulars
-from experiments.store.manifests import read_manifest
-from experiments.store.table import Results
 from experiments.tracking import content
 from mltoolkit import LDFM, LIFT, LSDM, Diagnostics, MLkNN, MultiLabelClassifier, compare
 from mltoolkit.datasets import load
@@ -140,8 +138,9 @@ def test_recording_an_attribute_refits_only_those_that_have_it(tmp_path):
     assert compute(tmp_path, sweep) == 6
     more = [*sweep, "protocol.record=[n_centres_,thresholds_]"]
     assert (compute(tmp_path, more), compute(tmp_path, more)) == (2, 0)
-    records = Results.of_sweeps(tmp_path, ["s"]).records.values()
-    assert [len(each[0].details.get("thresholds", [])) for each in records] == [0, 0, 10]
+    frames = read_sweeps(tmp_path, ["s"])
+    details = [frames.details(setting).at[0, "details"] for setting in frames.settings.index]
+    assert [len(each.get("thresholds", [])) for each in details] == [0, 0, 10]
 
 
 class Declaring(MultiLabelClassifier):
@@ -179,8 +178,8 @@ def test_rows_are_stored_only_of_data_that_says_it_is_images(tmp_path, shape, st
     np.savez("own.npz", X=digits.X, Y=digits.Y)
     source = ["dataset=file", "dataset.path=own.npz", f"dataset.image_shape={shape}"]
     compute(tmp_path, [*source, "algorithm=ldfm", "split.folds=2"])
-    (records,) = Results.of_sweeps(tmp_path, ["s"]).records.values()
-    assert ("examples" in records[0].details) == stored
+    frames = read_sweeps(tmp_path, ["s"])
+    assert ("examples" in frames.details(frames.settings.index[0]).at[0, "details"]) == stored
     with pytest.raises(ValueError, match="of the 64 features"):
         compute(tmp_path, [*source, "dataset.image_shape=[3,3]"])
 
@@ -195,7 +194,7 @@ def test_rows_are_stored_only_of_data_that_says_it_is_images(tmp_path, shape, st
 def test_lists_of_one_number_share_the_axis_of_the_singular_key(tmp_path, betas, expected):
     arguments = ["algorithm=lsdm,lift", f"algorithm.betas={betas}", "algorithm.beta=0.1,0.2"]
     compute(tmp_path, arguments, skip=lambda *_: True)
-    axes = Keys(read_manifest(tmp_path, "s")).axes()
+    axes = Keys(read_sweeps(tmp_path, ["s"]).settings).axes()
     assert {key: list(values.values()) for key, values in axes.items()} == expected
 
 
