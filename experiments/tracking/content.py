@@ -2,13 +2,13 @@
 
 import json
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import yaml
 
+from experiments.config.cli import shell_line
 from experiments.config.hashing import digest
 from experiments.naming.keys import with_singulars
 from experiments.store.frames import Frames
@@ -49,8 +49,8 @@ def fingerprints(frames: Frames) -> dict[str, str]:
     }
 
 
-def params(setting: Any, swept: dict[str, Any]) -> dict[str, str]:
-    """`swept` are its values of the keys that vary in the sweep."""
+def params(setting: Any, axes: dict[str, dict[str, Any]]) -> dict[str, str]:
+    swept = {key: values[setting.Index] for key, values in axes.items() if setting.Index in values}
     named = {"dataset": setting.dataset, "algorithm": setting.algorithm, "splits": setting.splits}
     values = swept | with_singulars(setting.choices | named | setting.recipe)
     return {key: str(values[name])[:6000] for name, key in valid_keys(values).items()}
@@ -70,28 +70,27 @@ def points(frames: Frames) -> Iterator[tuple[str, float, int]]:
     yield from ((f"{name}_share/{value}", share, 0) for (name, value), share in shares.items())
 
 
-def provenance(setting: Any, frames: Frames) -> tags.Tags:
-    """The tags that say what produced the results."""
+def run_tags(setting: Any, frames: Frames) -> dict[str, str]:
+    """What produced the results of the one setting in `frames`, and which of them get a chart."""
+    splits = frames.details(setting.Index)
+    errors = [name for names in splits.get("errors", []) for name in names]
+    charted = {"metrics": setting.config["metrics"], "curves": frames.curves["curve"], "errors": errors}
     found = {
+        tags.SETTING: setting.Index,
+        tags.CONTENT: fingerprints(frames)[setting.Index],
+        tags.CHARTED: json.dumps({kind: [*dict.fromkeys(names)][:30] for kind, names in charted.items()}),
         "data_checksum": setting.checksum,
         "failure": (setting.failure or "")[:4000],
-        "code": next(iter(frames.details(setting.Index).get("code", [])), ""),
+        "code": next(iter(splits.get("code", [])), ""),
         **{f"version.{name}": version for name, version in setting.versions.items()},
     }
     return {key: text for key, text in found.items() if text}
 
 
-def charted(setting: Any, frames: Frames) -> str:
-    """The value of `tags.CHARTED`."""
-    errors = [name for names in frames.details(setting.Index).get("errors", []) for name in names]
-    found = {"metrics": setting.config["metrics"], "curves": frames.curves["curve"], "errors": errors}
-    return json.dumps({kind: [*dict.fromkeys(names)][:30] for kind, names in found.items()})
-
-
 def description(setting: Any) -> str:
     """With the command that runs the setting alone, which the first release did not store."""
     text = "Metrics are means over the splits, but for `split/*` tables show only the last split."
-    line = shlex.join(["python", "-m", "experiments.run", *setting.config["arguments"]])
+    line = shell_line(["python", "-m", "experiments.run", *setting.config["arguments"]])
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", line))])
     return f"{fence}\n{line}\n{fence}\n\n{text}" if setting.config["arguments"] else text
 
@@ -108,8 +107,7 @@ def times(setting: Any, frames: Frames) -> tuple[int | None, int]:
 def dataset(entities: Any, setting: Any) -> Any:
     source = json.dumps({"uri": setting.source["name_or_path"]})
     profile = json.dumps({"num_rows": setting.rows, "features": setting.features, "labels": setting.labels})
-    found = entities.Dataset(setting.dataset[:500], setting.checksum[:8], "local", source, None, profile)
-    return entities.DatasetInput(found, [])
+    return entities.Dataset(setting.dataset[:500], setting.checksum[:8], "local", source, None, profile)
 
 
 def files(setting: Any, frames: Frames) -> dict[str, str]:
@@ -118,7 +116,7 @@ def files(setting: Any, frames: Frames) -> dict[str, str]:
     details = {"label_names": setting.label_names, "results": setting.results, "splits": [*splits.values()]}
     strict = json.loads(json.dumps(details), parse_constant=lambda _: None)  # the UI's viewer refuses NaN
     return {
-        "config.yaml": as_yaml(setting.config),
+        "config.yaml": yaml.safe_dump(setting.config, sort_keys=False, allow_unicode=True),
         "details.json": json.dumps(strict, ensure_ascii=False),
     } | {
         f"{name}_{split}.txt": "\n".join(value) + "\n"
@@ -126,7 +124,3 @@ def files(setting: Any, frames: Frames) -> dict[str, str]:
         for name, value in found.items()
         if name.isidentifier() and isinstance(value, list) and {type(item) for item in value} == {str}
     }
-
-
-def as_yaml(config: dict[str, Any]) -> str:
-    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True)

@@ -4,12 +4,12 @@ MLflow's client cannot change where a store keeps its files, so this module, and
 pyproject.toml bounds MLflow's version for it.
 """
 
+import gzip
 import logging
 import os
 import sqlite3
-import time
-import uuid
-import zipfile
+import tempfile
+import zlib
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -43,8 +43,7 @@ _ENVIRONMENT = {
 
 def import_mlflow() -> Any:
     """Import MLflow, which is slow, and reads its settings only once."""
-    for name, value in _ENVIRONMENT.items():
-        os.environ.setdefault(name, value)
+    os.environ.update({name: value for name, value in _ENVIRONMENT.items() if name not in os.environ})
     import mlflow
 
     logging.getLogger("mlflow").setLevel(logging.WARNING)
@@ -75,7 +74,7 @@ def tracking_uri(output_dir: Path) -> str:
     if is_own_store(output_dir):
         with store_lock(output_dir):
             if not database.exists():
-                _create(database)
+                write_atomically(database, _empty_store())  # one that is cut off would never open
             _follow_move(database)
     return remote_uri() or _uri(database)
 
@@ -86,40 +85,29 @@ def connect(output_dir: Path) -> Any:
     try:
         return mlflow.MlflowClient(uri)
     except Exception as error:  # MLflow's own advice, to upgrade the store, fails on a newer one
-        if "database schema" not in str(error) and "locate revision" not in str(error):
-            raise
-        raise OSError(
+        step = (
             f"the store is of another MLflow version than {mlflow.__version__}. "
             "Run `pip install --upgrade mlflow`; if it is still refused, back it up and run "
             f"`mlflow db upgrade {uri if is_own_store(output_dir) else '$MLFLOW_TRACKING_URI'}`"
-        ) from error
+        )
+        is_version = "database schema" in str(error) or "locate revision" in str(error)
+        raise OSError(step if is_version else f"cannot open MLflow's store: {error}") from error
 
 
-def _create(database: Path) -> None:
-    """A store whose creation is cut off never opens, so it is built under another name.
-
-    MLflow builds one by replaying all its migrations, which takes seconds, so an empty one is cached.
-    """
-    mlflow, new = import_mlflow(), database.with_name(f".mlflow-new-{uuid.uuid4().hex}.db")
-    cached = (
-        platformdirs.user_cache_path("mltoolkit", appauthor=False) / f"mlflow-{mlflow.__version__}-empty.zip"
-    )
-    try:
-        with zipfile.ZipFile(cached) as archive:  # for its checksum
-            new.write_bytes(archive.read("mlflow.db"))
-    except (OSError, KeyError, zipfile.BadZipFile):
-        mlflow.MlflowClient(_uri(new)).get_experiment("0")
-        with suppress(OSError):  # the next folder is slower, and no more
-            cached.parent.mkdir(parents=True, exist_ok=True)
-            with zipfile.ZipFile(cached, "w") as archive:
-                archive.write(new, "mlflow.db")
-    with closing(sqlite3.connect(new)) as connection, connection:
-        default = (database.parent / ARTIFACTS / "0").as_uri()
-        connection.execute("UPDATE experiments SET artifact_location = ?", (default,))
-    write_atomically(database, new.read_bytes())  # Windows cannot rename a file that MLflow keeps open
-    for leftover in database.parent.glob(".mlflow-new-*"):
-        with suppress(PermissionError):
-            leftover.unlink()
+def _empty_store() -> bytes:
+    """MLflow builds one by replaying all its migrations, which takes seconds, so it is cached."""
+    mlflow, cache = import_mlflow(), platformdirs.user_cache_path("mltoolkit", appauthor=False)
+    cached = cache / f"mlflow-{mlflow.__version__}-empty.gz"
+    with suppress(OSError, EOFError, zlib.error):
+        return gzip.decompress(cached.read_bytes())  # which checks its sum
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        mlflow.MlflowClient(_uri(new := Path(folder, "mlflow.db")))
+        with closing(sqlite3.connect(new)) as connection, connection:  # as if it had been moved
+            connection.execute(f"UPDATE experiments SET artifact_location = 'file:///{ARTIFACTS}/0'")
+        content = new.read_bytes()
+    with suppress(OSError):  # the next folder is slower, and no more
+        write_atomically(cached, gzip.compress(content))
+    return content
 
 
 def _follow_move(database: Path) -> None:
@@ -137,24 +125,3 @@ def _follow_move(database: Path) -> None:
         raise OSError(
             f"cannot open {database} ({error}); experiments.sync rebuild=true makes it anew"
         ) from error
-
-
-def set_aside(output_dir: Path) -> Path | None:
-    """Rename the store, so that a new one is built. It may hold notes that no result file has."""
-    database = output_dir / "mlflow.db"
-    with store_lock(output_dir):
-        if not database.exists():
-            return None
-        kept = database.with_name(f"mlflow-{time.strftime('%Y%m%d-%H%M%S')}.db")
-        if (journal := Path(f"{database}-journal")).exists():
-            journal.replace(f"{kept}-journal")
-        return database.replace(kept)
-
-
-def state(output_dir: Path) -> list[Any]:
-    """It changes with the folder's store. SQLite's header counts the writes, so no coarse clock hides one."""
-    found = []
-    for path in sorted(output_dir.glob("mlflow.db*")):
-        with path.open("rb") as file:
-            found.append([str(path), path.stat().st_mtime_ns, file.read(100).hex()])
-    return found

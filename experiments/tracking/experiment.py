@@ -1,39 +1,19 @@
 """An output folder's runs in one MLflow experiment: finding, starting, tagging and retiring them."""
 
+import json
+import os
+import platform
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import uuid
 from pathlib import Path
 from typing import Any
 
 from experiments.config.hashing import digest
 from experiments.tracking import database, tags
-from experiments.tracking.owner import owner_ids
+from mltoolkit.core.files import write_atomically
 
-
-@contextmanager
-def open_experiment(output_dir: Path, name: str) -> Iterator["Experiment"]:
-    """Create or restore it if need be. Meanwhile, no other process logs for this folder."""
-    client = database.connect(output_dir)
-    with database.store_lock(output_dir):
-        found = client.get_experiment_by_name(name) or _create(client, output_dir, name)
-        if found.lifecycle_stage == "deleted":
-            client.restore_experiment(found.experiment_id)
-        yield Experiment(
-            client, found.experiment_id, owner_ids(output_dir.resolve()), database.is_own_store(output_dir)
-        )
-
-
-def _create(client: Any, output_dir: Path, name: str) -> Any:
-    is_served = client.tracking_uri.startswith(("http", "databricks"))
-    location = None if is_served else (output_dir / database.ARTIFACTS / digest(name)).as_uri()
-    try:
-        client.create_experiment(name, location, {"mlflow.experimentKind": "custom_model_development"})
-    except database.import_mlflow().MlflowException as error:
-        if error.error_code != "RESOURCE_ALREADY_EXISTS":  # else another machine was quicker
-            raise
-    return client.get_experiment_by_name(name)
+_OWNER_FILE = "mlflow-owner.json"
+_KIND = {"mlflow.experimentKind": "custom_model_development"}  # else the UI takes it for GenAI
 
 
 def is_current(run: Any) -> bool:
@@ -41,17 +21,28 @@ def is_current(run: Any) -> bool:
     return bool(run.info.end_time) and run.info.status != "KILLED" and tags.RETIRED not in run.data.tags
 
 
-@dataclass
 class Experiment:
-    client: Any
-    id: str
-    owner_ids: list[str]
-    is_own_store: bool
+    """It is created or restored if need be. Hold its `lock` while logging."""
+
+    def __init__(self, output_dir: Path, name: str) -> None:
+        self.client, self.lock = database.connect(output_dir), database.store_lock(output_dir)
+        self.entities, self.is_own_store = (
+            database.import_mlflow().entities,
+            database.is_own_store(output_dir),
+        )
+        is_served = self.client.tracking_uri.startswith(("http", "databricks"))
+        location = None if is_served else (output_dir / database.ARTIFACTS / digest(name)).as_uri()
+        with self.lock:
+            self._owner_ids = _owner_ids(output_dir.resolve())
+            found = self.client.get_experiment_by_name(name)
+            self.id = found.experiment_id if found else self.client.create_experiment(name, location, _KIND)
+            if found and found.lifecycle_stage == "deleted":
+                self.client.restore_experiment(self.id)
 
     def owns(self, run: Any) -> bool:
         """Runs in the folder's own store have no owner, so a copy of that store is the copied folder's."""
         owner = run.data.tags.get(tags.OWNER)
-        return owner in self.owner_ids if owner else self.is_own_store
+        return owner in self._owner_ids if owner else self.is_own_store
 
     def search(self, key: str | None = None) -> list[Any]:
         """The undeleted runs of one `tags.SETTING` or of all, whoever logged them, the newest first."""
@@ -68,7 +59,7 @@ class Experiment:
             tags.OUR_NAME: name[: tags.MAX_NAME],
             tags.OUR_TAGS: " ".join(map(digest, ours.items())),
             tags.LOGGED_AT: str(time.time_ns() // 10**6),
-        } | ({} if self.is_own_store else {tags.OWNER: self.owner_ids[0]})
+        } | ({} if self.is_own_store else {tags.OWNER: self._owner_ids[0]})
         return self.client.create_run(self.id, start_time, ours | marks, marks[tags.OUR_NAME])
 
     def end(self, run: Any, status: str = "FINISHED", end_time: int | None = None) -> Any:
@@ -78,14 +69,13 @@ class Experiment:
 
     def write(self, run: Any, new: tags.Tags, params: dict[str, str] | None = None) -> None:
         """Set the tags that differ and the params that are missing, in the store and in `run`."""
-        entities = database.import_mlflow().entities
         new = {key: text for key, text in new.items() if run.data.tags.get(key) != text}
         params = {key: text for key, text in (params or {}).items() if key not in run.data.params}
         if new or params:
             self.client.log_batch(
                 run.info.run_id,
-                params=[entities.Param(*item) for item in params.items()],
-                tags=[entities.RunTag(*item) for item in new.items()],
+                params=[self.entities.Param(*item) for item in params.items()],
+                tags=[self.entities.RunTag(*item) for item in new.items()],
             )
             run.data.tags.update(new)
             run.data.params.update(params)
@@ -115,3 +105,23 @@ def _subject(run: Any) -> str:
     """Nothing supersedes a model, as its URI must go on working."""
     is_model = tags.CONTENT not in run.data.tags and run.data.params
     return run.info.run_id if is_model else run.data.tags[tags.SETTING]
+
+
+def _owner_ids(folder: Path) -> list[str]:
+    """The folder's id, then those that earlier releases gave it. A move keeps them; a copy gets a new one."""
+    account = digest([platform.node(), os.path.expanduser("~")])  # noqa: PTH111  (Path.home may raise)
+    stored, here = _owner(folder), {"path": str(folder), "inode": folder.stat().st_ino, "account": account}
+    was = Path(stored.get("path", folder))
+    has_original = _owner(was).get("id", "") == stored.get("id") and not folder.samefile(was)
+    is_same = not has_original and any(stored.get(key) == here[key] for key in ("inode", "account"))
+    owner = (stored if is_same else {"id": uuid.uuid4().hex, "former": {}}) | here
+    if owner != stored:
+        write_atomically(folder / _OWNER_FILE, json.dumps(owner).encode())
+    return [owner["id"], *owner["former"]]
+
+
+def _owner(folder: Path) -> dict[str, Any]:
+    try:
+        return json.loads((folder / _OWNER_FILE).read_bytes())
+    except (OSError, ValueError):
+        return {}

@@ -5,16 +5,17 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from experiments.config.hashing import digest
-from experiments.tracking import content, tags, views
-from experiments.tracking.database import import_mlflow
-from experiments.tracking.experiment import open_experiment
+from experiments.tracking import database, tags, views
+from experiments.tracking.experiment import Experiment
 from mltoolkit.core.files import own_files
 
 
 def attach_report(output_dir: Path, sweep: str, folder: Path, name: str) -> None:
     """It supersedes the report of the same `name`."""
-    with open_experiment(output_dir, sweep) as experiment:
+    with (experiment := Experiment(output_dir, sweep)).lock:
         earlier = experiment.search(digest(name))
         run = experiment.start(name, "report", {tags.SETTING: digest(name), tags.REPORT: "true"})
         for path in own_files(folder):  # what the user keeps there is not for a shared server
@@ -28,13 +29,13 @@ def log_model(
     output_dir: Path, path: Path, labels: list[str], params: dict[str, str], config: dict[str, Any]
 ) -> str:
     """Log a model file in MLflow's pyfunc form, without a pickle, and return its URI."""
-    mlflow, name = import_mlflow(), config["experiment"] or "models"
+    mlflow, experiment = database.import_mlflow(), Experiment(output_dir, config["experiment"] or "models")
     # The model checks its input itself: MLflow's input schemas refuse matrices or drop column names.
     signature = mlflow.models.ModelSignature(
         outputs=mlflow.types.Schema([mlflow.types.ColSpec("double", label) for label in labels]),
         params=mlflow.types.ParamSchema([mlflow.types.ParamSpec("output", "string", "scores")]),
     )
-    with tempfile.TemporaryDirectory() as scratch, open_experiment(output_dir, name) as experiment:
+    with tempfile.TemporaryDirectory() as scratch, experiment.lock:
         with warnings.catch_warnings():  # an example would put a row of the user's data on the server
             warnings.filterwarnings("ignore", ".*input example was not provided")
             mlflow.pyfunc.save_model(
@@ -44,7 +45,7 @@ def log_model(
                 pip_requirements=[],  # an installer would look for the toolkit's name in the public index
                 signature=signature,
             )
-        Path(scratch, "config.yaml").write_text(content.as_yaml(config), "utf-8")
+        Path(scratch, "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False), "utf-8")
         run = experiment.start(path.name, "train", {tags.SETTING: digest(str(path))})
         experiment.write(run, tags.from_config(config, {}), params)
         experiment.client.log_artifacts(run.info.run_id, scratch)

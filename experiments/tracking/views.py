@@ -12,13 +12,14 @@ from typing import Any, TypeAlias
 
 from experiments.config.hashing import digest
 from experiments.tracking import content, tags
-from experiments.tracking.experiment import Experiment
+from experiments.tracking.experiment import Experiment, is_current
 
 State: TypeAlias = dict[str, Any]
 
 _TAG, _OURS = "mlflow.sharedViewState.", "mltoolkit"
 _RESULTS, _CHARTS, _REPORTS = "mltoolkit-results", "mltoolkit-charts", "mltoolkit-reports"
 _MAX_VIEWS, _MAX_CHARTS = 30, 60
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 _CURRENT = f"tags.`{tags.RETIRED}` IS NULL"
 # Okabe and Ito's, which the colour-blind can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f7f7f", "#b8ad00")
@@ -43,6 +44,11 @@ def colour(run: Any, place: int) -> tags.Tags:
 
 def save_results(experiment: Experiment, runs: list[Any], swept: list[str]) -> None:
     """A view of all the settings' `runs`, and one per data set, since a chart cannot tell those apart."""
+    runs = [
+        run
+        for run in filter(is_current, runs)
+        if tags.CONTENT in run.data.tags and "dataset" in run.data.params
+    ]
     views = {_RESULTS: ("Results", _state(runs, swept, f"tags.`{tags.CONTENT}` != ''"))}
     names = [*dict.fromkeys(run.data.params["dataset"] for run in runs)]
     for place, name in enumerate(names[:_MAX_VIEWS] if len(names) > 1 else []):
@@ -80,7 +86,7 @@ def _state(runs: list[Any], swept: list[str], search: str) -> State:
         **{f"metrics.`{key}`": _width(key) for key in _charted(runs, "metrics")},
         "attributes.`Dataset`": 200,
     }
-    axes = [key for key in swept if len(params[key]) > 1 and all(map(_is_number, params[key]))]
+    axes = [key for key in swept if len(params[key]) > 1 and all(map(_NUMBER.fullmatch, params[key]))]
     # The UI adds a chart for every other metric, in a section for its prefix. Those start closed.
     prefixes = {key.rpartition("/")[0] for run in runs for key in run.data.metrics} - {"", "Results"}
     return {
@@ -136,7 +142,3 @@ def _charted(runs: list[Any], kind: str) -> list[str]:
 
 def _width(*texts: str) -> int:
     return min(240, 26 + 7 * max(map(len, texts)))
-
-
-def _is_number(text: str) -> bool:
-    return bool(re.fullmatch(r"-?\d+(\.\d+)?(e[-+]?\d+)?", text))

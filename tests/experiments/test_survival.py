@@ -44,11 +44,12 @@ def test_kills_at_several_moments_lose_and_repeat_nothing(tmp_path, undisturbed)
 
     lab.run(*SWEEP)
     (lab.out / "mlflow.db").unlink()
-    lab.env = {"XDG_CACHE_HOME": str(tmp_path / "empty")}  # with no cached store, creating one takes seconds
+    # With no cached store, creating one takes seconds.
+    lab.env = {"XDG_CACHE_HOME": str(tmp_path / "empty"), "TMPDIR": str(tmp_path)}
     for sent, code in [(signal.SIGTERM, 130), (signal.SIGKILL, -9)]:
-        earlier = set(lab.out.glob(".mlflow-new-*.db"))
+        earlier = set(tmp_path.glob("tmp*/mlflow.db"))
         process = lab.start(*SWEEP)
-        wait_until(lambda: set(lab.out.glob(".mlflow-new-*.db")) - earlier)  # noqa: B023
+        wait_until(lambda: set(tmp_path.glob("tmp*/mlflow.db")) - earlier)  # noqa: B023
         process.send_signal(sent)
         finish(process, code)
         assert not (lab.out / "mlflow.db").exists()

@@ -5,9 +5,13 @@ import json
 import os
 import platform
 import shutil
+import sqlite3
 import subprocess
 import sys
-from contextlib import contextmanager
+import threading
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
@@ -15,10 +19,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from experiments import sync, train
+from experiments import sync, train, ui
+from experiments.store.frames import read_sweeps
 from experiments.tracking import content
 from experiments.tracking.database import import_mlflow, tracking_uri
 from experiments.tracking.tags import users_tags
+from experiments.tracking.tracker import Tracker
 from experiments.tracking.uploads import attach_report
 from mltoolkit import load_model
 from tests.lab import compute, free_port, is_up, wait_until
@@ -130,6 +136,72 @@ def test_two_folders_keep_their_own_runs_and_reports(shared, tmp_path):
         assert len(hers | his) == 4
 
 
+def test_a_shared_store_loses_no_run_and_later_notes_on_a_superseded_one_pass_on(shared, tmp_path):
+    old, report = shared.renew(tmp_path), shared.report(tmp_path)
+    shared.client.set_tag(old, "paper", "yes")
+    new, _ = shared.renew(tmp_path), shared.report(tmp_path)
+    assert shared.client.search_runs([shared.id], run_view_type=2) == []
+    assert [RETIRED in shared.tags(run) for run in (old, report, new)] == [True, True, False]
+    owner = json.loads((tmp_path / "mlflow-owner.json").read_text())["id"]
+    assert shared.tags(old)[OWNER] == shared.tags(new)[OWNER] == owner
+    shared.client.set_tag(new, "paper", "no")
+    shared.sync(tmp_path)
+    assert "paper.earlier1" not in shared.tags(new)
+    shared.client.set_tag(old, "paper", "maybe")
+    shared.sync(tmp_path)
+    assert (shared.tags(new)["paper"], shared.tags(new)["paper.earlier1"]) == ("no", "maybe")
+
+
+@pytest.fixture
+def gateway(server, monkeypatch):
+    """Stands before the server, and answers 503 to each request for which its `refuses()` is true."""
+
+    class Forward(BaseHTTPRequestHandler):
+        def forward(self):
+            body, status, answer = self.rfile.read(int(self.headers.get("Content-Length", 0))), 503, b""
+            if not gateway.refuses():
+                with closing(HTTPConnection(server.removeprefix("http://"))) as connection:
+                    connection.request(self.command, self.path, body, dict(self.headers))
+                    response = connection.getresponse()
+                    status, answer = response.status, response.read()
+            self.send_response_only(status)
+            self.send_header("Content-Length", str(len(answer)))
+            self.end_headers()
+            self.wfile.write(answer)
+
+        do_GET = do_POST = do_PUT = forward
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Forward) as gateway:
+        threading.Thread(target=gateway.serve_forever, daemon=True).start()
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{gateway.server_port}")
+        yield gateway
+        gateway.shutdown()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("outage", [False, True])
+def test_a_503_does_not_end_the_tracking_of_a_sweep(gateway, server, tmp_path, outage):
+    sweep, requests = Sweep(tmp_path.name, server), itertools.count()
+    compute(tmp_path, ["algorithm=mlknn", "algorithm.k=3,4", "split.folds=2"], sweep=sweep.name)
+    frames = read_sweeps(tmp_path, [sweep.name])
+    tracker = Tracker(tmp_path, sweep.name, frames.settings)
+    # Either every request is refused once, or the server goes away in the middle of the first run.
+    gateway.refuses = lambda: 5 <= next(requests) < 8 if outage else next(requests) % 2 == 0
+    for key in frames.settings.index:
+        tracker.update(frames.only([key]))
+        assert bool(tracker.error) == outage
+    tracker.finish(frames)
+    assert tracker.error is None
+    runs = [sweep.client.get_run(run) for run in sweep.live()]
+    assert sorted((run.data.params["algorithm.k"], run.info.status) for run in runs) == [
+        ("3", "FINISHED"),
+        ("4", "FINISHED"),
+    ]
+    for run in runs:
+        with open(sweep.client.download_artifacts(run.info.run_id, "details.json", str(tmp_path))) as file:  # noqa: PTH123
+            assert len(json.load(file)["splits"]) == 2
+
+
 def test_a_run_that_is_being_logged_is_ended_only_by_its_own_folder(shared, tmp_path):
     a, b = tmp_path / "a", tmp_path / "b"
     first = shared.renew(a)
@@ -225,6 +297,56 @@ def test_notes_and_tags_pass_to_the_next_run_once(own, lab, add):
     own.client.set_tag(first, NOTE, "x" * 8000)
     own.sync(lab.out)
     assert own.tags(add(own, lab.out))["note.earlier1"] == "x" * 8000
+
+
+def test_typed_tags_and_names_pass_on_even_where_they_look_like_ours(own, lab):
+    first = own.renew(lab.out)
+    own.client.set_tag(first, "version.paper", "2")
+    own.client.set_tag(first, "code", "see the notebook")
+    own.client.delete_tag(first, "mltoolkit.name")  # the first release had none
+    own.client.update_run(first, name="my favourite")
+    tags = own.tags(own.renew(lab.out))
+    assert (tags["version.paper"], tags["code.earlier1"]) == ("2", "see the notebook")
+    assert tags["mlflow.runName"] == "my favourite"
+    assert [run.info.run_id for run in lab.runs("s", deleted=True)] == [first]
+
+
+def cost(Y, scores):
+    return -float(np.abs(Y - (scores > 0.5)).mean())
+
+
+def test_a_users_metric_is_logged_and_charted_like_any_other(own, lab):
+    name = f"{__name__}.cost"
+    compute(lab.out, ["algorithm=mlknn", "split.folds=2", f"metrics=[{name}]"])
+    run, frames = own.client.get_run(own.sync(lab.out)), read_sweeps(lab.out, ["s"])
+    values = [cost(each.labels, each.scores) for each in frames.scores(frames.settings.index[0])]
+    assert [each.value for each in own.client.get_metric_history(run.info.run_id, f"split/{name}")] == values
+    assert run.data.metrics[name] == run.data.metrics[f"Mean/{name}"] == pytest.approx(np.mean(values))
+    assert json.loads(run.data.tags["mltoolkit.shown"])["metrics"] == [name]
+
+
+@pytest.mark.parametrize("command", [sync, ui])
+def test_a_store_of_another_mlflow_version_gets_the_step(lab, command):
+    compute(lab.out, ["algorithm=mlknn", "split.folds=2"])
+    with closing(sqlite3.connect(lab.out / "mlflow.db")) as connection, connection:
+        connection.execute("UPDATE alembic_version SET version_num = 'of_a_later_one'")
+    with pytest.raises(OSError, match=r"pip install --upgrade mlflow.*mlflow db upgrade sqlite:///"):
+        command.main([f"output_dir={lab.out}", *([f"port={free_port()}"] if command is ui else [])])
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_a_registered_model_survives_a_move(logged, lab, monkeypatch, named):
+    (run,), client = lab.runs("models"), lab.client()
+    client.create_registered_model("mine")
+    client.create_model_version("mine", f"{run.info.artifact_uri}/model", run.info.run_id)
+    moved = lab.out.rename(lab.folder.parent / "moved")
+    uri = f"sqlite:///{moved / 'mlflow.db'}"
+    if named:
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", uri)
+    sync.main([f"output_dir={moved}"])
+    location = lab.client(uri).get_model_version_download_uri("mine", "1")
+    assert location == lab.client(uri).get_model_version("mine", "1").source
+    assert import_mlflow().pyfunc.load_model(location).predict(np.zeros((2, 6))).shape == (2, 3)
 
 
 def test_every_name_gets_a_key_of_its_own_that_mlflow_accepts():

@@ -27,7 +27,7 @@ def test_a_new_store_is_whole_whatever_became_of_the_cached_one(tmp_path, monkey
     whole = cached.read_bytes()
     assert schema("copied") == built
     assert cached.read_bytes() == whole
-    cached.write_bytes(whole[:9000] + bytes(range(200)) + whole[9200:])
+    cached.write_bytes(whole[:900] + bytes(range(200)) + whole[1100:])
     assert schema("rebuilt") == built
 
 
