@@ -23,7 +23,7 @@ def main(arguments: list[str]) -> None:
     options = parse_options(Options, arguments)
     from experiments.store.frames import read
     from experiments.store.manifests import read_manifest, sweep_names
-    from experiments.tracking.database import import_mlflow, remote_uri, store_lock, tracking_uri
+    from experiments.tracking.database import remote_uri, store_lock, tracking_uri
     from experiments.tracking.tracker import Tracker
 
     output_dir = absolute(options.output_dir)
@@ -40,10 +40,10 @@ def main(arguments: list[str]) -> None:
     tracking_uri(output_dir)  # a moved folder is repaired even if it holds only models
     for name, settings in manifests.items():
         frames = read(output_dir, settings)
-        try:
-            Tracker(output_dir, name, frames.settings).sync(frames)
-        except import_mlflow().MlflowException as error:
-            raise OSError(f"MLflow was not updated: {error}") from error
+        tracker = Tracker(output_dir, name, frames.settings)
+        tracker.finish(frames, always=True)
+        if tracker.error is not None:
+            raise OSError(f"MLflow was not updated: {tracker.error}")
         print(f"{name}: {frames.settings['complete'].sum()} of {len(settings)} settings are finished")
 
 

@@ -36,20 +36,28 @@ class Tracker:
         if time.monotonic() >= self._paused_until:
             self.finish(frames)
 
-    def finish(self, frames: Frames, report: Path | None = None) -> None:
-        """Sync unless nothing has changed, and attach the folder of a `report`."""
+    def finish(self, frames: Frames, report: Path | None = None, *, always: bool = False) -> None:
+        """Sync the `frames` if anything has changed, or `always`, and attach the folder of a `report`."""
         began, last = time.monotonic(), self._output_dir / "logs" / f"tracked-{digest(self._sweep)}"
-        try:
-            # Opening MLflow takes as long as all the rest of a finished sweep's rerun.
-            if database.remote_uri() or not last.exists() or last.read_bytes() != self._state(frames):
-                self.sync(frames)
-            if report:
-                uploads.attach_report(self._output_dir, self._sweep, report, f"report of {self._sweep}")
-            write_atomically(last, b"" if database.remote_uri() else self._state(frames))
-            self.error = None
-        except Exception as error:  # MLflow is only a view, so nothing it raises may stop the work
-            # A server that stays down thus gets a tenth of the sweep's time at most.
-            self.error, self._paused_until = str(error)[:600], began + 10 * (time.monotonic() - began)
+        for pause in (0, 1):  # MLflow itself never repeats a refused request that creates something
+            time.sleep(pause)
+            try:
+                # Opening MLflow takes as long as all the rest of a finished sweep's rerun.
+                if (
+                    always
+                    or database.remote_uri()
+                    or not last.exists()
+                    or last.read_bytes() != self._state(frames)
+                ):
+                    self._sync(frames)
+                if report:
+                    uploads.attach_report(self._output_dir, self._sweep, report, f"report of {self._sweep}")
+                write_atomically(last, b"" if database.remote_uri() else self._state(frames))
+                self.error = None
+                break
+            except Exception as error:  # MLflow is only a view, so nothing it raises may stop the work
+                # A server that stays down thus gets a tenth of the sweep's time at most.
+                self.error, self._paused_until = str(error)[:600], began + 10 * (time.monotonic() - began)
 
     def _state(self, frames: Frames) -> bytes:
         """A hash of what a sync to the folder's own store depends on. SQLite's header counts its writes."""
@@ -59,7 +67,7 @@ class Tracker:
         ]
         return digest([content.fingerprints(frames), self._labelling, store]).encode()
 
-    def sync(self, frames: Frames) -> None:
+    def _sync(self, frames: Frames) -> None:
         """Make this folder's runs match `frames`. It can be cut off anywhere, and then be repeated."""
         # Reading all runs for each setting that ends would take quadratic time.
         only = frames.settings.index[0] if self._has_views and len(frames.settings) == 1 else None

@@ -67,7 +67,7 @@ def test_stored_warnings_are_shown_once_with_their_settings(tmp_path, monkeypatc
         return fit(self, X, Y)
 
     monkeypatch.setattr(MLkNN, "fit", complaining)
-    monkeypatch.setattr("experiments.tracking.tracker.Tracker.sync", lambda *arguments: None)
+    monkeypatch.setattr("experiments.tracking.tracker.Tracker._sync", lambda *arguments: None)
     arguments = [*SWEEP, "algorithm.k=3,4,5"]
     compute(tmp_path, arguments)
     assert Study(compose_sweep([*arguments, f"output_dir={tmp_path}"])).run() == 0

@@ -154,12 +154,12 @@ def test_a_shared_store_loses_no_run_and_later_notes_on_a_superseded_one_pass_on
 
 @pytest.fixture
 def gateway(server, monkeypatch):
-    """Stands before the server, and answers 503 to each request for which its `refuses()` is true."""
+    """Stands before the server, and answers 503 to each request whose path it `refuses`."""
 
     class Forward(BaseHTTPRequestHandler):
         def forward(self):
             body, status, answer = self.rfile.read(int(self.headers.get("Content-Length", 0))), 503, b""
-            if not gateway.refuses():
+            if not gateway.refuses(self.path):
                 with closing(HTTPConnection(server.removeprefix("http://"))) as connection:
                     connection.request(self.command, self.path, body, dict(self.headers))
                     response = connection.getresponse()
@@ -179,19 +179,21 @@ def gateway(server, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("outage", [False, True])
-def test_a_503_does_not_end_the_tracking_of_a_sweep(gateway, server, tmp_path, outage):
+@pytest.mark.parametrize(
+    ("path", "times"), [("experiments/create", 1), ("runs/create", 1), ("details.json", 1), ("log-batch", 4)]
+)
+def test_a_503_does_not_end_the_tracking_of_a_sweep(gateway, server, tmp_path, path, times):
     sweep, requests = Sweep(tmp_path.name, server), itertools.count()
     compute(tmp_path, ["algorithm=mlknn", "algorithm.k=3,4", "split.folds=2"], sweep=sweep.name)
     frames = read_sweeps(tmp_path, [sweep.name])
     tracker = Tracker(tmp_path, sweep.name, frames.settings)
-    # Either every request is refused once, or the server goes away in the middle of the first run.
-    gateway.refuses = lambda: 5 <= next(requests) < 8 if outage else next(requests) % 2 == 0
+    gateway.refuses = lambda asked: asked.endswith(path) and next(requests) < times
     for key in frames.settings.index:
         tracker.update(frames.only([key]))
-        assert bool(tracker.error) == outage
+        assert bool(tracker.error) == (times > 1)  # a longer outage is made up for at the end
     tracker.finish(frames)
     assert tracker.error is None
+    assert next(requests) > times
     runs = [sweep.client.get_run(run) for run in sweep.live()]
     assert sorted((run.data.params["algorithm.k"], run.info.status) for run in runs) == [
         ("3", "FINISHED"),
@@ -312,7 +314,7 @@ def test_typed_tags_and_names_pass_on_even_where_they_look_like_ours(own, lab):
 
 
 def cost(Y, scores):
-    return -float(np.abs(Y - (scores > 0.5)).mean())
+    return -float(np.mean((scores > 0.5) != Y))
 
 
 def test_a_users_metric_is_logged_and_charted_like_any_other(own, lab):
