@@ -95,7 +95,7 @@ def _facts(data: Any) -> dict[str, Any]:
     import numpy as np
     from scipy import sparse
 
-    from experiments.store.settings import DataFacts
+    from experiments.store.entries import DataFacts
 
     facts, counts = DataFacts.of(data, {}), data.Y.sum(axis=0)
     n, is_sparse = facts.rows, sparse.issparse(data.X)

@@ -2,30 +2,54 @@
 
 import os
 import sys
+from contextlib import closing
 
-from experiments.config.cli import run_command
-from experiments.config.composing import compose_sweep
-from experiments.config.showing import asks_to_show, show
+from experiments.config.cli import absolute, run_command
+from experiments.config.compose import compose
+from experiments.config.setting import Setting
+from experiments.config.showing import asks_to_show, show_config
 
 
 def main(arguments: list[str]) -> int:
     if asks_to_show(arguments):
-        show(arguments)
+        show_config(arguments)
         return 0
     try:
-        sweep = compose_sweep(arguments)
-        if sweep.configs[0].debug:
-            os.environ["HYDRA_FULL_ERROR"] = "1"  # or run_command would cut a ValueError down to its message
-        from experiments.execution.study import Study  # the numerical stack, which --help does without
-
-        study = Study(sweep)
-        if sweep.configs[0].dry_run:
-            study.list_jobs()
-            return 0
-        return study.run()
+        return run(compose(arguments))
     except KeyboardInterrupt:
         print("\nStopped. Finished splits are stored: run the same command again to go on.", file=sys.stderr)
         return 130
+
+
+def run(settings: list[Setting]) -> int:
+    """Return the exit code: 1 if any job failed."""
+    # --help does without the numerical stack, and hydra.job.env_set must come before it.
+    from experiments.execution.choosing import executor_for
+    from experiments.execution.monitor import Monitor
+    from experiments.execution.summary import show, show_plan
+    from experiments.execution.worker import run_job
+    from experiments.planning.jobs import missing
+    from experiments.store.frames import read
+    from experiments.store.manifests import Store
+
+    options = settings[0]  # all settings agree on how they are run
+    if options["debug"]:
+        os.environ["HYDRA_FULL_ERROR"] = "1"  # or run_command would cut a ValueError down to its message
+    store = Store(absolute(options["output_dir"]), options.sweep_name)
+
+    jobs = missing(settings, store)
+    show_plan(store, jobs, in_full=options["dry_run"])
+    if options["dry_run"]:
+        return 0
+    monitor = Monitor(store, jobs)
+    if jobs:
+        executor = executor_for(options["hydra.launcher"], store.folder, store.sweep, options["debug"])
+        with monitor.running(), closing(executor.map(run_job, jobs, monitor.watch)) as outcomes:
+            for outcome in outcomes:
+                monitor.note(outcome)
+    frames = read(store.folder, store.entries, sweep=store.sweep)
+    show(frames, monitor)
+    return 1 if monitor.failed else 0
 
 
 if __name__ == "__main__":

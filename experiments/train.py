@@ -1,21 +1,32 @@
-"""python -m experiments.train model=FILE dataset=... algorithm=... [trusted=...] [any key of experiments.run]
+"""python -m experiments.train model=FILE dataset=... algorithm=... [trusted=...] [keys of experiments.run]
 
 Fits the preprocessing and the estimator on all rows (with dataset.test_path, on the training file's), saves
 them as FILE, and logs the model to MLflow. A selector is followed by its protocol's classifier. With
 protocol=tuning, the parameters are first chosen on those rows. trusted=MODULE.CLASS,... names the
 classes of your own that the model may hold."""
 
+import logging
 import sys
 import zipfile
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from experiments.config.cli import absolute, check_not_input, class_names, command, run_command, unquoted
-from experiments.config.composing import compose_sweep
+from experiments.config.compose import compose
 from experiments.config.hashing import digest
-from experiments.config.schema import Resolved
+from experiments.config.setting import Setting, within
+
+_OF_A_SWEEP = (
+    "split",
+    "metrics",
+    "report",
+    "dry_run",
+    "force",
+    "reuse_stale",
+    "split_jobs",
+    "hydra.launcher",
+)
 
 
 def main(arguments: list[str]) -> None:
@@ -27,17 +38,20 @@ def main(arguments: list[str]) -> None:
         raise ValueError("give model=FILE, once; see --help")
     trusting = [word for word in arguments if word.lstrip("+").startswith("trusted=")]
     trusted = [name for word in trusting for name in class_names(unquoted(word.partition("=")[2]))]
-    sweep = compose_sweep([word for word in arguments if word not in named + trusting])
-    if len(sweep.configs) != 1:
-        raise ValueError(f"these arguments make {len(sweep.configs)} settings, but a model is one")
-    _train(sweep.configs[0], absolute(unquoted(named[0].partition("=")[2])), trusted)
+    for key, _, text in (word.lstrip("+").partition("=") for word in arguments):
+        if within(key.replace("/", "."), *_OF_A_SWEEP) and text != "false":
+            raise ValueError(f"{key} is for experiments.run, and would have no effect on training a model")
+    settings = compose([word for word in arguments if word not in named + trusting])
+    if len(settings) != 1:
+        raise ValueError(f"these arguments make {len(settings)} settings, but a model is one")
+    _train(settings[0], absolute(unquoted(named[0].partition("=")[2])), trusted)
 
 
-def _train(config: Resolved, path: Path, trusted: list[str]) -> None:
+def _train(setting: Setting, path: Path, trusted: list[str]) -> None:
     from scipy import sparse
 
-    from experiments.planning.plan import report_missing
-    from experiments.planning.setting import Setting
+    from experiments.planning.components import Components
+    from experiments.planning.jobs import data_notices
     from experiments.tracking.uploads import log_model
     from mltoolkit import save
     from mltoolkit.core.files import check_writable
@@ -47,26 +61,27 @@ def _train(config: Resolved, path: Path, trusted: list[str]) -> None:
     from mltoolkit.models.named import NamedModel
     from mltoolkit.models.storage import check_savable
 
-    setting, output_dir = Setting(config), absolute(config.output_dir)
-    pipeline = _pipeline(setting)
+    built, output_dir = Components(setting), absolute(setting["output_dir"])
+    pipeline = _pipeline(built)
     check_savable(pipeline, trusted)
-    files = [setting.source["name_or_path"], setting.source["test_path"]]
-    files += map(str, label_files(setting.source["labels"], None))
+    files = [built.source["name_or_path"], built.source["test_path"]]
+    files += map(str, label_files(built.source["labels"], None))
     check_not_input(path, *files)
     if path.exists() and path.stat().st_size and not _is_model(path):
         raise ValueError(
             f"{path} is no model and would be overwritten; name another `model`, or delete the file"
         )
     check_writable(path.parent)
-    data = setting.dataset
-    report_missing(data, setting.dataset_name)
+    data = built.dataset
+    for notice in data_notices(built):
+        logging.getLogger(__name__).warning("%s: %s", setting.dataset_name, notice)
     if data.text:
-        check_savable(as_kept(setting.vectorizer), trusted)
-    rows = slice(data.n_train if setting.source["test_path"] else None)
+        check_savable(as_kept(built.vectorizer), trusted)
+    rows = slice(data.n_train if built.source["test_path"] else None)
     is_sparse = sparse.issparse(data.X) or bool(data.text)
     try:
         with hinting_at_dense(is_sparse and "densifier" not in pipeline.named_steps):
-            model = NamedModel.trained(pipeline, data, rows, setting.vectorizer)
+            model = NamedModel.trained(pipeline, data, rows, built.vectorizer)
     except Exception as error:
         if HINT not in getattr(error, "__notes__", ()):
             raise
@@ -78,11 +93,11 @@ def _train(config: Resolved, path: Path, trusted: list[str]) -> None:
         print("Tuning chose", ", ".join(f"{key}={value}" for key, value in chosen.items()))
     params = {
         "dataset": setting.dataset_name,
-        "algorithm": config.choices["algorithm"],
+        "algorithm": setting["choices.algorithm"],
         "data_checksum": data.checksum,
     }
     try:
-        print(f"In MLflow: {log_model(output_dir, path, list(data.label_names), params, asdict(config))}")
+        print(f"In MLflow: {log_model(output_dir, path, list(data.label_names), params, setting.config)}")
     except Exception as error:  # the file stands without MLflow
         print(f"It was not logged to MLflow: {str(error)[:300]}", file=sys.stderr)
     words = [f"model={path}", "input=FILE", "output=FILE", *[f"trusted={','.join(trusted)}"] * bool(trusted)]
@@ -95,13 +110,13 @@ def _is_model(path: Path) -> bool:
     return False
 
 
-def _pipeline(setting: Any) -> Any:
+def _pipeline(built: Any) -> Any:
     from sklearn.pipeline import make_pipeline
 
     from mltoolkit import Preprocessor, Tuned
     from mltoolkit.evaluation._dense import Densifier
 
-    estimator, protocol = setting.estimator, setting.protocol
+    estimator, protocol = built.estimator, built.protocol
     plain = {"pca": None, "missing": 0, "noise": 0, "train_share": 1, "n_features": None}
     if changed := [key for key, value in plain.items() if getattr(protocol, key, value) != value]:
         hint = "; set its size as algorithm.n_features" if "n_features" in changed else ""
@@ -117,9 +132,9 @@ def _pipeline(setting: Any) -> Any:
             budget=protocol.budget,
             split=protocol.inner_split,
             classifier=judge,
-            random_state=setting.config.seed,
+            random_state=built.setting["seed"],
         )
-    steps = [Preprocessor(setting.config.dataset.scaling), estimator, *([] if judge is None else [judge])]
+    steps = [Preprocessor(built.setting["dataset.scaling"]), estimator, *([] if judge is None else [judge])]
     if getattr(protocol, "dense", False):
         steps.insert(1, Densifier())
     return make_pipeline(*steps)

@@ -13,11 +13,11 @@ from urllib.request import urlopen
 
 import numpy as np
 
-from experiments.config.composing import compose_sweep
+from experiments.config.compose import compose
 from experiments.execution.worker import evaluate
-from experiments.planning.plan import plan
-from experiments.planning.setting import Setting
-from experiments.store.manifests import update_manifest
+from experiments.planning.components import Components
+from experiments.planning.jobs import missing
+from experiments.store.manifests import Store
 from experiments.store.result_files import write_result
 from experiments.tracking.database import import_mlflow, tracking_uri
 
@@ -118,16 +118,22 @@ class Lab:
         return states
 
 
+def plan(settings, folder):
+    """The manifest's entries for these settings."""
+    missing(settings, store := Store(folder, "s"))
+    return store.entries
+
+
 def compute(folder, arguments, skip=lambda setting, split: False, sweep="s"):
     """What a run stores, made in this process. Returns the number of splits that were missing."""
-    planned = plan(compose_sweep([*arguments, f"output_dir={folder}"]).configs, folder)
-    for each in planned:
-        setting = Setting(each.setting.config)
-        for number, split in enumerate(setting.splits()):
-            if number in each.missing and not skip(each.setting, number):
-                write_result(folder / each.setting.results[number], evaluate(setting, split, each.code))
-    update_manifest(folder, sweep, [each.setting for each in planned])
-    return sum(len(each.missing) for each in planned)
+    jobs = missing(compose([*arguments, f"output_dir={folder}"]), store := Store(folder, sweep))
+    store.save()
+    for job in jobs:
+        built = Components(job.entry.setting)
+        for number, (split, path) in enumerate(zip(built.splits(), job.entry.results, strict=True)):
+            if folder / path in job.missing and not skip(job.entry, number):
+                write_result(folder / path, evaluate(built, split, job.code))
+    return sum(len(job.missing) for job in jobs)
 
 
 def finish(process, code=0):

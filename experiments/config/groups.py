@@ -1,8 +1,7 @@
-"""Hydra's composition of the config groups, and its cache."""
+"""Hydra's composition of the config groups."""
 
-import inspect
-import json
-from contextlib import suppress
+import copy
+import re
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +11,9 @@ from hydra.core.config_store import ConfigStore
 from omegaconf import DictConfig, OmegaConf
 
 from experiments.config.cli import absolute, unknown
-from experiments.config.hashing import digest
-from experiments.config.overrides import CommandLine, as_override
-from experiments.config.schema import GROUPS, Config
-from experiments.config.trees import leaves
+from experiments.config.overrides import CommandLine, as_override, axis_values, data_files, is_file_name
+from experiments.config.schema import GROUPS, TUNING, Config
+from experiments.config.setting import DEFAULTS, Tree, leaves, lookup
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf" / "config.yaml").exists() else _PACKAGE.parent / "conf"
@@ -23,96 +21,99 @@ CONF = _PACKAGE / "conf" if (_PACKAGE / "conf" / "config.yaml").exists() else _P
 ConfigStore.instance().store("schema", Config)
 
 
-class Composer:
-    def __init__(self, line: CommandLine) -> None:
-        search_path = [*([f"file://{line.config_dir}"] if line.config_dir else []), *line.search_path]
-        own = [absolute(each.removeprefix("file://")) for each in search_path if not each.startswith("pkg:")]
-        for folder in own:
-            _refuse_shadowed(folder)
-        self.folders, self.has_own_configs = [CONF, *own], bool(search_path)
-        self.fixed = list(line.fixed)
-        if search_path:
-            self.fixed.append(f"hydra.searchpath={as_override(search_path)}")
-        self.sweep = line.values.pop("sweep", None)
-        if self.sweep is not None:
-            self.fixed.append(f"+sweep={self.option('sweep', self.sweep)}")
+class Groups:
+    """The options that a command line can choose from, and the config of any choice among them."""
 
-    def files(self, group: str) -> list[Path]:
-        return sorted(path for folder in self.folders for path in (folder / group).glob("*.yaml"))
+    def __init__(self, line: CommandLine) -> None:
+        search_path = [*(f"file://{folder}" for folder in line.config_dirs), *line.search_path]
+        own = [absolute(each.removeprefix("file://")) for each in search_path if not each.startswith("pkg:")]
+        self.folders, self.has_own = [CONF, *own], bool(search_path)
+        for shipped in CONF.glob("*/*.yaml"):
+            for twin in (folder / shipped.relative_to(CONF) for folder in own):
+                if twin.exists() and twin.read_bytes() != shipped.read_bytes():  # Hydra would ignore it
+                    raise ValueError(f"{twin} is named like a config that comes with the toolkit; rename it")
+        name = line.values.get("experiment")
+        if name in self.files("experiment") and not {"experiment"} & {*line.added, *line.presets}:
+            raise ValueError(f"write +experiment={name} to use that file, or ++experiment={name} for a name")
+        self.overrides = [*line.hydra, *[f"hydra.searchpath={as_override(search_path)}"] * self.has_own]
+        self.overrides += [f"+{group}='{self.option(group, name)}'" for group, name in line.presets.items()]
+        for path in (self.files(group)[name] for group, name in line.presets.items()):
+            keys = set(yaml.safe_load(text := path.read_bytes()) or ()) - {"defaults"}
+            if keys and not re.search(rb"#\s*@package\W+_global_", text):
+                raise ValueError(f"{path} must begin with the line `# @package _global_`")
+        typed = {group: self.axis(group, line.values[group])[0] for group in GROUPS if group in line.values}
+        self._first = {group: "file" if is_file_name(name) else name for group, name in typed.items()}
+        self._plain: dict[str, Tree] = {}
+        self.base = self._compose({})
+
+    def files(self, group: str) -> dict[str, Path]:
+        return {path.stem: path for folder in self.folders for path in (folder / group).glob("*.yaml")}
 
     def option(self, group: str, name: Any) -> str:
-        options = {path.stem for path in self.files(group)}
-        if str(name) not in options:
-            raise unknown(group, str(name), options)
+        if str(name) not in self.files(group):
+            hint = " experiment=NAME, without the +, names the sweep." * (group == "experiment")
+            raise ValueError(f"{unknown(group, str(name), self.files(group))}{hint}")
         return str(name)
 
-    def changed_groups(self, choices: dict[str, str]) -> list[str]:
-        """Those whose option is not the default, whoever chose it."""
-        defaults = yaml.safe_load((CONF / "config.yaml").read_bytes())["defaults"]
-        return [group for group in GROUPS if {group: choices[group]} not in defaults]
+    def axis(self, key: str, text: str) -> list[Any]:
+        """The values of `key=text`. Those of a group are its options, or the paths of data sets."""
+        files = data_files(text) if key == "dataset" else []
+        values = files or axis_values(key, text, self.files(key) if key in GROUPS else ())
+        if not values:
+            raise ValueError(f"{key} has no values to sweep")
+        if key in GROUPS:
+            return [each if files and is_file_name(each) else self.option(key, each) for each in values]
+        if len(values) > 1 and key in {*Config.__annotations__} - {"seed"}:
+            raise ValueError(f"{key} cannot be swept; write a list as [a,b]")
+        return values
 
-    def overrides(self, choices: dict[str, str]) -> list[str]:
-        return [*self.fixed, *(f"{group}='{name}'" for group, name in choices.items())]
+    def config(self, choices: dict[str, str]) -> Tree:
+        """Not yet resolved, and with the option of every group as `choices`.
 
-    def compose(self, choices: dict[str, str]) -> DictConfig:
-        return hydra.compose("config", self.overrides(choices), return_hydra_config=True)
+        Hydra takes a tenth of a second per config, so it composes each option once and not each combination,
+        unless an option's file reaches beyond its group.
+        """
+        base = self._config({})
+        changed = {group: name for group, name in choices.items() if name != base["choices"][group]}
+        alone = {group: self._config({group: name}) for group, name in changed.items()}
+        if any(alone[group][key] != base[key] for group in alone for key in base.keys() - {group, "choices"}):
+            return copy.deepcopy(self._config(choices))
+        parts = {group: config[group] for group, config in alone.items()}
+        return copy.deepcopy(base | parts | {"choices": base["choices"] | changed})
 
-    def body(self) -> dict[str, Any]:
-        """What a user's sweep file sets in the groups, outside its axes: all that is left without them."""
-        if self.sweep is None or not self.has_own_configs:
+    def preset_keys(self) -> Tree:
+        """What a user's `+sweep=` or `+experiment=` sets in the groups: all that is left without them."""
+        if not self.has_own or not any(
+            word.startswith(("+sweep=", "+experiment=")) for word in self.overrides
+        ):
             return {}
-        without = [f"~{group}" for group in GROUPS]
-        left: Any = OmegaConf.to_container(hydra.compose("config", [*self.fixed, *without]))
-        empty: Any = OmegaConf.to_container(OmegaConf.structured(Config))
-        found, unset = (leaves({group: tree[group] for group in GROUPS}) for tree in (left, empty))
-        return {key: value for key, value in found.items() if (key, value) not in unset.items()}
-
-
-class ComposedCache:
-    """Hydra takes a tenth of a second per job, which would be most of the time of a finished sweep."""
-
-    def __init__(self, composer: Composer, output_dir: Path) -> None:
-        files = sorted(
-            path for folder in composer.folders for path in folder.rglob("*.yaml") if _is_config(path)
+        left: Any = OmegaConf.to_container(
+            hydra.compose("config", self.overrides + [f"~{g}" for g in GROUPS])
         )
-        sources = [
-            (str(path), path.read_text("utf-8", "replace"))
-            for path in [*files, Path(inspect.getfile(Config))]
-        ]
-        self.composer = composer
-        self.path = output_dir / "cache" / f"{digest([composer.fixed, sources])}.json"
-        self.entries: dict[str, Any] = {}
-        with suppress(OSError, ValueError):
-            self.entries = json.loads(self.path.read_bytes())
-        self.stored = len(self.entries)
+        found = leaves({group: left[group] for group in GROUPS})
+        return {key: value for key, value in found.items() if (key, value) not in DEFAULTS.items()}
 
-    def get(self, choices: dict[str, str]) -> tuple[dict[str, Any], dict[str, str]]:
-        """The config, not yet resolved, and the option of every group."""
-        key = json.dumps(choices, sort_keys=True)
-        if key not in self.entries:
-            config = self.composer.compose(choices)
-            names = {group: config.hydra.runtime.choices[group] for group in GROUPS}
-            plain: Any = OmegaConf.to_container(config)
-            del plain["hydra"]
-            self.entries[key] = [plain, names]
-        return self.entries[key]
+    def _compose(self, choices: dict[str, str]) -> DictConfig:
+        words = [f"{group}='{name}'" for group, name in (self._first | choices).items()]
+        return hydra.compose("config", self.overrides + words, return_hydra_config=True)
 
-    def save(self) -> None:
-        if len(self.entries) > max(self.stored, 4):
-            from mltoolkit.core.files import write_atomically  # --help does without the numerical stack
+    def _config(self, choices: dict[str, str]) -> Tree:
+        if repr(choices) not in self._plain:
+            composed = self._compose(choices) if choices else self.base
+            config: Any = OmegaConf.to_container(composed)
+            options = config.pop("hydra")["runtime"]["choices"]
+            if isinstance(grid := lookup(config, f"{TUNING}.grid"), dict):
+                for name in self._fixed(f"algorithm/{options['algorithm']}", set()):
+                    grid.pop(name, None)
+            self._plain[repr(choices)] = config | {"choices": {group: options[group] for group in GROUPS}}
+        return self._plain[repr(choices)]
 
-            with suppress(OSError):
-                write_atomically(self.path, json.dumps(self.entries).encode())
-
-
-def _is_config(path: Path) -> bool:
-    """A user's config folder may hold their `output_dir` too, whose YAML files change with every run."""
-    return not {"logs", "mlartifacts"} & set(path.parts[-6:-1]) or path.parent.name in (*GROUPS, "sweep")
-
-
-def _refuse_shadowed(folder: Path) -> None:
-    """Hydra would silently prefer the shipped file."""
-    for shipped in CONF.glob("*/*.yaml"):
-        own = folder / shipped.relative_to(CONF)
-        if own.exists() and own.read_bytes() != shipped.read_bytes():
-            raise ValueError(f"{own} is named like a config that comes with the toolkit; rename it")
+    def _fixed(self, name: str, before: set[str]) -> set[str]:
+        """The parameters that an algorithm's files set, unless the same file or a later one tunes them."""
+        paths = [folder / f"{name.removesuffix('.yaml')}.yaml" for folder in self.folders]
+        body = next((yaml.safe_load(path.read_bytes()) for path in paths if path.exists()), None) or {}
+        for parent in (each.partition("@")[0] for each in body.get("defaults", ()) if isinstance(each, str)):
+            before = self._fixed((Path("/", name).parent / parent).as_posix().lstrip("/"), before)
+        own = {key.removeprefix("algorithm.") for key in leaves(body)}  # the package may be _global_
+        tuned = {key.removeprefix("_tuning_.grid.") for key in own if key.startswith("_tuning_.grid.")}
+        return (before | {key.replace(".", "__") for key in own}) - tuned

@@ -11,7 +11,7 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, read_write
 
-from experiments.config.trees import leaves, within
+from experiments.config.setting import leaves, within
 
 _HONOURED = ("sweeper.params", "searchpath", "job.env_set", "job.env_copy", "help", "hydra_help")
 _FILLED_BY_HYDRA = ("runtime", "overrides", "job.override_dirname")
@@ -36,7 +36,7 @@ _VARYING = re.compile(r"\$\{(?!oc\.env:|now:|hydra[:.]runtime\.cwd)")
 
 
 @contextmanager
-def hydra_resolver(base: DictConfig) -> Iterator[None]:
+def resolver(base: DictConfig) -> Iterator[None]:
     """Make `${hydra:…}` work, which Hydra does only inside a job of its own."""
     holder = HydraConfig.instance()
     before = holder.cfg
@@ -54,38 +54,34 @@ def set_choices(choices: dict[str, str]) -> None:
         node.update(choices)
 
 
-def apply_settings(base: DictConfig) -> None:
+def refuse_ignored(base: DictConfig) -> None:
     """Go through all that differs from Hydra's defaults."""
-    given, defaults = _settings(base), _settings(hydra.compose("config", return_hydra_config=True))
+    both: list[Any] = [base.hydra, hydra.compose("config", return_hydra_config=True).hydra]
+    given, defaults = (leaves(OmegaConf.to_container(each)) for each in both)  # type: ignore[arg-type]
     if given.get("sweeper._target_") != defaults["sweeper._target_"]:
         raise ValueError(
             f"the sweeper {given.get('sweeper._target_')} would not be used, as every point of the axes "
             "is run. List the values, as in seed=0,1, or let protocol=tuning choose on the training rows"
         )
-    basic = base.hydra.runtime.choices["hydra/launcher"] == "basic"
-    silent = [*_HONOURED, *_FILLED_BY_HYDRA, *([] if basic else ["launcher"])]
+    has_launcher = base.hydra.runtime.choices["hydra/launcher"] != "basic"
     changed = [
         key
         for key, value in given.items()
-        if (key, value) not in [*defaults.items(), *_AS_WE_DO.items()] and not within(key, *silent)
+        if (key, value) not in [*defaults.items(), *_AS_WE_DO.items()]
+        and not within(key, *_HONOURED, *_FILLED_BY_HYDRA, *["launcher"] * has_launcher)
     ]
-    names = {next((name for name in _INSTEAD if within(key, name)), key): key for key in changed}
-    for name, key in names.items():
+    for key in changed:
+        name = next((name for name in _INSTEAD if within(key, name)), key)
         alone = sum(within(each, name) for each in changed) == 1
         instead = _INSTEAD.get(name, "only the launcher, the axes and job.env_set are taken from hydra.*")
         raise ValueError(f"hydra.{key if alone else name} would have no effect: {instead}")
-    _set_environment(base.hydra.job.env_set)
 
 
-def _settings(config: DictConfig) -> dict[str, Any]:
-    plain: Any = OmegaConf.to_container(config.hydra)
-    return leaves(plain)
-
-
-def _set_environment(variables: DictConfig) -> None:
-    """The workers inherit this process's, and so have it before they import anything."""
-    written: Any = OmegaConf.to_container(variables)
+def set_environment(base: DictConfig) -> dict[str, str]:
+    """Apply and return `job.env_set`. Workers inherit it, and so have it before they import anything."""
+    written: Any = OmegaConf.to_container(base.hydra.job.env_set)
     for name, text in written.items():
         if _VARYING.search(str(text)):
             raise ValueError(f"hydra.job.env_set.{name} is set once for all jobs, so it cannot be {text}")
-    os.environ.update({str(name): str(value) for name, value in variables.items()})
+    os.environ.update(variables := {str(name): str(value) for name, value in base.hydra.job.env_set.items()})
+    return variables

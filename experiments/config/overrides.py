@@ -2,23 +2,23 @@
 
 import os
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 import yaml
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Quote, QuotedString, Transformer
+from hydra.core.override_parser.types import Glob, Quote, QuotedString, Transformer
 from hydra.errors import HydraException
 
 from experiments.config.cli import absolute, unquoted, words
 from experiments.config.literals import read_literal
-from experiments.config.schema import GROUPS, Config
+from experiments.config.schema import GROUPS, PATHS, Config
 
-PATHS = {"output_dir", "data_dir", "dataset.path", "dataset.test_path"}
-"""Taken as typed: the grammar would split them at commas and refuse accents."""
-_MARKS = {"dataset.separator", "dataset.decimal", "dataset.tag_separator"}
-"""Taken as typed too: a comma is the value, and no sweep."""
+_AS_TYPED = {*PATHS, "dataset.separator", "dataset.decimal", "dataset.tag_separator", "note"}
+"""The grammar would split these at commas and refuse accents."""
 
 SHORT = {"learner": "algorithm.learner"}
 """Keys that stand for longer ones."""
@@ -26,20 +26,20 @@ SHORT = {"learner": "algorithm.learner"}
 _PLAIN_DOLLAR = re.compile(rf"\$\{{(?!(hydra|now|oc\.\w+):|({'|'.join(Config.__annotations__)})[.}}])")
 """In a path, `${` is text unless a resolver or a key of the config follows."""
 
-Axes = dict[str, list[Any]]
-
 
 @dataclass
 class CommandLine:
-    config_dir: Path | None = None
-    fixed: list[str] = field(default_factory=list)
-    """Overrides that Hydra applies as they stand: its own settings."""
+    """`hydra` holds the overrides of Hydra's own settings, and `added` the keys of `values` with a `+`."""
+
+    config_dirs: list[Path] = field(default_factory=list)
+    hydra: list[str] = field(default_factory=list)
     search_path: list[str] = field(default_factory=list)
     values: dict[str, str] = field(default_factory=dict)
     added: set[str] = field(default_factory=set)
-    """The keys of `values` that were written with a `+`."""
-    removed: dict[str, str | None] = field(default_factory=dict)
-    """`~key`, and `~key=value` with its value."""
+    removed: dict[str, list[Any]] = field(default_factory=dict)
+    """`~key`, and `~key=value` with its values."""
+    presets: dict[str, str] = field(default_factory=dict)
+    """The files of overrides: `+sweep=NAME` and `+experiment=NAME`."""
 
     @classmethod
     def of(cls, arguments: list[str]) -> Self:
@@ -47,32 +47,33 @@ class CommandLine:
         for word in rest:
             key, equals, text = word.partition("=")
             if key in ("--config-dir", "-cd"):
-                line.config_dir = absolute(text if equals else next(rest, ""))
-                if not line.config_dir.is_dir():
-                    raise ValueError(f"--config-dir: there is no folder {line.config_dir}")
+                line.config_dirs.append(absolute(text if equals else next(rest, "")))
+                if not line.config_dirs[-1].is_dir():
+                    raise ValueError(f"--config-dir: there is no folder {line.config_dirs[-1]}")
             elif word in ("-m", "--multirun"):
                 continue  # every command line may sweep
             elif key.lstrip("+") == "hydra.searchpath":
-                entries = axis_values("hydra.searchpath", text, OverridesParser.create())[0]
+                entries = axis_values("hydra.searchpath", text)[0]
                 line.search_path = entries if isinstance(entries, list) else [entries]
             elif re.match(r"[+~]*hydra[./]", key):
-                line.fixed.append(word)
+                line.hydra.append(word)
             elif key.startswith("~") and key[1:] in GROUPS:
                 raise ValueError(f"the group {key[1:]} cannot be removed; choose another option")
             elif key.startswith("~"):
-                line.removed[full_key(key[1:])] = text if equals else None
+                line.removed[full_key(key[1:])] = axis_values(key[1:], text) if equals else []
+            elif equals and (key.lstrip("+") == "sweep" or key == "+experiment"):
+                if line.presets.setdefault(key.lstrip("+"), unquoted(text)) != unquoted(text):
+                    raise ValueError(f"{key} is given twice, but a command takes one")
             elif equals and not key.startswith("-"):
-                name = full_key(key.lstrip("+"))
-                line.values[name] = text
-                if key.startswith("+"):
-                    line.added.add(name)
+                line.values[full_key(key)] = text
+                line.added |= {full_key(key)} if key.startswith("+") else set()
             else:
                 raise ValueError(f"cannot read '{word}': write KEY=VALUE, or see --help")
         return line
 
 
 def full_key(key: str) -> str:
-    return SHORT.get(key, key)
+    return SHORT.get(key.lstrip("+"), key.lstrip("+"))
 
 
 def is_file_name(text: str) -> bool:
@@ -87,36 +88,31 @@ def data_files(text: str) -> list[str]:
     return [_PLAIN_DOLLAR.sub(r"\\${", each) for each in items] if any(map(is_file_name, items)) else []
 
 
-def axis_values(key: str, text: str, parser: OverridesParser) -> list[Any]:
+def axis_values(key: str, text: str, options: Iterable[str] = ()) -> list[Any]:
     """The values that `key=text` stands for: one, or those of `a,b`, `range(…)` or `glob(…)`."""
-    if key in PATHS | _MARKS or key == "note" or key.startswith("tags."):
+    if key in _AS_TYPED or key.startswith("tags."):
         return [None if text == "null" else _PLAIN_DOLLAR.sub(r"\\${", unquoted(text))]
+    parse = OverridesParser.create().parse_overrides
     try:
-        override = parser.parse_overrides([f"{key}={text}"])[0]
+        (override,) = parse([f"{key}={text}"])
+        if isinstance(value := override.value(), Glob):
+            return value.filter(sorted(options))
         if not override.is_sweep_override():
-            return [override.value()]
-        values = override.sweep_iterator(Transformer.str)
-        return [parser.parse_overrides([f"{key}={value}"])[0].value() for value in list(values)]
+            return [value]
+        return [parse([f"{key}={each}"])[0].value() for each in override.sweep_iterator(Transformer.str)]
     except HydraException as error:
-        return _read_as_yaml(key, text, error)
-
-
-def _read_as_yaml(key: str, text: str, cause: Exception) -> list[Any]:
-    """Names with accents or brackets are beyond Hydra's grammar."""
-    try:
-        if re.match(r"\w+\(", text):
-            raise yaml.YAMLError
-        return read_literal(f"[{text}]")
-    except yaml.YAMLError:
-        raise ValueError(f"cannot read {key}={text}: {str(cause).splitlines()[0]}") from None
+        if not re.match(r"\w+\(", text):  # names with accents or brackets are beyond Hydra's grammar
+            with suppress(yaml.YAMLError):
+                return read_literal(f"[{text}]")
+        raise ValueError(f"cannot read {key}={text}: {str(error).splitlines()[0]}") from None
 
 
 def as_override(value: Any) -> str:
-    """`value` in Hydra's grammar."""
+    """`value` in Hydra's grammar. A plain word needs no quotes."""
     if isinstance(value, dict):
         return "{" + ",".join(f"{key}:{as_override(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
         return "[" + ",".join(map(as_override, value)) + "]"
-    if isinstance(value, str):
+    if isinstance(value, str) and not re.fullmatch(r"(?ai)(?!(null|true|false|inf|nan)$)[a-z_][\w.]*", value):
         return QuotedString(value, Quote.single).with_quotes()
     return "null" if value is None else str(value)

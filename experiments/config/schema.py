@@ -1,11 +1,9 @@
 """The keys of a run's config. conf/config.yaml holds the defaults."""
 
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 from omegaconf import MISSING
-
-from experiments.config.annotations import check_annotations
 
 GROUPS = ("dataset", "algorithm", "protocol", "split", "beta_grid", "lambda_grid")
 BUILT = ("algorithm", "protocol", "split")
@@ -16,13 +14,14 @@ TITLE = "_title_"
 """An algorithm's name in reports."""
 NOTES = {"_tuning_", TITLE}
 """Keys that say something about an algorithm. They reach neither its constructor nor its results' key."""
-
-
+PATHS = {"output_dir", "data_dir", "dataset.path", "dataset.test_path"}
 TF_IDF = {"_target_": "mltoolkit.encoders.TfIdf"}
 
 
 @dataclass
 class DatasetConfig:
+    """A key that `planning.components` does not name is passed to `load`, unless it is None."""
+
     name: str | None = None
     path: str | None = None
     test_path: str | None = None
@@ -39,11 +38,6 @@ class DatasetConfig:
     header: Any = None
     sheet: Any = None
     encoding: str | None = None
-
-    def __post_init__(self) -> None:
-        self.scaling = self.scaling or ("auto" if self.path else "none")
-        if self.groups is not None and not isinstance(self.groups, bool):
-            self.groups = str(self.groups)  # a column may be named by a number
 
 
 @dataclass
@@ -80,23 +74,3 @@ class Config:
     debug: bool = False
     note: str | None = None
     tags: dict[str, Any] = field(default_factory=dict)
-
-
-@dataclass
-class Resolved(Config):
-    """The config of one setting, with every value in place."""
-
-    choices: dict[str, str] = field(default_factory=dict)
-    """The option of each config group."""
-    declared: dict[str, list[str]] = field(default_factory=dict)
-    """The options that the sweep's file lists."""
-    arguments: list[str] = field(default_factory=list, compare=False)
-    """Those of `experiments.run` that run this setting alone."""
-
-    def __post_init__(self) -> None:
-        check_annotations(self.note, self.tags)
-
-    @classmethod
-    def of(cls, plain: dict[str, Any]) -> Self:
-        parts = {"dataset": DatasetConfig, "beta_grid": BetaGrid, "lambda_grid": LambdaGrid}
-        return cls(**plain | {name: kind(**plain[name]) for name, kind in parts.items()})

@@ -2,17 +2,17 @@
 
 import argparse
 import sys
-from dataclasses import asdict, fields
 from typing import Any
 
 import hydra
 from omegaconf import OmegaConf
 
 from experiments.config.cli import unknown
-from experiments.config.composing import CONF, Sweep, compose_sweep
-from experiments.config.overrides import CommandLine
+from experiments.config.compose import compose
+from experiments.config.groups import CONF
+from experiments.config.overrides import CommandLine, as_override
 from experiments.config.schema import Config
-from experiments.config.trees import holder, leaves
+from experiments.config.setting import Setting, lookup
 
 _AS_TYPED = {"--hydra-help", "--version", "-sc", "--shell-completion"}
 _FLAGS = {"-h", "--help", "-c", "--cfg", "-i", "--info", *_AS_TYPED}
@@ -22,7 +22,7 @@ def asks_to_show(arguments: list[str]) -> bool:
     return any(argument.partition("=")[0] in _FLAGS for argument in arguments)
 
 
-def show(arguments: list[str]) -> None:
+def show_config(arguments: list[str]) -> None:
     if _AS_TYPED & set(arguments):
         return _ask_hydra(arguments)
     parser = argparse.ArgumentParser("python -m experiments.run", add_help=False, allow_abbrev=False)
@@ -32,39 +32,54 @@ def show(arguments: list[str]) -> None:
     parser.add_argument("--package", "-p")
     parser.add_argument("--resolve", action="store_true")
     flags, rest = parser.parse_known_args(arguments)
-    line = CommandLine.of(rest)
-    if flags.help and not line.values:  # composing would import the numerical stack
+    if flags.help and not any("=" in word for word in rest):  # composing would import the numerical stack
         return _ask_hydra(arguments)
-    sweep = compose_sweep(rest)
+    settings = compose(rest)
     if flags.cfg == "job" and not flags.help:
-        return print(_settings_as_yaml(sweep, flags.package), end="")
-    if len(sweep.configs) > 1:
+        return print(_as_yaml(settings, flags.package), end="")
+    if len(settings) > 1:
         print("This shows the sweep's first setting; --cfg job shows them all.", file=sys.stderr)
     given = [
         f"--{name}" if value is True else f"--{name}={value}" for name, value in vars(flags).items() if value
     ]
-    return _ask_hydra([*given, *sweep.first_overrides])
+    return _ask_hydra([*given, *_overrides(settings[0], CommandLine.of(rest))])
 
 
-def _settings_as_yaml(sweep: Sweep, package: str | None) -> str:
+def _overrides(setting: Setting, line: CommandLine) -> list[str]:
+    """A setting as a command line that Hydra alone can compose."""
+    alone = CommandLine.of(setting["arguments"])
+    search_path = [*(f"file://{folder}" for folder in line.config_dirs), *line.search_path]
+    values = {key: lookup(setting.config, key, ...) for key in {**alone.values, **line.values}}
+    return [
+        *line.hydra,
+        f"hydra.searchpath={as_override(search_path)}",
+        *(f"+{group}='{name}'" for group, name in line.presets.items()),
+        *(f"{group}='{name}'" for group, name in setting["choices"].items()),
+        *(f"~{key}" for key in alone.removed if key in line.removed),
+        *(
+            f"++{key}={as_override(value)}"
+            for key, value in values.items()
+            if value is not ... and key not in setting["choices"]
+        ),
+    ]
+
+
+def _as_yaml(settings: list[Setting], package: str | None) -> str:
     """One document per setting. An axis that does not reach a setting does not repeat it."""
-    documents: dict[str, None] = {}
-    known: set[str] = set()
-    for config in sweep.configs:
-        plain = asdict(config)
-        shown: Any = {each.name: plain[each.name] for each in fields(Config)}
-        known |= {*shown, *leaves(shown)}
-        title = " ".join(f"{group}={name}" for group, name in config.choices.items())
-        if package not in (None, "_global_"):
-            node, name = holder(shown, str(package))
-            if not node:
-                continue
-            shown, title = node[name], f"@package {package}"
-        text = OmegaConf.to_yaml(shown) if isinstance(shown, dict | list) else f"{shown}\n"
-        documents[f"# {title}\n{text}"] = None
+    documents = []
+    for setting in settings:
+        shown: Any = {key: setting[key] for key in Config.__annotations__}
+        title = " ".join(f"{group}={name}" for group, name in setting["choices"].items())
+        if package and package != "_global_":
+            shown, title = lookup(shown, package, ...), f"@package {package}"
+        if shown is not ...:
+            documents.append(
+                f"# {title}\n"
+                + (OmegaConf.to_yaml(shown) if isinstance(shown, dict | list) else f"{shown}\n")
+            )
     if not documents:
-        raise unknown("package", str(package), known)
-    return "---\n".join(documents)
+        raise unknown("package", str(package), {*Config.__annotations__, *settings[0].values})
+    return "---\n".join(dict.fromkeys(documents))
 
 
 def _ask_hydra(arguments: list[str]) -> None:

@@ -1,1 +1,1 @@
-"""A setting, the keys of its results, and which of them are missing."""
+"""From settings to the jobs that are missing."""

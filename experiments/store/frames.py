@@ -3,18 +3,18 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 
+from experiments.store.entries import Entry, known_defaults, merged
 from experiments.store.manifests import folder_name, read_manifest, sweep_names
 from experiments.store.outdated import outdated
 from experiments.store.recipes import Defaults, Tree, flat
 from experiments.store.result_files import DamagedResultError, SplitResult, read_result
-from experiments.store.settings import StoredSetting, known_defaults, merged
 from mltoolkit.evaluation.table import split_values
 from mltoolkit.metrics import Metric, get
 
@@ -105,14 +105,14 @@ def report_folder(output_dir: Path, sweeps: Iterable[str]) -> Path:
 
 
 def read(
-    output_dir: Path, settings: list[StoredSetting], metrics: Sequence[str] | None = None, sweep: str = ""
+    output_dir: Path, settings: list[Entry], metrics: Sequence[str] | None = None, sweep: str = ""
 ) -> Frames:
     """The metrics are those given, else each setting's own."""
     known = {name: get(name) for name in metrics or _asked(settings)}
     values, curves, details = [], [], dict[str, Tree]()
     for setting in settings:
         for split, result in _stored(output_dir, setting):
-            record, names = result.record, metrics or setting.config.metrics
+            record, names = result.record, metrics or setting.setting["metrics"]
             details[setting.results[split]] = _details(result)
             left_out = {name: known[name].left_out(result.labels, None, result.predicted) for name in names}
             found = split_values({name: result.metric(name) for name in names}, record.values, record.curves)
@@ -132,7 +132,7 @@ def read(
     )
 
 
-def settings_frame(settings: Sequence[StoredSetting], details: dict[str, Tree] | None = None) -> pd.DataFrame:
+def settings_frame(settings: Sequence[Entry], details: dict[str, Tree] | None = None) -> pd.DataFrame:
     """The first of the three frames. Without the results' `details`, no split counts as finished."""
     defaults, ids = known_defaults(settings), pd.Index([each.id for each in settings], name="setting")
     rows = [_row(each, defaults[each.algorithm], details or {}) for each in settings]
@@ -142,7 +142,7 @@ def settings_frame(settings: Sequence[StoredSetting], details: dict[str, Tree] |
     return pd.concat([pd.DataFrame(rows), pd.DataFrame(typed)], axis=1).set_axis(ids)
 
 
-def _row(setting: StoredSetting, defaults: Defaults, details: dict[str, Tree]) -> Tree:
+def _row(setting: Entry, defaults: Defaults, details: dict[str, Tree]) -> Tree:
     splits = [details[path] for path in setting.results if path in details]
     return vars(setting.data) | {
         "dataset": setting.dataset,
@@ -150,8 +150,8 @@ def _row(setting: StoredSetting, defaults: Defaults, details: dict[str, Tree]) -
         "parameters": _parameters(setting, defaults),
         "recipe": setting.params(),
         "defaults": setting.defaults,
-        "config": asdict(setting.config),
-        "choices": setting.config.choices,
+        "config": setting.setting.config,
+        "choices": setting.setting["choices"],
         "results": setting.results,
         "split_keys": [Path(path).stem for path in setting.results],
         "splits": len(setting.results),
@@ -159,17 +159,19 @@ def _row(setting: StoredSetting, defaults: Defaults, details: dict[str, Tree]) -
         "complete": len(splits) == len(setting.results),
         "versions": splits[0]["versions"] if splits else {},
         "warnings": Counter(line for split in splits for line in split["warnings"]),
-        "notices": [],
+        "notices": setting.notices,
     }
 
 
-def _parameters(setting: StoredSetting, defaults: Defaults) -> Tree:
+def _parameters(setting: Entry, defaults: Defaults) -> Tree:
     """Every parameter, by its dotted key in a config."""
     recipe, source = setting.parameters(defaults), dict(setting.data.source)
     tree = {part: recipe[part] for part in ("algorithm", "protocol", "split")}
     tree["dataset"] = {"path": source.pop("name_or_path"), **source, "scaling": recipe["scaling"]}
     tree |= {key: recipe[key] for key in ("dataset.vectorizer", "seed") if key in recipe}
-    written = flat(_as_config({"algorithm": setting.config.algorithm, "protocol": setting.config.protocol}))
+    written = flat(
+        _as_config({"algorithm": setting.setting["algorithm"], "protocol": setting.setting["protocol"]})
+    )
     targets = {key: value for key, value in written.items() if key.endswith("._target_")}
     return flat(_as_config(tree)) | targets | setting.given | {"dataset.checksum": setting.data.checksum[:8]}
 
@@ -192,11 +194,11 @@ def _details(result: SplitResult) -> Tree:
     return {key: record[key] for key in kept} | shown | sizes
 
 
-def _asked(settings: list[StoredSetting]) -> list[str]:
-    return list(dict.fromkeys(name for setting in settings for name in setting.config.metrics))
+def _asked(settings: list[Entry]) -> list[str]:
+    return list(dict.fromkeys(name for setting in settings for name in setting.setting["metrics"]))
 
 
-def _stored(output_dir: Path, setting: StoredSetting) -> Iterator[tuple[int, SplitResult]]:
+def _stored(output_dir: Path, setting: Entry) -> Iterator[tuple[int, SplitResult]]:
     for split, path in enumerate(setting.results):
         try:
             yield split, read_result(output_dir / path)

@@ -10,6 +10,7 @@ from experiments.store.recipes import Tree, with_given
 
 FORMAT = 3
 
+_NEW_IN_2: Tree = {"note": None, "tags": {}, "declared": {}, "arguments": []}
 _CAPTIONS_OF_1 = {
     "beta": "The β that sLDA chose",
     "reconstruction": "Mean squared reconstruction error ↓",
@@ -43,7 +44,7 @@ def _setting_from_1(setting: Tree) -> Tree:
         key: value for key, value in config["protocol"].items() if key in {"_target_", *recipe["protocol"]}
     }
     recipe = with_given(recipe, {"algorithm": config["algorithm"], "protocol": protocol})
-    return {**setting, "recipe": recipe, "defaults": {}}
+    return {**setting, "recipe": recipe, "defaults": {}, "config": _NEW_IN_2 | config}
 
 
 RECORD: dict[int, Callable[[Tree], Tree]] = {1: _record_from_1, 2: dict}

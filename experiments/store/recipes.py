@@ -9,10 +9,13 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from experiments.config.schema import NOTES
+from experiments.config.setting import lookup
 
 Tree: TypeAlias = dict[str, Any]
 Defaults: TypeAlias = dict[str, Tree]
-"""The constructors' defaults, by the name of the class."""
+"""The constructors' defaults by the name of the class, and under `REAL` the real parameters of each class."""
+
+REAL = "_real_"
 
 WITHOUT_EFFECT = {"n_jobs", "verbose"}
 _INSTRUCTIONS = {*NOTES, "_convert_", "_recursive_"}
@@ -35,6 +38,31 @@ def completed(node: Any, defaults: Defaults) -> Any:
     gained = defaults.get(str(node.get("class")), {})
     whole = node | {key: value for key, value in gained.items() if key not in node}
     return {key: completed(value, defaults) for key, value in whole.items()}
+
+
+def comparable(recipe: Tree, defaults: Defaults) -> Tree:
+    """The completed recipe, in which 3 is 3.0 for a real parameter, also in the grid.
+
+    To many estimators 1 is a count and 1.0 a share, so those are alike only if the class states the type.
+    """
+
+    def stated(node: Any, name: str) -> bool | None:
+        """None if the parameter is not real."""
+        *outer, own = name.split("__")
+        kind = lookup(node, ".".join([*outer, "class"]))
+        return defaults.get(REAL, {}).get(str(kind), {}).get(own)
+
+    def visit(node: Any, is_stated: bool | None = None) -> Any:
+        if isinstance(node, dict):
+            owner = whole["algorithm"] if node is whole["protocol"].get("grid") else node
+            return {key: visit(item, stated(owner, key)) for key, item in node.items()}
+        if isinstance(node, list):
+            return [visit(item, is_stated) for item in node]
+        return (
+            float(node) if type(node) is int and is_stated is not None and (is_stated or node != 1) else node
+        )
+
+    return visit(whole := completed(recipe, defaults))
 
 
 def with_given(recipe: Tree, nodes: Tree) -> Tree:

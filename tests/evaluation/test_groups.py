@@ -7,16 +7,15 @@ from sklearn import model_selection
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import make_pipeline
 
-from experiments.config.composing import compose_sweep
-from experiments.planning.plan import plan
-from experiments.planning.setting import Setting
+from experiments.config.compose import compose
+from experiments.planning.components import Components
 from mltoolkit import Calibrated, IterativeStratification, MLkNN, Preprocessor, Tuned, compare
 from mltoolkit.datasets import Dataset, load
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.protocol import Classification
 from mltoolkit.evaluation.splits import Files, HoldOut, KFold, divide, splitter_for
 from mltoolkit.models.named import NamedModel
-from tests.lab import compute
+from tests.lab import compute, plan
 
 RNG = np.random.default_rng(0)
 PATIENT = RNG.permutation(np.repeat(np.arange(75), 5))
@@ -199,7 +198,7 @@ def test_the_keys_of_a_run(tmp_path):
     foreign = [*keys, "split=files", "split._target_=sklearn.model_selection.GroupKFold", "+split.n_splits=3"]
     assert compute(tmp_path, [*foreign, "dataset.groups=patient"]) == 3
     for arguments in (folds, [*foreign, "dataset.groups=patient"]):
-        for train, test in Setting(compose_sweep(arguments).configs[0]).splits():
+        for train, test in Components(compose(arguments)[0]).splits():
             assert not set(PATIENT[train]) & set(PATIENT[test])
     with pytest.raises(ValueError, match=r"needs groups.*dataset\.groups"):
         compute(tmp_path, [*foreign, "dataset.groups=false"])
@@ -211,6 +210,6 @@ def test_the_keys_of_a_run(tmp_path):
     [("KFold", 5), ("ShuffleSplit", 10), ("RepeatedStratifiedKFold", 50), ("TimeSeriesSplit", 5)],
 )
 def test_scikit_learns_splitters_are_targets(tmp_path, name, count):
-    configs = compose_sweep(["split=files", f"split._target_=sklearn.model_selection.{name}"]).configs
-    first, second = (plan(configs, tmp_path)[0].setting for _ in range(2))
+    configs = compose(["split=files", f"split._target_=sklearn.model_selection.{name}"])
+    first, second = (plan(configs, tmp_path)[0] for _ in range(2))
     assert (first.id, first.results, len(set(first.results))) == (second.id, second.results, count)

@@ -13,17 +13,17 @@ from experiments.store.source import syntax_hash
 PROBE = """
 import json, pathlib, sys
 from experiments.store import code
-from experiments.config.composing import compose_sweep
-from experiments.planning.setting import Setting
+from experiments.config.compose import compose
+from experiments.planning.components import Components
 
-settings = [Setting(job) for job in compose_sweep(["algorithm=lsdm,mlknn,mssl"]).configs]
+settings = [Components(job) for job in compose(["algorithm=lsdm,mlknn,mssl"])]
 changed = {}
 for file, text in json.loads(sys.argv[1]):
     before = [setting.code() for setting in settings]
     with pathlib.Path(file).open("a") as module:
         module.write(text)
     code._read.cache_clear()
-    changed[file] = [s.config.choices["algorithm"] for s, old in zip(settings, before) if s.code() != old]
+    changed[file] = [s.setting["choices"]["algorithm"] for s, old in zip(settings, before) if s.code() != old]
 print(json.dumps(changed))
 """
 

@@ -2,12 +2,14 @@ import re
 
 import pytest
 
-from experiments.config.composing import CONF, GROUPS, compose_sweep
+from experiments.config.compose import compose
+from experiments.config.groups import CONF
+from experiments.config.schema import GROUPS
 from experiments.naming.names import Names
-from experiments.planning.plan import plan
-from experiments.planning.setting import Setting
+from experiments.planning.components import Components
 from experiments.store.frames import settings_frame
 from mltoolkit.datasets import CATALOGUE
+from tests.lab import plan
 
 
 @pytest.fixture(autouse=True)
@@ -16,11 +18,11 @@ def elsewhere(tmp_path, monkeypatch):
 
 
 def jobs(line):
-    return compose_sweep(line.split()).configs
+    return compose(line.split())
 
 
 def entries(line, folder):
-    return [each.setting for each in plan(jobs(line), folder)]
+    return plan(jobs(line), folder)
 
 
 def options(group):
@@ -32,8 +34,8 @@ def options(group):
 def test_every_option_composes_and_builds(group):
     names = [name for name in options(group) if name != "classification"]
     extra = {"protocol": "algorithm=ldfm,random", "dataset": "dataset.path=a.csv"}.get(group, "")
-    built = [Setting(job) for job in jobs(f"{group}={','.join(names)} {extra}")]
-    assert {setting.config.choices[group] for setting in built} == set(names)
+    built = [Components(job) for job in jobs(f"{group}={','.join(names)} {extra}")]
+    assert {setting.setting["choices"][group] for setting in built} == set(names)
 
 
 @pytest.mark.parametrize("sweep", options("sweep"))
@@ -41,7 +43,9 @@ def test_every_option_composes_and_builds(group):
 def test_every_sweep_composes_and_builds(sweep):
     text = (CONF / "sweep" / f"{sweep}.yaml").read_text()
     assert set(re.search(r" dataset: (\S+)", text)[1].split(",")) <= set(CATALOGUE)
-    assert {Setting(job).dataset_name for job in jobs(f"+sweep={sweep} dataset=digits")} == {"digits"}
+    assert {Components(job).setting.dataset_name for job in jobs(f"+sweep={sweep} dataset=digits")} == {
+        "digits"
+    }
 
 
 def test_every_catalogue_set_has_a_config():
@@ -73,13 +77,13 @@ def test_every_catalogue_set_has_a_config():
 )
 def test_mistakes_fail_before_any_work(line, message):
     with pytest.raises(ValueError, match=message):
-        [Setting(job).source for job in jobs(line)]
+        [Components(job).source for job in jobs(line)]
 
 
 @pytest.mark.parametrize("prefix", ["", "++"])
 def test_a_command_line_axis_replaces_the_sweeps(prefix):
     found = jobs(f"{prefix}algorithm=lift,br +sweep=lsdm_regular dataset=digits seed=range(2)")
-    assert [(job.choices["algorithm"], job.seed) for job in found] == [
+    assert [(job["choices"]["algorithm"], job["seed"]) for job in found] == [
         ("lift", 0),
         ("lift", 1),
         ("br", 0),
@@ -94,33 +98,35 @@ def test_the_learner_reaches_the_methods_that_have_one(tmp_path):
         ("br", "libsvm"),
         ("mlknn", None),
     ]
-    assert jobs("+sweep=lsdm_libsvm dataset=digits learner=liblinear")[0].algorithm["learner"] == "liblinear"
+    assert (
+        jobs("+sweep=lsdm_libsvm dataset=digits learner=liblinear")[0]["algorithm"]["learner"] == "liblinear"
+    )
     with pytest.raises(ValueError, match="learner"):
         jobs("algorithm=mlknn learner=libsvm")
 
 
 def test_values_keep_their_meaning():
-    found = compose_sweep(
+    found = compose(
         [
             "dataset=file",
             "dataset.path=~/a, b=é (1) ${x}.csv",
             "dataset.labels=[é,b c]",
             "algorithm.betas=[0.1],[0.2,1e-2]",
         ]
-    ).configs
-    assert [job.algorithm["betas"] for job in found] == [[0.1], [0.2, 0.01]]
-    assert (found[0].dataset.path, found[0].dataset.labels) == (
+    )
+    assert [job["algorithm"]["betas"] for job in found] == [[0.1], [0.2, 0.01]]
+    assert (found[0]["dataset.path"], found[0]["dataset.labels"]) == (
         "~/a, b=é (1) ${x}.csv",
         ["é", "b c"],
     )
     assert (
-        Setting(jobs("beta_grid.betas=[0.3] seed=4 n_jobs=1")[0]).estimator.get_params().items()
+        Components(jobs("beta_grid.betas=[0.3] seed=4 n_jobs=1")[0]).estimator.get_params().items()
         >= {"betas": [0.3], "random_state": 4, "n_jobs": 1}.items()
     )
 
 
 def test_sweeping_lambda_does_not_repeat_algorithms_that_ignore_it(tmp_path):
-    found = entries("algorithm=ldfm,mcls,br algorithm.lam=0.2,0.4 lambda_grid=paper,wide", tmp_path)
+    found = entries("algorithm=ldfm,mcls,br algorithm.lam=0.2,0.4", tmp_path)
     assert list(Names(settings_frame(found)).algorithm.values()) == [
         "ldfm (lam=0.2)",
         "ldfm (lam=0.4)",
@@ -171,17 +177,18 @@ def test_a_users_file_named_like_ours_is_refused(tmp_path):
         jobs(f"--config-dir {tmp_path}")
 
 
-def test_an_edited_config_is_never_served_from_the_cache(tmp_path):
-    (tmp_path / "algorithm").mkdir()
+def test_an_edit_under_a_linked_config_folder_takes_effect(tmp_path):
+    for name in ("shared", "own"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "own" / "algorithm").symlink_to(tmp_path / "shared")
     for k in (3, 4):
-        (tmp_path / "algorithm" / "near.yaml").write_text(f"_target_: mltoolkit.MLkNN\nk: {k}")
-        found = jobs(f"--config-dir {tmp_path} algorithm=near dataset=digits,scene,yeast,enron,image")
-        assert {job.algorithm["k"] for job in found} == {k}
-    assert len(list(tmp_path.glob("outputs/cache/*"))) == 2
+        (tmp_path / "shared" / "near.yaml").write_text(f"_target_: mltoolkit.MLkNN\nk: {k}")
+        found = jobs("--config-dir own algorithm=near dataset=digits,scene,yeast,enron,image")
+        assert {job["algorithm"]["k"] for job in found} == {k}
 
 
 def test_a_sweeps_parameter_may_be_left_without_its_algorithm():
-    jobs = compose_sweep(["+sweep=beta_sensitivity", "algorithm=br", "dataset=digits"]).configs
-    assert {tuple(job.algorithm) for job in jobs} == {("_target_", "_title_", "_tuning_")}
+    jobs = compose(["+sweep=beta_sensitivity", "algorithm=br", "dataset=digits"])
+    assert {tuple(job["algorithm"]) for job in jobs} == {("_target_", "_title_", "_tuning_")}
     with pytest.raises(ValueError, match=r"algorithm\.betas"):
-        compose_sweep(["+sweep=beta_sensitivity", "algorithm=br", "algorithm.betas=[0.1]"])
+        compose(["+sweep=beta_sensitivity", "algorithm=br", "algorithm.betas=[0.1]"])

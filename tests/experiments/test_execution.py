@@ -14,10 +14,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 
 from experiments import describe
+from experiments import run as command
 from experiments.config import cli
-from experiments.config.composing import compose_sweep
 from experiments.execution.fit_warnings import collected_warnings
-from experiments.execution.study import Study
 from experiments.reporting.terminal import warning_lines
 from mltoolkit import MLkNN
 from mltoolkit.core.files import write_atomically
@@ -70,7 +69,7 @@ def test_stored_warnings_are_shown_once_with_their_settings(tmp_path, monkeypatc
     monkeypatch.setattr("experiments.tracking.tracker.Tracker._sync", lambda *arguments: None)
     arguments = [*SWEEP, "algorithm.k=3,4,5"]
     compute(tmp_path, arguments)
-    assert Study(compose_sweep([*arguments, f"output_dir={tmp_path}"])).run() == 0
+    assert command.main([*arguments, f"output_dir={tmp_path}"]) == 0
     output = capsys.readouterr().out
     assert "0 of 6 splits to compute" in output
     assert output.count("Warning") == 1

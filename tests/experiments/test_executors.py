@@ -12,14 +12,14 @@ import pytest
 from submitit.core.utils import FailedJobError
 
 from experiments.config.cli import shell_line
-from experiments.config.composing import compose_sweep
+from experiments.config.compose import compose
 from experiments.execution import pool, slurm
 from experiments.execution.pool import Pool
 from tests.lab import wait_until
 
 
 def launcher(line):
-    return compose_sweep(line.split()).launcher
+    return compose(line.split()).launcher
 
 
 def test_a_pool_names_each_failure_and_gives_a_killed_job_a_try_alone(tmp_path):

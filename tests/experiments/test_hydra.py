@@ -11,10 +11,10 @@ import yaml
 
 from experiments import run
 from experiments.config.cli import parse_options
-from experiments.config.composing import compose_sweep
-from experiments.planning.plan import plan
-from experiments.planning.setting import Setting
+from experiments.config.compose import compose
+from experiments.planning.components import Components
 from mltoolkit import MLkNN
+from tests.lab import plan
 
 
 def make(**options):
@@ -40,7 +40,7 @@ def own(tmp_path):
 
 
 def jobs(line):
-    return compose_sweep(line.split()).configs
+    return compose(line.split())
 
 
 def test_cfg_job_prints_every_setting_as_it_would_run(capsys):
@@ -140,26 +140,26 @@ def test_another_sweeper_is_refused(own):
 def test_env_set_reaches_the_environment_and_the_config(own, monkeypatch, caplog):
     monkeypatch.setenv("LAB_NAME", "old")
     folder = own("sweep/s", "experiment: ${oc.env:LAB_NAME}\nhydra: {job: {env_set: {LAB_NAME: new}}}")
-    assert jobs(f"{folder} +sweep=s")[0].experiment == os.environ["LAB_NAME"] == "new"
+    assert jobs(f"{folder} +sweep=s")[0]["experiment"] == os.environ["LAB_NAME"] == "new"
     assert not caplog.messages
 
 
 def test_a_key_is_removed_where_it_is():
-    assert [set(job.algorithm) for job in jobs("algorithm=lsdm,lift ~algorithm.beta")] == [
+    assert [set(job["algorithm"]) for job in jobs("algorithm=lsdm,lift ~algorithm.beta")] == [
         {"_target_", "_title_", "_tuning_", "betas"},
         {"_target_", "_title_", "_tuning_"},
     ]
     found = jobs("+sweep=beta_sensitivity dataset=digits algorithm=lift ~algorithm.beta")
-    assert not any("beta" in job.algorithm for job in found)
+    assert not any("beta" in job["algorithm"] for job in found)
     [job] = jobs("algorithm._target_=mltoolkit.LDFM ~algorithm.betas algorithm.lam=2")
-    assert (job.choices["protocol"], Setting(job).estimator.lam) == ("selection", 2)
+    assert (job["choices"]["protocol"], Components(job).estimator.lam) == ("selection", 2)
 
 
 def test_hydras_resolver_works_in_files_and_in_paths(own, tmp_path):
     folder = own("dataset/d", "path: ${hydra:runtime.cwd}/${hydra:runtime.choices.algorithm}.csv")
     found = jobs(f"{folder} dataset=d algorithm=br,lift output_dir=${{hydra:runtime.cwd}}/o")
-    assert [job.dataset.path for job in found] == [f"{tmp_path}/br.csv", f"{tmp_path}/lift.csv"]
-    assert found[0].output_dir == f"{tmp_path}/o"
+    assert [job["dataset.path"] for job in found] == [f"{tmp_path}/br.csv", f"{tmp_path}/lift.csv"]
+    assert found[0]["output_dir"] == f"{tmp_path}/o"
 
 
 def test_a_sweeps_body_acts_like_the_command_line(own):
@@ -168,7 +168,7 @@ def test_a_sweeps_body_acts_like_the_command_line(own):
     folder = own("sweep/s", f"defaults: [{{override /split: kfold}}]\n{body}\n{axes}")
     typed = "algorithm.C=0.1 algorithm.estimator.C=3 protocol.pca=0.9 split=kfold"
     found, expected = (
-        [(job.algorithm, job.protocol, job.split) for job in jobs(line)]
+        [(job["algorithm"], job["protocol"], job["split"]) for job in jobs(line)]
         for line in (f"{folder} +sweep=s", f"algorithm=lsdm,mlknn,calibrated,ldfm {typed}")
     )
     assert found == expected
@@ -178,7 +178,7 @@ def test_a_sweeps_body_acts_like_the_command_line(own):
         None,
         {"_target_": "mltoolkit.LSDM", "C": 3},
     ]
-    assert jobs(f"{folder} +sweep=s algorithm=lsdm algorithm.C=2")[0].algorithm["C"] == 2
+    assert jobs(f"{folder} +sweep=s algorithm=lsdm algorithm.C=2")[0]["algorithm"]["C"] == 2
     with pytest.raises(ValueError, match=r"Did you mean 'algorithm\.betas'"):
         jobs(f"{own('sweep/t', 'algorithm: {betaz: 1}')} +sweep=t")
 
@@ -187,28 +187,31 @@ def test_a_sweeps_body_keeps_mappings_whole_and_its_groups_are_checked(own):
     body = "algorithm: {estimator: {_target_: sklearn.svm.LinearSVC, class_weight: {0: 1, 1: 5}}}"
     folder = own("sweep/s", f"defaults: [{{override /lambda_grid: wide}}]\n{body}")
     lsdm, mlknn = jobs(f"{folder} +sweep=s algorithm=lsdm,mlknn")
-    assert lsdm.algorithm["estimator"]["class_weight"] == {0: 1, 1: 5}
-    assert "estimator" not in mlknn.algorithm
+    assert lsdm["algorithm"]["estimator"]["class_weight"] == {0: 1, 1: 5}
+    assert "estimator" not in mlknn["algorithm"]
     with pytest.raises(ValueError, match="lambda_grid would have no effect"):
         jobs(f"{folder} +sweep=s")
 
 
 def test_an_item_of_a_list_that_is_referred_to_can_be_set():
-    assert jobs("algorithm.betas.0=0.3")[0].algorithm["betas"] == [0.3, 0.05, 0.1, 0.2]
+    assert jobs("algorithm.betas.0=0.3")[0]["algorithm"]["betas"] == [0.3, 0.05, 0.1, 0.2]
 
 
 def test_a_nested_key_reaches_a_target_given_on_the_command_line():
     [job] = jobs("algorithm.estimator.C=0.5 algorithm.estimator._target_=sklearn.svm.LinearSVC")
-    assert Setting(job).estimator.estimator.C == 0.5
+    assert Components(job).estimator.estimator.C == 0.5
 
 
 def test_keys_reach_a_factory_with_kwargs(own, caplog):
     folder = own("algorithm/made", f"_target_: {__name__}.make")
     for prefix in ("", "+"):
-        assert Setting(jobs(f"{folder} algorithm=made {prefix}algorithm.near=3")[0]).estimator.k == 3
-    assert [job.algorithm.get("C") for job in jobs(f"{folder} algorithm=br,made +algorithm.C=2")] == [2, 2]
+        assert Components(jobs(f"{folder} algorithm=made {prefix}algorithm.near=3")[0]).estimator.k == 3
+    assert [job["algorithm"].get("C") for job in jobs(f"{folder} algorithm=br,made +algorithm.C=2")] == [2, 2]
     assert not caplog.messages
-    assert [job.algorithm.get("C") for job in jobs(f"{folder} algorithm=br,made algorithm.C=2")] == [2, None]
+    assert [job["algorithm"].get("C") for job in jobs(f"{folder} algorithm=br,made algorithm.C=2")] == [
+        2,
+        None,
+    ]
     assert "not passed to made" in caplog.text
 
 
@@ -218,7 +221,7 @@ def test_words_mean_the_same_beside_an_accent():
         labels: Any = None
 
     words = "no,On,010,1:30,2020-01-02,1e3,-2,.5,true,null,'7'"
-    plain, accented = (jobs(f"dataset.labels=[{first},{words}]")[0].dataset.labels for first in "eé")
+    plain, accented = (jobs(f"dataset.labels=[{first},{words}]")[0]["dataset.labels"] for first in "eé")
     assert repr(accented[1:]) == repr(plain[1:])
     assert accented[:4] == ["é", "no", "On", "010"]
     assert parse_options(Options, [f"labels=[é,{words}]"]).labels == accented
@@ -238,8 +241,7 @@ def test_folds_beside_a_test_file_are_refused(tmp_path):
 def test_a_path_names_a_data_set(tmp_path):
     def sources(*line):
         return [
-            (each.dataset.path or each.dataset.name, each.dataset.scaling)
-            for each in compose_sweep(line).configs
+            (each["dataset.path"] or each["dataset.name"], each["dataset.scaling"]) for each in compose(line)
         ]
 
     (tmp_path / "é, (1).csv").touch()
@@ -250,7 +252,7 @@ def test_a_path_names_a_data_set(tmp_path):
         ("in/b.ARFF.gz", "auto"),
     ]
     assert sources("dataset=${data_dir}/a.npz", "data_dir=d") == [("d/a.npz", "auto")]
-    assert jobs("dataset=a.csv dataset.groups=false")[0].dataset.groups is False
+    assert jobs("dataset=a.csv dataset.groups=false")[0]["dataset.groups"] is False
     for line in ("dataset=a.csv dataset.path=b.csv", "dataset=birds dataset.path=b.csv"):
         with pytest.raises(ValueError, match="dataset=PATH"):
             jobs(line)

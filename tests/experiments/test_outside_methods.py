@@ -6,15 +6,14 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from experiments import predict, sync, train
-from experiments.config.composing import compose_sweep
+from experiments.config.compose import compose
 from experiments.naming.names import Names
-from experiments.planning.plan import plan
 from experiments.store.frames import settings_frame
 from experiments.tracking.tags import NOTE, users_tags
 from mltoolkit import load_model
 from mltoolkit.evaluation import Classification, _dense
 from mltoolkit.evaluation.fold import Fold
-from tests.lab import Lab, compute
+from tests.lab import Lab, compute, plan
 from tests.problems import make
 
 PIPELINE = """
@@ -89,10 +88,8 @@ def test_training_and_predicting_with_a_trusted_dense_method(own, tmp_path, stor
     ],
 )
 def test_names_are_as_short_as_they_can_be(own, tmp_path, keys, name):
-    sweep = compose_sweep([*own, "algorithm=svm", *(f"algorithm.steps.{key}" for key in keys)])
-    names = list(
-        Names(settings_frame([each.setting for each in plan(sweep.configs, tmp_path)])).algorithm.values()
-    )
+    sweep = compose([*own, "algorithm=svm", *(f"algorithm.steps.{key}" for key in keys)])
+    names = list(Names(settings_frame(plan(sweep, tmp_path))).algorithm.values())
     assert names[0] == name
     assert len(set(names)) == 2 ** len(keys)
 
@@ -122,4 +119,4 @@ def test_notes_and_tags_reach_a_finished_sweep_and_keep_what_was_typed(own, tmp_
 @pytest.mark.parametrize("word", ["tags.code=x", "tags={a:[1]}", "note=" + "x" * 4001], ids=range(3))
 def test_notes_and_tags_that_mlflow_would_lose_are_refused(word):
     with pytest.raises(ValueError, match=r"tag|note"):
-        compose_sweep([word])
+        compose([word])

@@ -3,9 +3,9 @@
 import pytest
 
 from experiments import load_results
-from experiments.config.composing import compose_sweep
+from experiments.config.compose import compose
 from experiments.naming.names import Names
-from experiments.planning.setting import Setting
+from experiments.planning.components import Components
 from experiments.store.frames import settings_frame
 from experiments.store.manifests import read_manifest
 from experiments.train import _pipeline
@@ -14,12 +14,12 @@ from tests.lab import compute
 
 
 def settings(line):
-    return [Setting(config) for config in compose_sweep(line.split()).configs]
+    return [Components(config) for config in compose(line.split())]
 
 
 def test_every_shipped_grid_names_parameters_of_its_algorithm():
     untuned = {
-        s.config.choices["algorithm"]
+        s.setting["choices"]["algorithm"]
         for s in settings("algorithm=glob(*) protocol=tuning")
         if not s.protocol.grid
     }
@@ -75,8 +75,8 @@ def test_tuned_as_a_target_is_of_its_estimators_kind(tmp_path, inner, protocol):
     (tmp_path / "algorithm").mkdir()
     node = "{_target_: mltoolkit.Tuned, estimator: {_target_: mltoolkit.MLkNN}, grid: {k: [3]}}"
     (tmp_path / "algorithm" / "own.yaml").write_text(node)
-    (config,) = compose_sweep(["-cd", str(tmp_path), "algorithm=own", f"algorithm.estimator={inner}"]).configs
-    assert type(Setting(config).protocol).__name__ == protocol
+    (config,) = compose(["-cd", str(tmp_path), "algorithm=own", f"algorithm.estimator={inner}"])
+    assert type(Components(config).protocol).__name__ == protocol
 
 
 def test_the_chosen_values_and_the_shares_reach_the_table(tmp_path):

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from experiments import load_results
-from experiments.config.composing import compose_sweep
+from experiments.config.compose import compose
 from experiments.naming.names import Names
-from experiments.planning.setting import Setting
+from experiments.planning.components import Components
 from experiments.store import code
 from experiments.store.frames import settings_frame
 from experiments.store.manifests import read_manifest
@@ -164,7 +164,7 @@ def test_an_edit_is_seen(study, case):
 
     def hashed(addition):
         arguments = study({"_target_": target}, files | {edited: files[edited] + addition})
-        return Setting(compose_sweep(arguments).configs[0]).code()
+        return Components(compose(arguments)[0]).code()
 
     assert hashed("") == hashed("\n# a comment") != hashed("\nEDITED = 1")
 
@@ -172,7 +172,7 @@ def test_an_edit_is_seen(study, case):
 def test_a_function_that_the_config_names_counts(study):
     node = {"_target_": "method.make", "power": {"_target_": "hydra.utils.get_object", "path": "mine.f"}}
     arguments = (study(node, {"mine.py": f"def f(): return {value}"}) for value in (1, 2))
-    assert len({Setting(compose_sweep(each).configs[0]).code() for each in arguments}) == 2
+    assert len({repr(Components(compose(each)[0]).code()) for each in arguments}) == 2
 
 
 def test_a_file_that_the_config_names_counts(study, tmp_path, monkeypatch, caplog):
@@ -245,7 +245,7 @@ def test_a_run_says_why_it_redoes_results(study, tmp_path, caplog):
         table = "x,y,a,b\n" + "".join(f"{i}.5,{i * i}.5,{i % 2},{i % 3 % 2}\n" for i in range(rows))
         files = {"mine.py": USE + "import helper", "helper.py": f"SHIFT = {shift}"}
         arguments = study({"_target_": "mine.Means"}, files | {"own.csv": table})
-        importlib.import_module("experiments.planning.setting")._load.cache_clear()
+        importlib.import_module("experiments.planning.components")._load.cache_clear()
         caplog.clear()
         compute(
             tmp_path,
@@ -272,7 +272,7 @@ def test_a_forced_run_that_fails_leaves_no_old_split_among_the_new(lab):
 
 def test_the_shuffled_control_is_tuned_like_the_selector():
     real, control = (
-        Setting(each) for each in compose_sweep(["algorithm=ldfm,ldfm_shuffled", "protocol=tuning"]).configs
+        Components(each) for each in compose(["algorithm=ldfm,ldfm_shuffled", "protocol=tuning"])
     )
     assert (
         control.protocol.grid

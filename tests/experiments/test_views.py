@@ -10,11 +10,10 @@ import numpy as np
 import pytest
 
 from experiments import load_results, sync
-from experiments.config.composing import compose_sweep
-from experiments.planning.plan import plan
+from experiments.config.compose import compose
 from experiments.store.frames import read_sweeps
 from experiments.tracking.uploads import attach_report
-from tests.lab import compute, free_port, is_up, wait_until
+from tests.lab import compute, free_port, is_up, plan, wait_until
 from tests.problems import make
 
 NOTE, VIEW = "mlflow.note.content", "mlflow.sharedViewState."
@@ -83,12 +82,12 @@ def test_every_setting_has_a_command_that_plans_it_alone(lab, monkeypatch, line)
     )
     rows = "".join(f"{n},{n % 2},{n // 2 % 2}\n" for n in range(20))
     (lab.folder / "é, (1).csv").write_text("x,é,a b\n" + rows, "utf-8")
-    planned = plan(compose_sweep(shlex.split(line)).configs, lab.out)
+    planned = plan(compose(shlex.split(line)), lab.out)
     monkeypatch.chdir(lab.out)
-    for setting in (planned[0].setting, planned[-1].setting):
-        (alone,) = plan(compose_sweep(setting.config.arguments).configs, lab.out)
-        assert (alone.setting.id, alone.setting.results) == (setting.id, setting.results)
-        assert not alone.setting.config.force
+    for setting in (planned[0], planned[-1]):
+        (alone,) = plan(compose(setting.setting["arguments"]), lab.out)
+        assert (alone.id, alone.results) == (setting.id, setting.results)
+        assert not alone.setting["force"]
 
 
 def test_names_follow_a_growing_sweep_unless_a_user_chose_them(lab):

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from experiments.config.composing import CONF, compose_sweep
-from experiments.store.recipes import flat
+from experiments.config.compose import compose
+from experiments.config.groups import CONF
 
 RELEASED = yaml.safe_load((Path(__file__).parent / "interface.yaml").read_text())
 
@@ -41,10 +41,10 @@ def test_every_option_of_a_config_group_is_there():
 @pytest.mark.parametrize(("line", "keys"), RELEASED["keys"].items())
 def test_every_config_key_can_be_set(line, keys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    values = flat(dataclasses.asdict(compose_sweep(line.split()).configs[0]))
+    values = compose(line.split())[0].values
     typed = [f"{key}={json.dumps(values[key], separators=',:')}" for key in keys if key in values]
     assert all(any(name.startswith(key) for name in values) or key.endswith(".grid") for key in keys)
-    assert len(compose_sweep([*line.split(), *typed]).configs) == 1
+    assert len(compose([*line.split(), *typed])) == 1
 
 
 @pytest.mark.parametrize(("command", "options"), RELEASED["commands"].items())

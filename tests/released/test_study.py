@@ -13,8 +13,7 @@ import pytest
 from sklearn.base import clone
 
 from experiments import load_results, sync
-from experiments.config.composing import compose_sweep
-from experiments.execution.study import Study
+from experiments import run as command
 from experiments.reporting.build import build_report
 from experiments.store.manifests import read_manifest
 from experiments.store.result_files import read_result
@@ -86,7 +85,7 @@ def test_it_syncs_and_resumes_with_nothing_recomputed_or_doubled(out, capsys):
     before, tables = state(out), {sweep: load_results(sweep, out) for sweep in SWEEPS}
     sync.main([])
     for sweep, table in tables.items():
-        assert Study(compose_sweep(arguments(sweep, "reuse_stale=true"))).run() == 0
+        assert command.main(arguments(sweep, "reuse_stale=true")) == 0
         assert load_results(sweep, out).equals(table)
     assert capsys.readouterr().out.count(" 0 of ") == len(SWEEPS)
     sync.main([])

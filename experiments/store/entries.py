@@ -1,16 +1,15 @@
-"""A setting as a manifest lists it, and when two are the same."""
+"""A manifest's entry for a setting, and when two are of the same setting."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from operator import attrgetter
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
 from experiments.config.hashing import digest
-from experiments.config.schema import Resolved
-from experiments.store.recipes import Defaults, Tree, completed, flat
+from experiments.config.setting import Setting
+from experiments.store.recipes import Defaults, Tree, comparable, completed, flat
 from mltoolkit.datasets import Dataset
 
 
@@ -41,18 +40,24 @@ class DataFacts:
 
 
 @dataclass
-class StoredSetting:
-    id: str
-    """It stays the same when the code or the content of the data changes."""
+class Entry:
+    """A setting with what it built and where its results are. docs/results.md explains the fields."""
+
+    setting: Setting
     dataset: str
     algorithm: str
     recipe: Tree
     defaults: Defaults
     data: DataFacts
-    config: Resolved
     results: list[str]
-    """One file per split, relative to `output_dir`; those still to be computed are listed too."""
     failure: str | None = None
+    planned: float = 0.0
+    own_metrics: dict[str, Tree] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def id(self) -> str:
+        return self.setting.id
 
     def params(self) -> Tree:
         """The recipe with dotted keys."""
@@ -66,11 +71,11 @@ class StoredSetting:
         """The recipe as settings are compared: complete, and with None for a seed that follows the run's."""
         recipe, seed = completed(self.recipe, defaults), self.recipe["seed"]
         parts = recipe.keys() & {"algorithm", "protocol", "dataset.vectorizer"}
-        return recipe | {part: _unseeded(recipe[part], attrgetter(part)(self.config), seed) for part in parts}
+        return recipe | {part: _unseeded(recipe[part], self.setting[part], seed) for part in parts}
 
     def identity(self, defaults: Defaults) -> str:
         source = {key: value for key, value in self.data.source.items() if value is not None}
-        return digest([self.dataset, self.algorithm, source, self.parameters(defaults)])
+        return digest([self.dataset, self.algorithm, source, comparable(self.parameters(defaults), defaults)])
 
 
 def _unseeded(described: Any, node: Any, seed: int) -> Any:
@@ -85,26 +90,30 @@ def _unseeded(described: Any, node: Any, seed: int) -> Any:
     return children | {"random_state": None} if follows else children
 
 
-def known_defaults(settings: Iterable[StoredSetting]) -> dict[str, Defaults]:
+def known_defaults(entries: Iterable[Entry]) -> dict[str, Defaults]:
     """By algorithm. A setting stored before its class gained a parameter learns the default from the rest."""
     known: dict[str, Defaults] = defaultdict(dict)
-    for setting in settings:
-        for name, defaults in setting.defaults.items():
-            known[setting.algorithm][name] = known[setting.algorithm].get(name, {}) | defaults
+    for entry in entries:
+        for name, defaults in entry.defaults.items():
+            known[entry.algorithm][name] = known[entry.algorithm].get(name, {}) | defaults
     return known
 
 
-def merged(settings: Sequence[StoredSetting]) -> list[StoredSetting]:
-    """Each setting once. The last of the same ones takes the place and the `id` of the first.
+def merged(entries: Sequence[Entry]) -> list[Entry]:
+    """Each setting once, however it was spelt and whichever release stored it.
 
-    It keeps the earlier note and tags, unless it has its own.
+    The last of the same ones takes the place and the id of the first, by which MLflow knows it. It keeps the
+    earlier note and tags, unless it has its own.
     """
-    defaults = known_defaults(settings)
-    unique: dict[str, StoredSetting] = {}
-    for setting in settings:
-        identity = setting.identity(defaults[setting.algorithm])
+    defaults, unique, ids = known_defaults(entries), dict[str, Entry](), set[str]()
+    for entry in entries:
+        identity, now = entry.identity(defaults[entry.algorithm]), entry.setting
         if identity in unique:
-            setting.id, before, now = unique[identity].id, unique[identity].config, setting.config
-            now.note, now.tags = before.note if now.note is None else now.note, before.tags | now.tags
-        unique[identity] = setting
+            before = unique[identity].setting
+            note = before["note"] if now["note"] is None else now["note"]
+            entry.setting = now.changed(before.id, note=note, tags=before["tags"] | now["tags"])
+        elif now.id in ids:  # the same words built something else, as after a constructor's default changed
+            entry.setting = replace(now, id=identity)
+        unique[identity] = entry
+        ids.add(entry.id)
     return list(unique.values())

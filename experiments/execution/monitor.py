@@ -1,0 +1,80 @@
+"""Keeps the manifest, the progress bar and MLflow in step with the jobs as they end."""
+
+import importlib
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from experiments.execution.executor import Outcome
+from experiments.execution.progress import Progress
+from experiments.naming.names import Names
+from experiments.planning.jobs import Job
+from experiments.reporting import terminal
+from experiments.store.frames import read, settings_frame
+from experiments.store.manifests import Store
+from experiments.tracking.database import import_mlflow
+from experiments.tracking.tracker import Tracker
+from mltoolkit.core.files import check_writable
+
+_RECORDING_SHARE = 0.05
+"""Of the run's time, about this much at most goes into rewriting the manifest for failed settings."""
+
+
+class Monitor:
+    """Making one saves the store's entries, so that a run that is killed has left its plan behind."""
+
+    def __init__(self, store: Store, jobs: list[Job]) -> None:
+        self.store, self.options, self.failed = store, store.entries[0].setting, list[Outcome]()
+        self.tracker = Tracker(store.folder, store.sweep, settings_frame(store.save()))
+        self.names = Names(settings_frame(store.entries)).setting
+        self._open, self._done = Counter(job.entry.id for job in jobs), 0
+        self._unrecorded, self._record_after = Store(store.folder, store.sweep), 0.0
+        total = sum(len(job.results) for job in jobs)
+        self._progress = Progress(terminal.console(), total, live=not self.options["debug"])
+        self._importing = threading.Thread(target=self._import, daemon=True)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self._importing.start()
+        try:
+            with self._progress:
+                yield
+        finally:
+            self._record_failures()
+
+    def watch(self, running: list[Job]) -> None:
+        written = sum(len(job.missing) - len(job.remaining()) for job in running)
+        self._progress.update(
+            self._done + written, ", ".join(self.names[job.entry.id] for job in running[:2])
+        )
+        if time.monotonic() > self._record_after:
+            self._record_failures()
+
+    def note(self, outcome: Outcome) -> None:
+        entry = outcome.job.entry
+        self._progress.done = self._done = self._done + len(outcome.job.results)
+        if outcome.failure:
+            check_writable(self.store.folder / "results")  # a full disk is no failure of the job
+            entry.failure = f"{outcome.failure}\nlog: {outcome.log}"
+            self.failed.append(outcome)
+            self._unrecorded.entries.append(entry)
+        self._open[entry.id] -= 1
+        if not self._open[entry.id]:
+            self._importing.join()
+            self.tracker.update(read(self.store.folder, [entry]))
+            self._progress.note(f"{self.names[entry.id]} {'FAILED' if entry.failure else 'finished'}")
+
+    def _import(self) -> None:
+        """Load what is needed after the jobs, while they run."""
+        import_mlflow()
+        if self.options["report"]:
+            importlib.import_module("experiments.reporting.build")
+
+    def _record_failures(self) -> None:
+        if self._unrecorded.entries:
+            began = time.monotonic()
+            self._unrecorded.save()
+            self._unrecorded.entries.clear()
+            self._record_after = began + (time.monotonic() - began) / _RECORDING_SHARE
