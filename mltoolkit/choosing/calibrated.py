@@ -95,6 +95,8 @@ class Calibrated(MultiLabelClassifier):
     True
     """
 
+    _raises_scores = False  # only a model that was migrated from format 1 does
+
     def __init__(
         self,
         estimator: Any = None,
@@ -149,6 +151,7 @@ class Calibrated(MultiLabelClassifier):
             scores[held_out] = label_scores(model, X[held_out])
         self._slopes, self._offsets = _sigmoids(scores, Y)
         cut, self.thresholds_ = _thresholds(self.threshold, self._logits(scores), Y)
+        vars(self).pop("_raises_scores", None)
         self._cuts = np.full(Y.shape[1], cut)  # one for each label, as model files hold them
         self.estimator_ = fit_in_groups(base, X, labels, groups)
 
@@ -156,7 +159,11 @@ class Calibrated(MultiLabelClassifier):
         return self._slopes * scores + self._offsets
 
     def _score(self, X: Matrix) -> Array:
-        return self._logits(label_scores(self.estimator_, X)) - self._cuts
+        scores = self._logits(label_scores(self.estimator_, X)) - self._cuts
+        if self._raises_scores:
+            top = scores.max(axis=1, keepdims=True)
+            scores = np.where(top > 0, scores, scores - top + 1e-9)
+        return scores
 
     def _scores_and_sets(self, X: Matrix) -> Answer:
         scores, thresholds = self.decision_function(X), np.asarray(self.thresholds_, np.float64)
@@ -195,7 +202,7 @@ class Calibrated(MultiLabelClassifier):
         ndarray of shape (n_samples, n_labels)
             The probabilities. A row's need not sum to 1.
         """
-        return special.expit(self.decision_function(X) + self._cuts)
+        return special.expit(self._logits(label_scores(self.estimator_, self._checked(X))))
 
     def _declare(self, has: Shapes) -> None:
         has.floats(_slopes="q", _offsets="q", _cuts="q", thresholds_="q")

@@ -13,7 +13,14 @@ It is given every object of a file, parts before the whole, and returns as they 
 concern. The attributes are decoded, so the parts among them are already of today's classes.
 """
 
-MIGRATIONS: list[Migration] = []
+
+def _keep_raised_scores(name: str, attributes: Attributes) -> tuple[str, Attributes]:
+    """In format 1, `at_least_one` raised a row's scores until the top one was positive."""
+    is_raised = name == "Calibrated" and attributes.get("at_least_one")
+    return name, attributes | ({"_raises_scores": True} if is_raised else {})
+
+
+MIGRATIONS: list[Migration] = [_keep_raised_scores]
 """The first leads from format 1 to 2, and so on. Appending one raises the format number."""
 
 

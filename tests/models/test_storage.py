@@ -72,7 +72,7 @@ def test_refusals_leave_the_old_file(tmp_path):
 @pytest.mark.parametrize(
     ("tree", "message"),
     [
-        ({"format": 2, "model": None}, "newer release"),
+        ({"format": 99, "model": None}, "newer release"),
         ({"format": 1, "model": {"object": ["os.system", {}]}}, "unknown type 'os.system'"),
         ({"format": 1, "model": {"array": 0}}, "damaged"),
         ({"format": 1}, "damaged"),
