@@ -142,6 +142,8 @@ def test_the_printed_links_open_on_the_metrics_and_the_charts(lab, page):
     )
     track(lab, *data, "algorithm=ldfm", "protocol=feature_curve", "protocol.max_features=3", sweep="curves")
     attach_report(lab.out, "s", lab.out / "sweeps", "report of s")
+    some = next(iter(runs.values()))  # a shared server would keep a superseded run, like this one
+    lab.client().create_run(some.info.experiment_id, tags=some.data.tags | {"mltoolkit.retired": "0"})
     port = free_port()
     address, server = f"http://127.0.0.1:{port}", lab.start(f"port={port}", command="ui")
     page.route(lambda url: not url.startswith(f"{address}/"), lambda route: route.abort())
@@ -162,7 +164,7 @@ def test_the_printed_links_open_on_the_metrics_and_the_charts(lab, page):
             kind = "metrics" if name in SIX else "params"
             expect(page.locator(f'.ag-header-cell[col-id="{kind}.`{name}`"]')).to_be_in_viewport(ratio=0.9)
             cells = page.locator(f'.ag-cell[col-id="{kind}.`{name}`"]')
-            expect(cells).to_have_count(len(runs))  # without the report
+            expect(cells).to_have_count(len(runs))  # without the report and the superseded run
             logged = [str(getattr(run.data, kind)[name]) for run in runs.values()]
             assert sorted(cells.all_inner_texts()) == sorted(logged)
 
