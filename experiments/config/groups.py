@@ -47,7 +47,11 @@ class Groups:
         self.base = self._compose({})
 
     def files(self, group: str) -> dict[str, Path]:
-        return {path.stem: path for folder in self.folders for path in (folder / group).glob("*.yaml")}
+        return {
+            path.relative_to(folder / group).with_suffix("").as_posix(): path
+            for folder in self.folders
+            for path in (folder / group).glob("*.yaml" if group in GROUPS else "**/*.yaml")
+        }
 
     def option(self, group: str, name: Any) -> str:
         if str(name) not in self.files(group):

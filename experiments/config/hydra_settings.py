@@ -33,6 +33,7 @@ _INSTEAD = {
     "sweeper": "hydra.launcher.* says how many jobs run at a time",
 }
 _VARYING = re.compile(r"\$\{(?!oc\.env:|now:|hydra[:.]runtime\.cwd)")
+_replaced: dict[str, str | None] = {}
 
 
 @contextmanager
@@ -79,9 +80,15 @@ def refuse_ignored(base: DictConfig) -> None:
 
 def set_environment(base: DictConfig) -> dict[str, str]:
     """Apply and return `job.env_set`. Workers inherit it, and so have it before they import anything."""
+    while _replaced:  # in a notebook, an earlier command's variables would act on this one's results
+        name, before = _replaced.popitem()
+        os.environ.pop(name, None)
+        os.environ.update({} if before is None else {name: before})
     written: Any = OmegaConf.to_container(base.hydra.job.env_set)
     for name, text in written.items():
         if _VARYING.search(str(text)):
             raise ValueError(f"hydra.job.env_set.{name} is set once for all jobs, so it cannot be {text}")
-    os.environ.update(variables := {str(name): str(value) for name, value in base.hydra.job.env_set.items()})
+    variables = {str(name): str(value) for name, value in base.hydra.job.env_set.items()}
+    _replaced.update({name: os.environ.get(name) for name in variables})
+    os.environ.update(variables)
     return variables

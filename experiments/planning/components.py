@@ -9,7 +9,7 @@ import hydra
 
 from experiments.config.cli import absolute
 from experiments.config.schema import NOTES
-from experiments.config.setting import Setting, within
+from experiments.config.setting import Setting
 from experiments.planning.describing import describe, outside_the_key
 from experiments.store.code import fingerprint
 from experiments.store.recipes import Defaults, Tree, with_given
@@ -101,30 +101,27 @@ class Components:
             )
         return shape[0], shape[1]
 
+    @property
+    def _parts(self) -> dict[str, Any]:
+        """The built objects that a result depends on, by their key in the config."""
+        text = {} if self.vectorizer is None else {"dataset.vectorizer": self.vectorizer}
+        return {"algorithm": self.estimator, "protocol": self.protocol, **text}
+
     def recipe(self, defaults: Defaults) -> Tree:
         """Every parameter that a split's result depends on. The classes' defaults go into `defaults`."""
-        built = {
-            "algorithm": self.estimator,
-            "protocol": self.protocol,
-            "dataset.vectorizer": self.vectorizer,
-        }
-        built = {key: part for key, part in built.items() if part is not None}
-        recipe = describe(built, defaults) | {
-            "scaling": self.setting["dataset.scaling"],
-            "seed": self.setting["seed"],
-        }
+        recipe = describe(self._parts, defaults)
+        recipe |= {"scaling": self.setting["dataset.scaling"], "seed": self.setting["seed"]}
         if self.setting["dataset.image_shape"] is not None:
             recipe["image_shape"] = list(self._image_shape() or ())
         nodes = {
             key: {name: item for name, item in self.setting[key].items() if name not in outside_the_key(part)}
-            for key, part in built.items()
+            for key, part in self._parts.items()
         }
         return with_given(recipe, nodes)
 
     def code(self, files: bool = True) -> dict[str, str]:
         """A hash or a version for each module, library, variable and named file behind the results."""
-        unused = [] if self.dataset.text else ["dataset.vectorizer"]
-        values = {key: value for key, value in self.setting.values.items() if not within(key, *unused)}
+        values = {f"{part}.{key}": item for part in self._parts for key, item in self.setting[part].items()}
         values["protocol.metrics"] = list(self.protocol_metrics)  # they may be the class's default
         return fingerprint(values, self.setting["hydra.env_set"], files=files)
 

@@ -1,6 +1,7 @@
 """A sweep runs what its config says, and a setting is known again however it is spelt."""
 
 import json
+import os
 import sys
 
 import hydra
@@ -105,6 +106,8 @@ def test_an_experiments_file_takes_effect(own):
     assert (lift["algorithm.C"], lift["seed"], lift.sweep_name) == (0.1, 4, "mine")
     assert "C" not in mlknn["algorithm"]
     assert settings("++experiment=fast")[0]["seed"] == 0
+    own("experiment/paper/slow", f"{GLOBAL}seed: 5")
+    assert settings("+experiment=paper/slow")[0]["seed"] == 5
 
 
 @pytest.mark.parametrize(
@@ -147,6 +150,9 @@ def test_a_variable_counts_towards_reuse_and_is_not_stored(tmp_path, monkeypatch
     assert "the variable LAB_KEY" in caplog.text
     (stored,) = json.loads((tmp_path / "sweeps" / "s.json").read_text())["settings"]
     assert "hydra" not in stored["config"]
+    assert os.environ["LAB_KEY"] == "b"
+    compose([])
+    assert os.environ["LAB_KEY"] == ""
 
 
 def test_a_users_metric_passes_through_the_config(tmp_path):
