@@ -81,23 +81,39 @@ def _counts(index: Any) -> bool:
 
 
 def check_labels(Y: Matrix, name: str = "Y") -> Array:
-    """Return labels coded as 0/1, ±1 or booleans as an n×q boolean array. A vector is one label."""
+    """Return labels that are all known as an n×q boolean array."""
+    Y, known = labels_and_known(Y, name)
+    if known is not None:
+        raise ValueError(
+            f"{name} has {known.size - np.count_nonzero(known)} unknown cell(s), but here every label must "
+            "be known; fill them or drop their rows"
+        )
+    return Y
+
+
+def labels_and_known(Y: Matrix, name: str = "Y") -> tuple[Array, Array | None]:
+    """Labels coded as 0/1, ±1 or booleans as an n×q boolean array, and the cells that are known.
+
+    NaN, `pd.NA` and masked cells are unknown, and False in the first array. If there is none, the second
+    is None. A vector is one label.
+    """
     if Y is None:
         raise ValueError(f"{name} is missing: this requires y to be passed, but the target y is None")
     if sparse.issparse(Y):
         Y = check_sparse(Y, name).tocsr()
         if Y.has_canonical_format and np.isin(Y.data, (0, 1)).all():
             Y = Y.astype(bool)  # a byte for each cell, and not eight
-    if any(map(np.ma.is_masked, Y if isinstance(Y, list | tuple) else [Y])):
-        raise ValueError(
-            f"{name} has masked cells, but every label must be known; fill them or drop their rows"
-        )
-    Y = label_array(Y, name)
+    Y = label_array(unmasked(Y), name)
     if Y.ndim == 1:
         Y = Y[:, None]
     if Y.ndim != 2 or 0 in Y.shape:
         raise ValueError(f"{name} must have a row per sample and a column per label, got shape {Y.shape}")
-    return np.ascontiguousarray(Y if Y.dtype == bool else _positives(Y, name))
+    return (np.ascontiguousarray(Y), None) if Y.dtype == bool else _positives(Y, name)
+
+
+def coded_labels(Y: Array, known: Array | None) -> Array:
+    """The form that users and their estimators get: 0/1 as int64, or as float64 with NaN where unknown."""
+    return Y.astype(np.int64) if known is None else np.where(known, Y, np.nan)
 
 
 def label_array(Y: Matrix, name: str = "Y") -> Array:
@@ -110,21 +126,28 @@ def label_array(Y: Matrix, name: str = "Y") -> Array:
         raise ValueError(f"the rows of {name} differ in length. {_BINARISE}") from error
 
 
-def _positives(Y: Array, name: str) -> Array:
+def _positives(Y: Array, name: str) -> tuple[Array, Array | None]:
     rule = f"{name} must be binary (0/1, ±1 or booleans)"
     if Y.dtype.kind not in "iuf":
+        import pandas as pd
+
+        Y = np.where(pd.isna(Y), np.nan, Y.astype(object))
         if not all(isinstance(value, Real | np.bool_) for value in Y.flat):
             nested = any(isinstance(value, Collection) and not isinstance(value, str) for value in Y.flat)
-            found = "lists" if nested else "text or missing values"
+            found = "lists" if nested else "text"
             raise ValueError(f"{rule}, but it holds {found}. {_BINARISE}")
         Y = Y.astype(np.float64)
-    positive = Y == 1
-    negatives = Y.size - np.count_nonzero(positive)
-    if np.count_nonzero(Y == 0) != negatives and np.count_nonzero(Y == -1) != negatives:
-        values = np.unique(Y)
+    positive = np.ascontiguousarray(Y == 1)
+    others = Y.size - np.count_nonzero(positive)
+    if (zeros := np.count_nonzero(Y == 0)) == others:
+        return positive, None
+    known = np.ascontiguousarray(Y == Y)
+    unknown = Y.size - np.count_nonzero(known)
+    if others - unknown not in (zeros, np.count_nonzero(Y == -1)):
+        values = np.unique(Y[known])
         advice = f". {_BINARISE}" if values[-1] > 1 and (values == values.round()).all() else ""
         raise ValueError(f"{rule}, but it holds {', '.join(f'{v:g}' for v in values[:6])}{advice}")
-    return positive
+    return positive, known if unknown else None
 
 
 def keep_label_names(estimator: Any, Y: Matrix) -> None:
