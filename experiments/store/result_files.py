@@ -4,13 +4,15 @@ import io
 import json
 from dataclasses import asdict, dataclass, field
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from experiments.config.hashing import digest
 from experiments.store import migrations
-from experiments.store.code import code_hash, is_at_hand
+from experiments.store.code import code_parts
 from experiments.store.recipes import Tree
 from mltoolkit import metrics
 from mltoolkit.core.files import write_atomically
@@ -64,7 +66,9 @@ class SplitResult:
 
         A user's metric, whose name is dotted, is measured anew wherever its module is at hand.
         """
-        current = not is_at_hand(name) if "." in name else self.record.metrics_code == metrics_code()
+        current = (
+            not find_spec(name.split(".")[0]) if "." in name else self.record.metrics_code == metrics_code()
+        )
         if name in self.record.metrics and current:
             return self.record.metrics[name]
         return metrics.get(name)(self.labels, self.scores, self.predicted)
@@ -72,7 +76,7 @@ class SplitResult:
 
 @cache
 def metrics_code() -> str:
-    return code_hash([metrics.__name__])
+    return digest(code_parts([metrics.__name__]))
 
 
 def write_result(path: Path, result: SplitResult) -> None:

@@ -25,37 +25,23 @@ def syntax_hash(tree: ast.Module) -> str:
 
 
 def _outline(value: Any) -> Any:
-    """A field without its nodes' content, which later rows hold."""
     if isinstance(value, list):
         return [_outline(item) for item in value]
-    return type(value).__name__ if isinstance(value, ast.AST) else ascii(value)
+    return type(value).__name__ if isinstance(value, ast.AST) else ascii(value)  # a node has its own row
 
 
 def _drop_messages(node: ast.AST) -> None:
     match node:
-        case ast.Raise(exc=ast.Call() as call):
-            call.args = [each for each in call.args if not _is_text(each)]
-        case ast.Expr(value=ast.Call() as call) if _called(call) in _NOTICES:
-            call.args = [each for each in call.args if not _is_text(each)]
-        case ast.Assert(msg=message) if _is_text(message):
+        case ast.Raise(ast.Call() as call) | ast.Expr(ast.Call() as call) if (
+            isinstance(node, ast.Raise) or _called(call) in _NOTICES
+        ):
+            call.args = [each for each in call.args if _first_text(each) is None]
+        case ast.Assert() if _first_text(node.msg) is not None:
             node.msg = None
         case ast.JoinedStr():  # Python 3.12 leaves empty pieces in an f-string
             node.values = [piece for piece in node.values if getattr(piece, "value", None) != ""]
-    for name in ("body", "orelse"):
-        if isinstance(block := getattr(node, name, None), list):
-            block[:] = [each for place, each in enumerate(block) if not _is_prose(block[place : place + 2])]
-
-
-def _is_prose(statements: list[ast.stmt]) -> bool:
-    """Whether the first is a docstring, or sets the message that the second raises."""
-    match statements:
-        case [ast.Assign([ast.Name(name)], text), ast.Raise(ast.Call(args=[ast.Name(raised)]))]:
-            return name == raised and _is_text(text)
-    return isinstance(statements[0], ast.Expr) and isinstance(statements[0].value, ast.Constant)
-
-
-def _is_text(node: ast.AST | None) -> bool:
-    return _first_text(node) is not None
+        case ast.AST(body=list(body)):  # docstrings
+            body[:] = [s for s in body if not (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant))]
 
 
 def _first_text(node: ast.AST | None) -> str | None:
@@ -63,10 +49,12 @@ def _first_text(node: ast.AST | None) -> str | None:
     while isinstance(node, ast.BinOp):
         node = node.left
     match node:
-        case ast.Constant(str(text)) | ast.JoinedStr([ast.Constant(str(text)), *_]):
-            return text
-        case ast.Call(ast.Attribute(ast.Constant(str(text)), "format")):
-            return text.partition("{")[0]
+        case (
+            ast.Constant(str(text))
+            | ast.JoinedStr([ast.Constant(str(text)), *_])
+            | ast.Call(ast.Attribute(ast.Constant(str(text)), "format"))
+        ):
+            return text.partition("{")[0].partition("%")[0]
     return "" if isinstance(node, ast.JoinedStr) else None
 
 
@@ -82,17 +70,18 @@ def is_export(statement: ast.stmt) -> bool:
 
 
 def imports(tree: ast.Module, package: str) -> Iterator[str]:
-    """Dotted names. `a.*` stands for every module in `a`, and `.*` for a name made wholly at run time."""
+    """Dotted names. A `*` at the end stands for whatever is made at run time, or for all of a package."""
     nodes = list(ast.walk(tree))
     loaders = _LOADERS | {n.asname for n in nodes if isinstance(n, ast.alias) and n.name in _LOADERS}
     for node in nodes:
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            module = _absolute("." * node.level + (node.module or ""), package)
-            yield from (f"{module}.{alias.name}" for alias in node.names if module)
-        elif isinstance(node, ast.Call) and _called(node) in loaders:
-            yield _loaded(node, package)
+        match node:
+            case ast.Import(names):
+                yield from (alias.name for alias in names)
+            case ast.ImportFrom(module, names, level):
+                start = "." * level + (f"{module}." if module else "")
+                yield from (_absolute(start + alias.name, package) for alias in names)
+            case ast.Call() if _called(node) in loaders:
+                yield _loaded(node, package)
 
 
 def _absolute(name: str, package: str) -> str:
@@ -105,8 +94,7 @@ def _absolute(name: str, package: str) -> str:
 def _loaded(call: ast.Call, package: str) -> str:
     """What a call of `import_module` loads, as far as its arguments are written out."""
     given = dict(zip(("name", "package"), call.args, strict=False)) | {k.arg: k.value for k in call.keywords}
-    text, package = _first_text(given.get("name")) or "", _first_text(given.get("package")) or package
-    if isinstance(given.get("name"), ast.Constant):
-        return _absolute(text, package)
-    dots = "." * (len(text) - len(text.lstrip(".")))
-    return _absolute(dots + text.lstrip(".").rpartition(".")[0], package) + ".*"
+    name = (_first_text(given.get("name")) or "") + (
+        "" if isinstance(given.get("name"), ast.Constant) else "*"
+    )
+    return _absolute(name, _first_text(given.get("package")) or package)

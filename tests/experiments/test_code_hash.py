@@ -78,7 +78,6 @@ class C(f, metaclass=f):
         ("raise Done(1)", "raise Done(2)"),
         ("raise KeyError('a')", "raise ValueError('a')"),
         ("x = info('a')", "x = info('b')"),
-        ("x = 'a'; raise E(y)", "x = 'b'; raise E(y)"),
     ],
 )
 def test_the_hash_tells_near_twins_apart(one, other):
@@ -89,7 +88,6 @@ def test_the_hash_tells_near_twins_apart(one, other):
     "code",
     [
         "raise ValueError(TEXT) from error",
-        "if x: pass\nelse: message = TEXT; raise ValueError(message)",
         "assert x, TEXT",
         "warnings.warn(TEXT, UserWarning)",
     ],

@@ -220,7 +220,10 @@ def test_the_variables_that_the_config_sets_count():
 @pytest.mark.parametrize("record", ["boost/__init__.py,,", "__editable__.boost.pth,,"])
 def test_an_imported_library_counts_by_its_version_unless_it_is_editable(study, record):
     def parts(version, text=""):
-        files = {"mine.py": "import json, sklearn.svm\nfrom boost import Tree", "boost/__init__.py": text}
+        files = {
+            "mine.py": "import json, math, os, sys, _ctypes, sklearn.svm\nfrom boost import Tree",
+            "boost/__init__.py": text,
+        }
         about = {"py_boost.dist-info/METADATA": f"Name: py-boost\nVersion: {version}"}
         study({}, files | about | {"py_boost.dist-info/RECORD": record})
         return code.fingerprint(MINE)
