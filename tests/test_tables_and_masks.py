@@ -74,7 +74,6 @@ def test_masked_labels_and_scores_are_refused():
     labels = np.ma.array(Y, mask=MASK[:, :3])
     for call in (
         lambda: MLkNN().fit(X, labels),
-        lambda: Dataset(X.to_numpy(), labels, list("wxyz"), list(Y), name="d"),
         lambda: metrics.micro_f1(Y, labels),
         lambda: metrics.macro_auc(Y, MASKED[:, :3]),
     ):

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from mltoolkit.core.groups import group_numbers
-from mltoolkit.core.validation import unmasked
+from mltoolkit.core.validation import coded_labels, label_array, labels_and_known, unmasked
 
 DenseOrSparse: TypeAlias = np.ndarray | sparse.csr_array
 
@@ -59,7 +59,8 @@ class Dataset:
         The features. `load` gives float64, as a C-contiguous array or, if the file is sparse, as a CSR
         array. NaN is a missing value.
     Y : ndarray of shape (n_samples, n_labels)
-        1 where a row has a label, and 0 elsewhere. `load` gives int64.
+        1 where a row has a label, and 0 where it has not. `load` gives int64. NaN, `pd.NA` or a masked cell
+        is unknown; if there is one, the attribute is float64, with NaN there.
     feature_names : list of str
         The names of the columns of `X`.
     label_names : list of str
@@ -81,6 +82,8 @@ class Dataset:
     text : dict of str to array-like of shape (n_samples,), optional
         Columns of raw text, by name. They are no part of `X`, which may then have no columns: their terms
         are learned from the training rows of each split, and joined to it there.
+    weak_labels : ndarray of shape (n_samples, n_labels) or None, default=None
+        Imperfect labels, such as candidates, in the form of `Y`. Training rows use them, and test rows `Y`.
     _origin : object, optional
         For `load` alone: how the file was read.
     _rows_stand_alone : bool, default=False
@@ -109,12 +112,17 @@ class Dataset:
     image_shape: tuple[int, int] | None = field(default=None, kw_only=True)
     groups: np.ndarray | None = field(default=None, kw_only=True, repr=False)
     text: dict[str, np.ndarray] = field(default_factory=dict, kw_only=True, repr=False)
+    weak_labels: np.ndarray | None = field(default=None, kw_only=True, repr=False)
     _origin: Origin = field(default=Origin(), kw_only=True, repr=False)
     _rows_stand_alone: bool = field(default=False, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
-        if np.ma.is_masked(self.Y):
-            raise ValueError("Y has masked cells, but every label must be known")
+        object.__setattr__(self, "Y", _with_nan(self.Y, "Y"))
+        if self.weak_labels is not None:
+            weak = coded_labels(*labels_and_known(self.weak_labels, "weak_labels"))
+            if weak.shape != np.shape(self.Y):
+                raise ValueError(f"weak_labels has shape {weak.shape}, but Y has {np.shape(self.Y)}")
+            object.__setattr__(self, "weak_labels", weak)
         object.__setattr__(self, "X", unmasked(self.X))
         if isinstance(self.groups, bool) and not self.groups:
             object.__setattr__(self, "groups", None)
@@ -129,7 +137,7 @@ class Dataset:
 
     @cached_property
     def checksum(self) -> str:
-        """SHA-256 of the content: X, Y, the column names, n_train, groups and text, but not the path."""
+        """SHA-256 of the content: X, all labels, the names, n_train, groups and text, but not the path."""
         X = self.X
         arrays = [X] if isinstance(X, np.ndarray) else [X.indptr, X.indices, X.data]
         layout = [len(arrays), X.shape, self.Y.shape, self.feature_names, self.label_names, self.n_train]
@@ -140,6 +148,16 @@ class Dataset:
             digest.update(group_numbers(self.groups, len(self.groups)).astype("<i8").data)
         for name, texts in self.text.items():
             digest.update(json.dumps([name, texts.tolist()]).encode())
+        if self.weak_labels is not None:
+            digest.update(b"weak labels" + self.weak_labels.astype("<f8").tobytes())
         if self._rows_stand_alone and not self._origin.in_catalogue:  # it changes the splits
             digest.update(b"rows stand alone")
         return digest.hexdigest()
+
+
+def _with_nan(Y: Any, name: str) -> Any:
+    """Labels as they were given, unless they have unknown cells."""
+    import pandas as pd
+
+    has_gaps = pd.isna(label_array(unmasked(Y), name)).any()
+    return coded_labels(*labels_and_known(Y, name)) if has_gaps else Y
