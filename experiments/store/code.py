@@ -52,7 +52,7 @@ def fingerprint(
 def code_parts(names: Iterable[str]) -> dict[str, str]:
     """A hash for each module, and a version for each library, that these modules or objects depend on."""
     waiting = {module for name in names for module in _modules(name)}
-    named, seen, parts = {_OURS, *map(_top, waiting)} - _NEVER_READ, set(), {}
+    named, seen, parts = {_OURS, *map(_top, waiting)} - _NEVER_READ, set(), dict[str, str]()
     while waiting:
         seen.add(name := waiting.pop())
         if (top := _top(name)) == _OURS:  # its packages export every algorithm, and a result depends on few

@@ -9,6 +9,7 @@ import pkgutil
 from collections.abc import Iterable, Iterator
 from dataclasses import is_dataclass
 from functools import cache
+from typing import cast
 
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
@@ -53,7 +54,7 @@ def _parts_in(module_name: str) -> Iterator[type]:
     for value in list(vars(module).values()):
         is_defined_here = isinstance(value, type) and value.__module__ == module_name
         if is_defined_here and is_dataclass(value) and hasattr(value, "_declare"):
-            yield value
+            yield cast(type, value)
     for child in pkgutil.iter_modules(getattr(module, "__path__", []), f"{module_name}."):
         if child.name != "mltoolkit.datasets" and not child.name.endswith(".__main__"):  # no readers needed
             yield from _parts_in(child.name)
