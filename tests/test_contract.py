@@ -178,7 +178,6 @@ def test_awkward_data(estimator, store):
         (lambda X, Y: (sparse.lil_array(np.where(X > 2, np.inf, X)), Y), "infinity"),
         (lambda X, Y: (X[1:], Y), "119 rows but Y has 120"),
         (lambda X, Y: (X, 2 * Y), "binary.*0, 2"),
-        (lambda X, Y: (X, np.where(Y, np.nan, 0)), "binary.*nan"),
         (lambda X, Y: (X, np.where(Y, "yes", "no")), "binary.*text"),
         (lambda X, Y: (X, Y[:, :0]), "column per label"),
     ],
@@ -237,3 +236,20 @@ def test_a_saved_model_gives_identical_scores(estimator, density, tmp_path):
     loaded = mltoolkit.load_model(tmp_path / "model")
     np.testing.assert_array_equal(loaded.decision_function(X), model.decision_function(X))
     np.testing.assert_array_equal(clone(loaded).fit(X, Y).decision_function(X), model.decision_function(X))
+
+
+def test_unknown_cells_are_refused_or_never_looked_at(estimator):
+    X, Y = make()
+    hidden = np.random.default_rng(0).random(Y.shape) < 0.3
+    if not getattr(estimator, "takes_unknown_labels", False):
+        with pytest.raises(ValueError, match=r"cannot learn .* protocol\.unknown_as=negative"):
+            estimator.fit(X, np.where(hidden, np.nan, Y))
+        return
+    expected = fitted_answer(estimator, X, np.where(hidden, np.nan, Y))
+    for beneath in (Y, 1 - Y):
+        masked = np.ma.array(np.where(hidden, beneath, Y), mask=hidden)
+        np.testing.assert_array_equal(fitted_answer(estimator, X, masked), expected)
+    assert np.isfinite(expected).all()
+    assert not np.allclose(fitted_answer(estimator, X, Y * ~hidden), expected)
+    with pytest.raises(ValueError, match="every cell of Y is unknown"):
+        estimator.fit(X, np.full(Y.shape, np.nan))

@@ -12,10 +12,10 @@ from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import (
     check_features,
-    check_labels,
     check_positive,
     check_training_data,
     label_classes,
+    labels_and_known,
     labels_as_fitted,
 )
 from mltoolkit.kernels.threads import MEMORY_MB, blocks, parallel_map, serial_blas
@@ -37,6 +37,9 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
     ``_score(X)``
         Return finite scores of shape (n_samples, n_labels), in which positive means relevant. It may be
         called several times, with a part of the rows each.
+
+    Labels with unknown cells are refused, unless the subclass sets ``takes_unknown_labels = True``. It then
+    gets ``_fit(X, Y, known=mask)`` whenever a cell is unknown. The mask and Y are both False at those cells.
 
     Runs take the label sets from `predict`, so a subclass may override that with a rule of its own.
     It may also give ``diagnostics(train, test)``, which returns the `Diagnostics` that a run should record
@@ -87,6 +90,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
     """
 
     memory_mb: float = MEMORY_MB
+    takes_unknown_labels = False
     _predicts_positives = True
 
     def _fit(self, X: Matrix, Y: Array) -> None:
@@ -107,7 +111,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         X : {array-like, sparse matrix} of shape (n_samples, n_features)
             The training rows.
         y : {array-like, sparse matrix} of shape (n_samples, n_labels)
-            Their labels, as 0/1, ±1 or booleans. A vector is one label.
+            Their labels, as 0/1, ±1 or booleans, and NaN where unknown. A vector is one label.
 
         Returns
         -------
@@ -119,7 +123,9 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
     def _check_and_fit(self, X: Matrix, Y: Matrix, **more: Any) -> Self:
         check_positive("memory_mb", self.memory_mb)
         self.__dict__.pop("classes_", None)  # a refit that fails must not leave half of each model in use
-        X, Y = check_training_data(self, X, Y)
+        X, Y, known = check_training_data(self, X, Y)
+        if known is not None:
+            more["known"] = known
         self.n_labels_ = Y.shape[1]
         with serial_blas():
             self._fit(X, Y, **more)
@@ -167,18 +173,21 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         X : {array-like, sparse matrix} of shape (n_samples, n_features)
             The test rows.
         y : {array-like, sparse matrix} of shape (n_samples, n_labels)
-            Their true labels, as 0/1, ±1 or booleans. A vector is one label.
+            Their true labels, as 0/1, ±1 or booleans, and NaN where unknown. A vector is one label.
         sample_weight : array-like of shape (n_samples,), default=None
             The weight of each row. By default all count alike.
 
         Returns
         -------
         float
-            The share of rows with every label right.
+            The share of rows with every known label right. Rows with no known label do not count.
         """
-        Y, predicted = check_labels(labels_as_fitted(self, X, y)), self.predict(X)
+        (Y, known), predicted = labels_and_known(labels_as_fitted(self, X, y)), self.predict(X)
         if Y.shape != predicted.shape:
             raise ValueError(f"Y has shape {Y.shape} but the predictions have {predicted.shape}")
+        if known is not None:
+            predicted = predicted * known
+            sample_weight = known.any(axis=1) * (1 if sample_weight is None else np.asarray(sample_weight))
         return float(np.average((predicted == Y).all(axis=1), weights=sample_weight))
 
     def _checked(self, X: Matrix) -> Matrix:

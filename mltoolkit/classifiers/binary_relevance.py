@@ -1,6 +1,7 @@
 """Binary relevance."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.rows import Frame, dense
 from mltoolkit.learners.binary import Learner
-from mltoolkit.learners.models import CERTAIN, Constant, Foreign, Linear
+from mltoolkit.learners.models import CERTAIN, Constant, Foreign, Linear, Model
 from mltoolkit.learners.trainers import trainer_for
 
 
@@ -54,7 +55,8 @@ class BinaryRelevance(OnOriginalFeatures):
 
         ½‖w‖² + C · Σ max(0, 1 − y(wᵀx + b))²
 
-    A label with one class in training gets the constant score ±10⁶.
+    Each label learns from the rows at which it is known. With one class among them, it gets the constant
+    score ±10⁶.
 
     Parameters
     ----------
@@ -113,6 +115,8 @@ class BinaryRelevance(OnOriginalFeatures):
     0.89
     """
 
+    takes_unknown_labels = True
+
     def __init__(
         self,
         estimator: Any = None,
@@ -134,12 +138,22 @@ class BinaryRelevance(OnOriginalFeatures):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
+    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None, known: Array | None = None) -> None:
         self._check_weights_fit(X, Y.shape[1])
         learner, X = self._prepare(X, groups)
-        trainer = trainer_for(learner, X)
+        shared = trainer_for(learner, X) if known is None or known.all(axis=0).any() else None
         seeds = draw_seeds(self.random_state, Y.shape[1])
-        self._models = map_labels(lambda label: trainer.fit(Y[:, label], seeds[label]), Y, self.n_jobs)
+
+        def fit(label: int) -> Model:
+            rows = np.arange(len(Y)) if known is None else np.flatnonzero(known[:, label])
+            if shared and len(rows) == len(Y):
+                return shared.fit(Y[:, label], seeds[label])
+            if not Y[:, label].any():
+                return Constant(False)
+            own = replace(learner, groups=None if groups is None else groups[rows])
+            return trainer_for(own, X[rows]).fit(Y[rows, label], seeds[label])
+
+        self._models = map_labels(fit, Y, self.n_jobs)
 
     @property
     def coef_(self) -> Array:

@@ -5,7 +5,7 @@ from typing import Self
 from mltoolkit.classifiers.base import MultiLabelClassifier
 from mltoolkit.core.groups import group_numbers
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.core.validation import check_labels
+from mltoolkit.core.validation import labels_and_known
 
 
 class GroupedClassifier(MultiLabelClassifier):
@@ -19,7 +19,7 @@ class GroupedClassifier(MultiLabelClassifier):
         X : {array-like, sparse matrix} of shape (n_samples, n_features)
             The training rows.
         y : {array-like, sparse matrix} of shape (n_samples, n_labels)
-            Their labels, as 0/1, ±1 or booleans. A vector is one label.
+            Their labels, as 0/1, ±1 or booleans, and NaN where unknown. A vector is one label.
         groups : array-like of shape (n_samples,), default=None
             Each row's group. Wherever the fit holds rows out, as in leave-one-out or the folds of "libsvm",
             it holds out whole groups. If there is only one group, it holds out rows.
@@ -30,7 +30,7 @@ class GroupedClassifier(MultiLabelClassifier):
             The fitted classifier.
         """
         if groups is not None:
-            groups = group_numbers(groups, len(check_labels(y)))
+            groups = group_numbers(groups, len(labels_and_known(y)[0]))
             if 0 < groups.max() < len(groups) - 1:
                 return self._check_and_fit(X, y, groups=groups)
         return self._check_and_fit(X, y)

@@ -119,7 +119,7 @@ class MLkNN(MultiLabelClassifier):
     ) -> Iterator[Array]:
         """One search serves every k, since the neighbours come nearest first. It spoils this object."""
         check_positive("memory_mb", self.memory_mb)
-        X, Y = check_training_data(self, X, Y)
+        X, Y, _ = check_training_data(self, X, Y)
         ks = [self.set_params(k=k)._usable_k(Y) for k in ks]
         own = self._remember(X, Y, max(ks))
         test = self._nearest(check_features(self, X_test, reset=False), max(ks))

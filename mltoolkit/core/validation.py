@@ -167,12 +167,27 @@ def labels_as_fitted(estimator: Any, X: Matrix, Y: Matrix) -> Matrix:
     return in_rows_of(X, Y)
 
 
-def check_training_data(estimator: BaseEstimator, X: Matrix, Y: Matrix) -> tuple[Matrix, Array]:
+def check_takes_unknown(estimator: Any) -> None:
+    """Refuse an estimator that does not declare that it learns from labels with unknown cells."""
+    if not getattr(estimator, "takes_unknown_labels", False):
+        raise ValueError(
+            f"{type(estimator).__name__} cannot learn from labels with unknown cells. Use a method that can, "
+            "such as BinaryRelevance or LSDMPlus, or read them as 0: protocol.unknown_as=negative in a run, "
+            "or numpy.nan_to_num(Y)"
+        )
+
+
+def check_training_data(estimator: BaseEstimator, X: Matrix, Y: Matrix) -> tuple[Matrix, Array, Array | None]:
+    """X, and what `labels_and_known` makes of Y."""
     keep_label_names(estimator, Y)
-    X, Y = check_features(estimator, X, reset=True), check_labels(in_rows_of(X, Y))
+    X, (Y, known) = check_features(estimator, X, reset=True), labels_and_known(in_rows_of(X, Y))
     if X.shape[0] != len(Y):
         raise ValueError(f"X has {X.shape[0]} rows but Y has {len(Y)}; they must match")
-    return X, Y
+    if known is not None:
+        check_takes_unknown(estimator)
+        if not known.any():
+            raise ValueError("every cell of Y is unknown, so there is nothing to learn from")
+    return X, Y, known
 
 
 def check_count(name: str, value: Any, least: int = 1) -> None:

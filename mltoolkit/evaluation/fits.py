@@ -68,7 +68,7 @@ class Fit:
                 yield place, self.answer(fold.fit(variant(estimator, point)), fold)
         for places in paths.values():
             values, first = [points[place][key] for place in places], variant(estimator, points[places[0]])
-            scores = first._path_scores(values, fold.X_train, fold.Y_train, fold.X_test)
+            scores = first._path_scores(values, fold.X_train, fold.Y_train, fold.X_test, fold.groups)
             yield from zip(places, map(Answer.of, scores), strict=True)
 
     def merits(self, estimator: Any, points: list[Point], fold: Fold, metric: Measure) -> list[float]:

@@ -33,6 +33,9 @@ class Selector(SelectorMixin, BaseEstimator):
         C-ordered array or a CSR array, and Y is boolean of shape (n_samples, n_labels). Neither may be
         changed. BLAS is held at one thread.
 
+    Labels with unknown cells are refused, unless the subclass sets ``takes_unknown_labels = True``. It then
+    gets ``_rank(X, Y, known=mask)`` whenever a cell is unknown. The mask and Y are both False at those cells.
+
     It may also override ``diagnostics(train, test)``, which returns the `Diagnostics` that a run should
     record about the fit. The default records the attribute ``objective_``, if there is one.
 
@@ -72,6 +75,7 @@ class Selector(SelectorMixin, BaseEstimator):
     """
 
     n_features: int | None
+    takes_unknown_labels = False
 
     def _rank(self, X: Matrix, Y: Array) -> Array:
         raise NotImplementedError(f"{type(self).__name__} must define _rank(X, Y)")
@@ -84,21 +88,19 @@ class Selector(SelectorMixin, BaseEstimator):
         X : {array-like, sparse matrix} of shape (n_samples, n_features)
             The training rows.
         y : {array-like, sparse matrix} of shape (n_samples, n_labels)
-            Their labels, as 0/1, ±1 or booleans. A vector is one label.
+            Their labels, as 0/1, ±1 or booleans, and NaN where unknown. A vector is one label.
 
         Returns
         -------
         self
             The fitted selector.
         """
-        return self._fit(X, y)
-
-    def _fit(self, X: Matrix, Y: Matrix, **options: Any) -> Self:
         if self.n_features is not None:
             check_count("n_features", self.n_features)
         self.__dict__.pop("order_", None)
+        X, Y, known = check_training_data(self, X, y)
         with serial_blas():
-            self.scores_ = self._rank(*check_training_data(self, X, Y), **options)
+            self.scores_ = self._rank(X, Y, **({} if known is None else {"known": known}))
         self.order_ = _best_first(self.scores_)
         return self
 

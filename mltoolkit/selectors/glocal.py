@@ -22,6 +22,7 @@ from mltoolkit.core.validation import (
     check_positive,
     label_array,
     label_classes,
+    unmasked,
 )
 from mltoolkit.kernels import kmeans_bounded
 from mltoolkit.kernels.kmeans import Source
@@ -108,10 +109,11 @@ class GLOCAL(Selector):
     It also learns from partly known labels, and predicts.
 
     >>> known = np.random.RandomState(1).random_sample(Y.shape) < 0.7
-    >>> selector.fit(X, Y, observed=known).predict([[0, 2, 0, 0, -2, 0]])
+    >>> selector.fit(X, np.where(known, Y, np.nan)).predict([[0, 2, 0, 0, -2, 0]])
     array([[1, 0]])
     """
 
+    takes_unknown_labels = True
     _predicts_positives = True
 
     def __init__(
@@ -147,10 +149,9 @@ class GLOCAL(Selector):
         X : {array-like, sparse matrix} of shape (n_samples, n_features)
             The training rows.
         y : {array-like, sparse matrix} of shape (n_samples, n_labels)
-            Their labels, as 0/1, ±1 or booleans. A vector is one label.
+            Their labels, as 0/1, ±1 or booleans, and NaN where unknown. A vector is one label.
         observed : array-like of shape (n_samples, n_labels), default=None
-            False where a label is unknown. The labels are ignored there, and may be NaN. By default all are
-            known.
+            Another way to mark unknown labels: they are ignored where this is False.
 
         Returns
         -------
@@ -158,16 +159,16 @@ class GLOCAL(Selector):
             The fitted selector.
         """
         if observed is not None:
-            observed, Y = check_labels(observed, "observed"), label_array(y)
+            observed, Y = check_labels(observed, "observed"), label_array(unmasked(y))
             if len(Y) != len(observed) or Y.size != observed.size or not observed.any():
                 raise ValueError(f"observed must have Y's shape {Y.shape} and a true entry")
-            y = np.where(observed, Y.reshape(observed.shape), 1)
-        return self._fit(X, y, observed=observed)
+            y = np.where(observed, Y.reshape(observed.shape), np.nan)
+        return super().fit(X, y)
 
-    def _rank(self, X: Matrix, Y: Array, observed: Array | None = None) -> Array:
+    def _rank(self, X: Matrix, Y: Array, known: Array | None = None) -> Array:
         self._check(len(Y))
         warn_of_scales(self, X)
-        solver = self._solver(X, Y, np.ones_like(Y) if observed is None else observed)
+        solver = self._solver(X, Y, np.ones_like(Y) if known is None else known)
         weights = self._weights(solver)
         warm_up = replace(weights, whole=0, local=0)
         self._rounds(solver, warm_up, [solver.update_u, solver.update_v, solver.update_w], 1e-3)

@@ -7,6 +7,7 @@ from sklearn.base import clone
 from sklearn.utils import check_random_state
 
 from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import coded_labels
 from mltoolkit.selectors.base import Selector
 from mltoolkit.selectors.ldfm import LDFM
 
@@ -62,10 +63,15 @@ class ShuffledLabels(Selector):
         self.n_features = n_features
         self.random_state = random_state
 
-    def _rank(self, X: Matrix, Y: Array) -> Array:
+    @property
+    def takes_unknown_labels(self) -> bool:  # type: ignore[override]
+        """Whether the selector does."""
+        return bool(getattr(self.selector, "takes_unknown_labels", False))
+
+    def _rank(self, X: Matrix, Y: Array, known: Array | None = None) -> Array:
         order = check_random_state(self.random_state).permutation(len(Y))
         self.selector_ = LDFM() if self.selector is None else clone(self.selector)
-        self.selector_.fit(X, Y[order].astype(np.int64))
+        self.selector_.fit(X, coded_labels(Y, known)[order])
         if not hasattr(self.selector_, "scores_"):
             raise ValueError(f"{type(self.selector_).__name__} has no scores_ to rank the features by")
         return np.asarray(self.selector_.scores_, np.float64)
