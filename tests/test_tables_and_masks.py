@@ -70,14 +70,14 @@ def test_a_data_set_takes_a_masked_feature_as_missing():
     assert first.equals(second)
 
 
-def test_masked_labels_and_scores_are_refused():
+def test_masked_labels_and_scores_are_refused_where_every_cell_is_needed():
     labels = np.ma.array(Y, mask=MASK[:, :3])
     for call in (
         lambda: MLkNN().fit(X, labels),
         lambda: metrics.micro_f1(Y, labels),
         lambda: metrics.macro_auc(Y, MASKED[:, :3]),
     ):
-        with pytest.raises(ValueError, match="masked cells"):
+        with pytest.raises(ValueError, match=r"unknown|masked cells"):
             call()
     assert metrics.micro_f1(np.ma.array(Y, mask=False), Y) == 1
     assert stats.friedman(MASKED).left_out.tolist() == np.flatnonzero(MASK.any(axis=1)).tolist()

@@ -9,11 +9,13 @@ import numpy as np
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.jit import inner, kernel
 from mltoolkit.kernels.threads import blocks, parallel_map
-from mltoolkit.metrics._inputs import labels_and_scores, mean_of_defined
+from mltoolkit.metrics._declaring import declared, empty_rows, uniform_rows
+from mltoolkit.metrics._inputs import labels_and_scores, mean_of_defined, ranked_rows
 
 _PRECISION, _COVERAGE, _ONE_ERROR, _LOSS = range(4)
 
 
+@declared("Average precision", 0.667, skips=empty_rows)
 def average_precision(Y: Matrix, scores: Matrix) -> float:
     """Compute the average precision of each row's ranking of the labels.
 
@@ -24,31 +26,12 @@ def average_precision(Y: Matrix, scores: Matrix) -> float:
     A label's rank is the number of labels that score at least as high, so ties never help.
     The result is the mean over the rows. Rows with no relevant label are left out.
 
-    scikit-learn's ``average_precision_score`` is another metric, which ranks the rows within each label.
-
-    Parameters
-    ----------
-    Y : {array-like, sparse matrix} of shape (n_samples, n_labels)
-        The true labels, as 0/1, ±1 or booleans.
-    scores : array-like of shape (n_samples, n_labels)
-        Finite scores, in which higher means more relevant.
-
-    Returns
-    -------
-    float
-        A value in [0, 1]; higher is better. It is NaN if every row is left out.
-
-    Examples
-    --------
-    >>> from mltoolkit import metrics
-    >>> Y = [[1, 0, 1], [0, 1, 0]]
-    >>> scores = [[0.9, 0.5, 0.1], [0.8, 0.6, 0.2]]
-    >>> round(metrics.average_precision(Y, scores), 3)
-    0.667
+    scikit-learn's ``average_precision_score`` ranks the rows within each label: see `mean_average_precision`.
     """
     return _mean(Y, scores, _PRECISION)
 
 
+@declared("Coverage", 0.5, loss=True, skips=empty_rows)
 def coverage(Y: Matrix, scores: Matrix) -> float:
     """Compute how far down a row's ranking one must go to cover its relevant labels.
 
@@ -60,59 +43,21 @@ def coverage(Y: Matrix, scores: Matrix) -> float:
     The result is the mean over the rows. Rows with no relevant label are left out.
 
     scikit-learn's ``coverage_error`` neither subtracts 1 nor divides by the number of labels.
-
-    Parameters
-    ----------
-    Y : {array-like, sparse matrix} of shape (n_samples, n_labels)
-        The true labels, as 0/1, ±1 or booleans.
-    scores : array-like of shape (n_samples, n_labels)
-        Finite scores, in which higher means more relevant.
-
-    Returns
-    -------
-    float
-        A value in [0, 1]; lower is better. It is NaN if every row is left out.
-
-    Examples
-    --------
-    >>> from mltoolkit import metrics
-    >>> Y = [[1, 0, 1], [0, 1, 0]]
-    >>> scores = [[0.9, 0.5, 0.1], [0.8, 0.6, 0.2]]
-    >>> round(metrics.coverage(Y, scores), 3)
-    0.5
     """
     return _mean(Y, scores, _COVERAGE)
 
 
+@declared("One-error", 0.5, loss=True, skips=empty_rows)
 def one_error(Y: Matrix, scores: Matrix) -> float:
     """Compute the share of rows whose top-scoring label is irrelevant.
 
     A tie at the top is an error unless all its labels are relevant.
     Rows with no relevant label are left out.
-
-    Parameters
-    ----------
-    Y : {array-like, sparse matrix} of shape (n_samples, n_labels)
-        The true labels, as 0/1, ±1 or booleans.
-    scores : array-like of shape (n_samples, n_labels)
-        Finite scores, in which higher means more relevant.
-
-    Returns
-    -------
-    float
-        A value in [0, 1]; lower is better. It is NaN if every row is left out.
-
-    Examples
-    --------
-    >>> from mltoolkit import metrics
-    >>> Y = [[1, 0, 1], [0, 1, 0]]
-    >>> scores = [[0.9, 0.5, 0.1], [0.8, 0.6, 0.2]]
-    >>> round(metrics.one_error(Y, scores), 3)
-    0.5
     """
     return _mean(Y, scores, _ONE_ERROR)
 
 
+@declared("Ranking loss", 0.5, loss=True, skips=uniform_rows)
 def ranking_loss(Y: Matrix, scores: Matrix) -> float:
     """Compute the share of a row's pairs of labels that are in the wrong order.
 
@@ -121,36 +66,16 @@ def ranking_loss(Y: Matrix, scores: Matrix) -> float:
         |{(r, i) in R × I: score(r) ≤ score(i)}| / (|R| · |I|)
 
     So a tie counts as wrong. The result is the mean over the rows that have both kinds of label.
-
-    Parameters
-    ----------
-    Y : {array-like, sparse matrix} of shape (n_samples, n_labels)
-        The true labels, as 0/1, ±1 or booleans.
-    scores : array-like of shape (n_samples, n_labels)
-        Finite scores, in which higher means more relevant.
-
-    Returns
-    -------
-    float
-        A value in [0, 1]; lower is better. It is NaN if there is no such row.
-
-    Examples
-    --------
-    >>> from mltoolkit import metrics
-    >>> Y = [[1, 0, 1], [0, 1, 0]]
-    >>> scores = [[0.9, 0.5, 0.1], [0.8, 0.6, 0.2]]
-    >>> round(metrics.ranking_loss(Y, scores), 3)
-    0.5
     """
     return _mean(Y, scores, _LOSS)
 
 
 def _mean(Y: Matrix, scores: Matrix, metric: int) -> float:
-    Y, scores = labels_and_scores(Y, scores)
+    Y, scores, sizes = ranked_rows(*labels_and_scores(Y, scores))
     out = np.full((len(Y), 4), np.nan)
 
     def rank(rows: slice) -> None:
-        _rank_rows(Y[rows], scores[rows], out[rows], np.empty(Y.shape[1]))
+        _rank_rows(Y[rows], scores[rows], sizes[rows], out[rows], np.empty(Y.shape[1]))
 
     parallel_map(rank, blocks(len(Y), 2**19 / Y.shape[1]), -1)
     return mean_of_defined(out[:, metric])
@@ -165,12 +90,11 @@ def _at_least(values: Array, threshold: float) -> int:
 
 
 @kernel
-def _rank_rows(Y: Array, scores: Array, out: Array, relevant: Array) -> None:
+def _rank_rows(Y: Array, scores: Array, sizes: Array, out: Array, relevant: Array) -> None:
     """All four metrics of each row. Vectorised counting beats sorting unless thousands are relevant."""
-    q = Y.shape[1]
     for i in range(len(Y)):
-        row, size = scores[i], 0
-        for j in range(q):
+        row, size, q = scores[i], 0, sizes[i]
+        for j in range(len(row)):
             if Y[i, j]:
                 relevant[size] = row[j]
                 size += 1

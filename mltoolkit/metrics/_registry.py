@@ -17,31 +17,13 @@ import numpy as np
 from mltoolkit.core.scores import label_scores
 from mltoolkit.core.sparse import check_sparse
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.core.validation import check_labels, labels_as_fitted
-from mltoolkit.metrics._auc import macro_auc
+from mltoolkit.core.validation import coded_labels, labels_and_known, labels_as_fitted
+from mltoolkit.metrics import _curves, _ranking, _sets, _top  # noqa: F401 (they declare the metrics)
+from mltoolkit.metrics._declaring import DECLARED
 from mltoolkit.metrics._inputs import labels_and_predictions, labels_and_scores
-from mltoolkit.metrics._ranking import average_precision, coverage, one_error, ranking_loss
-from mltoolkit.metrics._sets import example_f1, hamming_loss, macro_f1, micro_f1, subset_accuracy
-from mltoolkit.metrics._top import ndcg_at_k, precision_at_k
 
 MetricLike: TypeAlias = str | Callable[..., float]
 """A name, a `Metric`, or a function of labels and scores."""
-
-
-def _empty_rows(Y: Array) -> Array:
-    return Y.sum(axis=1) == 0
-
-
-def _empty_labels(Y: Array) -> Array:
-    return _empty_rows(Y.T)
-
-
-def _uniform_rows(Y: Array) -> Array:
-    return Y.any(axis=1) == Y.all(axis=1)
-
-
-def _uniform_labels(Y: Array) -> Array:
-    return _uniform_rows(Y.T)
 
 
 @dataclass(frozen=True)
@@ -65,6 +47,10 @@ class Metric:
         Given boolean labels, it marks the rows or labels that the metric leaves out.
     name : str, optional
         Its name in the table of results. The default is the function's, or for a lambda the title.
+    takes_unknown_labels : bool, default=False
+        Whether `function` leaves out the NaN cells of the true labels. If not, such labels are refused.
+    keeps_predicted : bool, default=True
+        Whether `skips` also sees the predicted labels as relevant, in a metric of label sets.
 
     Examples
     --------
@@ -82,6 +68,8 @@ class Metric:
     takes_scores: bool = True
     skips: Callable[[Array], Array] | None = None
     name: str = field(default="", kw_only=True, compare=False)
+    takes_unknown_labels: bool = field(default=False, kw_only=True)
+    keeps_predicted: bool = field(default=True, kw_only=True)
 
     def __post_init__(self) -> None:
         if not self.name:
@@ -91,7 +79,7 @@ class Metric:
             raise ValueError(f"the Metric {self.name} needs a function, a title, and True or False")
 
     def __call__(self, Y: Matrix, scores: Array, predicted: Array | None = None) -> float:
-        return self._number(self._value(Y, scores if self.takes_scores else _sets(scores, predicted)))
+        return self._number(self._value(Y, scores if self.takes_scores else _predictions(scores, predicted)))
 
     @property
     def _is_ours(self) -> bool:
@@ -99,11 +87,48 @@ class Metric:
         return str(getattr(function, "__module__", "")).startswith("mltoolkit.")
 
     def _value(self, Y: Matrix, answer: Matrix) -> Any:
+        if self.learns:
+            raise ValueError(f"{self.name} needs the training labels: use metrics.get(name).fitted(Y_train)")
         if self._is_ours:
             return self.function(Y, answer)
         # A user's function gets the same types from every caller, and copies, which it may change.
-        Y, answer = (labels_and_scores if self.takes_scores else labels_and_predictions)(Y, answer)
-        return self.function(Y.astype(np.int64), answer.astype(np.float64 if self.takes_scores else np.int64))
+        Y, answer, known = (labels_and_scores if self.takes_scores else labels_and_predictions)(Y, answer)
+        self._check_known(known)
+        answer = answer.astype(np.float64 if self.takes_scores else np.int64)
+        return self.function(coded_labels(Y, known), answer)
+
+    def _check_known(self, known: Array | None) -> None:
+        if known is not None and not self.takes_unknown_labels:
+            raise ValueError(
+                f"the labels have unknown cells, which the metric {self.name} would get as NaN. If it leaves "
+                "those out, declare it as a metrics.Metric with takes_unknown_labels=True"
+            )
+
+    @property
+    def learns(self) -> bool:
+        """Whether it needs `fitted` before it can be called."""
+        bound = getattr(self.function, "keywords", {})
+        return getattr(self.function, "func", self.function) is _top.psp_at_k and "weights" not in bound
+
+    def fitted(self, Y_train: Matrix = None, *, weights: Array | None = None) -> "Metric":
+        """Give the metric what it takes from the training rows. Only `psp_at_k` takes anything.
+
+        Parameters
+        ----------
+        Y_train : {array-like, sparse matrix} of shape (n_samples, n_labels), default=None
+            The labels of the training rows.
+        weights : ndarray of shape (n_labels,), default=None
+            Their `propensity_weights`, in place of the labels.
+
+        Returns
+        -------
+        Metric
+            A metric that can be called.
+        """
+        if not self.learns:
+            return self
+        weights = _top.propensity_weights(Y_train) if weights is None else weights
+        return replace(self, function=partial(self.function, weights=weights))
 
     def _number(self, value: Any) -> float:
         value = value[()] if isinstance(value, np.ndarray) else value
@@ -112,7 +137,7 @@ class Metric:
         return float(value)
 
     def check(self, Y: Matrix) -> None:
-        """Try a user's function on made-up scores, and raise `ValueError` if it returns no number.
+        """Try a user's function on made-up scores, and raise `ValueError` if it would fail on the labels.
 
         Parameters
         ----------
@@ -121,6 +146,7 @@ class Metric:
         """
         value: Any = 0.0
         if not self._is_ours:
+            self._check_known(labels_and_known(Y)[1])
             scores = np.random.default_rng(0).normal(size=np.shape(Y[:100]))
             # A sound function may fail on so few rows, as when a label has one class among them.
             with suppress(Exception), warnings.catch_warnings(action="ignore"):
@@ -144,29 +170,22 @@ class Metric:
         int
             The count.
         """
-        if not self.takes_scores and (scores is not None or predicted is not None):
-            Y = np.logical_or(*labels_and_predictions(Y, _sets(scores, predicted)))
-        Y = check_labels(Y)
-        return int(np.count_nonzero(self.skips(Y))) if self.skips else 0
+        if self.skips is None:
+            return 0
+        if self.takes_scores or not self.keeps_predicted or (scores is None and predicted is None):
+            Y, known = labels_and_known(Y)
+        else:
+            Y, predicted, known = labels_and_predictions(Y, _predictions(scores, predicted))
+            Y = Y | predicted
+        skipped = self.skips(Y if known is None else np.ma.array(Y, mask=~known))
+        return int(np.count_nonzero(np.ma.filled(skipped, True)))
 
 
-def _sets(scores: Matrix, predicted: Matrix) -> Matrix:
+def _predictions(scores: Matrix, predicted: Matrix) -> Matrix:
     return check_sparse(scores, "scores") > 0 if predicted is None else predicted
 
 
-_METRICS = {
-    "average_precision": Metric(average_precision, "Average precision", True, skips=_empty_rows),
-    "macro_auc": Metric(macro_auc, "Macro-AUC", True, skips=_uniform_labels),
-    "hamming_loss": Metric(hamming_loss, "Hamming loss", False, takes_scores=False),
-    "coverage": Metric(coverage, "Coverage", False, skips=_empty_rows),
-    "one_error": Metric(one_error, "One-error", False, skips=_empty_rows),
-    "ranking_loss": Metric(ranking_loss, "Ranking loss", False, skips=_uniform_rows),
-    "micro_f1": Metric(micro_f1, "Micro-F1", True, takes_scores=False),
-    "macro_f1": Metric(macro_f1, "Macro-F1", True, takes_scores=False, skips=_empty_labels),
-    "example_f1": Metric(example_f1, "Example-based F1", True, takes_scores=False, skips=_empty_rows),
-    "subset_accuracy": Metric(subset_accuracy, "Subset accuracy", True, takes_scores=False),
-}
-_AT_K = {"precision": (precision_at_k, "Precision"), "ndcg": (ndcg_at_k, "nDCG")}
+_METRICS = {name: Metric(**arguments) for name, arguments in DECLARED.items()}
 
 
 def get(name: MetricLike) -> Metric:
@@ -199,11 +218,11 @@ def get(name: MetricLike) -> Metric:
         except Exception as error:  # the user's module may raise anything
             raise ValueError(f"cannot import the metric {name}: {type(error).__name__}: {error}") from error
         return replace(_as_metric(found, name), name=name)
-    if at_k := re.fullmatch(r"(precision|ndcg)_at_([1-9]\d*)", name):
-        (function, title), k = _AT_K[at_k[1]], int(at_k[2])
-        return Metric(partial(function, k=k), f"{title} at {k}", True, skips=_empty_rows, name=name)
-    if name not in _METRICS:
-        known = [*_METRICS, "precision_at_5", "ndcg_at_5"]
+    stem, k = re.fullmatch(r"(.*?)([1-9]\d*)?", name, re.DOTALL).groups()  # type: ignore[union-attr]
+    if k and (top := _METRICS.get(f"{stem}k")):
+        return replace(top, function=partial(top.function, k=int(k)), title=f"{top.title} at {k}", name=name)
+    if name not in _METRICS or name.endswith("_at_k"):
+        known = [each.replace("_at_k", "_at_5") for each in _METRICS]
         nearest = difflib.get_close_matches(name, known, n=1, cutoff=0)[0]
         raise ValueError(
             f"unknown metric {name!r}; did you mean {nearest!r}? Known: {', '.join(known)}. "
@@ -215,9 +234,9 @@ def get(name: MetricLike) -> Metric:
 def _as_metric(given: Any, shown: str) -> Metric:
     if isinstance(given, Metric):
         return given
-    for metric in _METRICS.values():  # a loss of ours keeps its direction
+    for name, metric in _METRICS.items():  # a loss of ours keeps its direction
         if metric.function is given:
-            return metric
+            return get(name.replace("_at_k", "_at_5"))
     if not callable(given) or isinstance(given, type):
         raise ValueError(f"the metric {shown} must be a metrics.Metric or a function (Y, scores)")
     try:
@@ -244,7 +263,7 @@ def stored_name(given: MetricLike) -> str:
     """Text in place of a metric, for a file that holds no code. `get` gives the same metric, or refuses."""
     if isinstance(given, str):
         return given
-    if (metric := get(given)) in _METRICS.values():
+    if (metric := get(given)) in _METRICS.values() or any(given is e.function for e in _METRICS.values()):
         return metric.name
     return f"{given.__module__}.{given.__qualname__}" if inspect.isfunction(given) else f"<{metric.name}>"
 
