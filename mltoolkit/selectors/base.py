@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.sparse import check_sparse
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.core.validation import check_count, check_training_data
+from mltoolkit.core.validation import check_count, check_training_data, unmasked
 from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.kernels.rows import dense
 from mltoolkit.kernels.threads import serial_blas
@@ -117,7 +117,7 @@ class Selector(SelectorMixin, BaseEstimator):
         {ndarray, sparse matrix} of shape (n_samples, n_kept)
             The kept columns, in their original order.
         """
-        return super().transform(check_sparse(X))
+        return super().transform(check_sparse(unmasked(X)))
 
     def inverse_transform(self, X: Matrix) -> Matrix:
         """Put the kept features back in their places.
@@ -132,7 +132,7 @@ class Selector(SelectorMixin, BaseEstimator):
         {ndarray, sparse matrix} of shape (n_samples, n_features)
             The rows, with zeros for the features that were dropped.
         """
-        return super().inverse_transform(check_sparse(X))
+        return super().inverse_transform(check_sparse(unmasked(X)))
 
     def diagnostics(self, train: Part, test: Part) -> Diagnostics:
         """Say what a run should record about this fit.
