@@ -141,10 +141,10 @@ def _null_distribution(rows: tuple[tuple[int, ...], ...]) -> tuple[Array, Array]
 
     The order of the columns changes no later sum of squares, so the sums so far are kept sorted, and merged.
     """
-    first, *middle, last = sorted(
-        rows, key=lambda row: -len(set(row))
-    )  # ties multiply the sums: add them last
-    sums, chances = np.array([first]), np.ones(1)
+    # Ties multiply the sums, so their rows come last.
+    first, *middle, last = sorted(rows, key=lambda row: -len(set(row)))
+    sums = np.array([first])
+    chances: Array = np.ones(1)
     for row in middle:
         orders = _orders(row)
         sums = np.sort(sums[:, None] + orders).reshape(-1, len(row))
