@@ -84,11 +84,12 @@ def _arguments(written: Tree, config: Tree, sweep: Sweep) -> list[str]:
     words += [word for word in line.hydra if not re.match(r"[+~]*hydra[./]launcher", word)]
     words += [f"+{group}={as_override(name)}" for group, name in line.presets.items()]
     pinned = [group for group in GROUPS if group in ("dataset", "algorithm", *sweep.axes)]
+    pinned = [group for group in pinned if unused.reads(written, group)]  # any other would be refused
     words += [f"{group}={as_override(written['choices'][group])}" for group in pinned]
     for key, value in ({f"~{key}": None for key in sweep.dropped} | written["overrides"]).items():
         if key.startswith("~"):
             words.append(key)
-        elif within(key, *_CHANGE_RESULTS):
+        elif within(key, *_CHANGE_RESULTS) and unused.reads(written, key):
             text = absolute(lookup(config, key)) if key in PATHS and value else as_override(value)
             words.append(f"{'++' * (key in line.added)}{key}={text}")
     return words

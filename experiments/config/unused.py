@@ -23,7 +23,9 @@ _INDIRECT = (*(group for group in GROUPS if group not in ("dataset", *BUILT)), T
 
 def check(sweep: Sweep, written: list[Tree], resolved: list[Tree]) -> None:
     """`written` are the sweep's configs with their `${…}`, which show what refers to what."""
-    _check_grids(written, resolved, part_of_a_sweep="protocol" in sweep.optional)
+    is_declared = written[0]["choices"]["protocol"] in sweep.declared.get("protocol", ())
+    is_own = "protocol" in sweep.optional or is_declared  # the sweep's own protocol, not a typed one
+    _check_grids(written, resolved, part_of_a_sweep=is_own and bool(sweep.optional))
     for key, names in sweep.passed_over.items():
         _log.warning(
             "%s is not passed to %s, where it is not named; +%s passes it", key, ", ".join(names), key
@@ -31,9 +33,8 @@ def check(sweep: Sweep, written: list[Tree], resolved: list[Tree]) -> None:
     defaults = yaml.safe_load((CONF / "config.yaml").read_bytes())["defaults"]
     changed = [group for group, name in written[0]["choices"].items() if {group: name} not in defaults]
     for key in dict.fromkeys([*changed, *sweep.axes]):
-        part = next((part for part in _INDIRECT if within(key, part)), None)
-        if part and key not in sweep.optional and not any(_reads(config, key) for config in written):
-            readers = _readers(part, sweep.groups)
+        if key not in sweep.optional and not any(reads(config, key) for config in written):
+            readers = _readers(next(part for part in _INDIRECT if within(key, part)), sweep.groups)
             hint = f" It is read by {readers}, unless the key that refers to it is set." if readers else ""
             raise ValueError(f"{key} would have no effect, as no setting of this sweep reads it.{hint}")
         if key.startswith("algorithm.") and (sweep.groups.has_own or key in sweep.line.values):
@@ -48,8 +49,10 @@ def check(sweep: Sweep, written: list[Tree], resolved: list[Tree]) -> None:
                 )
 
 
-def _reads(config: Tree, key: str) -> bool:
+def reads(config: Tree, key: str) -> bool:
     """Whether other values under `key` would change what runs."""
+    if not within(key, *_INDIRECT):
+        return True
     other = copy.deepcopy(config)
     for leaf in (leaf for leaf in leaves(config) if within(leaf, key)):
         assign(other, leaf, "another value")

@@ -5,7 +5,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from experiments.execution.executor import Outcome
 from experiments.execution.progress import Progress
@@ -14,7 +14,7 @@ from experiments.planning.jobs import Job
 from experiments.reporting import terminal
 from experiments.store.frames import read, settings_frame
 from experiments.store.manifests import Store
-from experiments.tracking.database import import_mlflow
+from experiments.tracking.experiment import Experiment
 from experiments.tracking.tracker import Tracker
 from mltoolkit.core.files import check_writable
 
@@ -68,7 +68,8 @@ class Monitor:
 
     def _import(self) -> None:
         """Load what is needed after the jobs, while they run."""
-        import_mlflow()
+        with suppress(Exception):  # the tracker meets it again, and reports it
+            Experiment(self.store.folder, self.store.sweep)
         if self.options["report"]:
             importlib.import_module("experiments.reporting.build")
 

@@ -159,3 +159,15 @@ def test_a_users_metric_passes_through_the_config(tmp_path):
     compute(tmp_path, ["algorithm=mlknn", "split.folds=2", f"metrics=[{__name__}.cost,hamming_loss]"])
     means = load_results("s", tmp_path).groupby("metric")["value"].mean()
     assert means[f"{__name__}.cost"] == pytest.approx(-means["hamming_loss"])
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "algorithm=lsdm,br beta_grid=wide beta_grid.betas=[0.3]",
+        "+sweep=leaderboard dataset=flags algorithm=kernel_ridge",
+    ],
+)
+def test_a_settings_own_command_is_not_refused(line):
+    for setting in compose(line.split()):
+        assert [each["algorithm"] for each in compose(setting["arguments"])] == [setting["algorithm"]]

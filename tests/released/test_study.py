@@ -43,10 +43,8 @@ def out(tmp_path, monkeypatch):
 
 
 def arguments(sweep, *more):
-    return (
-        f"dataset=file dataset.path=first.arff split.folds=2 experiment={sweep} {SWEEPS[sweep]}".split()
-        + list(more)
-    )
+    data = "dataset=file dataset.path=first.arff dataset.scaling=none"  # that release's default
+    return [*f"{data} split.folds=2 experiment={sweep} {SWEEPS[sweep]}".split(), *more]
 
 
 def runs(out):
@@ -169,7 +167,7 @@ def test_its_model_scores_prints_and_clones_also_from_the_store(out):
 
 
 def test_compare_gives_its_numbers(out):
-    table = compare({"mlknn": MLkNN(3)}, ["first.arff"], split=2, metrics=["coverage"])
+    table = compare({"mlknn": MLkNN(3)}, ["first.arff"], split=2, metrics=["coverage"], scaling="none")
     stored = load_results("classifiers", out).query("dataset == 'first' and `algorithm.k` == 3")
     assert (
         table.query("metric == 'coverage'")["value"].tolist()
