@@ -5,7 +5,6 @@ pyproject.toml bounds MLflow's version for it.
 """
 
 import gzip
-import logging
 import os
 import sqlite3
 import tempfile
@@ -32,6 +31,7 @@ _LOCATIONS = [
 _ENVIRONMENT = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
+    "MLFLOW_LOGGING_LEVEL": "WARNING",
     # MLflow would retry a server that is down for minutes. The results can be synced later.
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
@@ -45,7 +45,6 @@ def import_mlflow() -> Any:
     os.environ.update({name: value for name, value in _ENVIRONMENT.items() if name not in os.environ})
     import mlflow
 
-    logging.getLogger("mlflow").setLevel(logging.WARNING)
     return mlflow
 
 
