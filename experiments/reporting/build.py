@@ -7,31 +7,27 @@ import matplotlib
 
 from experiments.naming.names import outdated_notices
 from experiments.reporting.captions import standing_alone
-from experiments.reporting.figures.curves import convergence, feature_curves
-from experiments.reporting.figures.diagnostics import choices, examples
+from experiments.reporting.figures.diagnostics import choices, convergence, examples, feature_curves
 from experiments.reporting.figures.drawing import STYLE
 from experiments.reporting.figures.effects import effects
-from experiments.reporting.figures.per_label import by_frequency
 from experiments.reporting.figures.ranks import rank_maps
-from experiments.reporting.figures.times import accuracy_and_time
 from experiments.reporting.grid import Grid
 from experiments.reporting.measures import Measure, measure, measures
 from experiments.reporting.papers import published
 from experiments.reporting.parts import Section
-from experiments.reporting.per_label import per_label
 from experiments.reporting.pooling import pooled
 from experiments.reporting.presentation import Presentation, controls
 from experiments.reporting.responses import sensitivities, swept
-from experiments.reporting.tables import overview
-from experiments.reporting.tables.ablation import ablation
-from experiments.reporting.tables.beside_papers import against_the_paper, errors, missing_labels
-from experiments.reporting.tables.findings import findings
-from experiments.reporting.tables.per_label import frequent_and_rare
-from experiments.reporting.tables.ranks_by_level import ranks_by_level
-from experiments.reporting.tables.results import results
-from experiments.reporting.tables.significance import on_each_data_set, significance
-from experiments.reporting.tables.times import run_times
-from experiments.reporting.tables.tuning import chosen_values
+from experiments.reporting.sections import overview
+from experiments.reporting.sections.ablation import ablation
+from experiments.reporting.sections.beside_papers import against_the_paper, errors, missing_labels
+from experiments.reporting.sections.findings import findings
+from experiments.reporting.sections.per_label import by_label
+from experiments.reporting.sections.ranks_by_level import ranks_by_level
+from experiments.reporting.sections.results import results
+from experiments.reporting.sections.significance import on_each_data_set, significance
+from experiments.reporting.sections.times import accuracy_and_time, run_times
+from experiments.reporting.sections.tuning import chosen_values
 from experiments.reporting.writers.page import write_report
 from experiments.store.frames import read_sweeps, report_folder
 from mltoolkit.evaluation.table import CURVE_MEAN
@@ -110,7 +106,8 @@ def _sections(grid: Grid, control: str, prefix: str) -> list[Section]:
     for make in (choices, errors, examples, convergence, run_times):
         behaviour.parts += make(grid, prefix)
     behaviour.parts += accuracy_and_time(grid, compared[0], prefix)
-    return [variants, sensitivity(grid, prefix), selecting, means, ranking, by_label(grid, prefix), behaviour]
+    labels = Section("Frequent and rare labels", [*by_label(grid, prefix)])
+    return [variants, sensitivity(grid, prefix), selecting, means, ranking, labels, behaviour]
 
 
 def sensitivity(grid: Grid, prefix: str) -> Section:
@@ -120,11 +117,3 @@ def sensitivity(grid: Grid, prefix: str) -> Section:
     if pictures:
         pictures[0].name = f"{prefix}sensitivity"
     return Section("Sensitivity", [*pictures])
-
-
-def by_label(grid: Grid, prefix: str) -> Section:
-    section = Section("Frequent and rare labels")
-    if len(labels := per_label(grid)):
-        section.parts += frequent_and_rare(labels, grid, prefix)
-        section.parts += by_frequency(labels, grid.algorithms, prefix)
-    return section

@@ -74,13 +74,9 @@ def sensitivities(grid: Grid) -> list[Response]:
     responses = []
     for cell in (each for each in grid if each.complete):
         trials = [each for its in grid.details[cell.Index]["details"] for each in its.get("sensitivity", [])]
-        values = pd.DataFrame(
-            [each["values"] for each in trials], columns=[*grid.frames.metrics], dtype=float
-        )
-        points = []
-        for text, table in values.groupby(
-            np.array([json.dumps(each["setting"]) for each in trials]), sort=False
-        ):
+        values = pd.DataFrame([each["values"] for each in trials], dtype=float)
+        places, points = np.array([json.dumps(each["setting"]) for each in trials]), []
+        for text, table in values.reindex(columns=[*grid.frames.metrics]).groupby(places, sort=False):
             given, spread = json.loads(text), table.std().mask(table.count() == 1, 0.0)
             # A singular comes first, so that it is the one kept of two keys that change together.
             singulars = {key: value for key, value in with_singulars(given).items() if key not in given}

@@ -11,16 +11,8 @@ from experiments.reproduce.means import PRECISION, SIX, count, grid, mean_ranks,
 from mltoolkit import stats
 
 _BOTH = "lsdm_regular lsdm_large"
-_DENSE = [
-    "cal500",
-    "emotions",
-    "image",
-    "scene",
-    "yeast",
-    "corel5k",
-    "corel16k1",
-    "corel16k2",
-]  # by the paper
+_DENSE = ["cal500", "emotions", "image", "scene", "yeast", "corel5k", "corel16k1", "corel16k2"]
+"""As the paper counts them."""
 _FAR = 0.03
 
 

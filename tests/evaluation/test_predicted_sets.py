@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 
 from experiments import load_results
 from experiments.reporting.grid import Grid
-from experiments.reporting.per_label import per_label
+from experiments.reporting.sections.per_label import per_label
 from experiments.store.frames import read_sweeps
 from experiments.store.manifests import read_manifest
 from experiments.store.result_files import read_result

@@ -7,17 +7,17 @@ from matplotlib.text import Text
 from sklearn.metrics import f1_score, roc_auc_score
 
 from experiments import load_results
-from experiments.reporting.build import build_report, by_label, sensitivity
+from experiments.reporting.build import build_report, sensitivity
 from experiments.reporting.figures import drawing
 from experiments.reporting.figures.effects import effects
 from experiments.reporting.figures.ranks import critical_differences, rank_maps
 from experiments.reporting.grid import Grid
 from experiments.reporting.measures import measure
-from experiments.reporting.per_label import per_label
 from experiments.reporting.pooling import pooled
 from experiments.reporting.responses import Response, swept
-from experiments.reporting.tables.ablation import ablation
-from experiments.reporting.tables.times import run_times
+from experiments.reporting.sections.ablation import ablation
+from experiments.reporting.sections.per_label import by_label, per_label
+from experiments.reporting.sections.times import run_times
 from experiments.store.frames import read_sweeps
 from mltoolkit import stats
 from tests.lab import compute
@@ -150,7 +150,7 @@ def test_each_label_has_the_auc_and_f1_of_its_stored_scores(variants):
     share = np.concatenate([each.labels for each in splits]).mean(axis=0)
     ours = per_label(Grid.of(found)).query("algorithm == 'lsdm'")
     assert ours[["frequency", "auc", "f1"]].to_numpy() == pytest.approx(np.c_[share, auc, f1])
-    table, _, picture, _ = by_label(Grid.of(found), "").parts
+    table, _, picture, _ = by_label(Grid.of(found), "")
     rare = share < np.median(share)
     assert [float(row[1]) for row in table.rows] == pytest.approx(
         [auc[~rare].mean(), auc[rare].mean()], abs=5e-5

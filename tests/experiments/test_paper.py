@@ -18,8 +18,8 @@ from experiments.reporting.grid import Grid
 from experiments.reporting.measures import measure
 from experiments.reporting.parts import Best, Number, Picture, Section, Table
 from experiments.reporting.presentation import Presentation
-from experiments.reporting.tables.findings import findings
-from experiments.reporting.tables.results import results
+from experiments.reporting.sections.findings import findings
+from experiments.reporting.sections.results import results
 from experiments.reporting.titles import titles_of
 from experiments.reporting.writers import latex
 from experiments.reporting.writers.page import write_report

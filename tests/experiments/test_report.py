@@ -12,8 +12,8 @@ from experiments.reporting.figures.ranks import critical_differences
 from experiments.reporting.grid import Grid, by_condition
 from experiments.reporting.measures import measure
 from experiments.reporting.parts import Table
-from experiments.reporting.tables.beside_papers import against_the_paper
-from experiments.reporting.tables.results import results
+from experiments.reporting.sections.beside_papers import against_the_paper
+from experiments.reporting.sections.results import results
 from experiments.reporting.writers import formats, latex
 from experiments.store.frames import read_sweeps
 from mltoolkit import stats

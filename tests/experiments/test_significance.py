@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from experiments.reporting.figures.times import accuracy_and_time
 from experiments.reporting.grid import Grid, by_condition
 from experiments.reporting.measures import measure
-from experiments.reporting.tables import overview
-from experiments.reporting.tables.significance import _too_few, friedman, on_each_data_set
-from experiments.reporting.tables.tuning import chosen_values
+from experiments.reporting.sections import overview
+from experiments.reporting.sections.significance import _too_few, friedman, on_each_data_set
+from experiments.reporting.sections.times import accuracy_and_time
+from experiments.reporting.sections.tuning import chosen_values
 from experiments.reporting.verdicts import verdict, verdicts
 from experiments.store.frames import read_sweeps
 from experiments.tracking import content

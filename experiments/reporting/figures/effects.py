@@ -43,14 +43,13 @@ def level_text(level: Level) -> str:
 
 def _lines(responses: list[Response], key: str, measure: Measure, stem: str) -> Iterator[Picture]:
     varied = [response for response in responses if key in response.keys]
-    rows = [
-        (r.dataset, r.algorithm, x, *its) for r in varied for x, its in r.along(key, measure.name).items()
-    ]
+    name = measure.name
+    rows = [(r.dataset, r.algorithm, x, *its) for r in varied for x, its in r.along(key, name).items()]
     datasets = list(dict.fromkeys(dataset for dataset, *_, mean, _ in rows if not np.isnan(mean)))
     flat = [response for response in responses if not response.keys and response.dataset in datasets]
     if not datasets:
         return
-    rows += [(r.dataset, r.algorithm, None, *r.points[()][measure.name]) for r in flat]  # type: ignore[misc]
+    rows += [(r.dataset, r.algorithm, None, *r.points[()][name]) for r in flat]  # type: ignore[misc]
     data = pd.DataFrame(rows, columns=["dataset", "algorithm", key, "mean", "std"], dtype=object)
     data = data.astype({"mean": float, "std": float})
     levels = ordered(level for response in varied for level in response.levels(key))
@@ -74,7 +73,7 @@ def _lines(responses: list[Response], key: str, measure: Measure, stem: str) -> 
             axes.set_xlim(-0.5, len(levels) - 0.5)
         else:
             drawing.numeric_x(axes, levels, charts.width)  # type: ignore[arg-type]
-    yield from charts.pictures(f"{stem}_{file_name(key)}_{file_name(measure.name)}", caption)
+    yield from charts.pictures(f"{stem}_{file_name(key)}_{file_name(name)}", caption)
 
 
 def _line(

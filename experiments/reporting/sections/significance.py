@@ -10,7 +10,7 @@ from experiments.reporting.figures.ranks import critical_differences
 from experiments.reporting.grid import Grid
 from experiments.reporting.measures import Measure
 from experiments.reporting.parts import MISSING, Number, Picture, Table, number
-from experiments.reporting.tables.results import left_out
+from experiments.reporting.sections.results import left_out
 from experiments.reporting.verdicts import ALPHA, Verdict, verdicts
 from mltoolkit import stats
 from mltoolkit.core.types import Array
