@@ -1,6 +1,7 @@
 """Stored results as three DataFrames, which are all that the terminal, the report and MLflow see."""
 
 import logging
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -108,14 +109,19 @@ def read(
     output_dir: Path, settings: list[Entry], metrics: Sequence[str] | None = None, sweep: str = ""
 ) -> Frames:
     """The metrics are those given, else each setting's own."""
-    known = {name: get(name) for name in metrics or _asked(settings)}
+    known = {name: _metric(name, settings) for name in metrics or _asked(settings)}
+    absent = {name for name, metric in known.items() if metric.function is _absent}
     values, curves, details = [], [], dict[str, Tree]()
     for setting in settings:
         for split, result in _stored(output_dir, setting):
             record, names = result.record, metrics or setting.setting["metrics"]
             details[setting.results[split]] = _details(result)
             left_out = {name: known[name].left_out(result.labels, None, result.predicted) for name in names}
-            found = split_values({name: result.metric(name) for name in names}, record.values, record.curves)
+            measured = {
+                name: record.metrics.get(name, math.nan) if name in absent else result.metric(name)
+                for name in names
+            }
+            found = split_values(measured, record.values, record.curves)
             values += [(setting.id, split, *each, left_out.get(each[0], 0)) for each in found.items()]
             curves += [
                 (setting.id, split, name, *point)
@@ -160,6 +166,7 @@ def _row(setting: Entry, defaults: Defaults, details: dict[str, Tree]) -> Tree:
         "versions": splits[0]["versions"] if splits else {},
         "warnings": Counter(line for split in splits for line in split["warnings"]),
         "notices": setting.notices,
+        "planned": setting.planned,
     }
 
 
@@ -188,10 +195,25 @@ def _as_config(node: Any) -> Any:
 
 def _details(result: SplitResult) -> Tree:
     record, declared = vars(result.record), vars(result.record.declared)
-    kept = ("created", "seconds", "code", "code_parts", "format", "versions", "warnings", "details")
+    kept = ("created", "seconds", "code", "code_parts", "versions", "warnings", "details")
     shown = {"own_curves" if key == "curves" else key: value for key, value in declared.items()}
     sizes = {"seed": record["recipe"]["seed"], "test_rows": len(result.test_rows)}
     return {key: record[key] for key in kept} | shown | sizes
+
+
+def _metric(name: str, settings: list[Entry]) -> Metric:
+    """A user's metric that cannot be imported is known by what the last run noted about it."""
+    try:
+        return get(name)
+    except ValueError as error:
+        if not (having := [each for each in settings if name in each.own_metrics]):
+            raise
+        _log.warning("%s; its stored values are used", error)
+        return Metric(_absent, **max(having, key=lambda each: each.planned).own_metrics[name], name=name)
+
+
+def _absent(*_: object) -> float:
+    raise ValueError("this metric's module cannot be imported")
 
 
 def _asked(settings: list[Entry]) -> list[str]:

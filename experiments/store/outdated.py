@@ -7,31 +7,31 @@ import pandas as pd
 
 from experiments.store.recipes import Tree
 
-_COMPARABLE_FROM = 3
-"""Earlier formats hashed the same code differently."""
+_EARLIER = "an earlier release"
 
 
 def outdated(settings: pd.DataFrame, details: dict[str, Tree]) -> list[str]:
-    """The ids of those with a split that a later one contradicts in any part of its code."""
-    splits = [
-        (split["created"], its.Index, _parts(its.algorithm, split), split["format"] >= _COMPARABLE_FROM)
-        for its in settings.itertuples()
-        for split in filter(None, map(details.get, its.results))
-    ]
-    newest: dict[object, str] = {}
-    for *_, parts, comparable in sorted(splits, key=lambda split: split[0]):
-        newest |= parts if comparable else {}
-    found = {
-        id_ for _, id_, parts, _ in splits if any(newest.get(key, its) != its for key, its in parts.items())
-    }
+    """The ids of those with a split that a later one contradicts in any part of its code.
+
+    A command vouches for the code of the results that it reuses, unless it had `reuse_stale`.
+    """
+    splits = []
+    for its in settings.itertuples():
+        for split in filter(None, map(details.get, its.results)):
+            time = split["created"] if its.config["reuse_stale"] else its.planned
+            splits.append((time, its.Index, _parts(its.algorithm, split)))
+    splits.sort(key=lambda split: split[0])
+    newest = {key: value for *_, parts in splits for key, value in parts.items() if value != _EARLIER}
+    found = {id_ for _, id_, parts in splits if any(newest.get(key, v) != v for key, v in parts.items())}
     return [id_ for id_ in settings.index if id_ in found]
 
 
 def _parts(algorithm: str, split: Tree) -> dict[object, str]:
-    """An earlier release's results, and environment variables, are compared only within an algorithm."""
-    if split["format"] < _COMPARABLE_FROM:
-        return {(algorithm,): "an earlier release"}
-    parts = split["code_parts"].items()
-    return {(algorithm,): ""} | {
-        (algorithm, key) if key.startswith("the variable ") else key: its for key, its in parts
-    }
+    """Earlier releases hashed the same code differently, and did not list our package under this key.
+
+    Their results are compared only within an algorithm, and so are environment variables.
+    """
+    if "mltoolkit.__init__" not in (parts := split["code_parts"]):
+        return {(algorithm,): _EARLIER}
+    scoped = {(algorithm, key) if key.startswith("the variable ") else key: parts[key] for key in parts}
+    return {(algorithm,): "", **scoped}

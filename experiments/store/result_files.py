@@ -4,7 +4,6 @@ import io
 import json
 from dataclasses import asdict, dataclass, field
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -64,12 +63,9 @@ class SplitResult:
     def metric(self, name: str) -> float:
         """The stored value, or one from the scores if the metric is new or its code has changed.
 
-        A user's metric, whose name is dotted, is measured anew wherever its module is at hand.
+        A user's metric, whose name is dotted, is always measured anew.
         """
-        current = (
-            not find_spec(name.split(".")[0]) if "." in name else self.record.metrics_code == metrics_code()
-        )
-        if name in self.record.metrics and current:
+        if name in self.record.metrics and "." not in name and self.record.metrics_code == metrics_code():
             return self.record.metrics[name]
         return metrics.get(name)(self.labels, self.scores, self.predicted)
 

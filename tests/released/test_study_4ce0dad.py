@@ -61,3 +61,15 @@ def test_it_syncs_and_resumes_with_nothing_recomputed_or_doubled(out):
     assert state(out) == before
     for key, run in runs(out).items():
         assert {name: run.data.metrics[name] for name in logged[key]} == pytest.approx(logged[key])
+
+
+def test_a_rerun_outdates_only_the_other_settings_of_its_algorithm(out):
+    def algorithms(**options):
+        return load_results("classifiers", out, **options).groupby("algorithm")["split"].count().to_dict()
+
+    before = algorithms()
+    line = f"{COMMON} algorithm=calibrated algorithm.estimator=br algorithm.threshold=f1 dataset.scaling=none"
+    assert compute(out, line.split(), sweep="classifiers") == 2
+    with pytest.warns(UserWarning, match=r"newer code: calibrated \(threshold=half\) on mine\."):
+        assert algorithms() == {"br": before["br"], "calibrated": before["calibrated"] // 2}
+    assert algorithms(reuse_stale=True) == before
