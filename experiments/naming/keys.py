@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from typing import Any
 
 import pandas as pd
@@ -66,7 +67,12 @@ def _has_singular(key: str, values: Mapping[str, Any]) -> bool:
 
 def _varying(group: pd.DataFrame, parts: tuple[str, ...]) -> list[str]:
     rows = group["parameters"].tolist()
-    keys = dict.fromkeys(key for part in parts for row in rows for key in row if key.split(".")[0] == part)
+    order: list[str] = []
+    for names in dict.fromkeys(map(tuple, rows)):  # a key that earlier settings lack follows its neighbour
+        for before, key in pairwise([None, *names]):
+            if key not in order:
+                order.insert(order.index(before) + 1 if before else 0, key)
+    keys = [key for part in parts for key in order if key.split(".")[0] == part]
     found = [key for key in keys if key != "dataset.checksum" and _differs(key, rows)]
     edited = "dataset" in parts and group.groupby(group["source"].map(_text))["checksum"].nunique().max() > 1
     return [*found, "dataset.checksum"] if edited else found

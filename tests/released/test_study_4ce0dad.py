@@ -48,6 +48,7 @@ def test_it_reports(out):
     files = {path.stem for path in build_report(out, list(SWEEPS)).parent.glob("*/*")}
     assert any(name.endswith("curves") for name in files)
     assert any(name.endswith("micro_f1") for name in files)
+    assert "effect_protocol_grid_C_micro_f1" in files
 
 
 def test_it_syncs_and_resumes_with_nothing_recomputed_or_doubled(out):

@@ -39,10 +39,9 @@ def convergence(grid: Grid, prefix: str) -> Iterator[Picture]:
     for number, name in enumerate(names):
         charts = Charts(curves.loc[curves["curve"] == name, _DRAWN], "iteration", f"{name} / its first value")
         for axes, algorithm, its, entries in charts.lines():
-            style = line(grid.algorithms.index(algorithm)) | {"marker": "o" * (len(its) == 1)}
-            (entries[algorithm],) = axes.plot(
-                its["step"], its["value"] / (its["value"].iloc[0] or 1), **style
-            )
+            style, first = line(grid.algorithms.index(algorithm)), its["value"].iloc[0] or 1
+            (entries[algorithm],) = axes.plot(its["step"], its["value"] / first, **style)
+            entries[algorithm].set_marker("o" * (len(its) == 1))
         caption = f"{declared_caption(grid, name, f'The {name}')} at each iteration, on the first split."
         yield from charts.pictures(f"{prefix}convergence" + f"_{file_name(name)}" * bool(number), caption)
 

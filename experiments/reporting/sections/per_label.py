@@ -88,10 +88,10 @@ def _by_frequency(labels: pd.DataFrame, algorithms: list[str], prefix: str) -> I
         charts = Charts(drawn, "positive rows, %", f"{name} ↑")
         for axes, algorithm, its, entries in charts.lines():
             means, index = its.groupby("group")[["frequency", measure]].mean(), algorithms.index(algorithm)
-            style = line(index) | point(index) | {"markersize": 2.5}
-            (entries[algorithm],) = axes.plot(100 * means["frequency"], means[measure], **style)
+            style = line(index) | point(index)
+            (entries[algorithm],) = axes.plot(100 * means["frequency"], means[measure], ms=2.5, **style)
         for axes, *_ in charts.panels:
-            if spans_decades(axes.lines[-1].get_xydata()[:, 0].tolist()):
+            if spans_decades(np.asarray(axes.lines[-1].get_xdata()).tolist()):
                 logarithmic_x(axes, sparse=charts.columns > 1)
         caption = (
             f"{name} of the labels against their frequency. A point is the mean of a group of labels of "
