@@ -15,7 +15,8 @@ from mltoolkit.core.groups import fit_in_groups, group_numbers
 from mltoolkit.core.scores import Answer, label_scores
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.core.validation import check_choice, check_count
+from mltoolkit.core.unknown import refusing
+from mltoolkit.core.validation import check_choice, check_count, coded_labels
 from mltoolkit.learners.models import CERTAIN, seeded
 from mltoolkit.metrics import average_precision
 
@@ -38,7 +39,8 @@ class Calibrated(MultiLabelClassifier):
     Unlike Platt's, it is drawn towards the sigmoid that fits all labels together, so that a rare label
     cannot get a wild one. If the labels' own sigmoids lower the average precision by over 0.005, all take
     the shared one, which keeps the classifier's ranking. Sigmoids and thresholds are learned from the
-    training rows' out-of-fold scores, and the classifier is then refitted on all rows.
+    training rows' out-of-fold scores, and the classifier is then refitted on all rows. Unknown cells
+    play no part in them, and are taken if the classifier takes them.
 
     `predict` compares the probabilities with `thresholds_`. `decision_function` is the log-odds minus that
     of one cut that all labels share, so no threshold changes its ranking.
@@ -120,7 +122,7 @@ class Calibrated(MultiLabelClassifier):
         X : {array-like, sparse matrix} of shape (n_samples, n_features)
             The training rows.
         y : {array-like, sparse matrix} of shape (n_samples, n_labels)
-            Their labels, as 0/1, ±1 or booleans. A vector is one label.
+            Their labels, as 0/1, ±1 or booleans, and NaN where unknown. A vector is one label.
         groups : array-like of shape (n_samples,), default=None
             Each row's group. The inner folds keep a group together.
 
@@ -131,11 +133,20 @@ class Calibrated(MultiLabelClassifier):
         """
         return self._check_and_fit(X, y, groups=groups)
 
-    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
+    @property
+    def _base(self) -> Any:
+        return LSDM() if self.estimator is None else self.estimator
+
+    @property
+    def takes_unknown_labels(self) -> bool:  # type: ignore[override]
+        """Whether the classifier does."""
+        return refusing(self._base) is None
+
+    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None, known: Array | None = None) -> None:
         check_choice("threshold", self.threshold, _THRESHOLDS)
         check_count("folds", self.folds, least=2)
         seed = int(draw_seeds(self.random_state, 1)[0])
-        base, labels = seeded(LSDM() if self.estimator is None else self.estimator, seed), Y.astype(np.int64)
+        base, labels = seeded(self._base, seed), coded_labels(Y, known)
         scores = np.empty(Y.shape)
         unit = np.arange(len(Y)) if groups is None else group_numbers(groups, len(Y))
         if (folds := min(self.folds, unit.max() + 1)) < 2:
@@ -149,8 +160,8 @@ class Calibrated(MultiLabelClassifier):
                 clone(base, safe=False), X[train], labels[train], None if groups is None else unit[train]
             )
             scores[held_out] = label_scores(model, X[held_out])
-        self._slopes, self._offsets = _sigmoids(scores, Y)
-        cut, self.thresholds_ = _thresholds(self.threshold, self._logits(scores), Y)
+        self._slopes, self._offsets = _sigmoids(scores, labels)
+        cut, self.thresholds_ = _thresholds(self.threshold, self._logits(scores), Y, ~np.isnan(labels))
         vars(self).pop("_raises_scores", None)
         self._cuts = np.full(Y.shape[1], cut)  # one for each label, as model files hold them
         self.estimator_ = fit_in_groups(base, X, labels, groups)
@@ -209,8 +220,9 @@ class Calibrated(MultiLabelClassifier):
         has.part("estimator_")
 
 
-def _sigmoids(scores: Array, Y: Array) -> tuple[Array, Array]:
-    learned = abs(scores) < CERTAIN  # a fold that lacked a class says nothing about the scale
+def _sigmoids(scores: Array, labels: Array) -> tuple[Array, Array]:
+    Y, known = labels > 0, ~np.isnan(labels)
+    learned = known & (abs(scores) < CERTAIN)  # a fold that lacked a class says nothing about the scale
     scale = (scores[learned].std() if learned.any() else 0) or 1.0
     pooled = _platt(scores[learned] / scale, Y[learned], np.array([1.0, 0.0]), 1e-2)
     fits = [
@@ -219,8 +231,8 @@ def _sigmoids(scores: Array, Y: Array) -> tuple[Array, Array]:
     ]
     slopes, offsets = np.array(fits).T
     if (
-        average_precision(Y, slopes / scale * scores + offsets)
-        < average_precision(Y, scores) - _RANKING_TOLERANCE
+        average_precision(labels, slopes / scale * scores + offsets)
+        < average_precision(labels, scores) - _RANKING_TOLERANCE
     ):
         slopes, offsets = np.tile(pooled, (len(fits), 1)).T
     return slopes / scale, offsets.copy()
@@ -242,16 +254,18 @@ def _platt(scores: Array, y: Array, prior: Array, strength: float) -> Array:
     return result.x
 
 
-def _thresholds(rule: str, logits: Array, Y: Array) -> tuple[float, Array]:
+def _thresholds(rule: str, logits: Array, Y: Array, known: Array) -> tuple[float, Array]:
     """The cut that the labels share, as log-odds, and each label's threshold, as a probability."""
     cut, positives = 0.0, Y.sum(axis=0)
     if rule == "f1" and Y.any():
-        shared = _best_f1(logits.ravel(), Y.ravel())
-        own = np.array([_best_f1(column, y) for column, y in zip(logits.T, Y.T, strict=True)])
+        shared = _best_f1(logits[known], Y[known])
+        own = np.array(
+            [_best_f1(s[rows], y[rows]) for s, y, rows in zip(logits.T, Y.T, known.T, strict=True)]
+        )
         weights = np.where(positives < _RARE, 0, positives / (positives + _SHARED_WEIGHT))
         return special.logit(shared / 2), (shared + weights * (own - shared)) / 2
-    if rule == "cardinality" and 0 < Y.sum() < Y.size:
-        around = np.sort(logits, axis=None)[::-1][Y.sum() - 1 : Y.sum() + 1]
+    if rule == "cardinality" and 0 < Y.sum() < known.sum():
+        around = np.sort(logits[known])[::-1][Y.sum() - 1 : Y.sum() + 1]
         cut = np.clip(around, -_LARGEST_LOGIT, _LARGEST_LOGIT).mean()
     return cut, np.full(Y.shape[1], special.expit(cut))
 
@@ -260,4 +274,4 @@ def _best_f1(scores: Array, y: Array) -> float:
     """The highest F1 over all cuts. None falls within a tie."""
     order = np.argsort(-scores)
     f1 = 2 * np.cumsum(y[order]) / (np.arange(1, len(y) + 1) + y.sum())
-    return float(f1[np.r_[np.diff(scores[order]) < 0, True]].max())
+    return float(f1[np.diff(scores[order], append=-np.inf) < 0].max(initial=0))

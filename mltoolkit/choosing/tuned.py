@@ -18,10 +18,12 @@ from mltoolkit.classifiers.mlknn import MLkNN
 from mltoolkit.core.groups import fit_in_groups
 from mltoolkit.core.scores import Answer, label_scores, scores_and_sets
 from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.unknown import check_learns_from_known, has_unknown, refusing
 from mltoolkit.core.validation import (
-    check_labels,
+    coded_labels,
     in_rows_of,
     keep_label_names,
+    labels_and_known,
     labels_as_fitted,
     unmasked,
 )
@@ -138,7 +140,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         X : {array-like, sparse matrix} of shape (n_samples, n_features)
             The training rows.
         y : {array-like, sparse matrix} of shape (n_samples, n_labels)
-            Their labels, as 0/1, ±1 or booleans. A vector is one label.
+            Their labels, as 0/1, ±1 or booleans, and NaN where unknown. A vector is one label.
         groups : array-like of shape (n_samples,), default=None
             Each row's group. The inner splits keep a group on one side.
 
@@ -147,7 +149,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         self
             The fitted estimator.
         """
-        labels, given = check_labels(in_rows_of(X, y)).astype(np.int64), self.random_state
+        labels, given = coded_labels(*labels_and_known(in_rows_of(X, y))), self.random_state
         self.__dict__.pop("best_estimator_", None)
         keep_label_names(self, y)
         (X,) = indexable(unmasked(X))
@@ -159,6 +161,8 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         groups = None if groups is None else np.asarray(groups)
         estimator, search = seeded(self.estimator, seed), self._search(seed)
         get(self.metric).check(labels)
+        for learner in search.fit.learners(estimator) if has_unknown(labels) else ():
+            check_learns_from_known(learner)
         rows = check_array(X, "csr", ensure_all_finite=False) if is_selector(estimator) else X  # by column
         start = working_seconds()
         self._trials = search.trials(estimator, Fold(rows, labels, None, labels[:0], [], seed, groups=groups))
@@ -177,6 +181,11 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         elif self.classifier is not None:
             raise ValueError(f"classifier judges a selector, which {type(self.estimator).__name__} is not")
         return search
+
+    @property
+    def takes_unknown_labels(self) -> bool:
+        """Whether the estimator does, and any judge."""
+        return all(refusing(each) is None for each in self._search(0).fit.learners(self.estimator))
 
     @property
     def _best(self) -> Any:

@@ -13,13 +13,15 @@ from sklearn.base import clone
 from tqdm import tqdm
 
 from mltoolkit.classifiers.mlknn import MLkNN
+from mltoolkit.core.unknown import AS_NEGATIVE
 from mltoolkit.core.validation import check_choice
 from mltoolkit.datasets import Dataset, load
 from mltoolkit.evaluation.cache import StepCache
 from mltoolkit.evaluation.fits import is_selector
 from mltoolkit.evaluation.fold import Fold
+from mltoolkit.evaluation.outcome import fitted_to_counts
 from mltoolkit.evaluation.preprocessing import SCALINGS
-from mltoolkit.evaluation.protocol import Classification
+from mltoolkit.evaluation.protocol import Classification, check_suits
 from mltoolkit.evaluation.seeding import check_seed, supply
 from mltoolkit.evaluation.selection import Selection
 from mltoolkit.evaluation.splits import Split, split_notices, splits_of, splitter_for
@@ -113,7 +115,9 @@ def compare(
         for name, data in _loaded(datasets, data_dir).items()
         for method in methods
     ]
-    for _, data, method, _ in work:
+    for _, data, method, splits in work:
+        given = f'protocol={type(method.protocol).__name__}(..., unknown_as="negative")'
+        check_suits(method.protocol, method.estimator, data, splits, f"{given}, in a run {AS_NEGATIVE}")
         for metric in (*functions.values(), *method.metrics.values()):
             metric.check(data.Y)
     notices = {
@@ -178,7 +182,8 @@ class _Method:
     def measure(self, fold: Fold, functions: Mapping[str, Any]) -> dict[str, float]:
         outcome = self.protocol.run(self.estimator, fold, self.metrics)
         measured = {
-            name: metric(fold.Y_test, outcome.scores, outcome.predicted) for name, metric in functions.items()
+            name: fitted_to_counts(metric, outcome.details)(fold.Y_test, outcome.scores, outcome.predicted)
+            for name, metric in functions.items()
         }
         return split_values(measured, outcome.values, outcome.curves)
 

@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import clone
 
-from mltoolkit.core.scores import Answer, predicts_positives, scores_and_sets
+from mltoolkit.core.scores import Answer, label_scores, predicts_positives, scores_and_sets
 from mltoolkit.core.types import Array
+from mltoolkit.core.unknown import has_unknown
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.splits import HoldOut, KFold
 
@@ -51,6 +52,10 @@ class Fit:
         """This fit and the estimator, as they apply to `fold`."""
         return self, estimator
 
+    def learners(self, estimator: Any) -> list[Any]:
+        """The estimators that are handed the training labels as they are, with any unknown cells."""
+        return [estimator]
+
     def answer(self, model: Any, fold: Fold) -> Answer:
         return scores_and_sets(model, fold.X_test)
 
@@ -74,7 +79,7 @@ class Fit:
     def merits(self, estimator: Any, points: list[Point], fold: Fold, metric: Measure) -> list[float]:
         """What tuning compares the points by."""
         answers = self.answers(estimator, points, fold)
-        found = {place: answer.measure(metric, fold.Y_test) for place, answer in answers}
+        found = {place: fold.measure(metric, answer) for place, answer in answers}
         return [found[place] for place in range(len(points))]
 
     def inner_split(self, fold: Fold) -> Any:
@@ -102,6 +107,14 @@ class Judge(Fit):
         fixed = replace(self, n_features=self.n_features or estimator.n_features or width)
         return fixed, variant(estimator, {"n_features": needed})
 
+    @property
+    def _by_label(self) -> bool:
+        """Whether a fit for each label alone is the same classifier. It can then skip the unknown cells."""
+        return vars(type(self.classifier)).get("_fits_labels_apart", False)
+
+    def learners(self, estimator: Any) -> list[Any]:
+        return [estimator] if self._by_label else [estimator, self.classifier]
+
     def answer(self, model: Any, fold: Fold) -> Answer:
         if self.n_features is None:
             return self.on(fold, model.get_support(indices=True))
@@ -110,12 +123,21 @@ class Judge(Fit):
     def on(self, fold: Fold, columns: Array) -> Answer:
         """What the classifier says of the test rows, from these features."""
         columns = np.sort(columns)
-        model = replace(fold, X_train=fold.X_train[:, columns]).fit(self.classifier)
-        return scores_and_sets(model, fold.X_test[:, columns])
+        fold = replace(fold, X_train=fold.X_train[:, columns], X_test=fold.X_test[:, columns])
+        if self._by_label and has_unknown(fold.Y_train):
+            return Answer.of(np.column_stack([self._of_label(fold, y) for y in fold.Y_train.T]))
+        return scores_and_sets(fold.fit(self.classifier), fold.X_test)
+
+    def _of_label(self, fold: Fold, y: Array) -> Array:
+        rows = np.flatnonzero(~np.isnan(y))
+        if len(rows) < 2:
+            return np.full(fold.X_test.shape[0], y[rows].sum() - 0.5)
+        return label_scores(clone(self.classifier).fit(fold.X_train[rows], y[rows]), fold.X_test)
 
     def prefixes(self, fold: Fold, order: Array) -> Iterator[Answer]:
         """The answers from the first feature of `order`, from the first two, and so on."""
-        if hasattr(self.classifier, "prefix_scores") and predicts_positives(self.classifier):
+        is_quick = hasattr(self.classifier, "prefix_scores") and predicts_positives(self.classifier)
+        if is_quick and not has_unknown(fold.Y_train):
             parts = fold.X_train[:, order], fold.Y_train, fold.X_test[:, order]
             return map(Answer.of, self.classifier.prefix_scores(*parts))
         return (self.on(fold, order[:size]) for size in range(1, len(order) + 1))
@@ -125,7 +147,7 @@ class Judge(Fit):
 
         def merit(order: Array) -> float:
             sizes = sorted({min(size, len(order)) for size in _MERIT_SIZES})
-            return float(np.mean([self.on(fold, order[:n]).measure(metric, fold.Y_test) for n in sizes]))
+            return float(np.mean([fold.measure(metric, self.on(fold, order[:n])) for n in sizes]))
 
         return [merit(ranking(fold.fit(variant(estimator, point)))) for point in points]
 

@@ -8,8 +8,10 @@ from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
 from mltoolkit.core.groups import fit_in_groups
+from mltoolkit.core.scores import Answer
 from mltoolkit.core.sparse import check_sparse
 from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.unknown import check_learns_from_known, has_unknown, training_labels
 from mltoolkit.evaluation._text import Terms, inputs_of
 from mltoolkit.evaluation.cache import StepCache
 from mltoolkit.evaluation.copies import groups_of
@@ -46,7 +48,7 @@ class Origin:
 
 @dataclass
 class Fold:
-    """The training and test rows of one split."""
+    """The training and test rows of one split. An unknown label is NaN."""
 
     X_train: Matrix
     Y_train: Array
@@ -77,7 +79,7 @@ class Fold:
         groups, encoding = groups_of(dataset), Encoding(scaling, vectorizer)
         raw = cls(
             X_train=X[train],
-            Y_train=Y[train],
+            Y_train=training_labels(dataset)[train],
             X_test=X[test],
             Y_test=Y[test],
             feature_names=list(dataset.feature_names),
@@ -136,7 +138,14 @@ class Fold:
 
     def fit(self, estimator: Any) -> Any:
         """A copy of `estimator`, fitted on the training rows and given whatever else its `fit` asks for."""
+        if has_unknown(self.Y_train):
+            check_learns_from_known(estimator)
         return fit_in_groups(clone(estimator, safe=False), self.X_train, self.Y_train, self.groups)
+
+    def measure(self, metric: Any, answer: Answer) -> float:
+        """A metric of the test rows, with whatever it learns from the training labels."""
+        fitted = metric.fitted(self.Y_train) if getattr(metric, "learns", False) else metric
+        return answer.measure(fitted, self.Y_test)
 
 
 @dataclass

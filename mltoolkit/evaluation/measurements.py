@@ -28,7 +28,7 @@ class Fitted:
     metrics: Mapping[str, Measure]
 
     def values(self, answer: Answer) -> dict[str, float]:
-        return {name: answer.measure(metric, self.fold.Y_test) for name, metric in self.metrics.items()}
+        return {name: self.fold.measure(metric, answer) for name, metric in self.metrics.items()}
 
 
 Measurement = Callable[[Fitted, Outcome], None]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mltoolkit.core.types import Array
+from mltoolkit.core.unknown import has_unknown
 from mltoolkit.diagnostics import Diagnostics
 from mltoolkit.kernels.clock import working_seconds
 
@@ -70,6 +71,21 @@ class Outcome:
         if found.examples and image_shape:
             self.details["examples"] = plain(found.examples)
             self.declared.image_shape = list(image_shape)
+
+
+def label_counts(Y: Array) -> dict[str, Any]:
+    """The details that describe the training labels, as the steps left them."""
+    counts = {"training_rows": len(Y), "training_positives": (Y > 0).sum(axis=0).tolist()}
+    return counts | ({"training_known": (Y == Y).sum(axis=0).tolist()} if has_unknown(Y) else {})
+
+
+def fitted_to_counts(metric: Any, details: dict[str, Any]) -> Any:
+    """`metric`, with what it learns from training labels that have these `label_counts`."""
+    if not metric.learns:
+        return metric
+    row = np.arange(details["training_rows"])[:, None]
+    known = row < details.get("training_known", len(row))
+    return metric.fitted(np.where(known, row < details["training_positives"], np.nan))
 
 
 def plain(value: Any) -> Any:

@@ -7,18 +7,23 @@ from typing import Any, ClassVar
 
 from scipy import sparse
 
+from mltoolkit.core.unknown import AS_NEGATIVE, check_learns_from_known, has_unknown, training_labels
 from mltoolkit.core.validation import check_count
 from mltoolkit.evaluation._dense import hinting_at_dense
 from mltoolkit.evaluation.fits import Fit, Measure, variant
 from mltoolkit.evaluation.fold import Fold, Step
 from mltoolkit.evaluation.measurements import Fitted, Measurement, attributes, diagnostics
-from mltoolkit.evaluation.outcome import Outcome
+from mltoolkit.evaluation.outcome import Outcome, label_counts
+from mltoolkit.evaluation.splits import Split
 from mltoolkit.evaluation.steps import (
+    Candidates,
     DenseFeatures,
     FewerRows,
     LabelNoise,
     MissingLabels,
     PrincipalComponents,
+    SinglePositive,
+    UnknownCells,
 )
 from mltoolkit.evaluation.tuning import TUNING_SECONDS, Grid, Search, summary
 
@@ -40,6 +45,10 @@ class Protocol:
     budget: int | None = None
     inner_split: Any = None
     metrics: list[Any] = field(default_factory=list)
+    unknown: float = 0.0
+    unknown_as: str | None = None
+    candidates: int | None = None
+    single_positive: bool = False
 
     prefers_own_split: ClassVar[bool] = False
     tunes: ClassVar[bool] = True
@@ -57,6 +66,9 @@ class Protocol:
         return [
             MissingLabels(self.missing, self.meaning),
             LabelNoise(self.noise),
+            SinglePositive(self.single_positive),
+            Candidates(self.candidates),
+            UnknownCells(self.unknown, self.unknown_as),
             FewerRows(self.train_share),
             DenseFeatures(self.dense),
             PrincipalComponents(self.pca),
@@ -105,8 +117,7 @@ class Protocol:
             fold = fold.after(step)
             original = fold if step.keeps_features else original
         fit, estimator = self._fit().prepared(estimator, fold)
-        positives = fold.Y_train.sum(axis=0).tolist()
-        outcome = Outcome(details={"training_rows": len(fold.Y_train), "training_positives": positives})
+        outcome = Outcome(details=label_counts(fold.Y_train))
         with hinting_at_dense(sparse.issparse(fold.X_train)):
             if self.grid and self.tunes:
                 with outcome.timing(TUNING_SECONDS):
@@ -128,6 +139,23 @@ class Protocol:
         best = search.best(trials)["setting"]
         out.add_fit(summary(trials, best))
         return variant(estimator, best)
+
+
+def check_suits(
+    protocol: Any, estimator: Any, dataset: Any, splits: list[Split], remedy: str = AS_NEGATIVE
+) -> None:
+    """Refuse, before any work, what could not be done with the labels of these training rows."""
+    if not isinstance(protocol, Protocol):
+        return
+    Y = training_labels(dataset)
+    if (protocol.candidates or 0) > Y.shape[1]:
+        raise ValueError(
+            f"protocol.candidates={protocol.candidates}, but {dataset.name} has only {Y.shape[1]} labels"
+        )
+    in_data = has_unknown(Y) and any(has_unknown(Y[train]) for train, _ in splits)
+    if (protocol.unknown or in_data) and not protocol.unknown_as:
+        for learner in protocol._fit().learners(estimator):
+            check_learns_from_known(learner, remedy)
 
 
 @dataclass
@@ -158,6 +186,14 @@ class Classification(Protocol):
         How tuning divides the training rows. The default is three folds.
     metrics : list of {str, Metric, callable}, optional
         The first is the metric to tune by.
+    unknown : float, default=0.0
+        The share of the cells of the training labels to hide.
+    unknown_as : {None, "negative"}, default=None
+        "negative" reads the unknown cells of the training rows as 0, for a method that cannot skip them.
+    candidates : int, optional
+        Each training row is topped up to this many labels with false ones.
+    single_positive : bool, default=False
+        Whether each training row keeps only one of its labels.
 
     Examples
     --------

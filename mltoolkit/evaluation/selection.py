@@ -26,7 +26,7 @@ class Selection(Protocol, _Judged):
     Parameters
     ----------
     classifier : estimator
-        The judge.
+        The judge. Where training labels are unknown, `MLkNN` is fitted on each label's known rows.
     n_features : int, optional
         How many features it gets. By default, the selector's own choice.
     pca, missing, meaning, grid, budget : optional
@@ -37,6 +37,8 @@ class Selection(Protocol, _Judged):
         As in `Classification`.
     inner_split : int, split or scikit-learn splitter, optional
         How tuning divides the training rows. By default it holds out a quarter of them, once.
+    unknown, unknown_as, candidates, single_positive : optional
+        As in `Classification`.
 
     Examples
     --------
@@ -84,7 +86,7 @@ class FeatureCurve(Selection):
         Where the curves end.
     sizes : list of int, optional
         Measure at only these numbers of features. One beyond the data's keeps all features.
-    noise, train_share, dense, inner_split : optional
+    noise, train_share, dense, inner_split, unknown, unknown_as, candidates, single_positive : optional
         As in `Selection`.
 
     Examples
@@ -129,7 +131,7 @@ class Sensitivity(Selection):
         As in `Selection`.
     along : str, default="max_iter"
         The key of the grid that is the step of the curves ``sensitivity/…``, if it has whole numbers.
-    noise, train_share, dense, inner_split : optional
+    noise, train_share, dense, inner_split, unknown, unknown_as, candidates, single_positive : optional
         As in `Selection`.
 
     Examples

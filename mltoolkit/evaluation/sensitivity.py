@@ -21,6 +21,8 @@ class ClassifierSensitivity(Classification):
         The key of the grid that is the step of the curves ``sensitivity/…``, if it has whole numbers.
     pca, missing, meaning, noise, train_share, dense, grid, budget, inner_split, metrics : optional
         As in `Classification`.
+    unknown, unknown_as, candidates, single_positive : optional
+        As in `Classification`.
 
     Examples
     --------

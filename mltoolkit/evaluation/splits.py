@@ -260,8 +260,8 @@ class _ScikitLearn:
         splitter = copy.deepcopy(self.splitter)
         if getattr(splitter, "random_state", seed) is None and getattr(splitter, "shuffle", True):
             splitter.random_state = seed
-        if isinstance(splitter, _BY_CLASS):  # these take one class per row, so each label set is one
-            Y = np.unique(Y, axis=0, return_inverse=True)[1].ravel()
+        if isinstance(splitter, _BY_CLASS):  # these take one class per row, so each pattern of labels is one
+            Y = np.unique(np.nan_to_num(Y, nan=2), axis=0, return_inverse=True)[1].ravel()
         if groups is None and _takes_groups(self):
             raise ValueError(f"{_name(self)} needs groups; name their column as dataset.groups")
         given = {} if groups is None else {"groups": groups}

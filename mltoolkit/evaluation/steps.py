@@ -9,7 +9,8 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 
 from mltoolkit.core.types import Array
-from mltoolkit.core.validation import check_choice
+from mltoolkit.core.unknown import has_unknown
+from mltoolkit.core.validation import check_choice, check_count, check_flag
 from mltoolkit.evaluation._dense import Densifier, check_size
 from mltoolkit.evaluation.fold import Fold, Step
 from mltoolkit.kernels.threads import serial_blas
@@ -22,7 +23,7 @@ class MissingLabels(Step):
     """Corrupt the training labels; a larger `share` corrupts the same entries and more.
 
     "hide_positives" sets that share of the positive entries to 0, the usual meaning of missing labels.
-    "read_as_positive" sets that share of all entries to 1, which is how the LDFM paper's Table 3 behaves.
+    "read_as_positive" sets that share of known entries to 1, which is how the LDFM paper's Table 3 behaves.
     """
 
     share: float
@@ -36,14 +37,14 @@ class MissingLabels(Step):
         if not self.share:
             return fold
         Y, hide = fold.Y_train.copy(), self.meaning == "hide_positives"
-        entries = np.random.default_rng(fold.seed).permutation(np.flatnonzero(Y) if hide else Y.size)
+        entries = np.random.default_rng(fold.seed).permutation(np.flatnonzero(Y > 0 if hide else Y == Y))
         Y.flat[entries[: round(self.share * len(entries))]] = 0 if hide else 1
         return replace(fold, Y_train=Y)
 
 
 @dataclass
 class LabelNoise(Step):
-    """Flip this share of the training labels' entries; a larger `share` flips the same entries and more."""
+    """Flip this share of the known training labels; a larger `share` flips the same entries and more."""
 
     share: float
 
@@ -54,8 +55,70 @@ class LabelNoise(Step):
         if not self.share:
             return fold
         Y = fold.Y_train.copy()
-        entries = _drawn(self.share, Y.size, fold, "noise")
+        known = np.flatnonzero(Y == Y)
+        entries = known[_drawn(self.share, len(known), fold, "noise")]
         Y.flat[entries] = Y.flat[entries] == 0
+        return replace(fold, Y_train=Y)
+
+
+@dataclass
+class SinglePositive(Step):
+    """Keep one of each training row's labels, and read its others as 0."""
+
+    wanted: bool
+
+    def __post_init__(self) -> None:
+        check_flag("protocol.single_positive", self.wanted)
+
+    def __call__(self, fold: Fold) -> Fold:
+        if not self.wanted:
+            return fold
+        Y = fold.Y_train.copy()
+        Y[(Y > 0) & (_places(Y > 0, fold, "single positive") > 0)] = 0
+        return replace(fold, Y_train=Y)
+
+
+@dataclass
+class Candidates(Step):
+    """Top each training row up to `count` labels with false ones; a larger `count` adds the same and more."""
+
+    count: int | None
+
+    def __post_init__(self) -> None:
+        if self.count is not None:
+            check_count("protocol.candidates", self.count, least=0)
+
+    def __call__(self, fold: Fold) -> Fold:
+        if not self.count:
+            return fold
+        Y = fold.Y_train.copy()
+        lacking = self.count - (Y > 0).sum(axis=1, keepdims=True)
+        Y[(Y <= 0) & (_places(Y <= 0, fold, "candidates") < lacking)] = 1
+        return replace(fold, Y_train=Y)
+
+
+@dataclass
+class UnknownCells(Step):
+    """Hide this share of all cells of the training labels; a larger `share` hides the same and more.
+
+    If `read_as` is "negative", they then become 0, as do those that were unknown in the data.
+    """
+
+    share: float
+    read_as: str | None
+
+    def __post_init__(self) -> None:
+        _check_share("protocol.unknown", self.share, but=1)
+        if self.read_as not in (None, "negative"):
+            raise ValueError(f"protocol.unknown_as must be null or negative, got {self.read_as!r}")
+
+    def __call__(self, fold: Fold) -> Fold:
+        Y = fold.Y_train
+        if self.share:
+            Y = Y.astype(np.float64)
+            Y.flat[_drawn(self.share, Y.size, fold, "unknown")] = np.nan
+        if self.read_as and has_unknown(Y):
+            Y = (Y > 0).astype(np.int64)
         return replace(fold, Y_train=Y)
 
 
@@ -88,8 +151,7 @@ class DenseFeatures(Step):
     wanted: bool
 
     def __post_init__(self) -> None:
-        if not isinstance(self.wanted, bool):
-            raise ValueError(f"protocol.dense must be true or false, got {self.wanted!r}")
+        check_flag("protocol.dense", self.wanted)
 
     def __call__(self, fold: Fold) -> Fold:
         if not self.wanted or not sparse.issparse(fold.X_train):
@@ -130,6 +192,12 @@ class PrincipalComponents(Step):
 def _check_share(name: str, share: float, but: int) -> None:
     if isinstance(share, bool) or not isinstance(share, Real) or not 0 <= share <= 1 or share == but:
         raise ValueError(f"{name} must be a share in {'[0, 1)' if but else '(0, 1]'}, got {share!r}")
+
+
+def _places(cells: Array, fold: Fold, purpose: str) -> Array:
+    """Each cell's place in a random order of its row, in which the marked `cells` come first."""
+    lots = _drawn(1, cells.size, fold, purpose).reshape(cells.shape)
+    return np.where(cells, lots, cells.size).argsort(axis=1).argsort(axis=1)
 
 
 def _drawn(share: float, count: int, fold: Fold, purpose: str) -> Array:

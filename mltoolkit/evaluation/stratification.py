@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.core.validation import check_count, check_labels
+from mltoolkit.core.validation import check_count, coded_labels, labels_and_known
 from mltoolkit.evaluation.splits import Split, repeat_generators, units
 
 
@@ -16,7 +16,7 @@ class IterativeStratification:
     """Folds that share out every label's positives evenly, the rarest label first.
 
     It serves as ``cv=`` in scikit-learn, and gives the same folds on every call. If the rows have groups,
-    whole groups are shared out.
+    whole groups are shared out. Unknown cells play no part.
 
     Parameters
     ----------
@@ -45,7 +45,7 @@ class IterativeStratification:
         unit, count, name = units(len(Y), groups)
         if count < self.folds:
             raise ValueError(f"{count} {name} are too few for {self.folds} folds")
-        labels = check_labels(Y)
+        labels, _ = labels_and_known(Y)
         positives = labels if groups is None else _sums(labels, unit, count)
         generators = repeat_generators(seed if self.seed is None else self.seed, self.repeats)
         repeats = [_assign(positives, np.bincount(unit), self.folds, rng)[unit] for rng in generators]
@@ -72,7 +72,7 @@ class IterativeStratification:
         iterator of (ndarray, ndarray)
             The row indices.
         """
-        return iter(self(check_labels(y), None, 0, groups))
+        return iter(self(coded_labels(*labels_and_known(y)), None, 0, groups))
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """The number of splits.

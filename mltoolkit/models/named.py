@@ -11,6 +11,7 @@ import numpy as np
 from mltoolkit.core.groups import fit_in_groups
 from mltoolkit.core.scores import Answer, label_probabilities, label_scores, scores_and_sets
 from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.unknown import check_learns_from_known, has_unknown, training_labels
 from mltoolkit.core.validation import unmasked
 from mltoolkit.datasets import Dataset
 from mltoolkit.datasets._dataset import Inputs
@@ -76,6 +77,7 @@ class NamedModel:
             The classifier to fit. It is fitted in place, not cloned.
         data : Dataset
             The data set. Its groups, and its copies of rows, go to the steps whose ``fit`` takes ``groups``.
+            If it has `weak_labels`, the model learns from those.
         rows : slice
             The rows to train on; ``slice(None)`` is all of them.
         vectorizer : scikit-learn transformer, optional
@@ -96,13 +98,15 @@ class NamedModel:
         ['digit_0', 'digit_1']
         """
         columns = data._columns or [Column(name) for name in data.feature_names]
-        groups = groups_of(data)
+        groups, Y = groups_of(data), training_labels(data)[rows]
+        if has_unknown(Y):
+            check_learns_from_known(pipeline)
         X, terms, first = data.X[rows], None, None
         if data.text:
             if hasattr(pipeline, "steps") and isinstance(pipeline[0], Preprocessor):
                 first, pipeline = pipeline[0], pipeline[1:]
             terms, X = Terms.learned(inputs_of(data, rows), vectorizer, first)
-        fitted = fit_in_groups(pipeline, X, data.Y[rows], None if groups is None else groups[rows])
+        fitted = fit_in_groups(pipeline, X, Y, None if groups is None else groups[rows])
         width = {} if data._origin.width is None else {"width": data._origin.width}
         return cls(fitted, columns, list(data.label_names), terms, {**(data._origin.options or {}), **width})
 

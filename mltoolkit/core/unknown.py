@@ -1,0 +1,54 @@
+"""Labels with unknown cells, which travel as NaN, and the estimators that learn from them."""
+
+import inspect
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+
+from mltoolkit.core.types import Array
+
+AS_NEGATIVE = "protocol.unknown_as=negative"
+
+
+def has_unknown(Y: Array) -> bool:
+    return Y.dtype.kind == "f" and bool(np.isnan(Y).any())
+
+
+def training_labels(dataset: Any) -> Array:
+    """The labels that a data set's rows have when they train."""
+    weak = getattr(dataset, "weak_labels", None)
+    return dataset.Y if weak is None else weak
+
+
+def refusing(estimator: Any) -> Any:
+    """The estimator, or the first part of it, that does not declare `takes_unknown_labels`; else None."""
+    if isinstance(estimator, Pipeline):
+        *first, last = (step for _, step in estimator.steps)
+        parts = [*filter(_needs_labels, first), last]
+    elif isinstance(estimator, GridSearchCV | RandomizedSearchCV):
+        parts = [estimator.estimator]
+    else:
+        return None if getattr(estimator, "takes_unknown_labels", False) else estimator
+    return next((part for part in map(refusing, parts) if part is not None), None)
+
+
+def _needs_labels(step: Any) -> bool:
+    """By scikit-learn's convention, a step that learns from the features alone has ``y=None``."""
+    if isinstance(step, Pipeline):
+        return any(_needs_labels(each) for _, each in step.steps)
+    if not hasattr(step, "fit"):  # such as "passthrough"
+        return False
+    labels = list(inspect.signature(step.fit).parameters.values())[1:2]
+    by_tag = hasattr(step, "__sklearn_tags__") and get_tags(step).target_tags.required
+    return by_tag or any(each.default is each.empty for each in labels)
+
+
+def check_learns_from_known(estimator: Any, remedy: str = AS_NEGATIVE) -> None:
+    if (part := refusing(estimator)) is not None:
+        raise ValueError(
+            f"{type(part).__name__} cannot learn from labels with unknown cells, as it does not declare "
+            f"takes_unknown_labels. Choose a method that can, or read those cells as 0 with {remedy}"
+        )
