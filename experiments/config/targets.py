@@ -2,7 +2,6 @@
 
 import enum
 import inspect
-from functools import cache
 from typing import Any
 
 import hydra
@@ -31,7 +30,6 @@ def _target(node: Tree, key: str) -> Any:
         raise ValueError(f"cannot import the {key} {node['_target_']}: {cause}") from error
 
 
-@cache
 def _parameters(target: Any) -> tuple[set[str], bool]:
     """The names that a target takes, and whether it takes any other."""
     try:
