@@ -8,12 +8,14 @@ from mltoolkit.classifiers.binary_relevance import BinaryRelevance
 from mltoolkit.classifiers.camel import CAMEL
 from mltoolkit.classifiers.chains import ClassifierChain, EnsembleOfChains
 from mltoolkit.classifiers.kernel_ridge import KernelRidgeClassifier
+from mltoolkit.classifiers.leml import LEML
 from mltoolkit.classifiers.lift import LIFT
 from mltoolkit.classifiers.llsf import LLSF
 from mltoolkit.classifiers.lsdm import LSDM
 from mltoolkit.classifiers.lsdm_plus import LSDMPlus
 from mltoolkit.classifiers.mlknn import MLkNN
 from mltoolkit.classifiers.mlsf import MLSF
+from mltoolkit.classifiers.pmlni import PMLNI
 from mltoolkit.classifiers.rakel import RAkEL
 from mltoolkit.diagnostics import Diagnostics
 from mltoolkit.evaluation.comparison import compare
@@ -42,6 +44,7 @@ __all__ = [
     "GLOCAL",
     "GRRO",
     "LDFM",
+    "LEML",
     "LIFT",
     "LLSF",
     "LSDM",
@@ -49,6 +52,7 @@ __all__ = [
     "MDFS",
     "MLSF",
     "MSSL",
+    "PMLNI",
     "PMU",
     "PPT",
     "RFS",

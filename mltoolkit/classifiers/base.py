@@ -214,9 +214,9 @@ def draw_seeds(random_state: Any, count: int) -> Array:
     return check_random_state(random_state).randint(2**31 - 1, size=count)
 
 
-def smaller_classes(Y: Array) -> Array:
+def smaller_classes(Y: Array, known: Array | None = None) -> Array:
     positives = Y.sum(axis=0)
-    return np.minimum(positives, len(Y) - positives)
+    return np.minimum(positives, (len(Y) if known is None else known.sum(axis=0)) - positives)
 
 
 def map_labels(fit: Callable[[int], Result], Y: Array, n_jobs: int | None) -> list[Result]:

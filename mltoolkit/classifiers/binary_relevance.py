@@ -1,7 +1,6 @@
 """Binary relevance."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.rows import Frame, dense
 from mltoolkit.learners.binary import Learner
-from mltoolkit.learners.models import CERTAIN, Constant, Foreign, Linear, Model
+from mltoolkit.learners.models import CERTAIN, Constant, Foreign, Linear, Model, constant_model
 from mltoolkit.learners.trainers import trainer_for
 
 
@@ -148,10 +147,8 @@ class BinaryRelevance(OnOriginalFeatures):
             rows = np.arange(len(Y)) if known is None else np.flatnonzero(known[:, label])
             if shared and len(rows) == len(Y):
                 return shared.fit(Y[:, label], seeds[label])
-            if not Y[:, label].any():
-                return Constant(False)
-            own = replace(learner, groups=None if groups is None else groups[rows])
-            return trainer_for(own, X[rows]).fit(Y[rows, label], seeds[label])
+            y = Y[rows, label]
+            return constant_model(y) or trainer_for(learner.on(rows), X[rows]).fit(y, seeds[label])
 
         self._models = map_labels(fit, Y, self.n_jobs)
 

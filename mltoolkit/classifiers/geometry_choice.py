@@ -7,6 +7,7 @@ from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import check_choice
 from mltoolkit.features.geometry import Geometry, is_wide_and_sparse
 from mltoolkit.learners.ridge import RidgeProblem
+from mltoolkit.learners.targets import labelled_rows
 
 _ROWS, _WIDTHS, _PENALTIES = 600, (0.25, 1.0, 4.0), (0.03, 0.3, 3.0)
 _LEAST_AUC_GAIN = 0.01
@@ -21,7 +22,7 @@ def choose_geometry(kind: str, X: Matrix, targets: Array, groups: Array | None) 
     check_choice("geometry", kind, ("auto", "plain", "text"))
     if kind != "auto" or not is_wide_and_sparse(X):
         return Geometry.of(X, text=kind == "text")
-    sample = np.sort(np.random.default_rng(0).permutation(len(targets))[:_ROWS])
+    sample = np.sort(np.random.default_rng(0).permutation(labelled_rows(targets))[:_ROWS])
     part, signs, within = X[sample], targets[sample], None if groups is None else groups[sample]
 
     def held_out_scores(geometry: Geometry) -> Array:
@@ -32,8 +33,9 @@ def choose_geometry(kind: str, X: Matrix, targets: Array, groups: Array | None) 
     text = bool(X.min() >= 0)
     expected, other = Geometry.of(X, text=text), Geometry.of(X, text=not text)
     first, second = held_out_scores(expected), held_out_scores(other)
-    gains = np.mean((first - signs) ** 2 - (second - signs) ** 2, axis=1)
+    gains = np.nanmean((first - signs) ** 2 - (second - signs) ** 2, axis=1)
     if not gains.mean() > gains.std() / np.sqrt(len(gains)):
         return expected
-    before, after = (roc_auc_score(signs.ravel(), scores.ravel()) for scores in (first, second))
+    known = ~np.isnan(signs)
+    before, after = (roc_auc_score(signs[known], scores[known]) for scores in (first, second))
     return other if after > before + _LEAST_AUC_GAIN else expected

@@ -15,6 +15,7 @@ from mltoolkit.core.validation import check_label_memory, check_positive
 from mltoolkit.kernels.threads import MEMORY_MB, parallel_map, threads_within
 from mltoolkit.learners.models import constant_signs, with_constants
 from mltoolkit.learners.ridge import RidgeProblem, choose_landmarks
+from mltoolkit.learners.targets import signed
 
 
 class KernelRidgeClassifier(GroupedClassifier):
@@ -26,7 +27,7 @@ class KernelRidgeClassifier(GroupedClassifier):
 
     where s is the mean squared distance between training rows. One width and one penalty, shared by all
     labels, are chosen by the closed-form leave-one-out squared error. If `fit` gets `groups`, whole groups
-    are left out.
+    are left out. Only the known cells of Y are fitted, and count in that error.
 
     Parameters
     ----------
@@ -81,6 +82,8 @@ class KernelRidgeClassifier(GroupedClassifier):
     'plain'
     """
 
+    takes_unknown_labels = True
+
     def __init__(
         self,
         widths: Sequence[float] = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0),
@@ -98,13 +101,13 @@ class KernelRidgeClassifier(GroupedClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
+    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None, known: Array | None = None) -> None:
         widths, penalties = (
             _positive_values("widths", self.widths),
             _positive_values("penalties", self.penalties),
         )
         check_label_memory(self, Y, 48)
-        targets, self._constants = np.where(Y, 1.0, -1.0), constant_signs(Y)
+        targets, self._constants = signed(Y, known), constant_signs(Y, known)
         self._geometry = choose_geometry(self.geometry, X, targets, groups)
         self.geometry_ = self._geometry.name
         warn_of_scales(self, X, strays=False)

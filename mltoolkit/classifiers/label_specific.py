@@ -106,6 +106,7 @@ class LabelSpecificClassifier(GroupedClassifier):
     solver: str
     class_weight: Any
     learner: str
+    takes_unknown_labels = True
     _unpacks_forests = True
     max_centres: int | None
     random_state: Any
@@ -115,43 +116,50 @@ class LabelSpecificClassifier(GroupedClassifier):
     def _fit_label(self, label: Label) -> LabelModel:
         raise NotImplementedError
 
-    def _fit_labels(self, X: Matrix, Y: Array, betas: tuple[float, ...], groups: Array | None) -> None:
+    def _fit_labels(
+        self, X: Matrix, Y: Array, betas: tuple[float, ...], groups: Array | None, known: Array | None
+    ) -> None:
         learner = Learner(
             self.estimator, self.C, self.tol, self.solver, self.class_weight, self.learner, groups
         )
-        sizes = self._sizes(Y, betas)
+        sizes = self._sizes(smaller_classes(Y, known).tolist(), betas)
         self._frame = Frame.of(X)
         rows = self._frame.rows(X)
-        needs = [_label_bytes(2 * max(each), rows) for each in sizes]
+        gaps = {} if known is None else {j: each for j, each in enumerate(known.T) if not each.all()}
+        needs = [_label_bytes(2 * max(m), rows) + 20 * rows.X.size * (j in gaps) for j, m in enumerate(sizes)]
         check_machine_memory(
             f"{type(self).__name__} on {rows.n:,} rows, with up to {max(map(max, sizes)):,} centres a class,",
             max(needs),
             "cap the centres with max_centres, such as 50 (algorithm.max_centres in a run)",
         )
         warn_of_scales(self, X)
-        clusterer = Clusterer(rows, sum(len(set(m) - {0, 1}) for m in sizes), self._budget / 2, self.n_jobs)
+        runs = sum(len(set(m) - {0, 1}) for j, m in enumerate(sizes) if j not in gaps)
+        clusterer = Clusterer(rows, runs, self._budget / 2, self.n_jobs)
         columns = np.ascontiguousarray(Y.T)
         seeds = draw_seeds(self.random_state, Y.shape[1])
 
         def fit(label: int) -> LabelModel:
-            y = columns[label]
+            y = columns[label][gaps.get(label, slice(None))]
             if constant := constant_model(y):
                 model = Several([constant] * len(self._Cs)) if self._Cs else constant
                 return LabelModel(model, None, np.nan, np.full(len(betas), np.nan))
-            return self._fit_label(Label(y, rows, clusterer, learner, sizes[label], seeds[label], self._Cs))
+            own = rows, clusterer, learner
+            if label in gaps:  # a Gram matrix does not pay for one label
+                part = Rows(rows.X[gaps[label]])
+                own = part, Clusterer(part, runs=1, budget=0, n_jobs=1), learner.on(gaps[label])
+            return self._fit_label(Label(y, *own, sizes[label], seeds[label], self._Cs))
 
         self._labels = map_within(fit, needs, self._budget - clusterer.nbytes, self.n_jobs)
         self.n_centres_ = np.array(
             [each.space.centres.shape[0] if each.space else 0 for each in self._labels]
         )
 
-    def _sizes(self, Y: Array, betas: tuple[float, ...]) -> list[list[int]]:
+    def _sizes(self, smaller: list[int], betas: tuple[float, ...]) -> list[list[int]]:
         """m for each label and β."""
         for beta in betas:
             check_ratio("beta (β)", beta)
         if self.max_centres is not None:
             check_count("max_centres", self.max_centres)
-        smaller = smaller_classes(Y).tolist()
         return [[centres_per_class(beta, size, self.max_centres) for beta in betas] for size in smaller]
 
     def _score(self, X: Matrix) -> Array:

@@ -18,8 +18,8 @@ class LIFT(LabelSpecificClassifier):
 
         φ(x) = (‖x − c₁‖, …, ‖x − c₂ₘ‖)
 
-    The paper used LIBSVM; the SVM here is LIBLINEAR's squared hinge with an unpenalised intercept. A label
-    with one class in training gets the constant score ±10⁶.
+    The paper used LIBSVM; the SVM here is LIBLINEAR's squared hinge with an unpenalised intercept. Each label
+    learns from the rows at which it is known. With one class among them, it gets the constant score ±10⁶.
 
     Parameters
     ----------
@@ -113,8 +113,8 @@ class LIFT(LabelSpecificClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
-        self._fit_labels(X, Y, (self.beta,), groups)
+    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None, known: Array | None = None) -> None:
+        self._fit_labels(X, Y, (self.beta,), groups, known)
 
     def _fit_label(self, label: Label) -> LabelModel:
         ((_, clustering),) = label.clusterings()

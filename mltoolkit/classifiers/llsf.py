@@ -1,22 +1,16 @@
 """LLSF."""
 
 import numpy as np
-from scipy import sparse
-from sklearn.preprocessing import normalize
 
-from mltoolkit.classifiers.base import MultiLabelClassifier
-from mltoolkit.core.scales import warn_of_scales
-from mltoolkit.core.shapes import Shapes
+from mltoolkit.classifiers.linear import LinearClassifier
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.core.validation import check_count, check_flag, check_memory, check_positive
+from mltoolkit.core.validation import check_count, check_memory, check_positive
 from mltoolkit.features.labels import cosines
 from mltoolkit.kernels.threads import MEMORY_MB
-from mltoolkit.learners.least_squares import Ridge, by_density, soft_threshold, working_bytes
-from mltoolkit.learners.models import constant_signs, with_constants
-from mltoolkit.learners.trainers import with_columns
+from mltoolkit.learners.least_squares import Ridge, soft_threshold, working_bytes
 
 
-class LLSF(MultiLabelClassifier):
+class LLSF(LinearClassifier):
     """Learning label-specific features by a sparse linear model.
 
     With 0/1 labels, and R one minus the cosine between labels, accelerated proximal steps descend from the
@@ -114,20 +108,13 @@ class LLSF(MultiLabelClassifier):
             check_positive(name, getattr(self, name), or_zero=True)
         check_positive("rho", self.rho)
         check_count("max_iter", self.max_iter)
-        check_flag("unit_rows", self.unit_rows)
-        check_flag("fit_intercept", self.fit_intercept)
         (n, d), q = X.shape, Y.shape[1]
         what, size = f"LLSF on {n} rows, {d} features and {q} labels", working_bytes(X, q) + 32 * q**2
         check_memory(what, size, self.memory_mb, "drop rare features or labels first")
-        if self.unit_rows:  # one wide column would set every row's length
-            warn_of_scales(self, X, strays=False)
-        self._unit_rows, self._constants = bool(self.unit_rows), constant_signs(Y)
-        X = with_columns(self._scaled(by_density(X)), np.ones((n, int(self.fit_intercept))))
+        X = self._inputs(X, unit_rows=self.unit_rows, fit_intercept=self.fit_intercept)
         # The authors add a tiny number to Y, by which a label without positives acts as if all rows had it.
-        W = self._descend(
-            Ridge(X, self.rho, self.n_jobs), Y.astype(np.float64), 1 - cosines(Y | ~Y.any(axis=0))
-        )
-        self.coef_, self.intercept_ = W[:d].T.copy(), W[d:].sum(axis=0)
+        R = 1 - cosines(Y | ~Y.any(axis=0))
+        self._keep(self._descend(Ridge(X, self.rho, self.n_jobs), Y.astype(np.float64), R), Y)
 
     def _descend(self, ridge: Ridge, Y: Array, R: Array) -> Array:
         """The gradient is linear in W, so the one at the extrapolated point follows from the last two."""
@@ -146,13 +133,3 @@ class LLSF(MultiLabelClassifier):
                 break
             last = measure
         return W
-
-    def _scaled(self, X: Matrix) -> Matrix:
-        X = normalize(X) if self._unit_rows else X
-        return sparse.csr_array(X) if sparse.issparse(X) else X
-
-    def _score(self, X: Matrix) -> Array:
-        return with_constants(self._scaled(X) @ self.coef_.T + self.intercept_ - 0.5, self._constants)
-
-    def _declare(self, has: Shapes) -> None:
-        has.floats(coef_="q d", intercept_="q", _constants="q")

@@ -29,8 +29,8 @@ class LSDM(LabelSpecificClassifier):
     A tie goes to the smallest β. A linear SVM is then fitted on those features (Eq. 12).
 
     The paper used LIBSVM and gives no settings; the SVM here is LIBLINEAR's squared hinge with an
-    unpenalised intercept. k-means runs once from k-means++ seeds, for at most 100 steps. A label with one
-    class in training gets the constant score ±10⁶.
+    unpenalised intercept. k-means runs once from k-means++ seeds, for at most 100 steps. Each label learns
+    from the rows at which it is known. With one class among them, it gets the constant score ±10⁶.
 
     Parameters
     ----------
@@ -143,13 +143,13 @@ class LSDM(LabelSpecificClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
+    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None, known: Array | None = None) -> None:
         if np.ndim(self.betas) != 1 or len(self.betas) == 0:
             raise ValueError(f"betas must be a non-empty list of ratios in (0, 1], got {self.betas!r}")
         check_choice("features", self.features, FEATURES)
         check_choice("scatter", self.scatter, SCATTERS)
         check_positive("reg", self.reg)
-        self._fit_labels(X, Y, tuple(self.betas), groups)
+        self._fit_labels(X, Y, tuple(self.betas), groups, known)
         self.betas_ = np.array([label.beta for label in self._labels])
         self.separability_ = np.array([label.separability for label in self._labels])
 

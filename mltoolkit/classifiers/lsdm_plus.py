@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
 from mltoolkit.classifiers.base import draw_seeds
 from mltoolkit.classifiers.geometry_choice import choose_geometry
@@ -12,19 +13,22 @@ from mltoolkit.classifiers.lift import LIFT
 from mltoolkit.core.scales import warn_of_scales
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.core.validation import check_label_memory
+from mltoolkit.core.validation import check_choice, check_label_memory, coded_labels
 from mltoolkit.features.geometry import Geometry, is_wide_and_sparse
 from mltoolkit.kernels.rows import Rows
 from mltoolkit.kernels.threads import MEMORY_MB, parallel_map, threads_within
 from mltoolkit.learners.models import constant_signs, with_constants
 from mltoolkit.learners.ridge import RidgeModel, RidgeProblem, choose_landmarks
+from mltoolkit.learners.targets import filled, labelled_rows, signed
 
 # Each search starts in the middle of its lists.
 _WIDTHS, _TEXT_WIDTHS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0), (1.0,)
 _PENALTIES, _CORRECTION_PENALTIES = (0.03, 0.1, 0.3, 1.0, 3.0), (16.0, 4.0)
+_PENALTIES_WITH_GAPS = (*_PENALTIES, 10.0, 30.0)
 _SEARCH_ROWS = 2000
 _PAIR_BYTES = 12
 _CENTRES_SHARE = 0.4
+_LEAST_FALSE_RATE = 0.05
 
 
 @dataclass
@@ -49,10 +53,14 @@ class LSDMPlus(GroupedClassifier):
         0.6 · (s + correction(s)) + 0.4 · clip(LIFT(s), −1.5, 2)
 
     Widths and penalties follow the leave-one-out error on at most 2,000 training rows. If `fit` gets
-    `groups`, every leave-one-out score and error leaves out whole groups.
+    `groups`, every leave-one-out score and error leaves out whole groups. Only known cells are fitted.
 
     Parameters
     ----------
+    supervision : {"exact", "candidates", "positive_only"}, default="exact"
+        What the training labels mean. With "candidates", a 1 may be false: a second fit drops those that
+        are more likely false than true, and the two fits are averaged. With "positive_only", a 0 may be a
+        true label that nobody ticked: the ranking stays, and the scores are raised so that 0 divides them.
     second_view : bool, default=True
         Whether step 1 has its second view. That weights the columns of wide sparse data by their correlation
         with the labels, and otherwise takes the Manhattan distance on standardised columns.
@@ -76,6 +84,11 @@ class LSDMPlus(GroupedClassifier):
     ----------
     geometry_ : {"plain", "text"}
         What X was taken for.
+    false_rate_ : float
+        With "candidates", the estimated chance that a false label is a candidate. It is 0 otherwise, and if
+        the estimate is below 0.05, in which case there is no second fit.
+    tick_rate_ : float
+        With "positive_only", the estimated chance that a true label is ticked. It is 1 otherwise.
     classes_ : ndarray of shape (n_labels,)
         The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
     n_labels_ : int
@@ -100,9 +113,12 @@ class LSDMPlus(GroupedClassifier):
     0.91
     """
 
+    takes_unknown_labels = True
+
     def __init__(
         self,
         *,
+        supervision: str = "exact",
         second_view: bool = True,
         correction: bool = True,
         score_centres: bool = True,
@@ -111,6 +127,7 @@ class LSDMPlus(GroupedClassifier):
         random_state: Any = None,
         n_jobs: int | None = -1,
     ) -> None:
+        self.supervision = supervision
         self.second_view = second_view
         self.correction = correction
         self.score_centres = score_centres
@@ -119,22 +136,34 @@ class LSDMPlus(GroupedClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
+    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None, known: Array | None = None) -> None:
+        check_choice("supervision", self.supervision, ("exact", "candidates", "positive_only"))
         check_label_memory(self, Y, 96)
-        seed, targets = int(draw_seeds(self.random_state, 1)[0]), np.where(Y, 1.0, -1.0)
+        seed, targets = int(draw_seeds(self.random_state, 1)[0]), signed(Y, known)
         warn_of_scales(self, X, strays=False)
-        self._constants = constant_signs(Y)
+        self._constants = constant_signs(Y, known)
         self._views, scores = self._fit_views(X, targets, groups, seed)
         self.geometry_ = self._views[0].geometry.name
         self._correction = self._on_scores = None
         if self.correction:
             grid = (1.0,), _CORRECTION_PENALTIES
-            self._correction = self._ridge(Rows(scores), targets - scores, groups, "euclidean", *grid, seed)[
-                0
-            ]
+            self._correction, _ = self._ridge(
+                Rows(scores), targets - scores, groups, "euclidean", *grid, seed
+            )
         if self.score_centres:
             shared: Any = {"memory_mb": self.memory_mb, "random_state": seed, "n_jobs": self.n_jobs}
-            self._on_scores = LIFT(C=0.1, max_centres=30, **shared).fit(scores, Y)
+            self._on_scores = LIFT(C=0.1, max_centres=30, **shared).fit(scores, coded_labels(Y, known))
+
+        self.false_rate_, self.tick_rate_ = 0.0, 1.0
+        self._refit: LSDMPlus | None = None
+        if self.supervision == "positive_only" and Y.any():  # Elkan and Noto 2008
+            self.tick_rate_ = float(np.clip((self._blend(scores)[Y].mean() + 1) / 2, 0, 1))
+        if self.supervision == "candidates":
+            chances = (scores + 1) / 2
+            if _LEAST_FALSE_RATE <= (rate := _false_rate(Y, known, chances)) < 1:
+                kept = coded_labels(_likely_true(Y, chances, rate), known)
+                self.false_rate_ = rate
+                self._refit = clone(self).set_params(supervision="exact").fit(X, kept, groups=groups)
 
     def _fit_views(
         self, X: Matrix, targets: Array, groups: Array | None, seed: int
@@ -142,13 +171,15 @@ class LSDMPlus(GroupedClassifier):
         first = choose_geometry(self.geometry, X, targets, groups)
         rows, views = first.rows(X), [(first, "squared")]
         if self.second_view and (first.text or is_wide_and_sparse(X)):
-            views.append((first.by_relevance(rows, targets), "squared"))
+            views.append((first.by_relevance(rows, filled(targets)), "squared"))
         elif self.second_view:  # this makes X dense
             views.append((first.standardised(rows), "manhattan"))
 
+        widths = _TEXT_WIDTHS if first.text else _WIDTHS
+        penalties = _PENALTIES_WITH_GAPS if np.isnan(targets).any() else _PENALTIES
+
         def fit(view: tuple[Geometry, str]) -> tuple[View, Array]:
-            widths = _TEXT_WIDTHS if first.text else _WIDTHS
-            model, scores = self._ridge(view[0].rows(X), targets, groups, view[1], widths, _PENALTIES, seed)
+            model, scores = self._ridge(view[0].rows(X), targets, groups, view[1], widths, penalties, seed)
             return View(view[0], model), scores
 
         fitted = parallel_map(fit, views, threads_within(self.n_jobs, self._budget, _PAIR_BYTES * rows.n**2))
@@ -173,26 +204,55 @@ class LSDMPlus(GroupedClassifier):
 
         if rows.n <= _SEARCH_ROWS:
             return problem(slice(None)).search(widths, penalties)[1]
-        sample = np.sort(np.random.default_rng(seed).choice(rows.n, _SEARCH_ROWS, replace=False))
+        pool = labelled_rows(targets)
+        sample = np.sort(
+            np.random.default_rng(seed).choice(pool, min(len(pool), _SEARCH_ROWS), replace=False)
+        )
         setting = problem(sample).search(widths, penalties)[0]
         return problem(slice(None)).fit(*setting)
 
     def _score(self, X: Matrix) -> Array:
-        scores = np.mean(
-            parallel_map(lambda view: view.model.score(view.geometry.rows(X)), self._views, self.n_jobs),
-            axis=0,
-        )
+        scores = self._blend(self._first_scores(X)) + (1 - self.tick_rate_)
+        if self._refit is not None:  # the first fit guards against true labels that were dropped
+            second = self._refit._blend(self._refit._first_scores(X))
+            scores = (second + (scores - self.false_rate_) / (1 - self.false_rate_)) / 2
+        return with_constants(scores, self._constants)
+
+    def _first_scores(self, X: Matrix) -> Array:
+        each = parallel_map(lambda view: view.model.score(view.geometry.rows(X)), self._views, self.n_jobs)
+        return np.mean(each, axis=0)
+
+    def _blend(self, scores: Array) -> Array:
+        """Steps 2 and 3, on the scores of step 1."""
         blend = scores + self._correction.score(Rows(scores)) if self._correction else scores
         if self._on_scores:
             specific = np.clip(self._on_scores.decision_function(scores), -1.5, 2)
             blend = (1 - _CENTRES_SHARE) * blend + _CENTRES_SHARE * specific
-        return with_constants(blend, self._constants)
+        return blend
 
     def _row_bytes(self) -> float:
         return 16 * len(self._views[0].model.coefficients) + 64 * self.n_labels_
 
     def _declare(self, has: Shapes) -> None:
         has.floats(_constants="q")
+        has.that(0 <= self.false_rate_ < 1 and 0 <= self.tick_rate_ <= 1, "its rates must be probabilities")
+        if self._refit is not None:
+            has.part("_refit")
         for name in ("_correction", "_on_scores"):  # their input is the scores
             if getattr(self, name) is not None:
                 has.part(name, d=self.n_labels_)
+
+
+def _false_rate(candidates: Array, known: Array | None, chances: Array) -> float:
+    """ρ, as the share of candidates in the quarter of the known cells that look least like one."""
+    cells = np.ones_like(candidates) if known is None else known
+    return float(candidates[cells & (chances <= np.quantile(chances[cells], 0.25))].mean())
+
+
+def _likely_true(candidates: Array, chances: Array, rate: float) -> Array:
+    """Each row's best candidate, and those more likely true than false.
+
+    A label that is true with probability t is a candidate with the chance t + (1 − t)ρ.
+    """
+    best = np.where(candidates, chances, -np.inf).max(axis=1, keepdims=True)
+    return candidates & (chances >= np.minimum(best, 2 * rate / (1 + rate)))

@@ -72,6 +72,7 @@ class MLkNN(MultiLabelClassifier):
     """
 
     _path_parameter = "k"
+    _fits_labels_apart = True  # so as a judge it may be fitted on each label's known rows
 
     def __init__(
         self, k: int = 10, *, smoothing: float = 1.0, memory_mb: float = MEMORY_MB, n_jobs: int | None = -1

@@ -1,8 +1,8 @@
 """The binary learner's settings."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -39,6 +39,10 @@ class Learner:
             if self.estimator is not None:
                 raise ValueError("class_weight is the built-in SVM's; set it on your estimator instead")
             _check_class_weight(self.class_weight)
+
+    def on(self, rows: Array) -> Self:
+        """The learner for a part of the rows."""
+        return self if self.groups is None else replace(self, groups=self.groups[rows])
 
     def costs(self, y: Array) -> tuple[float, float]:
         """What multiplies C for the negative and for the positive rows of a label with both classes."""

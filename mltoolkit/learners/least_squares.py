@@ -1,7 +1,10 @@
-"""Ridge regression without an intercept, through the smaller of XᵀX and XXᵀ."""
+"""Ridge regression without an intercept, through the smaller of XᵀX and XXᵀ, and its relatives."""
+
+from collections.abc import Callable
 
 import numpy as np
 from scipy import linalg, sparse
+from scipy.sparse.linalg import LinearOperator, cg
 
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.rows import Rows, dense, is_mostly_zero
@@ -29,6 +32,13 @@ def solve_positive(system: Array, right: Array) -> Array:
         return linalg.cho_solve(linalg.cho_factor(system.T, lower=True), right)
     except linalg.LinAlgError:  # huge, repeated columns drown the ridge in rounding
         return linalg.lstsq(system, right)[0]
+
+
+def descend(system: Callable[[Array], Array], right: Array, start: Array, steps: int) -> Array:
+    """Conjugate gradients on `system(W) = right` from `start`: every step lowers the quadratic."""
+    shape = (start.size, start.size)
+    operator = LinearOperator(shape, lambda flat: system(flat.reshape(start.shape)).ravel(), dtype=float)
+    return cg(operator, right.ravel(), start.ravel(), rtol=1e-5, maxiter=steps)[0].reshape(start.shape)
 
 
 class Ridge:

@@ -22,8 +22,9 @@ class Problem:
 
     def __init__(self, X: Matrix, groups: Array | None = None) -> None:
         self.X = _for_libsvm(X)
-        alone = groups is None or (groups == groups[0]).all()
-        self.groups = np.arange(X.shape[0]) if alone else np.unique(groups, return_inverse=True)[1]
+        if groups is None or (groups == groups[0]).all():
+            groups = np.arange(X.shape[0])
+        self.groups = np.unique(groups, return_inverse=True)[1]
         self.gram = Rows(self.X).gram(1) if X.shape[0] <= _MOST_GRAM_ROWS else None
 
     def append(self, column: Array) -> None:

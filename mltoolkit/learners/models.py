@@ -68,12 +68,12 @@ def _bounded(scores: Array) -> Array:
 
 def constant_model(y: Array) -> Constant | None:
     """The model of a label with one class, which no learner may be given; None for any other label."""
-    return Constant(bool(y[0])) if np.count_nonzero(y) in (0, len(y)) else None
+    return Constant(bool(y.any())) if np.count_nonzero(y) in (0, len(y)) else None
 
 
-def constant_signs(Y: Array) -> Array:
-    """For each label: 1 if all rows have it, −1 if none has, else 0."""
-    return np.subtract(Y.all(axis=0), ~Y.any(axis=0), dtype=np.float64)
+def constant_signs(Y: Array, known: Array | None = None) -> Array:
+    """For each label: −1 if no row has it, 1 if all its known rows have, else 0."""
+    return np.where(Y.any(axis=0), (Y if known is None else Y | ~known).all(axis=0), -1.0)
 
 
 def with_constants(scores: Array, signs: Array) -> Array:

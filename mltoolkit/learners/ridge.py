@@ -2,9 +2,10 @@
 
 The kernel is exp(−width · distance / the mean distance between training rows). Targets are centred.
 Leaving out a row leaves out its whole group. The mean distance, the targets' means and the landmarks stay
-those of all rows.
+those of all rows. A target with unknown cells is fitted on its known rows, or else as `filled` gives it.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,7 @@ from mltoolkit.kernels import lapack
 from mltoolkit.kernels.distances import pairwise
 from mltoolkit.kernels.rows import Rows
 from mltoolkit.learners.leave_out import group_batches, group_residuals
+from mltoolkit.learners.targets import filled, fitted_alone
 
 _LEAST_LANDMARKS, _MOST_LANDMARKS = 64, 4096
 _FAR, _SAMPLE = 30, 100
@@ -59,15 +61,18 @@ class RidgeProblem:
         dtype: Any,
         groups: Array | None = None,
     ) -> None:
-        self.metric, self.landmarks, self.targets = metric, landmarks, targets
+        self.metric, self.landmarks, self.groups = metric, landmarks, groups
+        self.given, self.targets, self.known = targets, filled(targets), ~np.isnan(targets)
+        self.complete = bool(self.known.all())
+        self.alone = [] if self.complete else fitted_alone(self.known, 3 if landmarks is None else 1)
         self.X = rows.X if landmarks is None else rows.X[landmarks]
         # Products of far-off rows cancel in float32, so distances are taken in float64 unless nothing can.
         plain = metric == "manhattan" and 1e-12 < rows.norms.max() < 1e24
         distances = pairwise(rows, Rows(self.X).astype(dtype if plain else np.float64), metric)
         self.scale = _typical(distances)
         distances /= self.scale
-        self.distances, self.means = distances.astype(dtype, copy=False), targets.mean(axis=0)
-        self.centred = (targets - self.means).astype(dtype)
+        self.distances, self.means = distances.astype(dtype, copy=False), self.targets.mean(axis=0)
+        self.centred = (self.targets - self.means).astype(dtype)
         self.batches = group_batches(groups, distances.shape[1])
 
     def _kernel(self, width: float, dtype: Any = None) -> Array:
@@ -84,30 +89,61 @@ class RidgeProblem:
 
     def fit(self, width: float, penalty: float) -> tuple[RidgeModel, Array]:
         """The model, and each row's prediction by the model fitted without its group."""
-        if self.landmarks is None:
-            root = _ridge_root(self._kernel(width), penalty)
-            weights = root.T @ self.centred
-            coefficients = root @ weights
-            residuals = coefficients / np.einsum("ij,ij->i", root, root)[:, None]
-            self._leave_groups_out(residuals, root, 1.0, weights)
+        matrix, whitening = (self._kernel(width), None) if self.landmarks is None else self._features(width)
+        alone = [self._fit_alone(matrix, column, penalty) for column in self.alone]
+        if len(alone) < len(self.means):
+            weights, residuals, _, _ = self._solve(matrix, self.centred, self.batches, penalty)
+            scores = self.targets - residuals
         else:
-            features, whitening = self._features(width)
-            root = _ridge_root(features.T @ features, penalty)
-            basis = features @ root
-            weights = basis.T @ self.centred
-            coefficients = whitening @ (root @ weights)
-            residuals = (self.centred - basis @ weights) / (1 - np.einsum("ij,ij->i", basis, basis))[:, None]
-            self._leave_groups_out(residuals, basis, 1.0, weights)
-        model = RidgeModel(
-            self.metric, width / self.scale, self.X, coefficients.astype(np.float64), self.means
-        )
-        return model, self.targets - residuals
+            weights, scores = np.empty((matrix.shape[1], len(alone))), np.empty(self.targets.shape)
+        for column, fitted in zip(self.alone, alone, strict=True):
+            weights[:, column], scores[:, column] = fitted
+        coefficients = (weights if whitening is None else whitening @ weights).astype(np.float64)
+        return RidgeModel(self.metric, width / self.scale, self.X, coefficients, self.means), scores
 
-    def _leave_groups_out(self, residuals: Array, basis: Array, scales: Array | float, c: Array) -> None:
+    def _solve(self, matrix: Array, y: Array, batches: list[Array], penalty: float) -> tuple[Array, ...]:
+        """The weights of a kernel, which is overwritten, or of Φ, and the residuals of rows left out.
+
+        Then come R and B, for which the weights are RBᵀy.
+        """
+        exact = self.landmarks is None
+        root = _ridge_root(matrix if exact else matrix.T @ matrix, penalty)
+        basis = root if exact else matrix @ root
+        along, squares = basis.T @ y, np.einsum("ij,ij->i", basis, basis)[:, None]
+        weights = root @ along
+        residuals = weights / squares if exact else (y - basis @ along) / (1 - squares)
+        self._leave_groups_out(residuals, y, batches, basis, 1.0, along)
+        return weights, residuals, root, basis
+
+    def _known_part(self, matrix: Array, column: int) -> tuple[Array, Array, list[Array]]:
+        """The kernel or Φ, the centred target and the batches of groups, on a target's known rows."""
+        rows = self.known[:, column]
+        part = matrix[np.ix_(rows, rows)] if self.landmarks is None else matrix[rows]
+        y = (self.given[rows, column, None] - self.means[column]).astype(self.centred.dtype)
+        return part, y, group_batches(None if self.groups is None else self.groups[rows], part.shape[1])
+
+    def _fit_alone(self, matrix: Array, column: int, penalty: float) -> tuple[Array, Array]:
+        """One target's weights from its known rows, and its predictions for all rows."""
+        rows, weights = self.known[:, column], np.zeros(matrix.shape[1], matrix.dtype)
+        used = rows if self.landmarks is None else slice(None)
+        found, residuals, root, basis = self._solve(*self._known_part(matrix, column), penalty)
+        weights[used] = found[:, 0]
+        scores = matrix @ weights + self.means[column]
+        scores[rows] = self.given[rows, column] - residuals[:, 0]
+        if self.groups is not None and np.ptp(theirs := self.groups[rows]):
+            # An unknown row must not profit from the known rows of its group either.
+            mates = np.flatnonzero(~rows & np.isin(self.groups, theirs))
+            influences = matrix[mates][:, used] @ root @ basis.T
+            scores[mates] -= (influences * (self.groups[mates, None] == theirs)) @ residuals[:, 0]
+        return weights, scores
+
+    def _leave_groups_out(
+        self, residuals: Array, y: Array, batches: list[Array], basis: Array, scales: Array | float, c: Array
+    ) -> None:
         """Replace the leave-one-out residuals of the rows that share a group."""
-        y, c = None if self.landmarks is None else self.centred, c.astype(np.float64) if self.batches else c
-        for rows in self.batches:
-            residuals[rows] = group_residuals(rows, basis, scales, c, y)
+        c = c.astype(np.float64) if batches else c
+        for rows in batches:
+            residuals[rows] = group_residuals(rows, basis, scales, c, None if self.landmarks is None else y)
 
     def search(
         self, widths: tuple[float, ...], penalties: tuple[float, ...]
@@ -117,7 +153,8 @@ class RidgeProblem:
         def trial(i: int, j: int) -> tuple[float, tuple[RidgeModel, Array]]:
             tried.add((i, j))
             model, scores = self.fit(widths[i], penalties[j])
-            return float(np.mean((scores - self.targets) ** 2)), (model, scores)
+            squares = (scores - self.given) ** 2
+            return float(np.mean(squares if self.complete else squares[self.known])), (model, scores)
 
         tried: set[tuple[int, int]] = set()  # none of them beats `best`, so their models need not be kept
         i, j = len(widths) // 2, len(penalties) // 2
@@ -158,30 +195,37 @@ class RidgeProblem:
         )
 
     def errors(self, width: float, penalties: Array) -> Array:
-        """The mean squared leave-one-out error at every penalty, from one decomposition in float32."""
+        """The mean squared leave-one-out error on the known cells, at every penalty."""
+        matrix = self._kernel(width, np.float32) if self.landmarks is None else self._features(width)[0]
+        matrix = matrix.astype(np.float32, copy=False)
+        together = self._residuals(matrix, self.centred, self.batches, penalties)
+        with np.errstate(all="ignore"):  # a penalty below the rounding gives an error that loses
+            if self.complete:
+                return np.array([np.mean(r**2) for r in together])
+            total, shared = np.zeros(len(penalties)), self.known.copy()
+            for column in self.alone:
+                total += [np.sum(r**2) for r in self._residuals(*self._known_part(matrix, column), penalties)]
+                shared[:, column] = False
+            if shared.any():  # last, because it overwrites the kernel
+                total += [np.sum((r + (self.given - self.targets))[shared] ** 2) for r in together]
+        return total / np.count_nonzero(self.known)
+
+    def _residuals(self, matrix: Array, y: Array, batches: list[Array], penalties: Array) -> Iterator[Array]:
+        """The residuals of rows left out, at every penalty, from one decomposition in float32."""
         if self.landmarks is None:
-            values, basis = lapack.eigh(self._kernel(width, np.float32))
+            values, basis = lapack.eigh(matrix)
         else:
-            features = self._features(width)[0].astype(np.float32, copy=False)
-            values, vectors = lapack.eigh(features.T @ features)
-            basis = features @ vectors / np.sqrt(np.maximum(values, 1e-6 * values[-1]))
-        values, along, squares = (
-            np.maximum(values, 0),
-            basis.T @ self.centred.astype(np.float32),
-            basis * basis,
-        )
-        errors = []
+            values, vectors = lapack.eigh(matrix.T @ matrix)
+            basis = matrix @ vectors / np.sqrt(np.maximum(values, 1e-6 * values[-1]))
+        values, along, squares = np.maximum(values, 0), basis.T @ y.astype(np.float32), basis * basis
         for penalty in penalties:
             shrinkage = values / (values + float(penalty))
-            misfit = self.centred - basis @ (shrinkage[:, None] * along)
-            with np.errstate(all="ignore"):  # a penalty below the rounding gives an error that loses
-                residuals = misfit / (1 - squares @ shrinkage)[:, None]
-                if self.batches:
-                    shares = penalty / (values + penalty) if self.landmarks is None else shrinkage
-                    roots = np.sqrt(shares, dtype=np.float64)
-                    self._leave_groups_out(residuals, basis, roots, roots[:, None] * along)
-                errors.append(np.mean(residuals**2))
-        return np.array(errors)
+            residuals = (y - basis @ (shrinkage[:, None] * along)) / (1 - squares @ shrinkage)[:, None]
+            if batches:
+                shares = penalty / (values + penalty) if self.landmarks is None else shrinkage
+                roots = np.sqrt(shares, dtype=np.float64)
+                self._leave_groups_out(residuals, y, batches, basis, roots, roots[:, None] * along)
+            yield residuals
 
 
 def _typical(distances: Array) -> float:

@@ -14,13 +14,15 @@ concern. The attributes are decoded, so the parts among them are already of toda
 """
 
 
-def _keep_raised_scores(name: str, attributes: Attributes) -> tuple[str, Attributes]:
-    """In format 1, `at_least_one` raised a row's scores until the top one was positive."""
+def _from_format_1(name: str, attributes: Attributes) -> tuple[str, Attributes]:
+    """`LSDMPlus` took all labels as exact, and `at_least_one` raised a row's top score above 0."""
+    if name == "LSDMPlus" and "classes_" in attributes:
+        return name, attributes | {"false_rate_": 0.0, "tick_rate_": 1.0, "_refit": None}
     is_raised = name == "Calibrated" and attributes.get("at_least_one")
     return name, attributes | ({"_raises_scores": True} if is_raised else {})
 
 
-MIGRATIONS: list[Migration] = [_keep_raised_scores]
+MIGRATIONS: list[Migration] = [_from_format_1]
 """The first leads from format 1 to 2, and so on. Appending one raises the format number."""
 
 

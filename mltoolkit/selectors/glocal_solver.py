@@ -1,12 +1,11 @@
 """GLOCAL's objective and its four block updates. Rows are samples, so V and Y are the paper's transposed."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, cg
 
 from mltoolkit.core.types import Array, Matrix
+from mltoolkit.learners.least_squares import descend
 
 _INNER_STEPS = 60
 
@@ -86,7 +85,7 @@ class Solver:
         def system(U: Array) -> Array:
             return (squares @ U[..., None])[..., 0] + w.ridge_u * U + (laplacians @ U @ outputs).sum(axis=0)
 
-        self.U = _descend(system, self.Y.T @ self.V, self.U)
+        self.U = descend(system, self.Y.T @ self.V, self.U, _INNER_STEPS)
 
     def update_w(self, w: Weights) -> None:
         latent = self._latent_laplacians()
@@ -100,11 +99,4 @@ class Solver:
             )
             return self.transposed @ mixed + w.ridge_w * W
 
-        self.W = _descend(system, w.mapping * (self.transposed @ self.V), self.W)
-
-
-def _descend(system: Callable[[Array], Array], right: Array, start: Array) -> Array:
-    """Conjugate gradients from the current value: every step lowers the block's quadratic."""
-    shape = (start.size, start.size)
-    operator = LinearOperator(shape, lambda flat: system(flat.reshape(start.shape)).ravel(), dtype=float)
-    return cg(operator, right.ravel(), start.ravel(), rtol=1e-5, maxiter=_INNER_STEPS)[0].reshape(start.shape)
+        self.W = descend(system, w.mapping * (self.transposed @ self.V), self.W, _INNER_STEPS)

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 from scipy import linalg, sparse
+from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from mltoolkit.core.scales import excess_spreads, warn_of_scales
@@ -17,6 +18,7 @@ from mltoolkit.core.validation import (
     check_labels,
     check_memory,
     check_positive,
+    labels_and_known,
 )
 from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.kernels.centred import Centred
@@ -230,7 +232,10 @@ class LDFM(Selector):
         Diagnostics
             The objective, the reconstruction errors, and a few test rows with what is decoded from them.
         """
-        errors = {**self.reconstruction_errors(*train), "test": self.reconstruction_errors(*test)["logical"]}
+        errors, (Y, known) = self.reconstruction_errors(*train), labels_and_known(test[1])
+        whole = np.arange(len(Y)) if known is None else np.flatnonzero(known.all(axis=1))
+        if len(whole):  # a row is decoded from all its labels
+            errors["test"] = self.reconstruction_errors(_safe_indexing(test[0], whole), Y[whole])["logical"]
         rows = test[0][:_EXAMPLES]
         return Diagnostics(
             curves={"objective": self.objective_},

@@ -10,6 +10,7 @@ from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import check_features, check_positive
 from mltoolkit.kernels.centred import Centred
 from mltoolkit.kernels.rows import dense
+from mltoolkit.learners.targets import filled, signed
 from mltoolkit.selectors.base import Greedy
 
 _FAR = 30
@@ -26,7 +27,7 @@ class LDFMPlus(Greedy):
 
     A feature that repeats chosen ones adds little, so it waits. There are max(100, n_features) steps, or as
     many as X has columns, after which the rest follow by their last gain. No matrix of features × features
-    is formed.
+    is formed. Only the known cells of Y count, through one fit that all labels share.
 
     Parameters
     ----------
@@ -70,25 +71,31 @@ class LDFMPlus(Greedy):
     array([[ True, False]])
     """
 
+    takes_unknown_labels = True
+
     def __init__(self, n_features: int | None = 100, *, lam: float = 0.5) -> None:
         self.n_features = n_features
         self.lam = lam
 
-    def _rank(self, X: Matrix, Y: Array) -> Array:
+    def _rank(self, X: Matrix, Y: Array, known: Array | None = None) -> Array:
         check_positive("lam", self.lam)
         centred, d = Centred(X), X.shape[1]
         squares = centred.column_squares()
         ridge = self.lam * _typical(squares)
         if ridge > self.lam * _FAR * np.quantile(squares, 0.75, method="lower"):  # too many to hold back
             warn_of_scales(self, X)
-        order, self.objective_ = _forward(centred, Y - Y.mean(axis=0), ridge, min(d, self._chosen_in_turn))
-        self._fit_coder(
-            X, centred, Y, np.sort(order[: min(len(self.objective_), self.n_features or d)]), ridge
-        )
+        signs = filled(signed(Y, known))
+        if known is None:
+            targets = Y - Y.mean(axis=0)
+        else:  # a label's gains count by its known rows, as they would in a fit on those alone
+            targets = (signs - signs.mean(axis=0)) / 2 * np.sqrt(known.mean(axis=0))
+        order, self.objective_ = _forward(centred, targets, ridge, min(d, self._chosen_in_turn))
+        chosen = np.sort(order[: min(len(self.objective_), self.n_features or d)])
+        self._fit_coder(X, centred, signs, chosen, ridge)
         return (d - np.argsort(order)).astype(np.float64)
 
-    def _fit_coder(self, X: Matrix, centred: Centred, Y: Array, chosen: Array, ridge: float) -> None:
-        inputs, signs = dense(X[:, chosen]) - centred.mean[chosen], np.where(Y, 1.0, -1.0)
+    def _fit_coder(self, X: Matrix, centred: Centred, signs: Array, chosen: Array, ridge: float) -> None:
+        inputs = dense(X[:, chosen]) - centred.mean[chosen]
         self.mean_, self._label_mean, self._chosen = centred.mean, signs.mean(axis=0), chosen
         self._encoder = np.linalg.solve(inputs.T @ inputs + ridge * np.eye(len(chosen)), inputs.T @ signs)
         self._decoder = centred.transposed_times(linalg.pinv(inputs @ self._encoder, rtol=1e-10).T).T
