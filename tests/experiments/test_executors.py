@@ -19,7 +19,7 @@ from tests.lab import wait_until
 
 
 def launcher(line):
-    return compose(line.split()).launcher
+    return compose(line.split())[0]["hydra.launcher"]
 
 
 def test_a_pool_names_each_failure_and_gives_a_killed_job_a_try_alone(tmp_path):
