@@ -148,7 +148,7 @@ def test_a_new_parameter_with_a_default_doubles_nothing(out, monkeypatch):
 
     other = arguments("classifiers", "reuse_stale=true", "algorithm=mlknn", "algorithm.flavour=spicy")
     assert compute(out, other, sweep="classifiers") == 4
-    table = load_results("classifiers", out).query("algorithm == 'mlknn'")
+    table = load_results("classifiers", out, reuse_stale=True).query("algorithm == 'mlknn'")
     assert table.groupby("dataset")["algorithm.flavour"].agg(set).to_dict() == {
         "first": {"plain", "spicy"},
         "second": {"plain"},
