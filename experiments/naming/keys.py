@@ -69,7 +69,7 @@ def _varying(group: pd.DataFrame, parts: tuple[str, ...]) -> list[str]:
     rows = group["parameters"].tolist()
     order: list[str] = []
     for names in dict.fromkeys(map(tuple, rows)):  # a key that earlier settings lack follows its neighbour
-        for before, key in pairwise([None, *names]):
+        for before, key in pairwise(["", *names]):
             if key not in order:
                 order.insert(order.index(before) + 1 if before else 0, key)
     keys = [key for part in parts for key in order if key.split(".")[0] == part]
