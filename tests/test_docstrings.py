@@ -103,6 +103,7 @@ class Selector(mltoolkit.Selector):
 
 # What to fit for the classes that cannot be fitted as `kind()`.
 STAND_INS = {
+    mltoolkit.Preprocessor: [mltoolkit.Preprocessor("auto")],
     mltoolkit.MultiLabelClassifier: [Classifier()],
     mltoolkit.Selector: [Selector()],
     mltoolkit.Tuned: [mltoolkit.Tuned(each, {"k": [3]}) for each in (mltoolkit.MLkNN(), mltoolkit.MCLS())],
@@ -114,9 +115,10 @@ def test_the_attributes_are_those_of_a_fitted_estimator(member):
     X, Y = make(60)
     fitted = set()
     for model in STAND_INS.get(member) or [member()]:
-        model.fit(pd.DataFrame(X).add_prefix("x"), Y)
+        model.fit(pd.DataFrame(X).add_prefix("x"), pd.DataFrame(Y).add_prefix("y"))
         fitted |= {name for name in dir(model) if re.fullmatch(r"[^_].*_", name) and hasattr(model, name)}
-    assert set(entries(member, "Attributes")) == fitted
+    # The base class describes the labels' names for all.
+    assert fitted - {"label_names_in_"} <= set(entries(member, "Attributes")) <= fitted
 
 
 @each(EXPORTED)

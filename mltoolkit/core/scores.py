@@ -85,7 +85,7 @@ def label_probabilities(estimator: Any, X: Matrix) -> Array:
     """n×q probabilities, in whichever form `predict_proba` gives them."""
     answer = estimator.predict_proba(X)
     if isinstance(answer, list):  # one table per label, with a column for each class seen in training
-        tables = zip(answer, estimator.classes_, strict=True)
+        tables = zip(answer, getattr(estimator, "classes_", [(0, 1)] * len(answer)), strict=True)
         return np.column_stack([table[:, np.asarray(seen) > 0].sum(axis=1) for table, seen in tables])
     if getattr(estimator, "n_outputs_", None) == 1 or getattr(estimator, "outputs_2d_", None) is False:
         return answer[:, estimator.classes_ > 0].sum(axis=1)  # one label, taken as a binary problem

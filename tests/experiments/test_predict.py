@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from experiments import predict, train
-from experiments.tracking.database import import_mlflow
+from experiments.tracking.database import import_mlflow, tracking_uri
 from mltoolkit import BinaryRelevance, Calibrated, MLkNN, Preprocessor, Tuned, load_model, save
 from mltoolkit.datasets import Dataset, load
 from mltoolkit.models import serving
@@ -243,7 +243,7 @@ def test_the_names_of_a_label_frame_are_kept(estimator):
     )
 
 
-def test_a_served_model_reads_csv_as_it_reads_json(lab):
+def test_a_served_model_reads_csv_as_it_reads_json(lab, monkeypatch):
     from mlflow.pyfunc.scoring_server import invocations
 
     def post(body, kind):
@@ -255,7 +255,8 @@ def test_a_served_model_reads_csv_as_it_reads_json(lab):
     )
     train.main(["dataset=old.csv", "dataset.groups=false", "algorithm=br", "model=m"])
     (run,) = lab.runs("models")
-    model = import_mlflow().pyfunc.load_model(lab.client().download_artifacts(run.info.run_id, "model", "."))
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", tracking_uri(lab.out))
+    model = import_mlflow().pyfunc.load_model(f"runs:/{run.info.run_id}/model")
     request = {"dataframe_records": [{"code": "01", "land": "NA"}]}
     scores = post("code,land\n01,NA\n", "text/csv")
     pd.testing.assert_frame_equal(scores, post(json.dumps(request), "application/json"))
