@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -43,9 +44,12 @@ class _Served:
         if (text := getattr(rows, "attrs", {}).get(_CSV)) is None:
             return rows
         names = {*self.model._text_columns, *(each.name for each in self.model.columns if each.levels)}
-        as_text = {name: str for name in rows.columns if column_name(name) in names}
+        as_text = [name for name in rows.columns if column_name(name) in names]
         text = text.lstrip("\r\n") if rows.shape[1] == 1 else text.strip("\r\n")
-        return pd.read_csv(io.StringIO(text), converters=as_text, skip_blank_lines=False)
+        read = partial(pd.read_csv, skip_blank_lines=False)
+        frame = read(io.StringIO(text))
+        frame[as_text] = read(io.StringIO(text), dtype=str, na_filter=False)[as_text]
+        return frame
 
 
 @dataclass
