@@ -95,16 +95,13 @@ def test_the_labels_are_not_metadata(estimator):
     assert hasattr(estimator, "set_fit_request") == bool({"observed", "groups"} & set(routing.fit.requests))
 
 
-def test_observed_goes_with_either_name_and_through_a_pipeline():
+def test_observed_equals_nan_and_goes_through_a_pipeline():
     X, Y = make()
     observed = np.random.default_rng(0).random(Y.shape) < 0.7
     model, holed = GLOCAL(5, rank=3, max_iter=2, random_state=0), np.where(observed, Y, np.nan)
     expected = clone(model).fit(X, holed, observed).scores_
     assert not np.allclose(expected, clone(model).fit(X, Y).scores_)
-    for name in ("y", "Y"):
-        np.testing.assert_array_equal(
-            clone(model).fit(X, observed=observed, **{name: holed}).scores_, expected
-        )
+    np.testing.assert_array_equal(clone(model).fit(X, y=holed).scores_, expected)
     with config_context(enable_metadata_routing=True):
         make_pipeline(model.set_fit_request(observed=True), MLkNN()).fit(X, y=Y, observed=observed)
     np.testing.assert_array_equal(model.scores_, expected)
@@ -211,7 +208,7 @@ CANNOT_APPLY = {
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learns_checks(estimator, monkeypatch):
     """Most checks feed class vectors such as 0, 1, 2, which we refuse; here they are made binary."""
-    monkeypatch.setattr("mltoolkit.core.validation._positives", lambda Y, name: Y.min() < Y)
+    monkeypatch.setattr("mltoolkit.core.validation._positives", lambda Y, name: (Y.min() < Y, None))
     excused = dict(CANNOT_APPLY)
     if hasattr(estimator, "predict_proba") or (
         hasattr(estimator, "predict") and not is_classifier(estimator)

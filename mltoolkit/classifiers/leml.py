@@ -46,6 +46,8 @@ class LEML(LinearClassifier):
         HWᵀ, for the rows as `unit_rows` leaves them.
     intercept_ : ndarray of shape (n_labels,)
         Each label's weight of the constant feature; 0 without it.
+    n_iter_ : int
+        The number of rounds run, which is `max_iter`.
     classes_ : ndarray of shape (n_labels,)
         The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
     n_labels_ : int
@@ -97,7 +99,7 @@ class LEML(LinearClassifier):
         X = self._inputs(X, unit_rows=self.unit_rows, fit_intercept=self.fit_intercept)
         check_machine_memory(f"LEML on {q} labels", 8 * sum(X.shape) * (3 * q + 6 * k), "drop rare labels")
         W = check_random_state(self.random_state).normal(scale=k**-0.5, size=(X.shape[1], k))
-        for _ in range(self.max_iter):
+        for self.n_iter_ in range(1, self.max_iter + 1):  # noqa: B020
             H = self._label_factors(X @ W, Y, known)
             W = self._feature_factors(X, Y, known, H, W)
         self._keep(W @ H.T, Y, known)
