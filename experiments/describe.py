@@ -26,12 +26,16 @@ class Options(ReadingOptions):
 
     Gives a data set's size, label statistics and missing values, each label's number of rows, and what became
     of each column and why. Long lists are cut, unless all=true. Without a data set, it lists the catalogue.
-    text, drop, groups, tag_separator, separator, decimal, header, sheet and encoding say how to read a file.
-    The keys dataset.path, dataset.labels and so on of a run work too."""
+    text, drop, groups, tag_separator, separator, decimal, header, sheet, encoding, unknown, blank and
+    weak_labels say how to read a file. The keys dataset.path, dataset.labels and so on of a run
+    work too."""
 
     dataset: str | None = None
     path: str | None = None
     labels: Any = None
+    unknown: Any = None
+    blank: str | None = None
+    weak_labels: Any = None
     test_path: str | None = None
     data_dir: str | None = None
     all: bool = False
@@ -41,15 +45,17 @@ def main(arguments: list[str]) -> None:
     options = parse_options(Options, [word.removeprefix("dataset.") for word in arguments])
     from mltoolkit.datasets import CATALOGUE, load
 
+    of_labels = {name: getattr(options, name) for name in ("unknown", "blank", "weak_labels")}
+    reading = options.reading() | {name: value for name, value in of_labels.items() if value is not None}
     if source := options.path or options.dataset:
         where = {"labels": options.labels, "test_path": options.test_path, "data_dir": options.data_dir}
-        data = load(source, **where, **options.reading())
+        data = load(source, **where, **reading)
         most = None if options.all else _MOST_LISTED
         _print(_facts(data))
         _print_list("Rows with each label", _label_counts(data), most)
         _print_list("What became of each column", _fates(data), most)
-    elif options.reading():
-        raise ValueError(f"{next(iter(options.reading()))} says how to read a file; give dataset=FILE too")
+    elif reading:
+        raise ValueError(f"{next(iter(reading))} says how to read a file; give dataset=FILE too")
     else:
         _print({name: f"{entry.domain:<9}{entry.citation}" for name, entry in CATALOGUE.items()})
 
@@ -67,9 +73,11 @@ def _print_list(title: str, items: dict[str, Any], most: int | None) -> None:
         print(f"  and {len(items) - most} more; all=true lists them")
 
 
-def _label_counts(data: Any) -> dict[str, int]:
-    counts = zip(data.label_names, data.Y.sum(axis=0).tolist(), strict=True)
-    return dict(sorted(counts, key=lambda pair: -pair[1]))
+def _label_counts(data: Any) -> dict[str, str]:
+    marks = data.label_rows()
+    counts, known = (marks == 1).sum(axis=0), marks.shape[0] - (marks != marks).sum(axis=0)
+    form = "{}" if (known == marks.shape[0]).all() else "{} of {} known"
+    return {data.label_names[j]: form.format(counts[j], known[j]) for j in (-counts).argsort(kind="stable")}
 
 
 def _fates(data: Any) -> dict[str, str]:
@@ -97,7 +105,8 @@ def _facts(data: Any) -> dict[str, Any]:
 
     from experiments.store.entries import DataFacts
 
-    facts, counts = DataFacts.of(data, {}), data.Y.sum(axis=0)
+    facts, marks, weak = DataFacts.of(data, {}), data.label_rows(), data.weak_labels
+    counts, known = (marks == 1).sum(axis=0), np.prod(marks.shape) - np.isnan(marks.data).sum()
     n, is_sparse = facts.rows, sparse.issparse(data.X)
     gaps = data.X.indices[np.isnan(data.X.data)] if is_sparse else np.isnan(data.X).nonzero()[1]
     missing = np.bincount(gaps, minlength=facts.features)
@@ -108,10 +117,12 @@ def _facts(data: Any) -> dict[str, Any]:
         "features": f"{facts.features}, {'sparse' if is_sparse else 'dense'}: {_some(data.feature_names)}",
         **({"text": _some(list(data.text))} if data.text else {}),
         "labels": f"{facts.labels}: {_some(data.label_names)}",
-        "cardinality": f"{facts.cardinality:.3f}",
-        "density": f"{facts.cardinality / facts.labels:.3f}",
+        "known labels": f"{known / np.prod(marks.shape):.1%} of the cells",
+        **({} if weak is None else {"weak labels": f"{np.nansum(weak) / n:.3f} per row; training uses them"}),
+        "cardinality": f"{counts.sum() / n:.3f}",
+        "density": f"{counts.sum() / max(known, 1):.3f}",
         "distinct label sets": f"{facts.label_sets} ({facts.label_sets / n:.3f} per row)",
-        "rows with no label": int((data.Y.sum(axis=1) == 0).sum()),
+        "rows with no label": int(((marks == 1).sum(axis=1) == 0).sum()),
         f"labels in under {_RARE_BELOW} rows": _some(
             [
                 f"{data.label_names[j]} ({counts[j]})"

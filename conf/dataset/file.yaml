@@ -4,4 +4,4 @@ labels: null  # column names, a count (6: the first six, -6: the last six), a fi
 groups: null  # a column whose equal values stay on one side of a split; null finds one; false: rows stand alone
 scaling: auto
 # These keys overrule the reader's guesses, and docs/datasets.md explains them:
-# text, drop, tag_separator, separator, decimal, header, sheet, encoding
+# text, drop, tag_separator, separator, decimal, header, sheet, encoding, unknown, blank, weak_labels

@@ -38,6 +38,9 @@ class DatasetConfig:
     header: Any = None
     sheet: Any = None
     encoding: str | None = None
+    unknown: Any = None
+    blank: str | None = None
+    weak_labels: Any = None
 
 
 @dataclass

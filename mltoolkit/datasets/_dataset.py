@@ -2,17 +2,24 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, TypeAlias
+from itertools import chain
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from mltoolkit.core.groups import group_numbers
+from mltoolkit.core.sparse import check_sparse
 from mltoolkit.core.validation import coded_labels, label_array, labels_and_known, unmasked
 
 DenseOrSparse: TypeAlias = np.ndarray | sparse.csr_array
+
+_MOST_HASHED_CELLS = 2**28  # beyond it, the checksum reads only the labels that are not 0
+_BLOCK_CELLS = 2**20
 
 
 class Inputs(NamedTuple):
@@ -60,7 +67,8 @@ class Dataset:
         array. NaN is a missing value.
     Y : ndarray of shape (n_samples, n_labels)
         1 where a row has a label, and 0 where it has not. `load` gives int64. NaN, `pd.NA` or a masked cell
-        is unknown; if there is one, the attribute is float64, with NaN there.
+        is unknown; if there is one, the attribute is float64, with NaN there. Sparse labels, such as
+        those of `load`, become this array only when it is first asked for; `label_rows` never builds it.
     feature_names : list of str
         The names of the columns of `X`.
     label_names : list of str
@@ -117,11 +125,16 @@ class Dataset:
     _rows_stand_alone: bool = field(default=False, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "Y", _with_nan(self.Y, "Y"))
+        import pandas as pd
+
+        if sparse.issparse(self.Y):
+            vars(self)["_sparse_Y"] = _marks(vars(self).pop("Y"))
+        elif pd.isna(label_array(unmasked(self.Y))).any():
+            object.__setattr__(self, "Y", coded_labels(*labels_and_known(self.Y)))
         if self.weak_labels is not None:
             weak = coded_labels(*labels_and_known(self.weak_labels, "weak_labels"))
-            if weak.shape != np.shape(self.Y):
-                raise ValueError(f"weak_labels has shape {weak.shape}, but Y has {np.shape(self.Y)}")
+            if weak.shape != self.label_shape:
+                raise ValueError(f"weak_labels has shape {weak.shape}, but Y has {self.label_shape}")
             object.__setattr__(self, "weak_labels", weak)
         object.__setattr__(self, "X", unmasked(self.X))
         if isinstance(self.groups, bool) and not self.groups:
@@ -129,20 +142,57 @@ class Dataset:
             object.__setattr__(self, "_rows_stand_alone", True)
         object.__setattr__(self, "text", {name: np.array(each, object) for name, each in self.text.items()})
         for name, texts in self.text.items():
-            if texts.shape != np.shape(self.Y)[:1] or not all(isinstance(each, str) for each in texts):
+            if texts.shape != self.label_shape[:1] or not all(isinstance(each, str) for each in texts):
                 raise ValueError(f"the text {name!r} must hold a string for each row; write none as ''")
         if self.groups is not None:
-            group_numbers(self.groups, np.shape(self.Y)[0])
+            group_numbers(self.groups, self.label_shape[0])
             object.__setattr__(self, "groups", np.asarray(self.groups))
+
+    if not TYPE_CHECKING:  # or any misspelt attribute would pass
+
+        def __getattr__(self, name: str) -> np.ndarray:
+            if name != "Y" or (marks := vars(self).get("_sparse_Y")) is None:
+                raise AttributeError(f"'Dataset' object has no attribute {name!r}")
+            dtype = np.float64 if np.isnan(marks.data).any() else np.int64
+            return vars(self).setdefault("Y", marks.astype(dtype).toarray())
+
+    @property
+    def _stored_Y(self) -> Any:
+        return vars(self).get("Y", vars(self).get("_sparse_Y"))
+
+    def _with(self, **changes: Any) -> Self:
+        """`dataclasses.replace`, which itself would build `Y`."""
+        return replace(self, **{"Y": self._stored_Y, **changes})
+
+    @property
+    def label_shape(self) -> tuple[int, ...]:
+        """The shape of `Y`, without building it."""
+        return np.shape(self._stored_Y)
+
+    def label_rows(self, rows: slice | np.ndarray = slice(None)) -> sparse.csr_array:
+        """Some rows of `Y` as a sparse matrix, without building `Y`.
+
+        Parameters
+        ----------
+        rows : slice or ndarray, default=slice(None)
+            A slice, row numbers or a boolean mask.
+
+        Returns
+        -------
+        labels : scipy.sparse.csr_array of shape (n_rows, n_labels)
+            A float64 copy that stores 1 where a row has a label, NaN where that is unknown, and nothing else.
+        """
+        Y = self._stored_Y
+        return _marks(Y[rows] if sparse.issparse(Y) else np.asarray(Y, np.float64)[rows])
 
     @cached_property
     def checksum(self) -> str:
         """SHA-256 of the content: X, all labels, the names, n_train, groups and text, but not the path."""
         X = self.X
         arrays = [X] if isinstance(X, np.ndarray) else [X.indptr, X.indices, X.data]
-        layout = [len(arrays), X.shape, self.Y.shape, self.feature_names, self.label_names, self.n_train]
+        layout = [len(arrays), X.shape, self.label_shape, self.feature_names, self.label_names, self.n_train]
         digest = hashlib.sha256(json.dumps(layout).encode())
-        for array in (*arrays, self.Y):
+        for array in chain(arrays, self._hashed_labels()):
             digest.update(np.ascontiguousarray(array, dtype="<f8").data)
         if self.groups is not None:
             digest.update(group_numbers(self.groups, len(self.groups)).astype("<i8").data)
@@ -154,10 +204,24 @@ class Dataset:
             digest.update(b"rows stand alone")
         return digest.hexdigest()
 
+    def _hashed_labels(self) -> Iterator[np.ndarray]:
+        Y, (n, *others) = self._stored_Y, self.label_shape
+        if math.prod(self.label_shape) > _MOST_HASHED_CELLS:
+            marks = self.label_rows()
+            yield from (marks.indptr, marks.indices, marks.data)
+        elif sparse.issparse(Y):
+            step = _BLOCK_CELLS // max(others[0], 1) + 1
+            yield from (Y[start : start + step].toarray() for start in range(0, n, step))
+        else:
+            yield Y
 
-def _with_nan(Y: Any, name: str) -> Any:
-    """Labels as they were given, unless they have unknown cells."""
-    import pandas as pd
 
-    has_gaps = pd.isna(label_array(unmasked(Y), name)).any()
-    return coded_labels(*labels_and_known(Y, name)) if has_gaps else Y
+def _marks(Y: Any) -> sparse.csr_array:
+    """Labels as a canonical CSR array of 1 and NaN."""
+    marks = sparse.csr_array(check_sparse(Y, "Y") if sparse.issparse(Y) else Y, dtype=np.float64, copy=True)
+    marks.sum_duplicates()
+    marks.eliminate_zeros()
+    if (marks.data[~np.isnan(marks.data)] != 1).any():  # such as ±1, or no labels at all
+        return _marks(coded_labels(*labels_and_known(marks)))
+    marks.data[marks.data != 1] = np.nan  # one bit pattern, for the checksum
+    return marks

@@ -2,18 +2,20 @@
 
 import logging
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from mltoolkit.datasets._dataset import Dataset
-from mltoolkit.datasets._errors import DataError
+from mltoolkit.datasets._errors import DataError, file_error
 from mltoolkit.datasets._reading import ColumnChoice, Reading
 from mltoolkit.datasets._streams import uncompressed_name
 from mltoolkit.datasets._table import FileTable, Hints, LabelChoice
 from mltoolkit.datasets.catalogue.benchmarks import CATALOGUE, lookup
 from mltoolkit.datasets.catalogue.download import fetch
 from mltoolkit.datasets.columns.assemble import assemble, hints_from
+from mltoolkit.datasets.columns.separate import own_labels
 from mltoolkit.datasets.readers.formats import check_options, has_known_suffix, read_table
 
 if TYPE_CHECKING:
@@ -40,6 +42,9 @@ def load(
     header: bool | int | None = None,
     sheet: str | int | None = None,
     encoding: str | None = None,
+    unknown: Sequence[str | float] | str | float | None = None,
+    blank: Literal["unknown", "negative"] | None = None,
+    weak_labels: _Location | bool | None = None,
 ) -> Dataset:
     """Load a catalogue set or a file. Nothing is scaled or imputed.
 
@@ -82,6 +87,15 @@ def load(
         A workbook's sheet, by name or by position from 0. None takes the first visible one with content.
     encoding : str or None, default=None
         The encoding of a text file. None reads UTF-8, UTF-16 or UTF-32 with a mark, and Windows-1252.
+    unknown : sequence of str or float, str, float or None, default=None
+        Values of a label that mean unknown, as NaN, ``?`` and ``NA`` always do. Labels that mix 1, 0 and -1
+        need it; an empty list says that 0 and -1 both mean no.
+    blank : {"unknown", "negative"} or None, default=None
+        What a blank label in a sheet means. None takes it as unknown if most label columns with blanks also
+        hold zeros, and as negative if none does. An empty cell of tags is no label, unless it is "unknown".
+    weak_labels : str, path-like, bool or None, default=None
+        The labels to train on, as a variable of a MAT or NPZ file, or as a file with the training file's
+        rows. None takes a variable such as ``partial_labels``, and False trains on the true labels.
 
     Returns
     -------
@@ -131,6 +145,9 @@ def load(
         header=header,
         sheet=sheet,
         encoding=encoding,
+        unknown=unknown,
+        blank=blank,
+        weak_labels=os.fspath(weak_labels) if isinstance(weak_labels, os.PathLike) else weak_labels,
     )
     if isinstance(name_or_path, str) and _is_name(name_or_path):
         dataset = _from_catalogue(name_or_path, data_dir, labels, test_path, reading)
@@ -143,7 +160,7 @@ def load(
     return dataset if part is None else _part(dataset, part)
 
 
-def label_files(labels: LabelChoice, beside: Any) -> list[Path]:
+def label_files(labels: Any, beside: Any) -> list[Path]:
     """The files that `labels` names, if it names any. They are also looked for `beside` the features."""
     given: list[Any] = list(labels) if isinstance(labels, list | tuple) else [labels]
     if not given or not all(
@@ -180,7 +197,9 @@ def _from_catalogue(
     if labels is not None or test_path is not None:
         raise DataError(f"{name!r} brings its own labels and split. Leave out `labels` and `test_path`.")
     if entry.make:
-        for option in replace(reading, groups=reading.groups or None).given():
+        for option in replace(
+            reading, groups=reading.groups or None, weak_labels=reading.weak_labels or None
+        ).given():
             raise DataError(f"{name!r} is read from no file. Leave out `{option}`.")
         dataset = entry.make()
     else:
@@ -189,7 +208,7 @@ def _from_catalogue(
         # The published protocols have no groups, so none is guessed.
         dataset = _read(name, paths, choice, replace(reading, groups=reading.groups or False))
     origin = dataset._origin._replace(notices=(), test_file=False, in_catalogue=True)
-    return replace(dataset, scaling=entry.scaling, _origin=origin, _rows_stand_alone=True)
+    return dataset._with(scaling=entry.scaling, _origin=origin, _rows_stand_alone=True)
 
 
 def _read(name: str, sources: list[Any], labels: LabelChoice, reading: Reading) -> Dataset:
@@ -197,6 +216,9 @@ def _read(name: str, sources: list[Any], labels: LabelChoice, reading: Reading) 
     if files and len(files) != len(sources):
         raise DataError("Give one file of labels or, with `test_path`, a list of two: for training and test.")
     check_options(sources + files, reading)
+    check_options(files or sources, Reading(unknown=reading.unknown, blank=reading.blank))
+    asked, weak_files = reading.weak_labels, label_files(reading.weak_labels, sources[0])
+    reading = replace(reading, weak_labels=False) if weak_files else reading
     of_labels = replace(reading, text=None, drop=None, groups=None)
     tables: list[FileTable] = []
     label_tables: list[FileTable] = []
@@ -207,9 +229,18 @@ def _read(name: str, sources: list[Any], labels: LabelChoice, reading: Reading) 
             hints = hints_from(tables[0], labels, label_tables)
         tables.append(read_table(source, hints))
         if files:
+            if tables[-1].labels_fixed and tables[-1].label_count:
+                raise file_error(tables[-1].path, "holds labels of its own. Leave out `labels`.")
             label_tables.append(read_table(files[place], replace(label_hints, labels_of=tables[-1])))
             if tags := label_tables[0].tags:
                 label_hints = replace(label_hints, label_names=label_tables[0].labels or [], tags=tags)
+    for file in weak_files:
+        weak = read_table(file, Hints(reading=of_labels, labels_of=tables[0]))
+        tables[0] = replace(tables[0], weak=replace(weak, labels=own_labels(tables[0], weak)))
+    if asked and not tables[0].weak:
+        raise file_error(
+            tables[0].path, f"`weak_labels` is {asked!r}, but no such variable or file is there."
+        )
     return assemble(name, tables, labels, label_tables)
 
 
@@ -219,7 +250,10 @@ def _part(dataset: Dataset, part: str) -> Dataset:
         raise DataError(f"{dataset.name!r} has no train/test split of its own. {remedy}")
     rows = slice(dataset.n_train) if part == "train" else slice(dataset.n_train, None)
     groups = None if dataset.groups is None else dataset.groups[rows].copy()
-    X, Y = dataset.X[rows].copy(), dataset.Y[rows].copy()
+    X, Y = dataset.X[rows].copy(), dataset.label_rows(rows)
+    weak = None if dataset.weak_labels is None else dataset.weak_labels[rows]
     text = {name: texts[rows] for name, texts in dataset.text.items()}
     origin = dataset._origin._replace(test_file=False)
-    return replace(dataset, X=X, Y=Y, n_train=None, groups=groups, text=text, _origin=origin)
+    return replace(
+        dataset, X=X, Y=Y, n_train=None, groups=groups, text=text, weak_labels=weak, _origin=origin
+    )

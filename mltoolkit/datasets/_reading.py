@@ -2,8 +2,9 @@
 
 import codecs
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
@@ -17,7 +18,7 @@ ColumnChoice: TypeAlias = Sequence[str | int] | str | int | None
 class Reading:
     """The options of `load` that overrule a guess. None leaves it to the reader.
 
-    `text` and `drop` are kept as tuples, and an empty one as None.
+    `text` and `drop` are kept as tuples, and an empty one as None. `unknown` is a tuple of plain spellings.
     """
 
     text: ColumnChoice = None
@@ -29,10 +30,18 @@ class Reading:
     header: bool | int | None = None
     sheet: str | int | None = None
     encoding: str | None = None
+    unknown: Any = None
+    blank: str | None = None
+    weak_labels: str | bool | None = None
 
     def __post_init__(self) -> None:
         for name in ("text", "drop"):
             object.__setattr__(self, name, _columns(name, getattr(self, name)))
+        if self.unknown is not None:
+            values = _as_list(self.unknown)
+            if not all(isinstance(each, str | Real) and not isinstance(each, bool) for each in values):
+                raise DataError(f"`unknown` must be numbers or words, such as -1; got {self.unknown!r}.")
+            object.__setattr__(self, "unknown", tuple(map(plain_spelling, values)))
         for name in ("separator", "tag_separator"):
             if getattr(self, name) == r"\t":  # as a shell passes it on
                 object.__setattr__(self, name, "\t")
@@ -65,6 +74,17 @@ class Reading:
         return replace(self, text=text, drop=drop)
 
 
+def plain_spelling(value: object) -> str:
+    """One text for -1, -1.0 and "-1.00", and one for a word in any letter case."""
+    with suppress(ValueError):
+        return repr(float(str(value)) + 0.0).removesuffix(".0")
+    return str(value).strip().lower()
+
+
+def _as_list(choice: object) -> list[Any]:
+    return list(choice) if isinstance(choice, Iterable) and not isinstance(choice, str) else [choice]
+
+
 def _name(path: Path, names: Sequence[str], option: str, column: str | int) -> str:
     if isinstance(column, str):
         if column not in names:
@@ -80,9 +100,7 @@ def _name(path: Path, names: Sequence[str], option: str, column: str | int) -> s
 def _columns(option: str, choice: object) -> tuple[str | int, ...] | None:
     if choice is None:
         return None
-    items: list[Any] = (
-        list(choice) if isinstance(choice, Iterable) and not isinstance(choice, str) else [choice]
-    )
+    items = _as_list(choice)
     if not all(isinstance(item, str | Integral) and not isinstance(item, bool) for item in items):
         raise DataError(f"`{option}` must be column names, or positions from 0; got {choice!r}.")
     return tuple(dict.fromkeys(str(item) if isinstance(item, str) else int(item) for item in items)) or None
@@ -111,5 +129,7 @@ _RULES = {
         lambda v: isinstance(v, str) or (type(v) is int and v >= 0),
         "the name of a sheet, or its position from 0",
     ),
+    "blank": (lambda v: v in ("unknown", "negative"), "'unknown' or 'negative'"),
+    "weak_labels": (lambda v: isinstance(v, bool | str) and v != "", "a variable's name, a file, or false"),
     "encoding": (_is_encoding, "the name of a text encoding, such as 'utf-8' or 'cp1251'"),
 }

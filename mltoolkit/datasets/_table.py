@@ -56,13 +56,16 @@ class FileTable:
     """The content of one file.
 
     `values` has one float64 column for each of `columns`: the number, the position of a nominal value
-    among its levels, or for text a number that equal texts share. NaN is a missing value.
+    among its levels, or for text a number that equal texts share. NaN is a missing value. If a reader
+    keeps the labels `apart`, that sparse matrix has the last columns, and `values` only the others.
     """
 
     path: Path
     columns: list[Column]
     values: DenseOrSparse
     _: KW_ONLY
+    apart: sparse.csc_array | None = None
+    weak: "FileTable | None" = None  # labels to train on, in the order of its own
     lines: np.ndarray | None = None  # of each row, for messages
     label_count: int | None = None  # as the file states it: n for the first n columns, -n for the last n
     labels_fixed: bool = False  # the format keeps labels apart from features, so there is nothing to choose
@@ -103,15 +106,23 @@ class FileTable:
 
     def vectors(self, positions: Iterable[int]) -> Iterator[np.ndarray]:
         """The values of these columns, one dense vector at a time."""
-        if isinstance(self.values, np.ndarray):
-            yield from (self.values[:, position] for position in positions)
-            return
-        by_column = self._by_column
+        width = self.values.shape[1]
         for position in positions:
-            stored = slice(*by_column.indptr[position : position + 2])
+            if position < width and isinstance(self.values, np.ndarray):
+                yield self.values[:, position]
+                continue
+            is_apart = self.apart is not None and position >= width
+            by_column, j = (self.apart, position - width) if is_apart else (self._by_column, position)
+            stored = slice(*by_column.indptr[j : j + 2])
             vector = np.zeros(by_column.shape[0])
             vector[by_column.indices[stored]] = by_column.data[stored]
             yield vector
+
+    def block(self, positions: np.ndarray) -> sparse.csc_array:
+        """These columns, which are all kept apart or all among the `values`."""
+        if self.apart is not None and (positions >= self.values.shape[1]).all():
+            return self.apart[:, positions - self.values.shape[1]]
+        return sparse.csc_array(self.values[:, positions])
 
     def vector(self, name: str) -> np.ndarray:
         return next(self.vectors([self.positions[name]]))

@@ -82,8 +82,6 @@ def test_shape_comes_from_the_header(write):
         ("'?',red,1,NO", "not a finite number"),
         ("1,green,1,NO", "'colour' is 'green', which is not among 'red'"),
         ("1,'red,1,NO", "quote does not end"),
-        ("1,red,?,NO", "label 'a' is missing"),
-        ("{2 ?}", "label 'a' is missing"),
         ("{4 1}", "index 4 is beyond"),
         ("{0 1,2 1,0 2}", "index 0 occurs twice"),
         ("{-1 1}", "not a sparse entry"),

@@ -93,7 +93,6 @@ def test_square_labels_follow_the_custom_with_a_notice(save, caplog):
         ({"X": X, "Y": Y[:8]}, "X is 9×4, Y is 8×3"),
         ({"X": X[:, :3].T, "Y": Y.T}, "more than one way round"),
         ({"X": X, "Y": Y * 2}, "in row \\d, the label 'y0' is 2"),
-        ({"X": X, "Y": Y * np.nan}, "label 'y0' is missing"),
         ({"X": X + np.inf, "Y": Y}, "infinite"),
         ({"X": X + 1j, "Y": Y}, "not a matrix of real numbers"),
         ({"X": np.ones((9, 2, 2)), "Y": Y}, "not a matrix"),

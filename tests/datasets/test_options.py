@@ -126,10 +126,8 @@ def test_a_strict_workbook_is_called_so(tmp_path):
         ("a.csv", "x,a,b\n2,0,1\n", {"labels": -2, "tag_separator": ";"}, "for one column of tags"),
         ("a.csv", CLEAN.replace("\n", "\n-,-,\n", 1), {}, "line 2: looks like a row of units"),
         ("a.csv", CLEAN.replace("\n", "\ncm,years,list\n", 1), {}, "line 2: looks like a row of units"),
-        ("a.csv", "x,a\n2,0\n3,1\n4,unknown\n", {"labels": -1}, "unknown labels"),
+        ("a.csv", "x,a\n2,0\n3,1\n4,unknown\n", {"labels": -1}, "name it in `unknown`"),
         ("a.tsv", "So nice of you\t27\te1\nNo, it is not\t4,27\te2\nOh well\t27\te3\n", {}, "no header"),
-        ("a.arff", ARFF.format("@attribute y {0,1}", "1,?"), {"labels": -1}, "Unknown labels"),
-        ("a.arff", ARFF.format("@attribute y {-1,0,1}", "1,0"), {"labels": -1}, "unknown labels"),
         ("a.arff", ARFF.format("@attribute y hierarchical 1,1/1", "1,1"), {}, "hierarchical class"),
         ("a.arff", ARFF.format("@attribute y {0,1}\n@inputs size\n@outputs y", "1,1"), {}, "KEEL"),
         ("a.dat", ARFF.format("@attribute y {0,1}\n@inputs size\n@outputs y", "1,1"), {}, "KEEL"),
@@ -185,8 +183,8 @@ def test_a_matlab_string_beside_the_matrices_is_passed_over(tmp_path, name):
 
 @pytest.mark.parametrize("suffix", ["mat", "npz"])
 def test_other_labels_in_a_file_get_a_notice(tmp_path, caplog, suffix):
-    variables = {"data": X, "labels": Y, "partial_labels": np.ones_like(Y), "num_labels": np.array([3])}
+    variables = {"data": X, "labels": Y, "noisy_labels": np.ones_like(Y), "num_labels": np.array([3])}
     path = tmp_path / f"a.{suffix}"
     savemat(path, variables) if suffix == "mat" else np.savez(path, **variables)
     assert load(path).Y.tolist() == Y.tolist()
-    assert "ignored 'partial_labels'." in caplog.text
+    assert "ignored 'noisy_labels'." in caplog.text

@@ -22,6 +22,11 @@ _TMC2007 = (
 _YAHOO = f"{_RAW}/chengyshaq/LE-TLLR/2573e608dffe072d32b44c944a98ce1b39cb426b/data"
 _ARTS = f"{_RAW}/Mao158/LSMM/acdf24c3fefade75a5542b7c915eb4ec55ff0b24/dataset"
 _PLANT = f"{_RAW}/hxtruong6/pre-order-for-mlc/ee3fb221be91d03bcb72146483ed7fa81f2ede5e/data"
+_YEAST_PML = (
+    f"{_RAW}/fangyan1221/partial-multi-label-learning/6d93795c88c104c5b0cb50bcb6e2f2515c1fbe4f"
+    "/PML%20real-world%20datasets"
+)
+_DELICIOUS_XC = f"{_RAW}/aresPanos/mlgpf/54961660a62fd449b99848015d5ca020defd9412/data/delicious"
 _LARGE = "mrapp-ke/Boomer-Datasets/f7e13d57a83f95c00098252641d69f78a8d0c204"
 
 
@@ -262,6 +267,31 @@ _ENTRIES = {
             _PLANT, ("PlantPseAAC.arff", "50d1a08e8c27fbff0d536f096f6ab644a023ce44ca35a3e2b69d9a87cd32e4c7")
         ),
         scaling="minmax",
+    ),
+    "yeast_mf": CatalogueEntry(
+        "Yu et al. 2018",
+        "biology",
+        _files(
+            _YEAST_PML, ("YeastMF.mat", "bd42e51ec848d847ef00d27574982c8ebc0f516246c68c6952d3ddf9424f02a7")
+        ),
+        folder="yeast_pml",
+    ),
+    "yeast_cc": CatalogueEntry(
+        "Yu et al. 2018",
+        "biology",
+        _files(
+            _YEAST_PML, ("YeastCC.mat", "8df70196c615551b39bcd819b3a3d099e2a40e9dfcf2ca5cb13271c3dbad23bf")
+        ),
+        folder="yeast_pml",
+    ),
+    "delicious_xc": CatalogueEntry(
+        "Tsoumakas, Katakis & Vlahavas 2008",
+        "text",
+        _files(
+            _DELICIOUS_XC,
+            ("train.txt", "5909fd69abad641f4f3ef76f85595a5562c0d2450ab50c654361c1f42993c965"),
+            ("test.txt", "3cb2f10efa363366a6886357f96fe25c3d6a5724dcf7f3273f6d9277345a190e"),
+        ),
     ),
     "eurlex_sm": CatalogueEntry(
         "Loza Mencía & Fürnkranz 2008",

@@ -52,7 +52,8 @@ def fetch(name: str, data_dir: str | os.PathLike[str] | None = None) -> list[Pat
     >>> [file.name for file in CATALOGUE["emotions"].files]
     ['emotions-train.arff', 'emotions-test.arff', 'emotions.xml']
     """
-    return [_ensure(remote, _root(data_dir) / name / remote.name) for remote in lookup(name).files]
+    entry = lookup(name)
+    return [_ensure(remote, _root(data_dir) / (entry.folder or name) / remote.name) for remote in entry.files]
 
 
 def _root(data_dir: str | os.PathLike[str] | None) -> Path:

@@ -43,6 +43,8 @@ class CatalogueEntry:
         For a set that is generated rather than read, the function that returns its `Dataset`.
     scaling : {"none", "minmax", "standard"}, default="none"
         How runs scale the features. It is "minmax" where they have different units.
+    folder : str or None, default=None
+        The folder of its files, if that is not called as the set is.
 
     Examples
     --------
@@ -57,3 +59,4 @@ class CatalogueEntry:
     label_count: int | None = None
     make: Callable[[], Dataset] | None = None
     scaling: str = "none"
+    folder: str | None = None

@@ -14,7 +14,8 @@ from mltoolkit.datasets._matrices import canonical, dense, join
 from mltoolkit.datasets._table import Column, FileTable, Hints, LabelChoice
 from mltoolkit.datasets.columns.features import feature_matrix, feature_names
 from mltoolkit.datasets.columns.identifiers import identities
-from mltoolkit.datasets.columns.labels import label_matrix, label_names, with_test_labels
+from mltoolkit.datasets.columns.label_values import label_matrix
+from mltoolkit.datasets.columns.labels import label_names, with_test_labels
 from mltoolkit.datasets.columns.roles import Roles, decide
 from mltoolkit.datasets.columns.separate import own_labels
 
@@ -36,6 +37,8 @@ def assemble(
         labels = with_test_labels(labels, labelled[0], test, None if label_tables else choice)
     X = canonical(join([_features_like(train, table, roles.features) for table in tables], axis=0))
     groups = _groups(roles, tables)
+    Y = label_matrix(labelled, labels)
+    weak_labels = _weak_labels(tables, labels, Y)
     train.notices.extend(notices)
     for test in tables[1:]:
         if extra := [name for name in test.positions if name not in train.positions and name not in labels]:
@@ -51,7 +54,7 @@ def assemble(
     )
     return Dataset(
         X,
-        np.concatenate([label_matrix(table, labels) for table in labelled]),
+        Y,
         feature_names(roles.features),
         labels,
         name,
@@ -59,6 +62,7 @@ def assemble(
         roles.features,
         groups=groups,
         text={each: np.concatenate([t.strings(each, str(train.path)) for t in tables]) for each in text},
+        weak_labels=weak_labels,
         _origin=origin,
         _rows_stand_alone=roles.reading.groups is False,
     )
@@ -83,6 +87,23 @@ def _roles(train: FileTable, choice: LabelChoice, label_tables: Sequence[FileTab
     if label_tables:
         return decide(train, own_labels(train, label_tables[0]), label_tables[0])
     return decide(train, label_names(train, choice), None)
+
+
+def _weak_labels(tables: list[FileTable], labels: list[str], Y: sparse.csr_array) -> DenseOrSparse | None:
+    """A test part that has none of its own keeps its true labels, which are the only ones it is asked for."""
+    if (train := tables[0].weak) is None:
+        return None
+    parts = []
+    for table in (each.weak for each in tables if each.weak):
+        names = table.labels or list(table.positions)
+        if names == [f"y{j}" for j in range(len(labels))]:  # a bare matrix, whose places alone tell
+            parts.append(label_matrix([table], names))
+            continue
+        if odd := sorted(set(names) - set(labels) if table.tags else set(names) ^ set(labels)):
+            raise file_error(table.path, f"only it or the true labels have {listed(odd)}. Make them agree.")
+        parts.append(label_matrix([table], labels))
+    tables[0].notices.extend(f"in its weak labels, {notice}" for notice in train.notices)
+    return join([*parts, Y[sum(part.shape[0] for part in parts) :]], axis=0)
 
 
 def _for_new_rows(roles: Roles) -> dict[str, Any]:

@@ -17,7 +17,8 @@ from mltoolkit.datasets._table import Column
 from mltoolkit.datasets.columns.nominals import TRUTH, truth_values
 
 _ALWAYS_MISSING = {"", "?"}
-_MISSING = _ALWAYS_MISSING | {"na", "n/a", "#n/a", "nan", "<na>", "null", "none", "-", "–", "—", "."}
+UNKNOWN = {"?", "na", "n/a", "#n/a", "nan", "<na>", "null"}
+_MISSING = UNKNOWN | {"", "none", "-", "–", "—", "."}
 _BINARY = ("0", "1")
 _GROUPINGS = {".": ",", ",": "."}
 _NUMBERS = {
@@ -188,6 +189,10 @@ class Cells:
             numbers[j] = len(self.texts[j]) < 60 and _DRESSED_NUMBER.fullmatch(self.texts[j]) is not None
         return self.mostly(numbers)
 
+    @property
+    def holds_truths(self) -> bool:
+        return all(truth(text) is not None or is_missing(text) for text in self.texts)
+
     def mostly(self, chosen: np.ndarray | list[bool]) -> bool:
         """Whether at least half of the values that are present are among the `chosen` texts."""
         return 2 * np.asarray(chosen)[self.codes].sum() >= self.present[self.codes].sum()
@@ -223,6 +228,14 @@ def typed(cells: Cells, decimal: DecimalMark, expected: Column | None) -> tuple[
     positions = {level: position for position, level in enumerate(levels)}
     values = np.array([positions.get(text, math.nan) for text in cells.texts])
     return Column(cells.name, "nominal", tuple(levels)), values[cells.codes]
+
+
+def label_column(cells: Cells, decimal: DecimalMark) -> tuple[Column, np.ndarray]:
+    """A label's cells as levels, since what a blank or -1 means depends on the other labels."""
+    numbers = cells.readings[_mark(cells, decimal)].tolist()
+    texts = [t if math.isnan(n) else cell_text(n) for t, n in zip(cells.texts, numbers, strict=True)]
+    levels, codes = np.unique(np.array(texts, object), return_inverse=True)
+    return Column(cells.name, "nominal", tuple(levels)), codes[cells.codes]
 
 
 def _guess(cells: Cells) -> Column:
@@ -273,7 +286,5 @@ def _numbers(cells: Cells, decimal: DecimalMark, binary: bool) -> np.ndarray:
         wanted = "not 0/1, ±1, yes/no or true/false" if binary else "not a plain, finite number"
         if decimal.is_given and not binary:
             wanted += f" with `decimal` {decimal.mark!r}"
-        if binary and cells.texts[int(wrong.argmax())].lower() in ("unknown", "unk", "unsure"):
-            wanted += "; unknown labels are not supported"
         raise cells.error(wrong, f"which is {wanted}. Correct it{'' if binary else ', or empty the cell'}.")
     return values

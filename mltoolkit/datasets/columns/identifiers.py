@@ -72,7 +72,8 @@ def _may_identify(table: FileTable, column: Column) -> bool:
     if values.max() <= 1 and not re.fullmatch(_SURE, words):
         return False
     is_wide = len(table.columns) >= _FEWEST_WORDS
-    is_bag = is_wide and 2 * (table.values != 0).sum() < table.n_rows * len(table.columns)
+    parts = [table.values] if table.apart is None else [table.values, table.apart]
+    is_bag = is_wide and 2 * sum((each != 0).sum() for each in parts) < table.n_rows * len(table.columns)
     return np.mean(values == 0) <= (0.2 if is_bag else 1 if values.max() <= 1 else 0.6)
 
 

@@ -25,7 +25,7 @@ def merged(columns: list[Cells], labels: list[str], hints: Hints, notices: list[
     tags = next((each for each in columns if [each.name] == labels), None)
     if tags is None or hints.labels_of is not None or hints.reading.groups is False:
         return columns
-    if all(truth(text) is not None for text in tags.texts if text) or holds_several(tags):
+    if tags.holds_truths or holds_several(tags):
         return columns
     n = len(tags.codes)
     others = [each for each in columns if each is not tags and each.name not in hints.reading.names("drop")]
@@ -94,7 +94,7 @@ def _key(columns: list[Cells], features: FileTable) -> tuple[Cells, str, dict[st
         alike = [name for name in names if name.lower() == each.name.lower()]
         if named_kind(each.name) and not _TAG.match(each.name) and not shares_one:
             alike += filter(named_kind, names)  # such as `id` and `item_id`
-        is_label = _TAG.fullmatch(each.name) or all(truth(text) is not None for text in each.texts)
+        is_label = _TAG.fullmatch(each.name) or each.holds_truths
         for name in alike if len(columns) > 1 and not is_label else ():
             places = {_key_text(text): row for row, text in enumerate(features.strings(name, str(each.path)))}
             is_meant = name.lower() == each.name.lower() or places.keys() >= set(map(_key_text, each.texts))
@@ -110,7 +110,7 @@ def _key_text(text: str) -> str:
 
 def _tag_column(columns: list[Cells]) -> Cells | None:
     """None if there is a column of 0 and 1: those are labels, or say whether a row's tag applies."""
-    if any(len(c.distinct) < 4 and {0} <= {truth(t) for t in c.texts if t} <= {0, 1} for c in columns):
+    if any(c.holds_truths and 0 in map(truth, c.texts) for c in columns):
         return None
     named = [c for c in columns if _TAG.fullmatch(c.name)] or [*filter(holds_tags, columns)] or columns
     return named[0] if len(named) == 1 else None
@@ -152,7 +152,8 @@ def _gathered(tags: Cells, items: np.ndarray, first: np.ndarray, hints: Hints) -
     lists = tag_lists(tags, hints, []) if is_split else [(text,) * bool(text) for text in tags.texts]
     gathered: list[list[Any]] = [[] for _ in range(len(first) + 1)]
     for item, code in zip(items.tolist(), tags.codes.tolist(), strict=True):
-        gathered[item] += lists[code]
+        gathered[item] += [None] if (found := lists[code]) is None else found
     # Left bare, a lone `None` or `NA` is judged as it is in any cell.
-    values = (t[0] if len(t) == 1 and is_missing(str(t[0])) else [*dict.fromkeys(t)] for t in gathered[:-1])
+    bare = ("?" if t == [None] else t[0] if len(t) == 1 and is_missing(str(t[0])) else None for t in gathered)
+    values = (cell or [*dict.fromkeys(t)] for cell, t in zip(bare, gathered[:-1], strict=False))
     return _of(tags.take(first), values)

@@ -24,7 +24,7 @@ def truth_values(levels: tuple[str, ...]) -> tuple[int, ...] | None:
     return meanings if is_binary else None
 
 
-def translate(codes: np.ndarray, targets: Sequence[int]) -> np.ndarray:
+def translate(codes: np.ndarray, targets: Sequence[float]) -> np.ndarray:
     """Replace each level's position by its target. What is missing stays so."""
     return np.array([*targets, np.nan])[np.where(np.isnan(codes), -1, codes).astype(np.intp)]
 

@@ -90,7 +90,9 @@ def decide(table: FileTable, labels: list[str], label_table: FileTable | None) -
             if roles.undecided.pop(name, None) or name not in roles.decisions:
                 roles.decisions[name] = decision(rule.role, reason, rule.is_guess)
     if not roles.features and not roles.having("text"):
+        unread = [name for name in roles.having("left out") if name in table.text]
         remedy = "Check `labels`, or name columns of raw text as `text`."
+        remedy += f" It has {listed(unread)}." if unread else ""
         raise file_error(table.path, f"has no numeric or nominal feature beside its labels. {remedy}")
     return roles
 

@@ -4,12 +4,11 @@ import numpy as np
 
 from mltoolkit.datasets._errors import file_error, shown
 from mltoolkit.datasets._table import FileTable
+from mltoolkit.datasets.columns.label_values import meaning
 
 
 def own_labels(features: FileTable, labels: FileTable) -> list[str]:
     """The label columns of `labels`, after checking that its rows match. Any other column is a key."""
-    if features.labels_fixed and features.label_count:
-        raise file_error(features.path, "holds labels of its own. Leave out `labels`.")
     if labels.labels_fixed and labels.label_count:
         raise file_error(labels.path, "holds features too. Give a file of nothing but labels as `labels`.")
     n_rows, n_labelled = features.values.shape[0], labels.values.shape[0]
@@ -31,8 +30,15 @@ def own_labels(features: FileTable, labels: FileTable) -> list[str]:
 def copies_of_labels(features: FileTable, labels: FileTable, names: list[str]) -> list[str]:
     """The columns of `features` that would give the labels away."""
     shared = [name for name in names if name in features.positions]
-    copies = [name for name in shared if not _differing(features, labels, name).size]
+    copies = [name for name in shared if _is_copy(features, labels, name)]
     return copies + [name for name in [labels.tags] if name is not None and name in features.positions]
+
+
+def _is_copy(features: FileTable, labels: FileTable, name: str) -> bool:
+    """Whether the feature agrees with every cell of the label that says yes or no."""
+    pairs = set(zip(*(table.strings(name, str(labels.path)) for table in (features, labels)), strict=True))
+    said = [(meaning(ours), meaning(theirs)) for ours, theirs in pairs if meaning(theirs) in (1, 0, -1)]
+    return bool(said) and all(ours == theirs or {ours, theirs} == {0, -1} for ours, theirs in said)
 
 
 def _differing(features: FileTable, labels: FileTable, name: str) -> np.ndarray:

@@ -15,25 +15,29 @@ import re
 import warnings
 from collections import Counter, defaultdict
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+from scipy import sparse
 
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import DataError, file_error, listed, shown
-from mltoolkit.datasets._table import Column, Hints
-from mltoolkit.datasets.columns.cells import Cells, cell_text, is_missing, is_typed_number, truth
+from mltoolkit.datasets._table import Hints
+from mltoolkit.datasets.columns.cells import UNKNOWN, Cells, cell_text, is_missing, is_typed_number, truth
+from mltoolkit.datasets.columns.label_values import MIXED, meaning
 from mltoolkit.datasets.columns.nominals import folded
+
+_Lists: TypeAlias = list[tuple[Any, ...] | None]  # the items of each distinct cell; None if it is unknown
+_Values: TypeAlias = list[dict[str, float]]
 
 _DELIMITERS = ";|,\n"
 _OTHER_DELIMITERS = " \t/+&:#\\，、；"
 _NAME_IT = "Give `tag_separator`: what stands between two tags, or ';' if each cell is one tag."
-_BIT = re.compile(r"[+-]?[01](?:\.0*)?|True|False")
+_BIT = re.compile(r"[+-]?[01](?:\.0*)?|True|False|None|nan|NaN|NA|\?")
 _PUNCTUATION = re.compile(r"""[\s\[\](){}<>'"`.,;|?\-–—]+""")
 _BEFORE_HASH = re.compile(r"(?<=\s)(?=[#＃])|(?<=\w)(?=[#＃]\w)")
 _NAMED = re.compile(r"(?is)(.+?)([:=-]) *+([+-]?(?:\d*+\.)?\d++|yes|no|true|false|[yntf?]|none|nan?|null)")
 _OBJECTS = 'which holds objects or lists, not tags. Keep only the names of the tags, as in ["oak", "wet"].'
-_UNKNOWN = "Unknown labels are not supported: fill them in or remove the row."
 
 _QUOTED = r"""u?(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _NUMBER = r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?"
@@ -68,32 +72,44 @@ def holds_several(cells: Cells) -> bool:
 
 def tag_columns(
     cells: Cells, taken: set[str], hints: Hints, notices: list[str]
-) -> list[tuple[Column, np.ndarray]]:
-    """A 0/1 column per tag, in sorted order. A tag named like a feature gets the column's name in front."""
+) -> tuple[list[str], sparse.csc_array]:
+    """The labels' names, and their matrix with NaN where they are unknown.
+
+    Tags are sorted, and one that is named like a feature gets the column's name in front.
+    """
     lists = tag_lists(cells, hints, notices)
-    if (vectors := _vectors(cells, lists, hints)) is not None:
-        return [(Column(f"{cells.name}[{j}]"), bits[cells.codes]) for j, bits in enumerate(vectors.T)]
-    texts = [[tag for tag in map(cell_text, items) if tag] for items in lists]
-    known = {label.removeprefix(f"{cells.name}="): label for label in hints.label_names}
-    values = _named_values(cells, texts, known) or [dict.fromkeys(tags, 1) for tags in texts]
-    names = {
-        tag: known.get(usual, f"{cells.name}={usual}" if usual in taken else usual)
-        for tag, usual in _spellings(cells, values, known, notices).items()
-    }
-    positions = {tag: j for j, tag in enumerate(sorted({*hints.label_names, *names.values()}))}
-    if not positions:
+    texts = [[tag for tag in map(cell_text, items or ()) if tag] for items in lists]
+    if (values := _vectors(cells, lists, texts, hints)) is not None:
+        labels = hints.label_names or list(max(values, key=len))
+        names = dict(zip(labels, labels, strict=True))
+    else:
+        known = {label.removeprefix(f"{cells.name}="): label for label in hints.label_names}
+        values = _named_values(cells, texts, known, hints) or [dict.fromkeys(tags, 1.0) for tags in texts]
+        names = {
+            tag: known.get(usual, f"{cells.name}={usual}" if usual in taken else usual)
+            for tag, usual in _spellings(cells, values, known, notices).items()
+        }
+        labels = sorted({*hints.label_names, *names.values()})
+    if not labels:
         raise file_error(cells.path, f"{shown(cells.name)} holds no tag. Check `labels`.")
-    _limits.check_values(cells.path, len(positions) * len(cells.codes), "label values")
-    marks = np.zeros((len(positions), len(values)), np.int8)
+    _limits.check_values(cells.path, len(labels) * len(cells.codes), "label values")
+    positions = {label: j for j, label in enumerate(labels)}
+    marks = sparse.lil_array((len(lists), len(labels)))
     for place, tags in enumerate(values):
-        marks[[positions[names[tag]] for tag in tags if tags[tag]], place] = 1
-    if empty := int(np.sum(np.array([not tags for tags in values])[cells.codes])):
-        notices.append(f"{empty} row(s) have nothing in {shown(cells.name)}, and are taken to have no label.")
-    return [(Column(tag), marks[j][cells.codes]) for tag, j in positions.items()]
+        row = {positions[names[tag]]: value for tag, value in tags.items() if value}
+        row = dict.fromkeys(positions.values(), np.nan) if lists[place] is None else row
+        marks.rows[place], marks.data[place] = list(row), list(row.values())
+    is_unknown = np.array([items is None for items in lists])[cells.codes]
+    is_empty = np.array([not tags for tags in values])[cells.codes] & ~is_unknown
+    for rows, verdict in ((is_empty, "no label"), (is_unknown, "unknown labels")):
+        if count := rows.sum():
+            notices.append(
+                f"{count} row(s) have nothing in {shown(cells.name)}, and are taken to have {verdict}."
+            )
+    return labels, marks.tocsr()[cells.codes].tocsc()
 
 
-def tag_lists(cells: Cells, hints: Hints, notices: list[str]) -> list[tuple[Any, ...]]:
-    """The items of each distinct cell."""
+def tag_lists(cells: Cells, hints: Hints, notices: list[str]) -> _Lists:
     known = set(hints.label_names)
     parsed = [(text,) if text in known else _parsed(cells, place) for place, text in enumerate(cells.texts)]
     # Label Studio writes a row's only choice bare, and several as an object.
@@ -121,21 +137,25 @@ def _error(cells: Cells, place: int, complaint: str) -> DataError:
     return cells.error(np.arange(len(cells.distinct)) == place, complaint)
 
 
-def _without_gaps(
-    cells: Cells, lists: list[tuple[Any, ...]], hints: Hints, notices: list[str]
-) -> list[tuple[Any, ...]]:
+def _without_gaps(cells: Cells, lists: list[tuple[Any, ...]], hints: Hints, notices: list[str]) -> _Lists:
     """`None` and `NA` are tags if they also stand among others. If not, they mean no tag and unknown."""
-    gaps = [text if is_missing(text) else "" for text in cells.texts]
+    gaps = [text.lower() if is_missing(text) else None for text in cells.texts]
     others = (tag for gap, each in zip(gaps, lists, strict=True) if not gap for tag in each)
     real = {"none", "na"} & {str(tag).lower() for tag in (*hints.label_names, *others)}
-    if any(unknown := [gap.lower() not in ("", "none", *real) for gap in gaps]):
-        raise cells.error(unknown, f'so the labels are missing. {_UNKNOWN} Write a tag as ["NA"].')
-    if nones := [gap for gap in gaps if gap.lower() == "none" and "none" not in real]:
-        notices.append(f"took {listed(nones)} in {shown(cells.name)} for no tag: it stands with no other.")
-    return [() if gap in nones else each for gap, each in zip(gaps, lists, strict=True)]
+    blank = None if hints.reading.blank == "unknown" else ()
+    meanings = dict.fromkeys(UNKNOWN - real) | dict.fromkeys({"", "none"} - real, ()) | {"": blank}
+    if any(dashes := [gap not in (None, *meanings, *real) for gap in gaps]) and not hints.reading.blank:
+        raise cells.error(dashes, "which may mean no tag or unknown. Give `blank`: 'negative' or 'unknown'.")
+    if "none" in gaps and "none" not in real:
+        none = cells.texts[gaps.index("none")]
+        notices.append(f"took {shown(none)} in {shown(cells.name)} for no tag: it stands with no other.")
+    pairs = zip(gaps, lists, strict=True)
+    return [each if gap is None or gap in real else meanings.get(gap, blank) for gap, each in pairs]
 
 
-def _named_values(cells: Cells, texts: list[list[str]], known: dict[str, str]) -> list[dict[str, int]] | None:
+def _named_values(
+    cells: Cells, texts: list[list[str]], known: dict[str, str], hints: Hints
+) -> _Values | None:
     """Each cell's names with their 0 or 1, if its items are such pairs and not tags like `type-1`."""
     matches = {tag: _NAMED.fullmatch(tag) for tag in set().union(*texts)}
     pairs = {tag: (match[1].strip(), match[3]) for tag, match in matches.items() if match}
@@ -151,18 +171,24 @@ def _named_values(cells: Cells, texts: list[list[str]], known: dict[str, str]) -
         return None  # such as year:2020
     # Parquet gives every row all the names, with null for those that its object did not have.
     absent = set() if 0 in map(truth, values) else {"None"}
-    if any(wrong := [any(truth(v) is None and v not in absent for v in row.values()) for row in rows]):
-        raise cells.error(wrong, f"but each name needs 0 or 1, not a score or a gap. {_UNKNOWN}")
-    if {"0", "-1"} <= values:
-        raise cells.error(["-1" in row.values() for row in rows], f"so 0 or -1 may mean unknown. {_UNKNOWN}")
     if any(twice := [len(row) < len(set(tags)) for row, tags in zip(rows, texts, strict=True)]):
         raise cells.error(twice, "which gives one name two values. Remove one.")
-    return [{name: truth(value) or 0 for name, value in row.items()} for row in rows]
+    return _meanings(cells, [{k: "no" if v in absent else v for k, v in row.items()} for row in rows], hints)
 
 
-def _spellings(
-    cells: Cells, rows: list[dict[str, int]], known: dict[str, str], notices: list[str]
-) -> dict[str, str]:
+def _meanings(cells: Cells, rows: list[dict[str, str]], hints: Hints) -> _Values:
+    """Each cell's names with 1, 0 or NaN in place of the value as it was written."""
+    found = {text: meaning(text, hints.reading.unknown) for row in rows for text in set(row.values())}
+    if any(wrong := [any(found[text] is None for text in row.values()) for row in rows]):
+        raise cells.error(wrong, "but each name needs 0 or 1, not a score. Correct it.")
+    if hints.reading.unknown is None and {0, -1} <= set(found.values()):
+        minus = [any(found[text] == -1 for text in row.values()) for row in rows]
+        raise cells.error(minus, f"so the labels mix 0 and -1. {MIXED}")
+    marks = {text: float(value == 1) if value in (1, 0, -1) else np.nan for text, value in found.items()}
+    return [{name: marks[text] for name, text in row.items()} for row in rows]
+
+
+def _spellings(cells: Cells, rows: _Values, known: dict[str, str], notices: list[str]) -> dict[str, str]:
     """Each tag in the training file's letter case, or else in its commonest one."""
     counts: Counter[str] = Counter()
     codes: set[str] = set()  # such as the chords Am and AM, which one row has both of
@@ -182,11 +208,8 @@ def _parsed(cells: Cells, place: int) -> tuple[Any, ...] | str:
         items = value if isinstance(value, tuple) else _parse(cells.texts[place])
     except ValueError as error:
         raise _error(cells, place, f"{error}. Write it in full, or as tags with ; between them.") from None
-    if isinstance(items, tuple):
-        if any(isinstance(item, bytes | dict | list | tuple | set) for item in items):
-            raise _error(cells, place, _OBJECTS)
-        if any(item is None or item != item for item in items):
-            raise _error(cells, place, f"which has a gap. {_UNKNOWN}")
+    if isinstance(items, tuple) and any(isinstance(i, bytes | dict | list | tuple | set) for i in items):
+        raise _error(cells, place, _OBJECTS)
     return items
 
 
@@ -235,26 +258,30 @@ def _combinations(texts: list[str], mark: str, known: set[str]) -> list[bool]:
     return [bool(each) and set(each) <= alone for each in several]
 
 
-def _vectors(cells: Cells, lists: list[tuple[Any, ...]], hints: Hints) -> np.ndarray | None:
-    """The 0/1 matrix of the distinct cells, if each has a value for every label and is no list of tags."""
-    texts = [list(map(cell_text, items)) for items in lists]
-    widths = {len(items) for items in lists}
-    are_bits = all(_BIT.fullmatch(text) for items in texts for text in items)
+def _vectors(cells: Cells, lists: _Lists, texts: list[list[str]], hints: Hints) -> _Values | None:
+    """Each cell's places with their values, if it has one for every label and is no list of tags."""
+    widths = {len(items) for items in lists if items is not None}
+    unknown = hints.reading.unknown or ()
+    are_bits = [all(_BIT.fullmatch(text) or text.lower() in unknown for text in items) for items in texts]
     repeats = [len(set(items)) < len(items) for items in texts]
     if hints.label_names:
         is_vector = hints.label_names[0] == f"{cells.name}[0]"
     else:
-        is_vector = are_bits and (any(repeats) or (widths == {2} and len(lists) > 1))
+        is_vector = all(are_bits) and (any(repeats) or (widths == {2} and len(lists) > 1))
     if not is_vector:
-        _check_no_scores(cells, lists, repeats)
+        if any(gaps := [any(item is None or item != item for item in items or ()) for items in lists]):
+            raise cells.error(
+                gaps, "which has a gap among its tags. Remove it, or write ? for the whole cell."
+            )
+        _check_no_scores(cells, [items or () for items in lists], repeats)
         return None
-    width = len(hints.label_names) or max(widths)
-    if any(wrong := [len(items) != width or not all(map(_BIT.fullmatch, items)) for items in texts]):
-        raise cells.error(wrong, f"but the labels are vectors of {width} values, each 0 or 1. Correct it.")
-    _limits.check_values(cells.path, width * len(cells.codes), "label values")
-    return np.array(
-        [[float({"True": 1, "False": 0}.get(text, text)) for text in items] for items in texts], np.int8
-    )
+    names = [f"{cells.name}[{j}]" for j in range(len(hints.label_names) or max(widths))]
+    fits = np.array(are_bits) & [len(items) == len(names) for items in texts]
+    if (wrong := ~fits & [items is not None for items in lists]).any():
+        raise cells.error(
+            wrong, f"but the labels are vectors of {len(names)} values, each 0 or 1. Correct it."
+        )
+    return _meanings(cells, [dict(zip(names, items, strict=False)) for items in texts], hints)
 
 
 def _check_no_scores(cells: Cells, lists: list[tuple[Any, ...]], repeats: list[bool]) -> None:

@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from mltoolkit.datasets.columns.cells import Cells, is_missing, truth
+from mltoolkit.datasets.columns.cells import Cells, is_missing
+from mltoolkit.datasets.columns.label_values import meaning
 
 _NAME = re.compile(
     r"\W*((grand|sub|column|overall)\W?)?(totals?|totale|totaal|sum|summe|summa|suma|somme|gesamt\w*|insgesamt"
@@ -30,14 +31,17 @@ def _total_rows(columns: list[Cells], labels: list[str]) -> list[int]:
     numeric = [each for each in columns if each.is_numeric]
     if n < _FEWEST_ROWS or not numeric:
         return []
-    named, labelled = np.zeros(n, bool), np.full(n, bool(labels))
+    named, labelled = np.zeros(n, bool), np.zeros(n, bool)
+    miscoded = np.zeros(n, bool)
     for each in columns:
         if not each.is_typed:
             named |= np.array([bool(len(t) < 40 and _NAME.fullmatch(t)) for t in each.texts])[each.codes]
         if each.name in labels:
             is_tags = len(labels) == 1 and not each.is_numeric
-            valid = [not is_missing(text) if is_tags else truth(text) is not None for text in each.texts]
-            labelled &= np.array(valid)[each.codes]
+            valid = [not is_missing(text) if is_tags else meaning(text) in (1, 0, -1) for text in each.texts]
+            labelled |= np.array(valid)[each.codes]
+            miscoded |= (each.present & np.logical_not(valid))[each.codes]
+    labelled &= ~miscoded
     at_end = (np.arange(n) >= n - _FOOT) | (np.arange(n) == 0)
     kept, start = np.ones(n, bool), 0
     for row in np.flatnonzero(named | (at_end & ~labelled)).tolist():

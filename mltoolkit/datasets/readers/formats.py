@@ -26,17 +26,18 @@ class _Format(NamedTuple):
     options: set[str]
 
 
-_ANY = {"drop", "groups"}
-_SHEET = _ANY | {"text", "tag_separator", "decimal"}
+_ANY = {"drop", "groups", "weak_labels"}
+_MATRIX = _ANY | {"unknown"}
+_SHEET = _MATRIX | {"blank", "text", "tag_separator", "decimal"}
 _DELIMITED = _Format("delimited text", read_csv, _SHEET | {"separator", "header", "encoding"})
 _LIBSVM = _Format("LIBSVM text", read_libsvm, _ANY | {"encoding"})
-_FASTTEXT = _Format("fastText's lines", read_fasttext, {"groups", "text", "encoding"})
+_FASTTEXT = _Format("fastText's lines", read_fasttext, {"groups", "weak_labels", "text", "encoding"})
 _PLAIN = (".txt", ".ft", ".train", ".valid", ".test")  # whose content tells the format
 _FORMATS = {
-    ".arff": _Format("ARFF", read_arff, _ANY | {"text", "encoding"}),
-    ".mat": _Format("MAT", read_mat, _ANY),
-    ".npz": _Format("NPZ", read_npz, _ANY),
-    ".npy": _Format("NPY", read_single, _ANY),
+    ".arff": _Format("ARFF", read_arff, _MATRIX | {"text", "encoding"}),
+    ".mat": _Format("MAT", read_mat, _MATRIX),
+    ".npz": _Format("NPZ", read_npz, _MATRIX),
+    ".npy": _Format("NPY", read_single, _MATRIX),
     ".xlsx": _Format("a workbook", read_xlsx, _SHEET | {"header", "sheet"}),
     ".parquet": _Format("Parquet", read_parquet, _SHEET),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), _Format("JSON", read_json, _SHEET | {"encoding"})),

@@ -75,7 +75,8 @@ def read_libsvm(path: Path, hints: Hints) -> FileTable:
     return FileTable(
         path,
         columns,
-        sparse.hstack([X, Y], format="csr"),
+        X,
+        apart=Y.tocsc(),
         lines=numbers,
         label_count=-len(label_names),
         labels_fixed=True,

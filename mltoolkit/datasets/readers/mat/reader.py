@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from scipy import sparse
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._dataset import DenseOrSparse
 from mltoolkit.datasets._errors import file_error, listed
-from mltoolkit.datasets._matrices import canonical, dense, join
+from mltoolkit.datasets._matrices import canonical, join
 from mltoolkit.datasets._table import Column, FileTable, Hints
 from mltoolkit.datasets.readers.mat.variables import read_variables
 
@@ -20,6 +21,7 @@ _WHOLE = list(product(("x", "data", "features"), ("y", "target", "targets", "lab
 _TRAIN = [pair for x, y in _WHOLE for pair in (("train" + x, "train" + y), (x + "train", y + "train"))]
 _TEST = [pair for x, y in _WHOLE for pair in (("test" + x, "test" + y), (x + "test", y + "test"))]
 _TEST.append(("xt", "yt"))
+_WEAK = re.compile(r"(train)?(partial|candidate|weak)(labels|target)(train)?")
 _LABEL_LIKE = re.compile(r"label|target|candidate|^y_|_y$", re.IGNORECASE)
 _ABOUT_LABELS = re.compile(r"name|num|count|^n_", re.IGNORECASE)
 
@@ -42,13 +44,13 @@ def read_mat(path: Path, hints: Hints) -> FileTable:
 
 
 def ignored_labels(names: list[str], chosen: Collection[str], hints: Hints) -> list[str]:
-    """A notice if the file has other labels, such as the candidates of partial-label learning."""
+    """A notice if the file has other labels, which `weak_labels` could name."""
     ignored = [name for name in names if name not in chosen and _LABEL_LIKE.search(name)]
     ignored = [name for name in ignored if not _ABOUT_LABELS.search(name)]
-    if not ignored or not hints.labelled:
+    if not ignored or not hints.labelled or hints.reading.weak_labels is not None:
         return []
     used = listed(list(chosen)[1::2])
-    return [f"took {used} as the labels, and ignored {listed(ignored)}. To use that instead, rename it."]
+    return [f"took {used} as the labels, and ignored {listed(ignored)}. `weak_labels` trains on another."]
 
 
 def variables_table(path: Path, variables: dict[str, DenseOrSparse], hints: Hints) -> FileTable:
@@ -60,7 +62,8 @@ def variables_table(path: Path, variables: dict[str, DenseOrSparse], hints: Hint
         _limits.check_rows(path, X.shape[0])
         _limits.check_columns(path, X.shape[1], hints.n_known)
         return FileTable(path, [Column(f"x{j}") for j in range(X.shape[1])], canonical(X), labels_fixed=True)
-    stored = [_FeaturesAndLabels(X, Y) for X, Y in zip(matrices[::2], matrices[1::2], strict=True)]
+    weak = list(variables)[-1] if len(matrices) % 2 else None
+    stored = [_FeaturesAndLabels(X, Y) for X, Y in zip(matrices[::2], matrices[1::2], strict=False)]
     turn, notices = _orientation(path, stored, variables)
     parts = [part.turned(turn) for part in stored]
     n, d, q = sum(part.X.shape[0] for part in parts), parts[0].X.shape[1], parts[0].Y.shape[1]
@@ -69,15 +72,30 @@ def variables_table(path: Path, variables: dict[str, DenseOrSparse], hints: Hint
     _limits.check_values(path, n * q, "label values")
     X, Y = (join(blocks, axis=0) for blocks in zip(*parts, strict=True))
     columns = [Column(f"x{j}") for j in range(X.shape[1])] + [Column(f"y{j}") for j in range(Y.shape[1])]
-    values = join([X, Y if sparse.issparse(X) else dense(Y)], axis=1)
     n_train = parts[0].X.shape[0] if len(parts) == 2 else None
-    return FileTable(
-        path, columns, values, label_count=-Y.shape[1], labels_fixed=True, n_train=n_train, notices=notices
+    table = FileTable(
+        path,
+        columns,
+        X,
+        apart=sparse.csc_array(Y),
+        label_count=-q,
+        labels_fixed=True,
+        n_train=n_train,
+        notices=notices,
     )
+    if weak is None:
+        return table
+    ways = [variables[weak].T, variables[weak]] if turn[1] else [variables[weak], variables[weak].T]
+    if not (fitting := [each for each in ways if each.shape in ((n, q), (n_train, q))]):
+        problem = f"{weak!r} does not hold {q} labels for each of {n_train or n} rows"
+        raise file_error(path, f"{problem}. Correct it, or give `weak_labels=false`.")
+    if hints.reading.weak_labels is None:
+        notices.append(f"took {weak!r} to train on. `weak_labels=false` trains on the true labels.")
+    return replace(table, weak=FileTable(path, columns[d:], fitting[0], reading=hints.reading))
 
 
 def choose_variables(path: Path, names: list[str], hints: Hints) -> list[str]:
-    """The names of the features and the labels, followed by those of the test part if there is one."""
+    """The names of the features and the labels, then those of any test part, then any weak labels."""
     whole, train, test = (_pair(path, names, known) for known in (_WHOLE, _TRAIN, _TEST))
     chosen = train + test if train and test else (whole or train) + test
     alone = [name for name in names if any(_plain(name) == x for x, _ in _WHOLE + _TEST)]
@@ -91,7 +109,11 @@ def choose_variables(path: Path, names: list[str], hints: Hints) -> list[str]:
     halves = {name for pair in _TRAIN + _TEST for name in pair}
     if unpaired := [name for name in names if _plain(name) in halves and name not in train + test]:
         raise file_error(path, f"has {listed(unpaired)} without the matching features or labels. {usual}")
-    return chosen
+    asked = hints.reading.weak_labels if hints.labelled else False
+    weak = [n for n in names if n == asked or (asked in (None, True) and _WEAK.fullmatch(_plain(n)))]
+    if len(weak) > 1:
+        raise file_error(path, f"has the weak labels {listed(weak)}. Give one as `weak_labels`, or false.")
+    return chosen + [name for name in weak if name not in chosen]
 
 
 def _pair(path: Path, names: list[str], known: list[tuple[str, str]]) -> list[str]:

@@ -102,7 +102,7 @@ def _quoted_records(path: Path, lines: list[str], delimiter: str) -> list[SheetR
     try:
         for cells in reader:
             _limits.check_columns(path, len(cells))
-            records.append((line, cells if lines[line - 1].strip() else []))
+            records.append((line, cells if len(cells) > 1 or lines[line - 1].strip() else []))
             line = reader.line_num + 1
     except csv.Error as error:
         remedy = 'Close every quote just before a delimiter, and write a quote inside one as "".'

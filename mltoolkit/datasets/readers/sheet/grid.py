@@ -72,13 +72,22 @@ def _filled(records: list[SheetRow], is_headerless: bool) -> list[SheetRow]:
 
 
 def _lined_up(every: list[SheetRow], body: list[SheetRow], above: int, hints: Hints) -> list[SheetRow]:
-    """For a model, the empty rows below the line `above` are rows too, but for blank lines at the end."""
-    if not hints.new_rows:
+    """For a model, the empty rows below the line `above` are rows too, but for blank lines at the end.
+
+    So they are in a file of labels, if the features have just as many rows: nothing was ticked there.
+    """
+    wanted = hints.labels_of.n_rows if hints.labels_of else 0
+    if not hints.new_rows and len(body) >= wanted:
         return body
     width = max((len(cells) for _, cells in every), default=0)
     last = max((line for line, cells in every if cells or width == 1), default=0)
     filled = dict(body)
-    return [(line, filled.get(line, [""] * width)) for line, _ in every if above < line <= last]
+    rows = [(line, filled.get(line, [""] * width)) for line, _ in every if above < line <= last]
+    if hints.new_rows:
+        return rows
+    written = {line for line, cells in every if cells}
+    choices = ([row for row in rows if row[0] in written], rows)
+    return next((each for each in choices if len(each) == wanted), body)
 
 
 def _header_place(records: list[SheetRow], hints: Hints) -> int:

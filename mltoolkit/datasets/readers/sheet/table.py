@@ -10,17 +10,19 @@ import numpy as np
 
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import file_error, listed
+from mltoolkit.datasets._reading import plain_spelling
 from mltoolkit.datasets._table import Column, FileTable, Hints
 from mltoolkit.datasets.columns.cells import (
     Cells,
     cell_text,
     decimal_mark,
     is_typed_number,
-    truth,
+    label_column,
     typed,
 )
 from mltoolkit.datasets.columns.identifiers import INDEX_NAMES, named_kind
 from mltoolkit.datasets.columns.items import joined, merged
+from mltoolkit.datasets.columns.label_values import meaning
 from mltoolkit.datasets.columns.labels import check_not_labels, label_names
 from mltoolkit.datasets.columns.nominals import in_one_spelling
 from mltoolkit.datasets.columns.tags import holds_tags, tag_columns
@@ -52,35 +54,44 @@ def cells_table(path: Path, cells: list[Cells], hints: Hints, may_use_commas: bo
     has_index = hints.like is None and cells[0].name in INDEX_NAMES and cells[0].name not in as_text
     labels = _labels(path, cells[has_index:], hints) if hints.labelled else []
     check_not_labels(path, reading, labels)
+    chosen = set(labels)
+    if reading.unknown:
+        cells = [_marked(each, reading.unknown) if each.name in chosen else each for each in cells]
     if not hints.new_rows:
         cells = merged(without_totals(cells, labels, notices), labels, hints, notices)
     lines, identifiers = cells[0].lines, {each.name: each for each in cells if named_kind(each.name)}
     as_text |= {name for name, each in identifiers.items() if _is_mixed(each) and hints.like is None}
     as_text |= {names[0]} if has_index else set()
+    n_rows = len(cells[0].codes)
     tags = _tags(path, cells, labels, hints)
     taken = set(names)
     cells = [part for each in cells if each is not tags for part in _spread(each, as_text, taken)]
     decimal = decimal_mark(
         [each for each in cells if each.name not in as_text], reading.decimal, may_use_commas
     )
-    chosen = set(labels)
-    pairs = [typed(each, decimal, _expected(each.name, hints, chosen, as_text)) for each in cells]
+    pairs = [
+        label_column(each, decimal)
+        if each.name in chosen
+        else typed(each, decimal, _expected(each.name, hints, as_text))
+        for each in cells
+    ]
     text = {}
     for j, (each, (column, vector)) in enumerate(zip(cells, pairs, strict=True)):
         is_text = column.kind == "text" and each.kind != "text"
         if is_text or each.name in (*reading.names("text"), reading.groups) or each.name in identifiers:
             text[each.name] = each.strings()
-        elif column.levels and hints.any_case:
+        elif column.levels and hints.any_case and each.name not in chosen:
             known = (hints.like or {}).get(each.name, Column(each.name)).levels
             pairs[j] = in_one_spelling(column, vector, known, notices)
+    columns, marks = [column for column, _ in pairs], None
     if tags:
-        tagged = tag_columns(tags, {each.name for each in cells}, hints, notices)
-        pairs += tagged
-        labels = [column.name for column, _ in tagged]
+        labels, marks = tag_columns(tags, {each.name for each in cells}, hints, notices)
+        columns += map(Column, labels)
     return FileTable(
         path,
-        [column for column, _ in pairs],
-        np.column_stack([vector for _, vector in pairs]).astype(float, copy=False),
+        columns,
+        np.array([vector for _, vector in pairs], float).reshape(len(pairs), n_rows).T,
+        apart=marks,
         lines=lines,
         notices=notices,
         labels=labels,
@@ -98,7 +109,7 @@ def _labels(path: Path, cells: list[Cells], hints: Hints) -> list[str]:
     named = [each.name for each in cells if each.name.lower() in TAG_NAMES]
     if hints.labels_of is not None:
         tagged = [each.name for each in cells if each.name in named and holds_tags(each)]
-        names = tagged or [each.name for each in cells if not _is_key(each, hints.labels_of)]
+        names = tagged or [each.name for each in cells if not _is_key(each, hints.labels_of, hints)]
         return names or [cells[-1].name]
     named = [name for name in named if name not in hints.reading.names("drop")]
     choice = named if hints.labels is None and len(named) == 1 else hints.labels
@@ -106,10 +117,17 @@ def _labels(path: Path, cells: list[Cells], hints: Hints) -> list[str]:
     return label_names(FileTable(path, columns, np.empty((0, len(cells))), declared=False), choice)
 
 
-def _is_key(cells: Cells, features: FileTable) -> bool:
+def _is_key(cells: Cells, features: FileTable, hints: Hints) -> bool:
     """Whether this column of a file of labels says which row of the `features` is meant."""
     is_shared = cells.name in features.positions and features.width is None
-    return is_shared and any(truth(t) is None for t in cells.texts)
+    return is_shared and any(meaning(text, hints.reading.unknown) is None for text in cells.texts)
+
+
+def _marked(cells: Cells, unknown: tuple[str, ...]) -> Cells:
+    """With ? for the values that mean unknown, so that no rule takes one for a tag or a total."""
+    is_unknown = [plain_spelling(text) in unknown for text in cells.texts]
+    values = np.where(np.array(cells.texts, object) == "", "", cells.distinct.astype(object))
+    return replace(cells, distinct=np.where(is_unknown, "?", values))
 
 
 def _tags(path: Path, cells: list[Cells], labels: list[str], hints: Hints) -> Cells | None:
@@ -139,10 +157,8 @@ def _spread(cells: Cells, as_text: set[str], taken: set[str]) -> list[Cells]:
     return cells_of(cells.path, pd.DataFrame(block, columns=names), cells.lines)
 
 
-def _expected(name: str, hints: Hints, labels: set[str], as_text: set[str]) -> Column | None:
+def _expected(name: str, hints: Hints, as_text: set[str]) -> Column | None:
     """A second file is read by the types of the first, whatever its own few values suggest."""
-    if name in labels:
-        return Column(name, "nominal", ("0", "1"))
     if name in as_text:
         return Column(name, "text")
     return None if hints.like is None else hints.like.get(name, Column(name, "text"))

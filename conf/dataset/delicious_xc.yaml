@@ -1,0 +1,2 @@
+name: delicious_xc
+scaling: none

@@ -1,0 +1,2 @@
+name: yeast_cc
+scaling: none
