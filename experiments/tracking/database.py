@@ -4,17 +4,14 @@ MLflow's client cannot change where a store keeps its files, so this module, and
 pyproject.toml bounds MLflow's version for it.
 """
 
-import gzip
 import os
 import sqlite3
 import tempfile
-import zlib
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
-import platformdirs
 from filelock import FileLock
 
 from mltoolkit.core.files import write_atomically
@@ -72,7 +69,7 @@ def tracking_uri(output_dir: Path) -> str:
     if is_own_store(output_dir):
         with store_lock(output_dir):
             if not database.exists():
-                write_atomically(database, _empty_store())  # one that is cut off would never open
+                _create(database)
             _follow_move(database)
     return remote_uri() or _uri(database)
 
@@ -92,20 +89,13 @@ def connect(output_dir: Path) -> Any:
         raise OSError(step if is_version else f"cannot open MLflow's store: {error}") from error
 
 
-def _empty_store() -> bytes:
-    """MLflow builds one by replaying all its migrations, which takes seconds, so it is cached."""
-    mlflow, cache = import_mlflow(), platformdirs.user_cache_path("mltoolkit", appauthor=False)
-    cached = cache / f"mlflow-{mlflow.__version__}-empty.gz"
-    with suppress(OSError, EOFError, zlib.error):
-        return gzip.decompress(cached.read_bytes())  # which checks its sum
+def _create(database: Path) -> None:
+    """A store whose creation is cut off never opens, so it is built elsewhere, and then moved."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        mlflow.MlflowClient(_uri(new := Path(folder, "mlflow.db")))
-        with closing(sqlite3.connect(new)) as connection, connection:  # as if it had been moved
+        import_mlflow().MlflowClient(_uri(new := Path(folder, "mlflow.db")))
+        with closing(sqlite3.connect(new)) as connection, connection:  # for `_follow_move` to replace
             connection.execute(f"UPDATE experiments SET artifact_location = 'file:///{ARTIFACTS}/0'")
-        content = new.read_bytes()
-    with suppress(OSError):  # the next folder is slower, and no more
-        write_atomically(cached, gzip.compress(content))
-    return content
+        write_atomically(database, new.read_bytes())
 
 
 def _follow_move(database: Path) -> None:

@@ -114,7 +114,7 @@ def _owner_ids(folder: Path) -> list[str]:
     was = Path(stored.get("path", folder))
     has_original = _owner(was).get("id", "") == stored.get("id") and not folder.samefile(was)
     is_same = not has_original and any(stored.get(key) == here[key] for key in ("inode", "account"))
-    owner = (stored if is_same else {"id": uuid.uuid4().hex, "former": {}}) | here
+    owner: dict[str, Any] = (stored if is_same else {"id": uuid.uuid4().hex, "former": {}}) | here
     if owner != stored:
         write_atomically(folder / _OWNER_FILE, json.dumps(owner).encode())
     return [owner["id"], *owner["former"]]

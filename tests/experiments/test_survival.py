@@ -44,8 +44,7 @@ def test_kills_at_several_moments_lose_and_repeat_nothing(tmp_path, undisturbed)
 
     lab.run(*SWEEP)
     (lab.out / "mlflow.db").unlink()
-    # With no cached store, creating one takes seconds.
-    lab.env = {"XDG_CACHE_HOME": str(tmp_path / "empty"), "TMPDIR": str(tmp_path)}
+    lab.env = {"TMPDIR": str(tmp_path)}  # a new store is built there
     for sent, code in [(signal.SIGTERM, 130), (signal.SIGKILL, -9)]:
         earlier = set(tmp_path.glob("tmp*/mlflow.db"))
         process = lab.start(*SWEEP)

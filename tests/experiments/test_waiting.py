@@ -1,34 +1,10 @@
 """The shortcuts that a run takes must not change what it does."""
 
-import sqlite3
-from contextlib import closing
-
 import pytest
 
-from experiments.tracking.database import tracking_uri
 from tests.lab import Lab
 
 MINE = "algorithm=mine", "split.folds=2"
-
-
-def test_a_new_store_is_whole_whatever_became_of_the_cached_one(tmp_path, monkeypatch):
-    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
-
-    def schema(name):
-        (tmp_path / name).mkdir()
-        tracking_uri(tmp_path / name)
-        with closing(sqlite3.connect(tmp_path / name / "mlflow.db")) as connection:
-            ((location,),) = connection.execute("SELECT artifact_location FROM experiments")
-            assert location == (tmp_path / name / "mlartifacts" / "0").as_uri()
-            return sorted(connection.execute("SELECT type, name FROM sqlite_master"))
-
-    built = schema("built")
-    (cached,) = (tmp_path / "cache").iterdir()
-    whole = cached.read_bytes()
-    assert schema("copied") == built
-    assert cached.read_bytes() == whole
-    cached.write_bytes(whole[:900] + bytes(range(200)) + whole[1100:])
-    assert schema("rebuilt") == built
 
 
 @pytest.mark.slow
