@@ -195,7 +195,7 @@ def _as_config(node: Any) -> Any:
 
 def _details(result: SplitResult) -> Tree:
     record, declared = vars(result.record), vars(result.record.declared)
-    kept = ("created", "seconds", "code", "code_parts", "versions", "warnings", "details")
+    kept = ("created", "values", "seconds", "code", "code_parts", "versions", "warnings", "details")
     shown = {"own_curves" if key == "curves" else key: value for key, value in declared.items()}
     sizes = {"seed": record["recipe"]["seed"], "test_rows": len(result.test_rows)}
     return {key: record[key] for key in kept} | shown | sizes

@@ -13,7 +13,6 @@ from experiments.config.hashing import digest
 from experiments.naming.keys import with_singulars
 from experiments.store.frames import Frames
 from experiments.tracking import tags
-from mltoolkit.evaluation.table import CURVE_MEAN
 
 _MAX_KEY = 250
 
@@ -37,16 +36,14 @@ def _valid_key(name: str) -> str:
 
 def fingerprints(frames: Frames) -> dict[str, str]:
     """For each setting that has ended: a hash that changes when its run would. Stored runs carry it."""
-    values: dict[str, dict[str, list[float]]] = {key: {} for key in frames.settings.index}
-    for row in frames.values[~frames.values["metric"].str.startswith(CURVE_MEAN)].itertuples():
-        values[row.setting].setdefault(row.metric, []).append(row.value)
-    return {
-        each.Index: digest(
-            [[*frames.details(each.Index).get("created", [])], values[each.Index], each.failure]
-        )
-        for each in frames.settings.itertuples()
-        if each.complete or each.failure
-    }
+    columns, found = frames.values.groupby(["setting", "metric"])["value"].agg(list).to_dict(), {}
+    for setting in (each for each in frames.settings.itertuples() if each.complete or each.failure):
+        splits = frames.details(setting.Index).to_dict("records")
+        values = {name: columns.get((setting.Index, name)) for name in setting.config["metrics"] if splits}
+        stored = [split["values"] for split in splits]  # in these, a whole number is no float
+        values |= {name: [each[name] for each in stored if name in each] for name in set().union(*stored)}
+        found[setting.Index] = digest([[split["created"] for split in splits], values, setting.failure])
+    return found
 
 
 def params(setting: Any, axes: dict[str, dict[str, Any]]) -> dict[str, str]:
