@@ -18,9 +18,11 @@ class Options(ReadingOptions):
     """python -m experiments.predict model=FILE input=FILE output=FILE [id=COLUMN] [probabilities=true]
 
     Reads rows in any format, matching their columns by name, and writes a row for each: the predicted
-    labels, then each label's score. A Calibrated model can give probabilities instead. The output's suffix
+    labels, then each label's score, or with probabilities=true its probability. The output's suffix
     chooses its format: .csv, .tsv, .xlsx, .parquet, .jsonl or .json. Only an earlier output is overwritten.
 
+    threshold=0.3     predicts exactly the labels whose probability is above it
+    top_k=3           predicts each row's best labels, the best first
     id=COLUMN         is copied to the output's first column, as text; groups=COLUMN does the same
     text=[...]        what the model's columns of text are called in this file, or their positions
     drop=[...]        columns that are not to be read
@@ -28,13 +30,17 @@ class Options(ReadingOptions):
     separator, decimal, header, sheet, encoding
                       as the keys dataset.* of a run. The model remembers those that it was trained with,
                       and uses those that fit the file; give another value, or null, to overrule one
-    trusted=MODULE.CLASS,...  the classes of your own that the model may hold"""
+    trusted=MODULE.CLASS,...  the classes of your own that the model may hold
+    pickle=true       loads a model that was saved with it; the file can then run any code"""
 
     model: str
     input: str
     output: str
     probabilities: bool = False
+    threshold: Any = None
+    top_k: int | None = None
     trusted: str = ""
+    pickle: bool = False
     id: str | None = None
 
 
@@ -43,6 +49,7 @@ def main(arguments: list[str]) -> None:
     from mltoolkit import load_model
     from mltoolkit.core.files import write_atomically
     from mltoolkit.core.scores import label_probabilities
+    from mltoolkit.core.validation import check_count, check_share
     from mltoolkit.datasets._reading import Reading
     from mltoolkit.models.named import NamedModel
 
@@ -51,9 +58,16 @@ def main(arguments: list[str]) -> None:
     form = format_of(output)
     if options.id is not None and reading.setdefault("groups", options.id) != options.id:
         raise ValueError("id and groups both name the column to carry through; give one of them")
-    model = NamedModel.of(load_model(absolute(options.model), trusted=class_names(options.trusted)))
-    if options.probabilities and not hasattr(model.pipeline, "predict_proba"):
-        raise ValueError("this model has no probabilities; train it with algorithm=calibrated")
+    if options.top_k is not None:
+        check_count("top_k", options.top_k)
+    if has_threshold := options.threshold is not None:
+        check_share("threshold", options.threshold)
+        if options.top_k:
+            raise ValueError("threshold and top_k both say which labels to predict; give one of them")
+    trusted = class_names(options.trusted)
+    model = NamedModel.of(load_model(absolute(options.model), trusted=trusted, pickle=options.pickle))
+    if (options.probabilities or has_threshold) and not hasattr(model.pipeline, "predict_proba"):
+        raise ValueError("this model has no probabilities; train it with algorithm=auto or calibrated")
     if digest(str(output)) in model.sources or not _may_replace(output, form):
         raise ValueError(
             f"{output} is the model's data, or else no earlier output of predict, and would be overwritten; "
@@ -63,13 +77,19 @@ def main(arguments: list[str]) -> None:
     delimiter = None if form.has_lists and given is None else _delimiter(model.label_names, given)
     rows = model._new_rows(absolute(options.input), reading)
     X, blank = model._matrix(rows.inputs)
-    values, sets = model._answer(X, blank)
-    if options.probabilities:
-        values = label_probabilities(model.pipeline, X)
+    scores, sets = model._answer(X, blank)
+    chances = label_probabilities(model.pipeline, X) if options.probabilities or has_threshold else scores
+    values = chances if options.probabilities else scores
+    if options.top_k:
+        chosen = list((-scores).argsort(axis=1, kind="stable")[:, : options.top_k])
+    else:
+        chosen = [row.nonzero()[0] for row in (chances > options.threshold if has_threshold else sets)]
+    for row in () if blank is None else blank.nonzero()[0]:
+        chosen[row] = []
     carried = {} if rows.ids is None else {reading["groups"]: rows.ids}
     # Each name is guarded: a spreadsheet may split the cell of labels at a semicolon.
     names = list(map(form.as_text, model.label_names))
-    tags = ([names[j] for j in chosen.nonzero()[0]] for chosen in sets)
+    tags = ([names[j] for j in row] for row in chosen)
     columns: list[Any] = [map(form.as_text, ids) for ids in carried.values()]
     columns.append(tags if delimiter is None else map(delimiter.join, tags))
     body = ([*first, *row.tolist()] for *first, row in zip(*columns, values, strict=True))

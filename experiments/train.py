@@ -3,16 +3,25 @@
 Fits the preprocessing and the estimator on all rows (with dataset.test_path, on the training file's), saves
 them as FILE, and logs the model to MLflow. A selector is followed by its protocol's classifier. With
 protocol=tuning, the parameters are first chosen on those rows. trusted=MODULE.CLASS,... names the
-classes of your own that the model may hold."""
+classes of your own that the model may hold, and pickle=true saves any model."""
 
 import logging
 import sys
 import zipfile
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from experiments.config.cli import absolute, check_not_input, class_names, command, run_command, unquoted
+from experiments.config.cli import (
+    absolute,
+    check_not_input,
+    class_names,
+    command,
+    parse_options,
+    run_command,
+    unquoted,
+)
 from experiments.config.compose import compose
 from experiments.config.hashing import digest
 from experiments.config.setting import Setting, within
@@ -29,25 +38,32 @@ _OF_A_SWEEP = (
 )
 
 
+@dataclass
+class Options:
+    model: str
+    trusted: str = ""
+    pickle: bool = False
+
+
 def main(arguments: list[str]) -> None:
     if {"-h", "--help"} & set(arguments):
         print(__doc__)
         return
-    named = [word for word in arguments if word.lstrip("+").startswith("model=")]
-    if len(named) != 1:
+    own = [word for word in arguments if word.lstrip("+").partition("=")[0] in Options.__annotations__]
+    if sum(word.lstrip("+").startswith("model=") for word in own) != 1:
         raise ValueError("give model=FILE, once; see --help")
-    trusting = [word for word in arguments if word.lstrip("+").startswith("trusted=")]
+    options, trusting = parse_options(Options, own), [word for word in own if "trusted=" in word[:10]]
     trusted = [name for word in trusting for name in class_names(unquoted(word.partition("=")[2]))]
     for key, _, text in (word.lstrip("+").partition("=") for word in arguments):
         if within(key.replace("/", "."), *_OF_A_SWEEP) and text != "false":
             raise ValueError(f"{key} is for experiments.run, and would have no effect on training a model")
-    settings = compose([word for word in arguments if word not in named + trusting])
+    settings = compose([word for word in arguments if word not in own])
     if len(settings) != 1:
         raise ValueError(f"these arguments make {len(settings)} settings, but a model is one")
-    _train(settings[0], absolute(unquoted(named[0].partition("=")[2])), trusted)
+    _train(settings[0], absolute(options.model), trusted, options.pickle)
 
 
-def _train(setting: Setting, path: Path, trusted: list[str]) -> None:
+def _train(setting: Setting, path: Path, trusted: list[str], pickle: bool) -> None:
     from scipy import sparse
 
     from experiments.planning.components import Components
@@ -63,7 +79,7 @@ def _train(setting: Setting, path: Path, trusted: list[str]) -> None:
 
     built, output_dir = Components(setting), absolute(setting["output_dir"])
     pipeline = _pipeline(built)
-    check_savable(pipeline, trusted)
+    check_savable(pipeline, trusted, pickle)
     files = [built.source["name_or_path"], built.source["test_path"]]
     files += map(str, label_files(built.source["labels"], None))
     check_not_input(path, *files)
@@ -76,7 +92,7 @@ def _train(setting: Setting, path: Path, trusted: list[str]) -> None:
     for notice in data_notices(built):
         logging.getLogger(__name__).warning("%s: %s", setting.dataset_name, notice)
     if data.text:
-        check_savable(as_kept(built.vectorizer), trusted)
+        check_savable(as_kept(built.vectorizer), trusted, pickle)
     rows = slice(data.n_train if built.source["test_path"] else None)
     is_sparse = sparse.issparse(data.X) or bool(data.text)
     try:
@@ -87,7 +103,7 @@ def _train(setting: Setting, path: Path, trusted: list[str]) -> None:
             raise
         raise ValueError(f"{error}\n{HINT}") from error
     model.sources = [digest(file) for file in files if file]
-    save(model, path, trusted=trusted)
+    save(model, path, trusted=trusted, pickle=pickle)
     print(f"Saved {path}, fitted on {len(data.Y[rows])} rows and {len(data.label_names)} labels")
     if chosen := getattr(pipeline.named_steps.get("tuned"), "best_params_", None):
         print("Tuning chose", ", ".join(f"{key}={value}" for key, value in chosen.items()))
@@ -101,7 +117,7 @@ def _train(setting: Setting, path: Path, trusted: list[str]) -> None:
     except Exception as error:  # the file stands without MLflow
         print(f"It was not logged to MLflow: {str(error)[:300]}", file=sys.stderr)
     words = [f"model={path}", "input=FILE", "output=FILE", *[f"trusted={','.join(trusted)}"] * bool(trusted)]
-    print(f"Next: {command('predict', absolute('outputs'), *words)}")
+    print(f"Next: {command('predict', absolute('outputs'), *words, *['pickle=true'] * pickle)}")
 
 
 def _is_model(path: Path) -> bool:

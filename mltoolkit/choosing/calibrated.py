@@ -8,6 +8,7 @@ from scipy import optimize, special
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import KFold
+from sklearn.utils.validation import check_is_fitted
 
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
 from mltoolkit.classifiers.lsdm import LSDM
@@ -49,11 +50,12 @@ class Calibrated(MultiLabelClassifier):
     ----------
     estimator : estimator instance, default=None
         The multi-label classifier. None means `LSDM`.
-    threshold : {"half", "f1", "cardinality"}, default="half"
+    threshold : {"half", "f1", "cardinality"}, float or array-like of shape (n_labels,), default="half"
         "half" predicts a label above the probability ½, and "cardinality" above the one at which as many
         labels are predicted as there are. "f1" cuts at half of the best F1, which is the best cut for
         calibrated probabilities. A label with n positives takes ``(n · own + 10 · micro) / (n + 10) / 2``
         of its own best F1 and the best micro-F1, and one with fewer than five takes ``micro / 2``.
+        A probability, or one for each label, is taken as it is.
     at_least_one : bool, default=False
         Whether a row with no predicted label gets its top one.
     folds : int, default=5
@@ -103,7 +105,7 @@ class Calibrated(MultiLabelClassifier):
         self,
         estimator: Any = None,
         *,
-        threshold: str = "half",
+        threshold: Any = "half",
         at_least_one: bool = False,
         folds: int = 5,
         random_state: Any = None,
@@ -134,6 +136,15 @@ class Calibrated(MultiLabelClassifier):
         return self._check_and_fit(X, y, groups=groups)
 
     @property
+    def thresholds_(self) -> Array:
+        check_is_fitted(self, "classes_")
+        return vars(self)["thresholds_"]
+
+    @thresholds_.setter
+    def thresholds_(self, given: Any) -> None:
+        vars(self)["thresholds_"] = _probabilities("thresholds_", given, self.n_labels_)
+
+    @property
     def _base(self) -> Any:
         return LSDM() if self.estimator is None else self.estimator
 
@@ -143,7 +154,10 @@ class Calibrated(MultiLabelClassifier):
         return refusing(self._base) is None
 
     def _fit(self, X: Matrix, Y: Array, groups: Array | None = None, known: Array | None = None) -> None:
-        check_choice("threshold", self.threshold, _THRESHOLDS)
+        if isinstance(self.threshold, str):
+            check_choice("threshold", self.threshold, _THRESHOLDS)
+        else:
+            _probabilities("threshold", self.threshold, Y.shape[1])
         check_count("folds", self.folds, least=2)
         seed = int(draw_seeds(self.random_state, 1)[0])
         base, labels = seeded(self._base, seed), coded_labels(Y, known)
@@ -177,9 +191,8 @@ class Calibrated(MultiLabelClassifier):
         return scores
 
     def _scores_and_sets(self, X: Matrix) -> Answer:
-        scores, thresholds = self.decision_function(X), np.asarray(self.thresholds_, np.float64)
-        if thresholds.shape not in ((), scores.shape[1:]) or not (abs(thresholds - 0.5) <= 0.5).all():
-            raise ValueError(f"thresholds_ must hold a probability for each of {self.n_labels_} labels")
+        scores = self.decision_function(X)
+        thresholds = _probabilities("thresholds_", self.thresholds_, self.n_labels_)
         predicted = special.expit(scores + self._cuts) > thresholds
         if self.at_least_one:
             predicted |= ~predicted.any(axis=1, keepdims=True) & (scores == scores.max(axis=1, keepdims=True))
@@ -220,6 +233,18 @@ class Calibrated(MultiLabelClassifier):
         has.part("estimator_")
 
 
+def _probabilities(name: str, given: Any, q: int) -> Array:
+    """One for each label, from one for all or for each."""
+    values = np.asarray(given)
+    if (
+        values.dtype.kind not in "iuf"
+        or values.shape not in ((), (q,))
+        or not (abs(values - 0.5) <= 0.5).all()
+    ):
+        raise ValueError(f"{name} must hold a probability for each of {q} labels, or one for all")
+    return np.full(q, values, np.float64)
+
+
 def _sigmoids(scores: Array, labels: Array) -> tuple[Array, Array]:
     Y, known = labels > 0, ~np.isnan(labels)
     learned = known & (abs(scores) < CERTAIN)  # a fold that lacked a class says nothing about the scale
@@ -254,9 +279,12 @@ def _platt(scores: Array, y: Array, prior: Array, strength: float) -> Array:
     return result.x
 
 
-def _thresholds(rule: str, logits: Array, Y: Array, known: Array) -> tuple[float, Array]:
+def _thresholds(rule: Any, logits: Array, Y: Array, known: Array) -> tuple[float, Array]:
     """The cut that the labels share, as log-odds, and each label's threshold, as a probability."""
     cut, positives = 0.0, Y.sum(axis=0)
+    if not isinstance(rule, str):
+        given = _probabilities("threshold", rule, Y.shape[1])
+        return np.clip(special.logit(np.median(given)), -_LARGEST_LOGIT, _LARGEST_LOGIT), given
     if rule == "f1" and Y.any():
         shared = _best_f1(logits[known], Y[known])
         own = np.array(

@@ -93,6 +93,8 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         The time of the search, without the last fit.
     classes_ : ndarray of shape (n_labels,)
         That of a classifier.
+    thresholds_ : ndarray of shape (n_labels,)
+        Those of a `Calibrated`. Change them, and `predict` follows.
     scores_, order_ : ndarray of shape (n_features_in_,)
         Those of a selector.
     n_features_in_ : int
@@ -202,6 +204,16 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
     order_ = property(lambda self: ranking(self._best) if is_selector(self._best) else self._best.order_)
     n_features_in_ = property(lambda self: self._best.n_features_in_)
     feature_names_in_ = property(lambda self: self._best.feature_names_in_)
+
+    @property
+    def thresholds_(self) -> Array:
+        return self._best.thresholds_
+
+    @thresholds_.setter
+    def thresholds_(self, thresholds: Array) -> None:
+        if not hasattr(self, "thresholds_"):
+            raise AttributeError(f"{type(self._best).__name__} has no thresholds; wrap it in Calibrated")
+        self._best.thresholds_ = thresholds
 
     @_if_classifier
     @_documented_as(MultiLabelClassifier.decision_function)

@@ -3,6 +3,7 @@
 import zipfile
 from typing import Any
 
+import cloudpickle
 import numpy as np
 from scipy import sparse
 
@@ -15,11 +16,14 @@ from mltoolkit.models._upgrading import migrated, with_defaults
 from mltoolkit.models.trusted import saved_name, trusted_types
 
 
-def encode(value: Any, arrays: list[Array], own: dict[str, type]) -> Any:
-    """The node of `value`. Its arrays are appended to `arrays`, and the node holds their numbers."""
+def encode(value: Any, arrays: list[Array], own: dict[str, type], pickle: bool) -> Any:
+    """The node of `value`. Its arrays are appended to `arrays`, and the node holds their numbers.
+
+    With `pickle`, only the parts that no other node can hold are pickled, so the rest can still be migrated.
+    """
 
     def each(items: Any) -> list[Any]:
-        return [encode(item, arrays, own) for item in items]
+        return [encode(item, arrays, own, pickle) for item in items]
 
     value = value.item() if isinstance(value, np.generic) else value
     if value is None or isinstance(value, str | int | float):
@@ -32,29 +36,43 @@ def encode(value: Any, arrays: list[Array], own: dict[str, type]) -> Any:
         return {"tuple": each(value)}
     if type(value) is dict:  # as pairs, since JSON's keys can only be strings
         return {"dict": [each(pair) for pair in value.items()]}
-    if isinstance(value, np.ma.MaskedArray):
-        raise ValueError("a model with a masked array cannot be saved: the file would lose the mask")
-    if isinstance(value, np.ndarray) and value.dtype == object:
-        return {"objects": each(value)}
-    if isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray) and not np.ma.isMaskedArray(value):
+        if value.dtype == object:
+            return {"objects": each(value)}
         arrays.append(value)
         return {"array": len(arrays) - 1}
     if isinstance(value, sparse.csr_array):
         return {"csr": each([value.data, value.indices, value.indptr, value.shape])}
     if isinstance(value, np.random.RandomState):
         return {"random_state": each(value.get_state())}
-    name = _type_name(value, own)
+    try:
+        name = _type_name(value, own)
+    except ValueError as refusal:
+        if not pickle:
+            consent = "Any model is saved with pickle=True, or with pickle=true for experiments.train"
+            raise ValueError(f"{refusal}. {consent}") from None
+        arrays.append(_pickled(value))
+        return {"pickle": len(arrays) - 1}
     state = value._saved_attributes() if hasattr(value, "_saved_attributes") else vars(value)
     nodes = {
         key: {"forest": each([type(item).__name__, item.get_params()])}
         if key == "estimator" and getattr(value, "_unpacks_forests", False) and is_forest(item)
-        else encode(item, arrays, own)
+        else encode(item, arrays, own, pickle)
         for key, item in state.items()
     }
     return {"object": [name, nodes]}
 
 
+def _pickled(value: Any) -> Array:
+    try:
+        return np.frombuffer(cloudpickle.dumps(value), np.uint8)
+    except Exception as error:  # an object may refuse in any way
+        raise ValueError(f"a model with a {type(value).__name__} cannot be pickled: {error}") from error
+
+
 def _type_name(value: Any, own: dict[str, type]) -> str:
+    if np.ma.isMaskedArray(value):
+        raise ValueError("a model with a masked array cannot be saved: the file would lose the mask")
     kind = type(value)
     if trusted_types().get(saved_name(kind)) is kind:
         return saved_name(kind)
@@ -67,13 +85,12 @@ def _type_name(value: Any, own: dict[str, type]) -> str:
     if not _own_classes.is_plain(value):
         raise ValueError(
             f"a model with a {name} cannot be saved, even as trusted: model files hold only objects that "
-            "are no more than their attributes. Use joblib.dump for it, and load that only if you trust it"
+            "are no more than their attributes"
         )
     if kind not in own.values():
         raise ValueError(
             f"a model with a {name} cannot be saved unless you name that class as trusted: "
-            f"save(..., trusted=[{kind.__name__}]), or trusted={name} for experiments.train. "
-            "Or use joblib.dump for it, and load that only if you trust it"
+            f"save(..., trusted=[{kind.__name__}]), or trusted={name} for experiments.train"
         )
     return _own_classes.file_name(kind)
 
@@ -83,10 +100,13 @@ def _is_ours(value: Any) -> bool:
 
 
 class TreeReader:
-    def __init__(self, archive: zipfile.ZipFile, file_format: int, types: dict[str, type]) -> None:
+    def __init__(
+        self, archive: zipfile.ZipFile, file_format: int, types: dict[str, type], pickle: bool
+    ) -> None:
         self.archive = archive
         self.file_format = file_format
         self.types = types
+        self.pickle = pickle
         self.used: set[str] = set()
 
     def decode(self, node: Any) -> Any:
@@ -99,6 +119,8 @@ class TreeReader:
             return self._array(f"{content}.npy")
         if kind == "object":
             return self._object(*content)
+        if kind == "pickle":
+            return self._unpickled(f"{content}.npy")
         if not isinstance(content, list):
             raise ValueError(f"a {kind!r} node holds no list")
         return _BUILDERS[kind](self.decode(content))
@@ -108,6 +130,15 @@ class TreeReader:
             raise ValueError(f"it uses {name} more than once")
         self.used.add(name)
         return read_array(self.archive, name)
+
+    def _unpickled(self, name: str) -> Any:
+        if not self.pickle:
+            raise _own_classes.UntrustedError(
+                "the model holds a pickle, which can run any code. If you trust the file, say so: "
+                "load_model(..., pickle=True), pickle=true for experiments.predict, or "
+                "MLTOOLKIT_PICKLE=true in the environment where MLflow loads it"
+            )
+        return cloudpickle.loads(self._array(name).tobytes())
 
     def _object(self, name: str, nodes: dict[str, Any]) -> Any:
         attributes = {key: self.decode(node) for key, node in nodes.items()}

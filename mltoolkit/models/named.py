@@ -140,9 +140,7 @@ class NamedModel:
         """
         if isinstance(model, cls):
             return model
-        last = model
-        while hasattr(last, "steps"):
-            last = last[-1]
+        last = _last_step(model)
         if not hasattr(last, "classes_"):
             raise ValueError(
                 f"{type(last).__name__} scores no labels; save it in a Pipeline with a classifier"
@@ -156,6 +154,17 @@ class NamedModel:
         """The names of the n_features coded columns. A nominal has one per value, ``column=value``."""
         names = feature_names(self.columns)
         return names if self.terms is None else self.terms.names(names)
+
+    @property
+    def thresholds_(self) -> Array:
+        """The classifier's threshold for each label, if it has any. Change them, and `predict` follows."""
+        return _last_step(self.pipeline).thresholds_
+
+    @thresholds_.setter
+    def thresholds_(self, thresholds: Array) -> None:
+        if not hasattr(self, "thresholds_"):
+            raise AttributeError("this model has no thresholds; train it with algorithm=auto or calibrated")
+        _last_step(self.pipeline).thresholds_ = thresholds
 
     def decision_function(self, X: Matrix) -> Array:
         """Score every label for each row.
@@ -283,6 +292,10 @@ class NamedModel:
 
     def _is_coded(self, frame: Any) -> bool:
         return list(frame.columns) == self.feature_names and all(kind.kind in "biuf" for kind in frame.dtypes)
+
+
+def _last_step(model: Any) -> Any:
+    return _last_step(model[-1]) if hasattr(model, "steps") else model
 
 
 def _report(rows: Array, decision: str) -> None:

@@ -30,7 +30,9 @@ class _Served:
         try:
             check_choice("output", output, _OUTPUTS)
             if output == "probabilities" and not hasattr(self.model.pipeline, "predict_proba"):
-                raise ValueError("this model has no probabilities; train it with algorithm=calibrated")
+                raise ValueError(
+                    "this model has no probabilities; train it with algorithm=auto or calibrated"
+                )
             rows = self._as_sent(_rows(model_input))
             answer = getattr(self.model, _OUTPUTS[output])(rows)
         except ValueError as error:
@@ -95,10 +97,11 @@ def _plain(values: Any) -> list[Any]:
 
 
 def _load_pyfunc(path: str) -> _Served:
-    """Whoever serves the model names the trusted classes. The logged files have no say."""
+    """Whoever serves the model says what is trusted. The logged files have no say."""
     from mlflow.pyfunc import scoring_server
 
     if not isinstance(scoring_server.parse_csv_input, _KeepingTheText):
         scoring_server.parse_csv_input = _KeepingTheText(scoring_server.parse_csv_input)
     trusted = os.environ.get("MLTOOLKIT_TRUSTED", "").replace(",", " ").split()
-    return _Served(NamedModel.of(load_model(path, trusted=trusted)))
+    pickle = os.environ.get("MLTOOLKIT_PICKLE", "").lower() in ("true", "1")
+    return _Served(NamedModel.of(load_model(path, trusted=trusted, pickle=pickle)))

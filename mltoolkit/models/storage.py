@@ -14,6 +14,7 @@ from mltoolkit.core.archives import unpacked_sizes
 from mltoolkit.core.files import write_atomically
 from mltoolkit.core.shapes import check_shapes
 from mltoolkit.core.types import Array
+from mltoolkit.core.validation import check_flag
 from mltoolkit.models._own_classes import Trusted, UntrustedError, own_classes
 from mltoolkit.models._tree import TreeReader, encode
 from mltoolkit.models._upgrading import MIGRATIONS
@@ -26,7 +27,7 @@ _TREE = "model.json"
 _FREE_BYTES, _BYTES_PER_BYTE = 2**26, 20
 
 
-def save(model: Any, path: str | os.PathLike[str], *, trusted: Trusted = ()) -> None:
+def save(model: Any, path: str | os.PathLike[str], *, trusted: Trusted = (), pickle: bool = False) -> None:
     """Write a fitted model to a file that can be loaded without running code.
 
     The file is replaced atomically, so a failure leaves the old one as it was.
@@ -42,11 +43,15 @@ def save(model: Any, path: str | os.PathLike[str], *, trusted: Trusted = ()) -> 
     trusted : list of class or str, optional
         Further classes that the model may hold, or their names as ``"module.Class"``. Their
         attributes are saved, and their code is not.
+    pickle : bool, default=False
+        Whether to pickle any other part, such as a LightGBM or torch model. A file with such a part runs
+        code when it is loaded, so `load_model` asks for the same consent.
 
     Raises
     ------
     ValueError
-        If the model has any other part that is not `trusted`, or that is more than its attributes.
+        If the model has any other part that is not `trusted`, or that is more than its attributes,
+        and `pickle` is False.
     sklearn.exceptions.NotFittedError
         If the model is not fitted.
 
@@ -65,12 +70,14 @@ def save(model: Any, path: str | os.PathLike[str], *, trusted: Trusted = ()) -> 
     ...     [path.name for path in Path(folder).iterdir()]
     ['digits.model']
     """
+    check_flag("pickle", pickle)
     arrays: list[Array] = []
-    tree = encode(model, arrays, own_classes(trusted))
+    tree = encode(model, arrays, own_classes(trusted), pickle)
     estimator = model.pipeline if isinstance(model, NamedModel) else model
     if hasattr(estimator, "__sklearn_tags__") or not hasattr(estimator, "fit"):  # a plain class cannot tell
         check_is_fitted(estimator)
-    check_shapes(model)  # never write what would not load
+    if not pickle:
+        check_shapes(model)  # never write what would not load
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         archive.writestr(_TREE, json.dumps({"format": FORMAT, "model": tree}), zipfile.ZIP_DEFLATED)
@@ -80,16 +87,16 @@ def save(model: Any, path: str | os.PathLike[str], *, trusted: Trusted = ()) -> 
     write_atomically(Path(path).expanduser(), buffer.getvalue())
 
 
-def check_savable(estimator: Any, trusted: Trusted = ()) -> None:
+def check_savable(estimator: Any, trusted: Trusted = (), pickle: bool = False) -> None:
     """Refuse, before any fitting, what `save` would."""
-    encode(estimator, [], own_classes(trusted))
+    encode(estimator, [], own_classes(trusted), pickle)
 
 
-def load_model(path: str | os.PathLike[str], *, trusted: Trusted = ()) -> Any:
+def load_model(path: str | os.PathLike[str], *, trusted: Trusted = (), pickle: bool = False) -> Any:
     """Read a model that `save` or ``experiments.train`` wrote, in this release or an earlier one.
 
-    Nothing that the file names is imported or run. A parameter that an estimator has gained since the
-    file was written takes its default.
+    Without `pickle`, nothing that the file names is imported or run. A parameter that an estimator has
+    gained since the file was written takes its default.
 
     Parameters
     ----------
@@ -98,6 +105,8 @@ def load_model(path: str | os.PathLike[str], *, trusted: Trusted = ()) -> Any:
     trusted : list of class or str, optional
         Further classes that the model may hold, or their names as ``"module.Class"``. The file
         sets their attributes, so name them only for a file that you trust too.
+    pickle : bool, default=False
+        Whether to load the parts that `save` pickled. The file can then run any code.
 
     Returns
     -------
@@ -108,7 +117,8 @@ def load_model(path: str | os.PathLike[str], *, trusted: Trusted = ()) -> Any:
     ------
     ValueError
         If the file cannot be read, is damaged, has arrays that do not fit together, would unpack beyond
-        its limit, holds a class that is not `trusted`, or has the format of a newer release.
+        its limit, holds a class that is not `trusted` or a pickle without consent, or has the format of a
+        newer release.
 
     See Also
     --------
@@ -127,9 +137,8 @@ def load_model(path: str | os.PathLike[str], *, trusted: Trusted = ()) -> Any:
     >>> model.predict(data.X[:3]).shape
     (3, 10)
     """
-    types = trusted_types() | own_classes(
-        trusted
-    )  # outside the try: a clash of names is no fault of the file
+    check_flag("pickle", pickle)
+    types = trusted_types() | own_classes(trusted)  # a clash of names here is no fault of the file
     try:
         with zipfile.ZipFile(Path(path).expanduser()) as archive:
             _check_size(archive, Path(path).expanduser().stat().st_size)
@@ -137,10 +146,11 @@ def load_model(path: str | os.PathLike[str], *, trusted: Trusted = ()) -> Any:
             if content["format"] < 1:
                 raise ValueError(f"there is no format {content['format']}")
             if content["format"] <= FORMAT:
-                model = TreeReader(archive, content["format"], types).decode(content["model"])
-                check_shapes(model)
+                model = TreeReader(archive, content["format"], types, pickle).decode(content["model"])
+                if not pickle:  # a file that may run code has nothing to gain from a wrong shape
+                    check_shapes(model)
                 return model
-    except UntrustedError as error:
+    except (UntrustedError, ImportError) as error:
         raise ValueError(f"cannot load {path}: {error}") from None
     except OSError as error:
         raise ValueError(f"cannot read the model {path}: {error.strerror or error}") from error

@@ -73,9 +73,23 @@ def test_a_changed_threshold_takes_effect():
         model.thresholds_ = thresholds
         np.testing.assert_array_equal(model.predict(X), probabilities > thresholds)
     np.testing.assert_array_equal(model.decision_function(X), scores)
-    model.thresholds_ = [30, 30, 30]
     with pytest.raises(ValueError, match="a probability for each of 3 labels"):
-        model.predict(X)
+        model.thresholds_ = [30, 30, 30]
+
+
+@pytest.mark.parametrize("threshold", [0.3, [0.1, 0.7, 1]])
+def test_a_threshold_may_be_given(threshold):
+    model = fitted(threshold=threshold)
+    np.testing.assert_array_equal(model.predict(X), model.predict_proba(X) > threshold)
+    np.testing.assert_array_equal(
+        model.decision_function(X) > 0, model.predict_proba(X) > np.median(threshold)
+    )
+
+
+@pytest.mark.parametrize("threshold", [30, [0.1, 0.2], None, True, np.nan])
+def test_a_threshold_that_is_no_probability_is_refused(threshold):
+    with pytest.raises(ValueError, match="threshold must hold a probability"):
+        fitted(threshold=threshold)
 
 
 def test_sigmoids_that_would_spoil_the_ranking_give_way_to_the_shared_one():

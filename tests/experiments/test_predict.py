@@ -209,6 +209,42 @@ def test_probabilities_may_come_as_a_list_and_the_sets_are_those_of_predict():
     np.testing.assert_array_equal(tree.predict_proba(X), Y)
 
 
+def test_a_threshold_or_the_top_labels_overrule_the_model():
+    fitted(posts(), Calibrated(BinaryRelevance(), at_least_one=True, random_state=0))
+    rows = "body\nrain\npear\nunheard\n"
+    assert predicted(rows, "top_k=1") == predicted(rows, "threshold=0.5") == ["wet", "'=sum", ""]
+    assert predicted(rows, "top_k=9") == ["wet;'=sum", "'=sum;wet", ""]
+    assert predicted(rows, "threshold=0") == ["'=sum;wet", "'=sum;wet", ""]
+    assert predicted(rows, "threshold=1") == ["", "", ""]
+    for wrong in ("top_k=0", "threshold=30", "threshold=high", "top_k=1 threshold=0.5"):
+        with pytest.raises(ValueError, match=wrong.partition("=")[0]):
+            predicted(rows, *wrong.split())
+    fitted(posts())
+    with pytest.raises(ValueError, match="no probabilities"):
+        predicted(rows, "threshold=0.3")
+
+
+@pytest.mark.parametrize("wrap", [lambda inner: inner, lambda inner: Tuned(inner, {"folds": [2]})])
+def test_thresholds_that_are_changed_in_a_saved_model_take_effect(wrap):
+    fitted(sizes(), wrap(Calibrated(BinaryRelevance(), random_state=0)))
+    model = load_model("m")
+    model.thresholds_ = 0
+    model.thresholds_[0] = 1
+    save(model, "m")
+    assert predicted("size,age\n9,0\n") == ["small"]
+    with pytest.raises(AttributeError, match="no thresholds"):
+        fitted(sizes()).thresholds_ = 0.3
+
+
+def test_the_commands_take_any_model_by_consent(capsys):
+    sizes().to_csv("old.csv", index=False)
+    train.main(["dataset=old.csv", "algorithm=extra_trees", "model=m", "pickle=true"])
+    assert "output=FILE pickle=true" in capsys.readouterr().out
+    assert predicted("size,age\n9,0\n", "pickle=true") == ["big"]
+    with pytest.raises(ValueError, match="pickle=true"):
+        predicted(None)
+
+
 def test_copies_of_rows_reach_the_inner_splits_as_groups():
     X, Y = (np.tile(each, (2, 1)) for each in make(30, d=4, q=2))
     model = NamedModel.trained(Listed(), Dataset(X, Y, list("abcd"), ["p", "q"], "twice"), slice(None))

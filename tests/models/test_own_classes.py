@@ -1,10 +1,14 @@
 """Models that hold classes from outside the toolkit."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeClassifier
 
 from mltoolkit import BinaryRelevance, Calibrated, MLkNN, Tuned, load_model, save
@@ -62,6 +66,38 @@ def test_state_that_would_be_lost_is_refused(tmp_path):
     model = DecisionTreeClassifier().fit(*make())
     with pytest.raises(ValueError, match="even as trusted"):
         save(model, tmp_path / "m", trusted=[DecisionTreeClassifier, type(model.tree_)])
+
+
+def test_any_model_is_pickled_by_consent_on_both_sides(tmp_path, monkeypatch):
+    (X, Y), path = make(), tmp_path / "m"
+    inner = Calibrated(BinaryRelevance(DecisionTreeClassifier()), random_state=0)
+    model = make_pipeline(FunctionTransformer(lambda X: -X), inner).fit(X, Y)
+    with pytest.raises(ValueError, match="pickle=True"):
+        save(model, path)
+    save(model, path, pickle=True)
+    np.testing.assert_array_equal(load_model(path, pickle=True).predict_proba(X), model.predict_proba(X))
+    with pytest.raises(ValueError, match="MLTOOLKIT_PICKLE"):
+        serving._load_pyfunc(path)
+    monkeypatch.setenv("MLTOOLKIT_PICKLE", "true")
+    np.testing.assert_array_equal(
+        serving._load_pyfunc(path).predict(X, {"output": "labels"}), model.predict(X)
+    )
+
+
+def test_a_pickle_is_not_run_without_consent(tmp_path):
+    class Marking:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    model = MLkNN().fit(*make())
+    model.note = Marking()
+    save(model, tmp_path / "m", pickle=True)
+    for consent in (False, "false"):
+        with pytest.raises(ValueError, match="pickle"):
+            load_model(tmp_path / "m", pickle=consent)
+    assert not (tmp_path / "ran").exists()
+    load_model(tmp_path / "m", pickle=True)
+    assert (tmp_path / "ran").exists()
 
 
 def test_our_arrays_are_checked_inside_a_trusted_class(tmp_path):
