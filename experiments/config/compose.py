@@ -10,17 +10,16 @@ from typing import Any
 
 import hydra
 import yaml
+from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from experiments.config import hydra_settings, unused
-from experiments.config.annotations import check_annotations
 from experiments.config.cli import absolute
 from experiments.config.groups import CONF, Groups
-from experiments.config.launcher import launcher_of
 from experiments.config.overrides import CommandLine, as_override
-from experiments.config.schema import GROUPS, PATHS, Config
+from experiments.config.schema import GROUPS, PATHS, Config, check_annotations
 from experiments.config.setting import Setting, Tree, lookup, within
 from experiments.config.sweep import Sweep
 from experiments.config.targets import check_parameters
@@ -31,6 +30,7 @@ _CHANGE_RESULTS = (*GROUPS, "seed", "metrics", "data_dir", "experiment")
 
 def compose(arguments: list[str]) -> list[Setting]:
     """Every setting that the arguments of `experiments.run` ask for, in the order of their axes."""
+    outer = HydraConfig.instance().cfg  # the caller may be a Hydra application itself
     try:
         with hydra.initialize_config_dir(str(CONF), job_name="run", version_base="1.3"):
             return _settings(CommandLine.of(arguments))
@@ -38,25 +38,26 @@ def compose(arguments: list[str]) -> list[Setting]:
         raise ValueError(f"{error.full_key}: {str(error).splitlines()[0]}") from error
     except (HydraException, yaml.YAMLError) as error:
         raise ValueError(str(error).split("\nConfig search path")[0].strip()) from error
+    finally:
+        HydraConfig.instance().cfg = outer
 
 
 def _settings(line: CommandLine) -> list[Setting]:
     import_paths = (str(path) for folder in line.config_dirs for path in (folder, folder.parent))
     sys.path.extend(path for path in import_paths if path not in sys.path)
     groups = Groups(line)
-    with hydra_settings.resolver(groups.base):
-        if groups.has_own or any(not word.startswith("hydra/launcher=") for word in line.hydra):
-            hydra_settings.refuse_ignored(groups.base)
-        env_set = hydra_settings.set_environment(groups.base)
-        sweep = Sweep(line, groups)
-        written = sweep.configs()
-        configs = [_resolved(each, sweep) for each in written]
-        unused.check(sweep, written, configs)
-        launcher = launcher_of(groups.base, configs[0])
+    HydraConfig.instance().set_config(groups.base)  # for ${hydra:…}, which Hydra offers only in its own jobs
+    if groups.has_own or any(not word.startswith("hydra/launcher=") for word in line.hydra):
+        hydra_settings.refuse_ignored(groups.base)
+    env_set = hydra_settings.set_environment(groups.base)
+    sweep = Sweep(line, groups)
+    written = sweep.configs()
+    configs = [_resolved(each, sweep) for each in written]
+    unused.check(sweep, written, configs)
     shared = {
         "sweep": line.presets.get("experiment") or line.presets.get("sweep"),
         "declared": {group: sweep.declared[group] for group in GROUPS if group in sweep.declared},
-        "hydra": {"launcher": launcher, "env_set": env_set},
+        "hydra": {"launcher": hydra_settings.launcher_of(groups.base, configs[0]), "env_set": env_set},
     }
     return [Setting.of(config | shared) for config in configs]
 

@@ -1,5 +1,6 @@
 """The keys of a run's config. conf/config.yaml holds the defaults."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +17,8 @@ NOTES = {"_tuning_", TITLE}
 """Keys that say something about an algorithm. They reach neither its constructor nor its results' key."""
 PATHS = {"output_dir", "data_dir", "dataset.path", "dataset.test_path"}
 TF_IDF = {"_target_": "mltoolkit.encoders.TfIdf"}
+MAX_TEXT = 4000
+"""Of a note or a tag: half of MLflow's limit, which leaves room for escapes."""
 
 
 @dataclass
@@ -77,3 +80,26 @@ class Config:
     debug: bool = False
     note: str | None = None
     tags: dict[str, Any] = field(default_factory=dict)
+
+
+def is_logged(tag: str) -> bool:
+    """Whether MLflow or the toolkit sets this tag."""
+    return tag.startswith(("mlflow.", "mltoolkit.", "version.")) or tag in (
+        "code",
+        "data_checksum",
+        "failure",
+    )
+
+
+def check_annotations(note: str | None, tags: dict[str, Any]) -> None:
+    """MLflow would refuse these only after the run."""
+    for name, value in tags.items():
+        if is_logged(name) or name == "note":
+            raise ValueError(f"the tag '{name}' is set by the toolkit or by MLflow; choose another name")
+        if not re.fullmatch(r"\w[\w\-. ]{0,199}", name):
+            raise ValueError(f"a tag's name has up to 200 letters, digits, spaces and _ - . but got {name!r}")
+        if isinstance(value, dict | list):
+            raise ValueError(f"tags.{name} must be one text or number, got {value!r}")
+    for key, text in {"note": note, **{f"tags.{name}": value for name, value in tags.items()}}.items():
+        if len(str(text)) > MAX_TEXT:
+            raise ValueError(f"{key} has {len(str(text)):,} characters, but may have {MAX_TEXT:,}")

@@ -23,8 +23,6 @@ def asks_to_show(arguments: list[str]) -> bool:
 
 
 def show_config(arguments: list[str]) -> None:
-    if _AS_TYPED & set(arguments):
-        return _ask_hydra(arguments)
     parser = argparse.ArgumentParser("python -m experiments.run", add_help=False, allow_abbrev=False)
     parser.add_argument("--help", "-h", action="store_true")
     parser.add_argument("--cfg", "-c", choices=["job", "hydra", "all"])
@@ -32,17 +30,17 @@ def show_config(arguments: list[str]) -> None:
     parser.add_argument("--package", "-p")
     parser.add_argument("--resolve", action="store_true")
     flags, rest = parser.parse_known_args(arguments)
-    if flags.help and not any("=" in word for word in rest):  # composing would import the numerical stack
-        return _ask_hydra(arguments)
-    settings = compose(rest)
-    if flags.cfg == "job" and not flags.help:
-        return print(_as_yaml(settings, flags.package), end="")
-    if len(settings) > 1:
-        print("This shows the sweep's first setting; --cfg job shows them all.", file=sys.stderr)
-    given = [
-        f"--{name}" if value is True else f"--{name}={value}" for name, value in vars(flags).items() if value
-    ]
-    return _ask_hydra([*given, *_overrides(settings[0], CommandLine.of(rest))])
+    # Without a key to show, --help is spared the numerical stack that composing imports.
+    if not _AS_TYPED & set(rest) and (not flags.help or any("=" in word for word in rest)):
+        settings = compose(rest)
+        if flags.cfg == "job" and not flags.help:
+            return print(_as_yaml(settings, flags.package), end="")
+        if len(settings) > 1:
+            print("This shows the sweep's first setting; --cfg job shows them all.", file=sys.stderr)
+        given = [f"--{name}" + f"={text}" * (text is not True) for name, text in vars(flags).items() if text]
+        arguments = given + _overrides(settings[0], CommandLine.of(rest))
+    sys.argv[1:] = arguments
+    return hydra.main(str(CONF), "config", version_base="1.3")(lambda config: None)()
 
 
 def _overrides(setting: Setting, line: CommandLine) -> list[str]:
@@ -80,8 +78,3 @@ def _as_yaml(settings: list[Setting], package: str | None) -> str:
     if not documents:
         raise unknown("package", str(package), {*Config.__annotations__, *settings[0].values})
     return "---\n".join(dict.fromkeys(documents))
-
-
-def _ask_hydra(arguments: list[str]) -> None:
-    sys.argv[1:] = arguments
-    hydra.main(str(CONF), "config", version_base="1.3")(lambda config: None)()

@@ -13,7 +13,7 @@ from experiments.config.groups import Groups
 from experiments.config.overrides import SHORT, CommandLine, full_key, is_file_name
 from experiments.config.schema import GROUPS, NOTES, Config
 from experiments.config.setting import Tree, assign, lookup, within
-from experiments.config.targets import Reach, builds_selector, fitting_protocol, reach
+from experiments.config.targets import builds_selector, fitting_protocol, reach
 
 
 class Sweep:
@@ -93,9 +93,7 @@ class Sweep:
             while _remove(config, key, []) and key.count(".") > 1:
                 if lookup(config, key := key.rpartition(".")[0]):
                     break
-        for part, empty in asdict(Config()).items():
-            if isinstance(empty, dict):
-                config[part] = empty | config.get(part, {})
+        config |= {k: v | config.get(k, {}) for k, v in asdict(Config()).items() if isinstance(v, dict)}
         # What a node takes depends on its target, so that is set first.
         for key in sorted(values, key=lambda key: (key.count("."), not key.endswith("._target_"))):
             if within(key, *parts):
@@ -104,16 +102,16 @@ class Sweep:
 
     def _set(self, config: Tree, key: str, written: Any) -> Tree:
         (found, offered), value = reach(config, key), copy.deepcopy(written)
-        if found is Reach.NAMED and isinstance(value, str) and "${" not in value:
+        if found == "named" and isinstance(value, str) and "${" not in value:
             if lookup(config, f"{key}._target_"):  # an algorithm's name stands for an inner estimator
                 node = self.groups.config({"algorithm": self.groups.option("algorithm", value)})["algorithm"]
                 value = {name: item for name, item in node.items() if name not in NOTES}
             elif key.endswith(".estimator"):  # it takes an object, and of another kind than our algorithms
-                found, offered = Reach.NO, {f"{key}._target_"}
+                found, offered = "no", {f"{key}._target_"}
         self._offered[key] |= offered
-        if found is Reach.NO:
+        if found == "no":
             return {}
-        if found is Reach.UNNAMED and key not in self.added:
+        if found == "unnamed" and key not in self.added:
             self.passed_over[key][config["choices"][key.partition(".")[0]]] = None
             # Without the other settings, the file's key would be forced on this one.
             return {f"~{key}": None} if key in self.declared else {}

@@ -1,8 +1,7 @@
 """Which keys a config takes, going by the signatures of its `_target_`s."""
 
-import enum
 import inspect
-from typing import Any
+from typing import Any, Literal
 
 import hydra
 
@@ -11,13 +10,8 @@ from experiments.config.schema import BUILT, NOTES, TUNING
 from experiments.config.setting import Tree
 
 _INSTRUCTIONS = {"_target_", "_partial_", "_args_", "_convert_", "_recursive_"}
-
-
-class Reach(enum.Enum):
-    NO = 0
-    UNNAMED = 1
-    """The target may take it: through `**kwargs`, or as an entry of a mapping that the config lacks."""
-    NAMED = 2
+Reach = Literal["named", "unnamed", "no"]
+"""A target may take an unnamed key: through `**kwargs`, or as an entry of a mapping that the config lacks."""
 
 
 def _target(node: Tree, key: str) -> Any:
@@ -59,32 +53,32 @@ def fitting_protocol(node: Tree, for_selector: bool) -> Tree:
 
 def reach(config: Tree, key: str) -> tuple[Reach, set[str]]:
     """Whether `key` can be set, and if not, the keys that can be at the place where it goes astray."""
-    node, path, found = config, key.split("."), Reach.NAMED
+    node, path, is_named = config, key.split("."), True
     if (grid := key.rpartition(".")[0]) in ("protocol.grid", f"{TUNING}.grid"):
         names, takes_any = _parameters(kind := _target(config["algorithm"], "algorithm"))
         is_plain = isinstance(kind, type) and not takes_any and "steps" not in names  # else only it can tell
         if is_plain and names and path[-1].partition("__")[0] not in names:
-            return Reach.NO, {f"{grid}.{each}" for each in names}
+            return "no", {f"{grid}.{each}" for each in names}
     for depth, name in enumerate(path):
         parent, rest, names = ".".join(path[:depth]), path[depth + 1 :], set(map(str, node)) - {"choices"}
         if "_target_" in names:
             taken, takes_any = _parameters(_target(node, parent))
             names = taken | _INSTRUCTIONS | {each for each in names if takes_any or each.startswith("_")}
             if name not in names and (takes_any or name in NOTES):
-                names, found = {name}, Reach.UNNAMED
+                names, is_named = {name}, False
         elif depth and path[0] in (*BUILT, "tags"):
             names = {name}  # a plain mapping
         if name not in names:
-            return Reach.NO, {f"{parent}.{each}".lstrip(".") for each in names - _INSTRUCTIONS}
+            return "no", {f"{parent}.{each}".lstrip(".") for each in names - _INSTRUCTIONS}
         node = node.get(name)
         if rest in ([], ["_target_"]) or isinstance(node, list) or str(node).startswith("${"):
             break
         if not isinstance(node, dict):
             # By scikit-learn's convention such a parameter holds an object, for which a mapping cannot stand.
             if name.endswith("estimator"):
-                return Reach.NO, {f"{parent}.{name}._target_"}
-            return (Reach.UNNAMED, set()) if depth else (Reach.NO, {name})
-    return found, set()
+                return "no", {f"{parent}.{name}._target_"}
+            return ("unnamed", set()) if depth else ("no", {name})
+    return "named" if is_named else "unnamed", set()
 
 
 def check_parameters(config: Tree) -> None:

@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import re
 from collections import defaultdict
 from contextlib import suppress
 from typing import Any
@@ -10,7 +11,7 @@ import yaml
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from experiments.config.groups import CONF, Groups
+from experiments.config.groups import CONF
 from experiments.config.schema import BUILT, GROUPS, TUNING
 from experiments.config.setting import Tree, assign, leaves, within
 from experiments.config.sweep import Sweep
@@ -34,9 +35,14 @@ def check(sweep: Sweep, written: list[Tree], resolved: list[Tree]) -> None:
     changed = [group for group, name in written[0]["choices"].items() if {group: name} not in defaults]
     for key in dict.fromkeys([*changed, *sweep.axes]):
         if key not in sweep.optional and not any(reads(config, key) for config in written):
-            readers = _readers(next(part for part in _INDIRECT if within(key, part)), sweep.groups)
-            hint = f" It is read by {readers}, unless the key that refers to it is set." if readers else ""
-            raise ValueError(f"{key} would have no effect, as no setting of this sweep reads it.{hint}")
+            reference = rf"\$\{{[^}}]*{next(part for part in _INDIRECT if within(key, part))}".encode()
+            files = {f"{g}={name}": path for g in BUILT for name, path in sweep.groups.files(g).items()}
+            readers = [name for name in sorted(files) if re.search(reference, files[name].read_bytes())]
+            raise ValueError(
+                f"{key} would have no effect, as no setting of this sweep reads it. It is read by "
+                f"{', '.join(readers)}, unless the key that refers to it is set; "
+                "in a grid, only under a protocol that tunes, such as protocol=tuning."
+            )
         if key.startswith("algorithm.") and (sweep.groups.has_own or key in sweep.line.values):
             name = key.removeprefix("algorithm.").replace(".", "__")
             varied = {
@@ -64,21 +70,6 @@ def reads(config: Tree, key: str) -> bool:
 def _what_runs(config: Tree) -> str:
     resolved: Any = OmegaConf.to_container(OmegaConf.create(config | {"overrides": None}), resolve=True)
     return repr([item for item in leaves(resolved).items() if not within(item[0], *_INDIRECT)])
-
-
-def _readers(part: str, groups: Groups) -> str:
-    """The options whose files refer to `part`, as they are typed."""
-    found: dict[tuple[str, bool], list[str]] = defaultdict(list)
-    files = [(group, *file) for group in BUILT for file in sorted(groups.files(group).items())]
-    for group, name, path in files:
-        with suppress(yaml.YAMLError, OSError):  # a file that this sweep does not use may be broken
-            values = leaves({group: yaml.safe_load(path.read_bytes())}).items()
-            if keys := [key for key, value in values if "${" in str(value) and part in str(value)]:
-                found[group, part != TUNING and all(within(key, TUNING) for key in keys)].append(name)
-    return " or ".join(
-        f"{group}={','.join(names)}" + (f" with {_readers(TUNING, groups)}" if in_grid else "")
-        for (group, in_grid), names in found.items()
-    )
 
 
 def _check_grids(written: list[Tree], resolved: list[Tree], part_of_a_sweep: bool) -> None:

@@ -5,7 +5,7 @@ import time
 import uuid
 from pathlib import Path
 
-from experiments.config.launcher import Launcher
+from experiments.config.hydra_settings import Launcher
 from experiments.execution.executor import Executor
 from experiments.execution.inline import Inline
 from experiments.execution.pool import Pool

@@ -9,9 +9,8 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from experiments.config.schema import NOTES
-from experiments.config.setting import lookup
+from experiments.config.setting import Tree, lookup
 
-Tree: TypeAlias = dict[str, Any]
 Defaults: TypeAlias = dict[str, Tree]
 """The constructors' defaults by the name of the class, and under `REAL` the real parameters of each class."""
 

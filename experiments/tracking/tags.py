@@ -7,8 +7,8 @@ import itertools
 import re
 from typing import Any
 
-from experiments.config.annotations import is_logged
 from experiments.config.hashing import digest
+from experiments.config.schema import is_logged
 
 Tags = dict[str, str]
 

@@ -33,7 +33,9 @@ def options(group):
 @pytest.mark.slow
 def test_every_option_composes_and_builds(group):
     names = [name for name in options(group) if name != "classification"]
-    extra = {"protocol": "algorithm=ldfm,random", "dataset": "dataset.path=a.csv"}.get(group, "")
+    extra = {"protocol": "algorithm=ldfm,random", "lambda_grid": "algorithm=ldfm protocol=tuning"}.get(
+        group, ""
+    )
     built = [Components(job) for job in jobs(f"{group}={','.join(names)} {extra}")]
     assert {setting.setting["choices"][group] for setting in built} == set(names)
 

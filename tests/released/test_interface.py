@@ -44,7 +44,11 @@ def test_every_config_key_can_be_set(line, keys, tmp_path, monkeypatch):
     values = compose(line.split())[0].values
     typed = [f"{key}={json.dumps(values[key], separators=',:')}" for key in keys if key in values]
     assert all(any(name.startswith(key) for name in values) or key.endswith(".grid") for key in keys)
-    assert len(compose([*line.split(), *typed])) == 1
+    # A grid is refused where nothing reads it, as the changelog says.
+    grids = [word for word in typed if word.startswith(("beta_grid.", "lambda_grid.", "algorithm._tuning_."))]
+    assert len(compose([*line.split(), *(word for word in typed if word not in grids)])) == 1
+    if grids:
+        assert compose([*(line or "algorithm=ldfm,lift").split(), "protocol=tuning", *grids])
 
 
 @pytest.mark.parametrize(("command", "options"), RELEASED["commands"].items())
