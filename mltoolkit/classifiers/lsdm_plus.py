@@ -53,7 +53,8 @@ class LSDMPlus(GroupedClassifier):
         0.6 · (s + correction(s)) + 0.4 · clip(LIFT(s), −1.5, 2)
 
     Widths and penalties follow the leave-one-out error on at most 2,000 training rows. If `fit` gets
-    `groups`, every leave-one-out score and error leaves out whole groups. Only known cells are fitted.
+    `groups`, every leave-one-out score and error leaves out whole groups. Only known cells are fitted,
+    and the weight 0.4 is multiplied by their share.
 
     Parameters
     ----------
@@ -146,10 +147,13 @@ class LSDMPlus(GroupedClassifier):
         self.geometry_ = self._views[0].geometry.name
         self._correction = self._on_scores = None
         if self.correction:
-            grid = (1.0,), _CORRECTION_PENALTIES
-            self._correction, _ = self._ridge(
-                Rows(scores), targets - scores, groups, "euclidean", *grid, seed
-            )
+            grid, misfit = ((1.0,), _CORRECTION_PENALTIES), targets - scores
+            if known is not None:  # one fit for all labels, in which a seldom known one is corrected less
+                shares = known.mean(axis=0)
+                misfit = np.nan_to_num(misfit) / np.maximum(shares, shares.max() / 2)
+            self._correction, _ = self._ridge(Rows(scores), misfit, groups, "euclidean", *grid, seed)
+        # Centres learn from a label's own rows alone, so they suffer most where few are known.
+        self._centres_share = _CENTRES_SHARE * (1.0 if known is None else float(known.mean()))
         if self.score_centres:
             shared: Any = {"memory_mb": self.memory_mb, "random_state": seed, "n_jobs": self.n_jobs}
             self._on_scores = LIFT(C=0.1, max_centres=30, **shared).fit(scores, coded_labels(Y, known))
@@ -227,7 +231,7 @@ class LSDMPlus(GroupedClassifier):
         blend = scores + self._correction.score(Rows(scores)) if self._correction else scores
         if self._on_scores:
             specific = np.clip(self._on_scores.decision_function(scores), -1.5, 2)
-            blend = (1 - _CENTRES_SHARE) * blend + _CENTRES_SHARE * specific
+            blend = (1 - self._centres_share) * blend + self._centres_share * specific
         return blend
 
     def _row_bytes(self) -> float:
@@ -235,7 +239,10 @@ class LSDMPlus(GroupedClassifier):
 
     def _declare(self, has: Shapes) -> None:
         has.floats(_constants="q")
-        has.that(0 <= self.false_rate_ < 1 and 0 <= self.tick_rate_ <= 1, "its rates must be probabilities")
+        for name in ("false_rate_", "tick_rate_", "_centres_share"):
+            share = vars(self).get(name)
+            has.that(isinstance(share, float) and 0 <= share <= 1, f"{name} must lie in [0, 1]")
+        has.that(self.false_rate_ < 1, "false_rate_ must be below 1")
         if self._refit is not None:
             has.part("_refit")
         for name in ("_correction", "_on_scores"):  # their input is the scores

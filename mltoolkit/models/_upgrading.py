@@ -17,7 +17,12 @@ concern. The attributes are decoded, so the parts among them are already of toda
 def _from_format_1(name: str, attributes: Attributes) -> tuple[str, Attributes]:
     """`LSDMPlus` took all labels as exact, and `at_least_one` raised a row's top score above 0."""
     if name == "LSDMPlus" and "classes_" in attributes:
-        return name, attributes | {"false_rate_": 0.0, "tick_rate_": 1.0, "_refit": None}
+        return name, attributes | {
+            "false_rate_": 0.0,
+            "tick_rate_": 1.0,
+            "_refit": None,
+            "_centres_share": 0.4,
+        }
     is_raised = name == "Calibrated" and attributes.get("at_least_one")
     return name, attributes | ({"_raises_scores": True} if is_raised else {})
 
