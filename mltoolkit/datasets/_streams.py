@@ -3,7 +3,6 @@
 import bz2
 import gzip
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -17,7 +16,6 @@ from mltoolkit.datasets._errors import file_error
 Lines = Iterator[tuple[int, str]]
 
 _OPENERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open}
-_LINE = re.compile(r".*\n|.+")
 _UNICODE = ("utf-8", "utf-16le", "utf-16be", "utf-32le", "utf-32be")
 
 
@@ -52,12 +50,14 @@ def read_archive(path: Path) -> bytes:
 
 def raw_lines(path: Path, encoding: str | None, notices: list[str]) -> Lines:
     """Every line as it stands, with its number. Python's `csv` on Windows may end one with two returns."""
-    text = re.sub(r"\r\r\n|\r\n?", "\n", read_text(path, encoding, notices))
+    if "\r" in (text := read_text(path, encoding, notices)):
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     _limits.check_rows(path, text.count("\n"), "lines")
-    for number, match in enumerate(_LINE.finditer(text), start=1):
-        length = match.end() - match.start()
-        _limits.check_limit(path, length, _limits.MAX_LINE_LENGTH, "characters in a line", number)
-        if "\0" in (line := match[0]):
+    number, end = 0, 0
+    while (start := end) < len(text):
+        number, end = number + 1, text.find("\n", start) + 1 or len(text)
+        _limits.check_limit(path, end - start, _limits.MAX_LINE_LENGTH, "characters in a line", number)
+        if "\0" in (line := text[start:end]):
             remedy = "Save it as UTF-8 text, or name its `encoding`."
             raise file_error(path, f"holds binary data, not text. {remedy}", number)
         yield number, line

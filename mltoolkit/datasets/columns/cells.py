@@ -18,7 +18,7 @@ from mltoolkit.datasets.columns.nominals import TRUTH, truth_values
 
 _ALWAYS_MISSING = {"", "?"}
 UNKNOWN = {"?", "na", "n/a", "#n/a", "nan", "<na>", "null"}
-_MISSING = UNKNOWN | {"", "none", "-", "–", "—", "."}
+MISSING = UNKNOWN | {"", "none", "-", "–", "—", "."}
 _BINARY = ("0", "1")
 _GROUPINGS = {".": ",", ",": "."}
 _NUMBERS = {
@@ -38,7 +38,7 @@ _DATE = re.compile(r"\d{1,4}([-/.])\w{1,9}\1\d{1,4}([ T].*)?|\d{1,2}:\d\d.*|(\d{
 MOST_LEVELS, _FEWEST_NAMES = 20, 5
 
 
-def _parse(text: str, mark: str) -> float | None:
+def parse_number(text: str, mark: str) -> float | None:
     if not text.isascii():
         text = text.translate(_TYPOGRAPHY)
     if not _NUMBERS[mark].fullmatch(text):
@@ -47,11 +47,11 @@ def _parse(text: str, mark: str) -> float | None:
 
 
 def is_number(text: str) -> bool:
-    return any(_parse(text, mark) is not None for mark in _NUMBERS)
+    return any(parse_number(text, mark) is not None for mark in _NUMBERS)
 
 
 def is_missing(text: str) -> bool:
-    return text.lower() in _MISSING
+    return text.lower() in MISSING
 
 
 def truth(text: str) -> int | None:
@@ -71,7 +71,7 @@ def is_typed_number(value: Any) -> bool:
 
 def _reading(value: Any, mark: str) -> float | None:
     if isinstance(value, str):
-        return _parse(value, mark)
+        return parse_number(value, mark)
     return (float(value) if abs(value) < 1e308 else math.inf) if is_typed_number(value) else None
 
 
@@ -107,6 +107,7 @@ class Cells:
     codes: np.ndarray
     lines: np.ndarray | None
     kind: Literal["nominal", "text"] | None = None  # if the source says so
+    is_plain = False  # whether `numbers` is known to be all that it holds
 
     @classmethod
     def of(cls, path: Path, name: str, column: Any, lines: np.ndarray | None) -> Self:
@@ -133,11 +134,27 @@ class Cells:
             cells.kind = "nominal"
         return cells
 
-    def take(self, rows: np.ndarray) -> Self:
+    def take(self, rows: np.ndarray) -> "Cells":
         """Only these rows, as if the file had no others."""
         used, codes = np.unique(self.codes[rows], return_inverse=True)
         lines = None if self.lines is None else self.lines[rows]
         return replace(self, distinct=self.distinct[used], codes=codes.astype(np.int32), lines=lines)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @cached_property
+    def first(self) -> str:
+        return self.texts[self.codes[0]]
+
+    @cached_property
+    def has_values(self) -> bool:
+        return bool(self.present.any())
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        """Each row's number, under the decimal mark that the column shows."""
+        return self.readings["," if self.marks == {","} else "."][self.codes]
 
     @property
     def is_typed(self) -> bool:
@@ -222,6 +239,12 @@ def typed(cells: Cells, decimal: DecimalMark, expected: Column | None) -> tuple[
     column = expected or _guess(cells)
     if column.kind == "text":
         return column, np.where(cells.present, np.arange(len(cells.distinct)), math.nan)[cells.codes]
+    if (
+        column.kind == "numeric"
+        and cells.is_plain
+        and (not decimal.is_given or cells.marks <= {decimal.mark})
+    ):
+        return Column(cells.name), cells.numbers
     if column.kind == "numeric" or truth_values(column.levels):
         return Column(cells.name), _numbers(cells, decimal, binary=column.kind != "numeric")[cells.codes]
     levels = sorted(set(cells.texts) - _ALWAYS_MISSING)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -83,7 +83,7 @@ def joined(columns: list[Cells], hints: Hints, notices: list[str]) -> list[Cells
     else:
         problem = f"has no row for the {shown(key.name)} {listed(names[absent].tolist())} of {features.path}"
         raise file_error(key.path, f"{problem}. Give every item its labels, or remove it there.")
-    return [_of(replace(key, name=name, lines=columns[0].lines), names), *columns]
+    return [_of(key.path, name, names, columns[0].lines), *columns]
 
 
 def _key(columns: list[Cells], features: FileTable) -> tuple[Cells, str, dict[str, int]] | None:
@@ -140,10 +140,10 @@ def _is_chance(columns: list[Cells], tags: Cells, sizes: np.ndarray) -> bool:
     return bool(equal < 4 * pairs * np.prod(same) and equal / 2 * same_tag < 10)
 
 
-def _of(cells: Cells, values: Iterable[Any]) -> Cells:
+def _of(path: Path, name: str, values: Iterable[Any], lines: np.ndarray | None) -> Cells:
     import pandas as pd
 
-    return Cells.of(cells.path, cells.name, pd.Series(list(values), dtype=object), cells.lines)
+    return Cells.of(path, name, pd.Series(list(values), dtype=object), lines)
 
 
 def _gathered(tags: Cells, items: np.ndarray, first: np.ndarray, hints: Hints) -> Cells:
@@ -156,4 +156,4 @@ def _gathered(tags: Cells, items: np.ndarray, first: np.ndarray, hints: Hints) -
     # Left bare, a lone `None` or `NA` is judged as it is in any cell.
     bare = ("?" if t == [None] else t[0] if len(t) == 1 and is_missing(str(t[0])) else None for t in gathered)
     values = (cell or [*dict.fromkeys(t)] for cell, t in zip(bare, gathered[:-1], strict=False))
-    return _of(tags.take(first), values)
+    return _of(tags.path, tags.name, values, tags.take(first).lines)

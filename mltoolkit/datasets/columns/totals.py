@@ -22,19 +22,19 @@ def without_totals(columns: list[Cells], labels: list[str], notices: list[str]) 
     lines = columns[0].lines
     place = f"row {rows[0] + 1}" if lines is None else f"line {lines[rows[0]]}"
     notices.append(f"left out {len(rows)} row(s) of totals, first {place}: the numbers sum up other rows.")
-    return [each.take(np.delete(np.arange(len(each.codes)), rows)) for each in columns]
+    return [each.take(np.delete(np.arange(len(each)), rows)) for each in columns]
 
 
 def _total_rows(columns: list[Cells], labels: list[str]) -> list[int]:
     """The rows whose numbers are the sums, means or the like of the rows above; or of all, in the first."""
-    n = len(columns[0].codes)
+    n = len(columns[0])
     numeric = [each for each in columns if each.is_numeric]
     if n < _FEWEST_ROWS or not numeric:
         return []
     named, labelled = np.zeros(n, bool), np.zeros(n, bool)
     miscoded = np.zeros(n, bool)
     for each in columns:
-        if not each.is_typed:
+        if not (each.is_plain or each.is_typed):
             named |= np.array([bool(len(t) < 40 and _NAME.fullmatch(t)) for t in each.texts])[each.codes]
         if each.name in labels:
             is_tags = len(labels) == 1 and not each.is_numeric
@@ -58,10 +58,9 @@ def _sums_up(columns: list[Cells], row: int, body: np.ndarray, is_announced: boo
     """Unless its name and its lack of labels announce it, every number must agree, and not by chance."""
     agree, telling = [], 0
     for each in columns:
-        readings = each.readings["," if each.marks == {","} else "."]
-        if np.isnan(value := readings[each.codes[row]]):
+        if np.isnan(value := each.numbers[row]):
             continue
-        values = readings[each.codes[body]]
+        values = each.numbers[body]
         if len(values := values[np.isfinite(values)]) < _FEWEST_ROWS - is_announced:
             continue
         decimals = len(np.format_float_positional(value).partition(".")[2])
@@ -75,5 +74,5 @@ def _sums_up(columns: list[Cells], row: int, body: np.ndarray, is_announced: boo
             return False
     if is_announced:
         return 2 * sum(agree) > len(agree)
-    is_last = row == len(body) == len(columns[0].codes) - 1
+    is_last = row == len(body) == len(columns[0]) - 1
     return telling >= (1 if is_last and row >= _FEWEST_FOR_ONE_COLUMN else 2)

@@ -3,12 +3,14 @@
 import csv
 from collections import Counter
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from mltoolkit.datasets import _limits
 from mltoolkit.datasets._errors import DataError, file_error
 from mltoolkit.datasets._streams import raw_lines
 from mltoolkit.datasets._table import FileTable, Hints
+from mltoolkit.datasets.readers.sheet.arrow import Row, unsplit, width_of
 from mltoolkit.datasets.readers.sheet.grid import SheetRow, sheet_table
 from mltoolkit.datasets.readers.sheet.table import TAG_NAMES
 
@@ -96,15 +98,22 @@ def _records(path: Path, lines: list[str], delimiter: str, notices: list[str]) -
 
 
 def _quoted_records(path: Path, lines: list[str], delimiter: str) -> list[SheetRow]:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    records = []
-    line = 1
-    try:
-        for cells in reader:
-            _limits.check_columns(path, len(cells))
-            records.append((line, cells if len(cells) > 1 or lines[line - 1].strip() else []))
-            line = reader.line_num + 1
-    except csv.Error as error:
-        remedy = 'Close every quote just before a delimiter, and write a quote inside one as "".'
-        raise file_error(path, f"cannot be split into cells ({error}). {remedy}", line) from None
+    records, remaining, line = list[SheetRow](), iter(lines), 1
+    for text in remaining:
+        cells: Row | None = unsplit(text, delimiter)
+        length = 1
+        if cells is None:
+            reader = csv.reader(
+                chain([text], remaining), delimiter=delimiter, skipinitialspace=True, strict=True
+            )
+            try:
+                cells, length = next(reader), reader.line_num
+            except csv.Error as error:
+                remedy = 'Close every quote just before a delimiter, and write a quote inside one as "".'
+                raise file_error(path, f"cannot be split into cells ({error}). {remedy}", line) from None
+            cells = cells if len(cells) > 1 or text.strip() else []
+        if len(text) > 2**20 or length > 1:  # or it has too few cells to be worth counting
+            _limits.check_columns(path, width_of(cells))
+        records.append((line, cells))
+        line += length
     return records

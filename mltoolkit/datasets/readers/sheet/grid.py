@@ -9,6 +9,7 @@ import numpy as np
 from mltoolkit.datasets._errors import DataError, file_error, listed, shown
 from mltoolkit.datasets._table import FileTable, Hints
 from mltoolkit.datasets.columns.cells import Cells, cell_text, is_number
+from mltoolkit.datasets.readers.sheet.arrow import Row, cells_in, split_columns, width_of
 from mltoolkit.datasets.readers.sheet.header import (
     check_is_header,
     check_no_units,
@@ -17,7 +18,7 @@ from mltoolkit.datasets.readers.sheet.header import (
 )
 from mltoolkit.datasets.readers.sheet.table import TAG_NAMES, cells_of, cells_table, column_name
 
-SheetRow = tuple[int, list[Any]]
+SheetRow = tuple[int, Row]
 """A row's line number and its cells. An empty cell is an empty text."""
 
 _LOOK_AHEAD = 200
@@ -79,7 +80,7 @@ def _lined_up(every: list[SheetRow], body: list[SheetRow], above: int, hints: Hi
     wanted = hints.labels_of.n_rows if hints.labels_of else 0
     if not hints.new_rows and len(body) >= wanted:
         return body
-    width = max((len(cells) for _, cells in every), default=0)
+    width = max((width_of(cells) for _, cells in every), default=0)
     last = max((line for line, cells in every if cells or width == 1), default=0)
     filled = dict(body)
     rows = [(line, filled.get(line, [""] * width)) for line, _ in every if above < line <= last]
@@ -92,19 +93,18 @@ def _lined_up(every: list[SheetRow], body: list[SheetRow], above: int, hints: Hi
 
 def _header_place(records: list[SheetRow], hints: Hints) -> int:
     """The first row that fills most of the columns in use. Titles and notes above it fill few."""
-    filled = [
-        [j for j, cell in enumerate(cells) if _holds_something(cell)] for _, cells in records[:_LOOK_AHEAD]
-    ]
+    top = [cells_in(row) for _, row in records[:_LOOK_AHEAD]]
+    filled = [[j for j, cell in enumerate(cells) if _holds_something(cell)] for cells in top]
     used = len(set().union(*filled))
     if used == 1:  # a title fills as much, so only the name can tell
         known = {name.lower() for name in (*(hints.like or ()), *hints.reading.names("text"))} or set(
             TAG_NAMES
         )
-        names = [cell_text(cells[0]).lower() for _, cells in records[:_LOOK_AHEAD]]
+        names = [cell_text(cells[0]).lower() for cells in top]
         return next((place for place, name in enumerate(names) if name in known), 0)
     for place, columns in enumerate(filled[:-1]):
         names_follow = len(filled[place + 1]) == used > len(columns) and not any(
-            map(is_number, map(cell_text, records[place + 1][1]))
+            map(is_number, map(cell_text, top[place + 1]))
         )
         if 2 * len(columns) > used and not names_follow:
             return place
@@ -121,7 +121,7 @@ def _given_place(path: Path, records: list[SheetRow], header: int) -> int:
 
 
 def _named_columns(path: Path, header: SheetRow, body: list[SheetRow], is_sure: bool) -> list[Cells]:
-    line, names = header[0], list(map(column_name, header[1]))
+    line, names = header[0], list(map(column_name, cells_in(header[1])))
     names = names[: max(j for j, name in enumerate(names) if name) + 1]
     columns = _columns(path, names, body, f"line {line} names", "Name every column")
     columns = [column for column in columns if column.name or any(column.texts)]
@@ -136,23 +136,29 @@ def _named_columns(path: Path, header: SheetRow, body: list[SheetRow], is_sure: 
 def _columns(path: Path, names: list[str], body: list[SheetRow], source: str, remedy: str) -> list[Cells]:
     import pandas as pd
 
-    width = len(names)
-    for number, cells in body:
+    width, lines = len(names), np.array([number for number, _ in body])
+    if columns := split_columns(path, names, [row for _, row in body], lines):
+        return columns
+    rows = [cells_in(row) for _, row in body]
+    for number, cells in zip(lines.tolist(), rows, strict=True):
         if len(cells) < width or any(map(_holds_something, cells[width:])):
             problem = f"has {len(cells)} cells, but {source} {width} columns"
             advice = "quote values that hold the delimiter, or give the right one as `separator`"
             raise file_error(path, f"{problem}. {remedy}, and {advice}.", number)
-    grid = np.array([cells if len(cells) == width else cells[:width] for _, cells in body], object)
+    grid = np.array([cells if len(cells) == width else cells[:width] for cells in rows], object)
     # As objects: pandas' own strings would start Arrow's allocator, which reserves a gigabyte of addresses.
     frame = pd.DataFrame(grid, columns=pd.Index(names, object), dtype=object, copy=False)
-    return cells_of(path, frame, np.array([number for number, _ in body]))
+    return cells_of(path, frame, lines)
 
 
 def _headerless_table(path: Path, records: list[SheetRow], hints: Hints, may_use_commas: bool) -> FileTable:
     if not records:
         raise file_error(path, "has no rows.")
-    width = max(j for _, cells in records for j, cell in enumerate(cells) if _holds_something(cell)) + 1
-    width = max(width, min(hints.width or 0, len(records[0][1])))
+    width = 0
+    for _, row in records:
+        if width_of(row) > width:
+            width = max([width, *(j + 1 for j, cell in enumerate(cells_in(row)) if _holds_something(cell))])
+    width = max(width, min(hints.width or 0, width_of(records[0][1])))
     names = _places(path, width, hints)
     columns = _columns(path, names, records, "other lines have", "Remove any title")
     return replace(cells_table(path, columns, hints, may_use_commas), width=width)

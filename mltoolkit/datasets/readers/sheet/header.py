@@ -17,7 +17,7 @@ _SENTENCE_WORDS = 8
 
 def check_is_header(path: Path, line: int, columns: list[Cells]) -> None:
     repeats_a_value = any(
-        len(column.distinct) <= 2 and column.name in column.texts and truth(column.name) is not None
+        truth(column.name) is not None and len(column.distinct) <= 2 and column.name in column.texts
         for column in columns
     )
     if not _counts_up(columns) and (all(is_number(column.name) for column in columns) or repeats_a_value):
@@ -26,7 +26,7 @@ def check_is_header(path: Path, line: int, columns: list[Cells]) -> None:
 
 def doubt(columns: list[Cells], line: int) -> str | None:
     """A sentence if the names look like the values below them. Wavelengths or years do so too."""
-    numeric = [column.name for column in columns if column.is_numeric and column.present.any()]
+    numeric = [column.name for column in columns if column.is_numeric and column.has_values]
     if numeric:
         looks_so = all(map(is_number, numeric)) and not _counts_up(columns)
     else:
@@ -56,11 +56,11 @@ def check_no_units(columns: list[Cells], hints: Hints) -> None:
     read = [
         each for each in columns if each.name not in unread and (not hints.like or each.name in hints.like)
     ]
-    firsts = [_first(each) for each in read if len(each.codes) > 2 and each.present.any() and each.is_numeric]
+    firsts = [each.first for each in read if len(each) > 2 and each.has_values and each.is_numeric]
     if any(re.match(r"[-+(]?[$€£¥]? ?\.?\d", text) or truth(text) is not None for text in firsts):
         return
     words = [text for text in firsts if not is_missing(text)]
-    is_bare = hints.labelled and {*firsts} & _DASHES and all(is_missing(_first(each)) for each in columns)
+    is_bare = hints.labelled and {*firsts} & _DASHES and all(is_missing(each.first) for each in columns)
     if is_bare or (words and len(firsts) > 1):
         line = None if columns[0].lines is None else int(columns[0].lines[0])
         example = shown((words or sorted({*firsts} & _DASHES))[0])
@@ -71,7 +71,3 @@ def check_no_units(columns: list[Cells], hints: Hints) -> None:
 def _counts_up(columns: list[Cells]) -> bool:
     numbers = [column.name for column in columns if is_number(column.name)]
     return len(numbers) > 2 and numbers in ([str(j + first) for j in range(len(numbers))] for first in (0, 1))
-
-
-def _first(cells: Cells) -> str:
-    return cells.texts[cells.codes[0]]

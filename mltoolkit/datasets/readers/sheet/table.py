@@ -62,7 +62,7 @@ def cells_table(path: Path, cells: list[Cells], hints: Hints, may_use_commas: bo
     lines, identifiers = cells[0].lines, {each.name: each for each in cells if named_kind(each.name)}
     as_text |= {name for name, each in identifiers.items() if _is_mixed(each) and hints.like is None}
     as_text |= {names[0]} if has_index else set()
-    n_rows = len(cells[0].codes)
+    n_rows = len(cells[0])
     tags = _tags(path, cells, labels, hints)
     taken = set(names)
     cells = [part for each in cells if each is not tags for part in _spread(each, as_text, taken)]
@@ -127,7 +127,9 @@ def _marked(cells: Cells, unknown: tuple[str, ...]) -> Cells:
     """With ? for the values that mean unknown, so that no rule takes one for a tag or a total."""
     is_unknown = [plain_spelling(text) in unknown for text in cells.texts]
     values = np.where(np.array(cells.texts, object) == "", "", cells.distinct.astype(object))
-    return replace(cells, distinct=np.where(is_unknown, "?", values))
+    return Cells(
+        cells.path, cells.name, np.where(is_unknown, "?", values), cells.codes, cells.lines, cells.kind
+    )
 
 
 def _tags(path: Path, cells: list[Cells], labels: list[str], hints: Hints) -> Cells | None:
