@@ -9,7 +9,7 @@ import logging
 import sys
 import zipfile
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -71,6 +71,7 @@ def _train(setting: Setting, path: Path, trusted: list[str], pickle: bool) -> No
     from experiments.tracking.uploads import log_model
     from mltoolkit import save
     from mltoolkit.core.files import check_writable
+    from mltoolkit.core.unknown import training_labels
     from mltoolkit.datasets._load import label_files
     from mltoolkit.encoders.vocabulary import as_kept
     from mltoolkit.evaluation._dense import HINT, hinting_at_dense
@@ -89,6 +90,8 @@ def _train(setting: Setting, path: Path, trusted: list[str], pickle: bool) -> No
         )
     check_writable(path.parent)
     data = built.dataset
+    if getattr(built.protocol, "unknown_as", None):
+        data = replace(data, weak_labels=training_labels(data) > 0)
     for notice in data_notices(built):
         logging.getLogger(__name__).warning("%s: %s", setting.dataset_name, notice)
     if data.text:
@@ -134,6 +137,7 @@ def _pipeline(built: Any) -> Any:
 
     estimator, protocol = built.estimator, built.protocol
     plain = {"pca": None, "missing": 0, "noise": 0, "train_share": 1, "n_features": None}
+    plain |= {"unknown": 0, "candidates": None, "single_positive": False}
     if changed := [key for key, value in plain.items() if getattr(protocol, key, value) != value]:
         hint = "; set its size as algorithm.n_features" if "n_features" in changed else ""
         raise ValueError(f"protocol.{changed[0]} is for evaluation, and a model is trained without it{hint}")

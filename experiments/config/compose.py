@@ -66,6 +66,10 @@ def _resolved(written: Tree, sweep: Sweep) -> Tree:
     """The config with every value in place, and checked against the schema and the targets."""
     hydra_settings.set_choices(written["choices"])
     keys = {key: value for key, value in written.items() if key in Config.__annotations__}
+    if keys["data_dir"] is None and "${data_dir}" in repr(keys):
+        from mltoolkit.datasets.catalogue.download import data_folder
+
+        keys["data_dir"] = str(data_folder(None))
     typed = OmegaConf.merge(OmegaConf.structured(Config), keys)
     config: Any = OmegaConf.to_container(typed, resolve=True, throw_on_missing=True)
     check_parameters(config)

@@ -80,6 +80,7 @@ class Config:
     debug: bool = False
     note: str | None = None
     tags: dict[str, Any] = field(default_factory=dict)
+    per_dataset: dict[str, Any] = field(default_factory=dict)  # a sweep's table, which its keys refer to
 
 
 def is_logged(tag: str) -> bool:

@@ -19,6 +19,7 @@ from experiments.planning.jobs import Job, split_key
 from experiments.planning.reuse import recipe_key
 from experiments.store.recipes import Defaults
 from experiments.store.result_files import Record, SplitResult, metrics_code, write_result
+from mltoolkit.evaluation.outcome import fitted_to_counts
 from mltoolkit.evaluation.splits import Split
 
 _STACK = ("numpy", "scipy", "numba", "scikit-learn", "liblinear-official")
@@ -66,7 +67,10 @@ def evaluate(built: Components, split: Split, code: dict[str, str]) -> SplitResu
         versions=_versions(),
         created=time.time(),
         imputed=fold.imputed,
-        metrics={name: metric(fold.Y_test, *answer) for name, metric in built.metrics.items()},
+        metrics={
+            name: fitted_to_counts(metric, outcome.details)(fold.Y_test, *answer)
+            for name, metric in built.metrics.items()
+        },
         metrics_code=metrics_code(),
         values=outcome.values,
         curves=outcome.curves,
@@ -76,7 +80,7 @@ def evaluate(built: Components, split: Split, code: dict[str, str]) -> SplitResu
         warnings=raised,
         seconds=time.perf_counter() - began,
     )
-    return SplitResult(record, np.asarray(split[1], np.int64), fold.Y_test > 0, *answer)
+    return SplitResult(record, np.asarray(split[1], np.int64), fold.Y_test, *answer)
 
 
 @cache

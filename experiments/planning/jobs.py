@@ -20,6 +20,7 @@ from experiments.store.manifests import Store
 from experiments.store.recipes import Defaults
 from experiments.store.result_files import store_own_metrics
 from mltoolkit.evaluation.preprocessing import count_missing
+from mltoolkit.evaluation.protocol import check_suits
 from mltoolkit.evaluation.splits import Split, split_notices
 
 _log = logging.getLogger(__name__)
@@ -107,8 +108,9 @@ def _whole_job(built: Components, data: DataFacts, folder: Path) -> Job:
         if "." in name:
             metric.check(built.dataset.Y)
             entry.own_metrics[name] = {"title": metric.title, "higher_is_better": metric.higher_is_better}
+    check_suits(built.protocol, built.estimator, built.dataset, splits := built.splits())
     place = folder / "results" / recipe_key(data.checksum, recipe, defaults) / digest(code := built.code())
-    return Job(entry, code, [place / f"{split_key(each)}.npz" for each in built.splits()])
+    return Job(entry, code, [place / f"{split_key(each)}.npz" for each in splits])
 
 
 def split_key(split: Split) -> str:

@@ -44,6 +44,7 @@ def setup(grid: Grid) -> str:
     topics: dict[str, Callable[[Any, pd.DataFrame], str]] = {
         "Split": _split,
         "Feature scaling": lambda cell, _: _SCALINGS[cell.recipe["scaling"]],
+        "Label cells known, which alone are scored": lambda cell, _: f"{cell.known:.1%}" * (cell.known < 1),
         "Training data": _steps,
         "Parameters": _tuning,
         "Selectors' judge": _judge,
@@ -93,13 +94,21 @@ def _split(cell: Any, splits: pd.DataFrame) -> str:
 
 
 def _steps(cell: Any, _: pd.DataFrame) -> str:
-    protocol, steps = _part(cell, "protocol."), []
+    protocol, steps = _part(cell, "protocol."), ["the data set's weak labels"] * cell.has_weak_labels
     if protocol.get("train_share", 1) != 1:
         steps.append(f"{100 * protocol['train_share']:g}% of the rows")
     if protocol.get("missing"):
         steps.append(f"{100 * protocol['missing']:g}% missing labels ({protocol.get('meaning')})")
     if protocol.get("noise"):
         steps.append(f"{100 * protocol['noise']:g}% label noise")
+    if protocol.get("single_positive"):
+        steps.append("one positive label per row")
+    if protocol.get("candidates"):
+        steps.append(f"false labels up to {protocol['candidates']} candidates per row")
+    if protocol.get("unknown"):
+        steps.append(f"{100 * protocol['unknown']:g}% of the label cells hidden")
+    if protocol.get("unknown_as"):
+        steps.append(f"unknown cells read as {protocol['unknown_as']}")
     if protocol.get("pca"):
         steps.append(f"PCA ({protocol['pca']:g})")
     return ", ".join(steps)

@@ -18,6 +18,7 @@ from experiments.store.frames import Frames
 from mltoolkit.core.types import Array
 
 _STEPS = {f"protocol.{name}" for name in ("train_share", "noise", "missing", "meaning", "pca")}
+_STEPS |= {f"protocol.{name}" for name in ("unknown", "unknown_as", "candidates", "single_positive")}
 OF_CONTENT = {"dataset.path", "dataset.sheet", "dataset.checksum"}
 """Keys that say which data it is, and not how it is treated."""
 

@@ -24,6 +24,9 @@ class DataFacts:
     labels: int
     cardinality: float
     label_sets: int
+    known: float = 1.0
+    """The share of the labels' cells that is known."""
+    has_weak_labels: bool = False
 
     @classmethod
     def of(cls, dataset: Dataset, source: Tree) -> Self:
@@ -34,8 +37,10 @@ class DataFacts:
             rows=dataset.X.shape[0],
             features=dataset.X.shape[1],
             labels=dataset.Y.shape[1],
-            cardinality=float(dataset.Y.sum() / len(dataset.Y)),
+            cardinality=float(np.nansum(dataset.Y) / len(dataset.Y)),
             label_sets=len({row.tobytes() for row in np.packbits(dataset.Y > 0, axis=1)}),
+            known=float(np.mean(dataset.Y == dataset.Y)),
+            has_weak_labels=dataset.weak_labels is not None,
         )
 
 

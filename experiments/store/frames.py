@@ -16,6 +16,7 @@ from experiments.store.manifests import folder_name, read_manifest, sweep_names
 from experiments.store.outdated import outdated
 from experiments.store.recipes import Defaults, Tree, flat
 from experiments.store.result_files import DamagedResultError, SplitResult, read_result
+from mltoolkit.evaluation.outcome import label_shares
 from mltoolkit.evaluation.table import split_values
 from mltoolkit.metrics import Metric, get
 
@@ -80,11 +81,11 @@ class Frames:
     def choices(self) -> pd.DataFrame:
         """A row per value that a label chose, with the share of the training rows that have the label."""
         rows = [
-            (setting, name, positives / split["details"]["training_rows"], value)
+            (setting, name, share, value)
             for setting, paths in self.settings["results"].items()
             for split in filter(None, map(self._details.get, paths))
             for name, chosen in split["choices"].items()
-            for positives, value in zip(split["details"]["training_positives"], chosen, strict=False)
+            for share, value in zip(label_shares(split["details"]), chosen, strict=False)
         ]
         return pd.DataFrame(rows, columns=["setting", "choice", "frequency", "value"]).dropna()
 

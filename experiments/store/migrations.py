@@ -49,7 +49,7 @@ def _setting_from_1(setting: Tree) -> Tree:
 
 RECORD: dict[int, Callable[[Tree], Tree]] = {1: _record_from_1, 2: dict}
 SETTING: dict[int, Callable[[Tree], Tree]] = {1: _setting_from_1, 2: dict}
-"""Each takes that format to the next. Format 3 adds only an array that a result may lack."""
+"""Each takes that format to the next. Format 3 adds only arrays that a result may lack."""
 
 
 def upgraded(content: Tree, version: int, steps: dict[int, Callable[[Tree], Tree]]) -> Tree:

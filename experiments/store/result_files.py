@@ -16,7 +16,8 @@ from experiments.store.recipes import Tree
 from mltoolkit import metrics
 from mltoolkit.core.files import write_atomically
 from mltoolkit.core.types import Array
-from mltoolkit.evaluation.outcome import Declared
+from mltoolkit.core.unknown import has_unknown
+from mltoolkit.evaluation.outcome import Declared, fitted_to_counts
 
 
 class DamagedResultError(ValueError):
@@ -57,6 +58,7 @@ class SplitResult:
     record: Record
     test_rows: Array
     labels: Array
+    """NaN where unknown."""
     scores: Array
     predicted: Array
 
@@ -67,7 +69,9 @@ class SplitResult:
         """
         if name in self.record.metrics and "." not in name and self.record.metrics_code == metrics_code():
             return self.record.metrics[name]
-        return metrics.get(name)(self.labels, self.scores, self.predicted)
+        return fitted_to_counts(metrics.get(name), self.record.details)(
+            self.labels, self.scores, self.predicted
+        )
 
 
 @cache
@@ -78,7 +82,8 @@ def metrics_code() -> str:
 def write_result(path: Path, result: SplitResult) -> None:
     content = json.dumps(vars(result.record) | {"declared": asdict(result.record.declared)})
     record, buffer = np.frombuffer(content.encode(), np.uint8), io.BytesIO()
-    arrays: Tree = {"test_rows": result.test_rows, "labels": result.labels, "scores": result.scores}
+    arrays: Tree = {"test_rows": result.test_rows, "labels": result.labels > 0, "scores": result.scores}
+    arrays |= {"known": ~np.isnan(result.labels)} if has_unknown(result.labels) else {}
     if not np.array_equal(result.predicted, result.scores > 0):
         arrays["predicted"] = result.predicted
     np.savez(buffer, record=record, **arrays)
@@ -94,11 +99,10 @@ def read_result(path: Path) -> SplitResult:
             if stored["format"] <= migrations.FORMAT:
                 stored = migrations.upgraded(stored, stored["format"], migrations.RECORD)
                 stored["declared"] = Declared(**stored["declared"])
-                scores = archive["scores"]
+                scores, labels = archive["scores"], archive["labels"]
+                labels = np.where(archive["known"], labels, np.nan) if "known" in archive else labels
                 predicted = archive.get("predicted", scores > 0)
-                return SplitResult(
-                    Record(**stored), archive["test_rows"], archive["labels"], scores, predicted
-                )
+                return SplitResult(Record(**stored), archive["test_rows"], labels, scores, predicted)
     except Exception as error:  # zipfile, zlib and NumPy each raise their own kinds
         raise DamagedResultError(f"{path} is damaged ({type(error).__name__})") from error
     raise ValueError(f"{path} has format {stored['format']}, from a newer release; upgrade the toolkit")

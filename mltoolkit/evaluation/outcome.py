@@ -79,10 +79,19 @@ def label_counts(Y: Array) -> dict[str, Any]:
     return counts | ({"training_known": (Y == Y).sum(axis=0).tolist()} if has_unknown(Y) else {})
 
 
+def label_shares(details: dict[str, Any]) -> Array:
+    """Each label's share of its known training rows, from the `label_counts`."""
+    return details["training_positives"] / np.maximum(
+        details.get("training_known", details["training_rows"]), 1
+    )
+
+
 def fitted_to_counts(metric: Any, details: dict[str, Any]) -> Any:
     """`metric`, with what it learns from training labels that have these `label_counts`."""
     if not metric.learns:
         return metric
+    if "training_rows" not in details:  # a selector's result in format 1
+        return lambda *_: np.nan
     row = np.arange(details["training_rows"])[:, None]
     known = row < details.get("training_known", len(row))
     return metric.fitted(np.where(known, row < details["training_positives"], np.nan))

@@ -18,7 +18,7 @@ from experiments.reporting.build import build_report
 from experiments.store.manifests import read_manifest
 from experiments.store.result_files import read_result
 from experiments.tracking.database import import_mlflow, tracking_uri
-from mltoolkit import MLkNN, compare, load_model, metrics
+from mltoolkit import MLkNN, compare, datasets, load_model, metrics
 from tests.lab import compute
 
 TUNING = "lambda_grid.lams=[0.5,2.0] lambda_grid.iterations=[1,5] metrics=[average_precision,hamming_loss]"
@@ -181,3 +181,13 @@ def test_the_oldest_result_opens():
     result = read_result(folder / setting.results[0])
     stored = result.record.metrics["average_precision"]
     assert metrics.average_precision(result.labels, result.scores) == pytest.approx(stored)
+
+
+def test_a_metric_that_needs_the_training_labels_can_be_added(out):
+    Y = datasets.load("first.arff").Y
+    entry = next(each for each in read_manifest(out, "classifiers") if each.dataset == "first")
+    result = read_result(out / entry.results[0])
+    metric = metrics.get("psp_at_1").fitted(np.delete(Y, result.test_rows, axis=0))
+    assert result.metric("psp_at_1") == metric(Y[result.test_rows], result.scores)
+    of_a_selector = read_result(out / read_manifest(out, "selectors")[0].results[0])
+    assert np.isnan(of_a_selector.metric("psp_at_1"))  # it did not count the training labels

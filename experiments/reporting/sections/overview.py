@@ -39,19 +39,25 @@ def pooling(grid: Grid) -> Iterator[str]:
 
 
 def characteristics(grid: Grid) -> Table:
-    rows = {}
+    rows, has_gaps = {}, bool((grid.cells["known"] < 1).any())
     for data in grid.cells.itertuples():
         known = CATALOGUE.get(data.source["name_or_path"])
         counts = [number(count, "d") for count in (data.rows, data.features, data.labels)]
         density = [number(data.cardinality / per, ".3f") for per in (1, data.labels)]
         sets = [number(data.label_sets, "d"), number(data.label_sets / data.rows, ".3f")]
+        share = [number(data.known, ".3f")] * has_gaps
         credit = [known.domain, known.citation] if known else ["", ""]
-        rows[data.row] = [data.row, *counts, *density, *sets, *credit]
+        rows[data.row] = [data.row, *counts, *density, *sets, *share, *credit]
     header = ["Data set", "Rows", "Features", "Labels", "Cardinality", "Density", "Label sets", "per row"]
     caption = (
         "The data sets. Cardinality is the mean number of labels per row, and density that divided by the "
         "number of labels. Label sets counts the distinct combinations of labels, in all and per row."
     )
+    if has_gaps:
+        header.append("Known")
+        caption += (
+            " Known is the share of the label cells that are known; the other columns count known positives."
+        )
     return Table("datasets", caption, [*header, "Domain", "Credit"], list(rows.values()))
 
 

@@ -24,17 +24,18 @@ def by_label(grid: Grid, prefix: str) -> list[Table | Picture]:
 def per_label(grid: Grid) -> pd.DataFrame:
     """A row per label of each finished setting, with the means over the splits on which they are defined.
 
-    A label's `frequency` is its share of the test rows of the data set's first setting, so that all
+    A label's `frequency` is its share of its known test rows in the data set's first setting, so that all
     algorithms agree on which labels are `rare`: those below the median. A label of no test row is left out.
     """
     frames, frequencies = [], dict[str, Array]()
     for cell in (each for each in grid if each.complete):
         values, positives, rows = [], 0, 0
         for split in grid.frames.scores(cell.Index):
-            Y = split.labels > 0
-            values.append(pd.DataFrame({"auc": _auc(Y, split.scores), "f1": _f1(Y, split.predicted)}))
-            positives, rows = positives + Y.sum(axis=0), rows + len(Y)
-        frequency = frequencies.setdefault(cell.row, np.divide(positives, rows))
+            Y, known = split.labels > 0, ~np.isnan(split.labels)
+            auc, f1 = _auc(Y, known, split.scores), _f1(Y, split.predicted & known)
+            values.append(pd.DataFrame({"auc": auc, "f1": f1}))
+            positives, rows = positives + Y.sum(axis=0), rows + known.sum(axis=0)
+        frequency = frequencies.setdefault(cell.row, positives / np.maximum(rows, 1))
         place = {"dataset": cell.row, "algorithm": str(cell.column), "label": cell.label_names}
         frame = pd.DataFrame(place | {"frequency": frequency}).join(pd.concat(values).groupby(level=0).mean())
         frame = frame[frame["frequency"] > 0]
@@ -42,11 +43,11 @@ def per_label(grid: Grid) -> pd.DataFrame:
     return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
 
 
-def _auc(Y: Array, scores: Array) -> Array:
+def _auc(Y: Array, known: Array, scores: Array) -> Array:
     """By the Mann-Whitney statistic. NaN for a label with one class."""
-    positives = Y.sum(axis=0)
-    above = (rankdata(scores, axis=0).astype(float) * Y).sum(axis=0) - positives * (positives + 1) / 2
-    return _ratio(above, positives * (len(Y) - positives))
+    positives, ranks = Y.sum(axis=0), rankdata(np.where(known, scores, np.inf), axis=0)
+    above = (ranks.astype(float) * Y).sum(axis=0) - positives * (positives + 1) / 2
+    return _ratio(above, positives * (known.sum(axis=0) - positives))
 
 
 def _f1(Y: Array, predicted: Array) -> Array:

@@ -53,10 +53,13 @@ def fetch(name: str, data_dir: str | os.PathLike[str] | None = None) -> list[Pat
     ['emotions-train.arff', 'emotions-test.arff', 'emotions.xml']
     """
     entry = lookup(name)
-    return [_ensure(remote, _root(data_dir) / (entry.folder or name) / remote.name) for remote in entry.files]
+    return [
+        _ensure(remote, data_folder(data_dir) / (entry.folder or name) / remote.name)
+        for remote in entry.files
+    ]
 
 
-def _root(data_dir: str | os.PathLike[str] | None) -> Path:
+def data_folder(data_dir: str | os.PathLike[str] | None) -> Path:
     if folder := data_dir or os.environ.get("MLTOOLKIT_DATA"):
         return Path(folder).expanduser()
     import pooch
