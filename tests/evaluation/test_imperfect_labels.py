@@ -16,11 +16,13 @@ from mltoolkit import (
     MLkNN,
     Selector,
     Tuned,
+    VarianceSelector,
     compare,
     metrics,
 )
 from mltoolkit.datasets import Dataset
-from mltoolkit.evaluation import Classification, Files, Selection
+from mltoolkit.evaluation import Classification, FeatureCurve, Files, Selection
+from mltoolkit.evaluation.fits import Judge
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.splits import splits_of, splitter_for
 from mltoolkit.evaluation.steps import Candidates, LabelNoise, MissingLabels, SinglePositive, UnknownCells
@@ -189,6 +191,16 @@ def test_calibration_is_not_deflated_by_unknown_cells(threshold):
     model = Calibrated(BinaryRelevance(), threshold=threshold, random_state=0).fit(X, labels)
     assert model.predict_proba(X)[:, :6].mean() == pytest.approx(Y.mean(), abs=0.03)
     assert model.predict(X)[:, :6].mean() == pytest.approx(Y.mean(), abs=0.05)
+
+
+def test_the_default_judge_learns_each_label_from_its_known_rows():
+    scores = Judge(MLkNN()).on(GAPPED_FOLD, np.arange(4)).scores
+    for label, known in enumerate(~HIDDEN[:100].T):
+        whole = MLkNN().fit(X[:100][known, :4], Y[:100][known]).decision_function(X[100:, :4])
+        np.testing.assert_array_equal(scores[:, label], whole[:, label])
+    found = values(FirstFeatures(), GAPPED, FeatureCurve(MLkNN(), max_features=4, metrics=["macro_auc"]))
+    assert 0.5 < found["curve_mean/macro_auc"] < found["macro_auc"] < found["all_features/macro_auc"]
+    assert values(VarianceSelector(), GAPPED, Selection(MLkNN(), unknown_as="negative"))["macro_auc"] > 0.7
 
 
 def test_stratification_shares_out_the_known_cells():

@@ -44,14 +44,14 @@ def test_every_option_composes_and_builds(group):
 @pytest.mark.slow
 def test_every_sweep_composes_and_builds(sweep):
     text = (CONF / "sweep" / f"{sweep}.yaml").read_text()
-    assert set(re.search(r" dataset: (\S+)", text)[1].split(",")) <= set(CATALOGUE)
+    assert set(re.search(r" dataset: (\S+)", text)[1].split(",")) <= set(options("dataset"))
     assert {Components(job).setting.dataset_name for job in jobs(f"+sweep={sweep} dataset=digits")} == {
         "digits"
     }
 
 
 def test_every_catalogue_set_has_a_config():
-    assert set(options("dataset")) == {*CATALOGUE, "file"}
+    assert set(options("dataset")) == {*CATALOGUE, "file", "tox21", "bibtex_xc"}
 
 
 @pytest.mark.parametrize(
