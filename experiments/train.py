@@ -1,13 +1,19 @@
-"""python -m experiments.train model=FILE dataset=... algorithm=... [trusted=...] [keys of experiments.run]
+"""python -m experiments.train model=FILE dataset=... [algorithm=auto] [keys of experiments.run]
 
 Fits the preprocessing and the estimator on all rows (with dataset.test_path, on the training file's), saves
-them as FILE, and logs the model to MLflow. A selector is followed by its protocol's classifier. With
-protocol=tuning, the parameters are first chosen on those rows. trusted=MODULE.CLASS,... names the
-classes of your own that the model may hold, and pickle=true saves any model."""
+them as FILE, and logs the model to MLflow. The default algorithm chooses a classifier and its thresholds,
+and says how good the model will be. A selector is followed by its protocol's classifier. With
+protocol=tuning, the parameters are first chosen on those rows.
+
+metric=macro_f1           what algorithm=auto chooses by; the default is micro_f1
+trusted=MODULE.CLASS,...  the classes of your own that the model may hold
+pickle=true               saves any model; loading it then needs the same consent"""
 
 import logging
+import re
 import sys
 import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -57,7 +63,10 @@ def main(arguments: list[str]) -> None:
     for key, _, text in (word.lstrip("+").partition("=") for word in arguments):
         if within(key.replace("/", "."), *_OF_A_SWEEP) and text != "false":
             raise ValueError(f"{key} is for experiments.run, and would have no effect on training a model")
-    settings = compose([word for word in arguments if word not in own])
+    words = [re.sub(r"^\+*metric=", "algorithm.metric=", word) for word in arguments if word not in own]
+    if not any(re.match(r"\+*algorithm=|\+(sweep|experiment)=", word) for word in words):
+        words.append("algorithm=auto")
+    settings = compose(words)
     if len(settings) != 1:
         raise ValueError(f"these arguments make {len(settings)} settings, but a model is one")
     _train(settings[0], absolute(options.model), trusted, options.pickle)
@@ -110,6 +119,8 @@ def _train(setting: Setting, path: Path, trusted: list[str], pickle: bool) -> No
     print(f"Saved {path}, fitted on {len(data.Y[rows])} rows and {len(data.label_names)} labels")
     if chosen := getattr(pipeline.named_steps.get("tuned"), "best_params_", None):
         print("Tuning chose", ", ".join(f"{key}={value}" for key, value in chosen.items()))
+    if auto := pipeline.named_steps.get("autoclassifier"):
+        print(*_account(auto, data.weak_labels is not None), sep="\n")
     params = {
         "dataset": setting.dataset_name,
         "algorithm": setting["choices.algorithm"],
@@ -123,6 +134,18 @@ def _train(setting: Setting, path: Path, trusted: list[str], pickle: bool) -> No
     print(f"Next: {command('predict', absolute('outputs'), *words, *['pickle=true'] * pickle)}")
 
 
+def _account(auto: Any, is_weak: bool) -> Iterator[str]:
+    """What an `AutoClassifier` tried, what it chose, and what to expect of it."""
+    yield f"Tried, with the {next(iter(auto.estimate_))} of held-out rows:"
+    yield from (f"  {name:<28}{value:.3f}" for name, value in zip(*auto.trials_.values(), strict=True))
+    cuts = " to ".join(dict.fromkeys(f"{cut:.2f}" for cut in (min(auto.thresholds_), max(auto.thresholds_))))
+    top = ", or else a row's top label" * auto.best_estimator_.at_least_one
+    yield f"Chose {auto.best_params_['classifier']}. It predicts labels above the probability {cuts}{top}."
+    yield f"Expect on new rows{', against weak labels' * is_weak}, as measured on rows that chose nothing:"
+    for name, value in auto.estimate_.items():
+        yield f"  {name:<28}{value:.3f}   (by chance {auto.chance_[name]:.3f})"
+
+
 def _is_model(path: Path) -> bool:
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
         return "model.json" in archive.namelist()
@@ -132,7 +155,7 @@ def _is_model(path: Path) -> bool:
 def _pipeline(built: Any) -> Any:
     from sklearn.pipeline import make_pipeline
 
-    from mltoolkit import Preprocessor, Tuned
+    from mltoolkit import AutoClassifier, Preprocessor, Tuned
     from mltoolkit.evaluation._dense import Densifier
 
     estimator, protocol = built.estimator, built.protocol
@@ -143,6 +166,8 @@ def _pipeline(built: Any) -> Any:
         raise ValueError(f"protocol.{changed[0]} is for evaluation, and a model is trained without it{hint}")
     if not getattr(protocol, "tunes", True):
         raise ValueError("this protocol chooses nothing from its grid; protocol=tuning does")
+    if isinstance(estimator, AutoClassifier):
+        estimator.verbose |= not any("algorithm.verbose=" in word for word in built.setting["arguments"])
     judge = getattr(protocol, "classifier", None)
     if getattr(protocol, "grid", None):
         estimator = Tuned(

@@ -1,6 +1,7 @@
 """Multi-label learning: LSDM, LDFM and the methods that they are compared with."""
 
 from mltoolkit import datasets, metrics, stats
+from mltoolkit.choosing.auto import AutoClassifier
 from mltoolkit.choosing.calibrated import Calibrated
 from mltoolkit.choosing.tuned import Tuned
 from mltoolkit.classifiers.base import MultiLabelClassifier
@@ -57,6 +58,7 @@ __all__ = [
     "PPT",
     "RFS",
     "SCLS",
+    "AutoClassifier",
     "BinaryRelevance",
     "Calibrated",
     "ClassifierChain",

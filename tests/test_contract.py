@@ -26,7 +26,7 @@ EXPORTED = [getattr(mltoolkit, name) for name in mltoolkit.__all__]
 KINDS = [kind for kind in EXPORTED if inspect.isclass(kind) and issubclass(kind, BaseEstimator)]
 KINDS.remove(mltoolkit.Preprocessor)  # it takes no labels; test_splits.py has its checks
 KINDS = [kind for kind in KINDS if kind not in (MultiLabelClassifier, Selector)]
-SMALL = {"random_state": 0, "n_features": 5, "n_chains": 4, "k": 3, "rank": 3, "prune": 0}
+SMALL = {"random_state": 0, "n_features": 5, "n_chains": 4, "k": 3, "rank": 3, "prune": 0, "budget": 4}
 KINDS.remove(mltoolkit.Tuned)
 
 

@@ -18,10 +18,11 @@ from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.unknown import refusing
 from mltoolkit.core.validation import check_choice, check_count, coded_labels
+from mltoolkit.diagnostics import Part
 from mltoolkit.learners.models import CERTAIN, seeded
 from mltoolkit.metrics import average_precision
 
-_THRESHOLDS = ("half", "f1", "cardinality")
+_THRESHOLDS = ("half", "f1", "micro_f1", "cardinality")
 _LARGEST_LOGIT = 30.0
 _RARE = 5
 """A label with fewer positives takes the shared cut."""
@@ -50,12 +51,12 @@ class Calibrated(MultiLabelClassifier):
     ----------
     estimator : estimator instance, default=None
         The multi-label classifier. None means `LSDM`.
-    threshold : {"half", "f1", "cardinality"}, float or array-like of shape (n_labels,), default="half"
+    threshold : {"half", "f1", "micro_f1", "cardinality"}, float or array of shape (n_labels,), default="half"
         "half" predicts a label above the probability ½, and "cardinality" above the one at which as many
         labels are predicted as there are. "f1" cuts at half of the best F1, which is the best cut for
         calibrated probabilities. A label with n positives takes ``(n · own + 10 · micro) / (n + 10) / 2``
         of its own best F1 and the best micro-F1, and one with fewer than five takes ``micro / 2``.
-        A probability, or one for each label, is taken as it is.
+        With "micro_f1", all labels take that. A probability, or one for each label, is taken as it is.
     at_least_one : bool, default=False
         Whether a row with no predicted label gets its top one.
     folds : int, default=5
@@ -137,12 +138,12 @@ class Calibrated(MultiLabelClassifier):
 
     @property
     def thresholds_(self) -> Array:
-        check_is_fitted(self, "classes_")
+        check_is_fitted(self, "_cuts")
         return vars(self)["thresholds_"]
 
     @thresholds_.setter
     def thresholds_(self, given: Any) -> None:
-        vars(self)["thresholds_"] = _probabilities("thresholds_", given, self.n_labels_)
+        vars(self)["thresholds_"] = _probabilities("thresholds_", given, len(self._cuts))
 
     @property
     def _base(self) -> Any:
@@ -153,7 +154,15 @@ class Calibrated(MultiLabelClassifier):
         """Whether the classifier does."""
         return refusing(self._base) is None
 
-    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None, known: Array | None = None) -> None:
+    def _fit(
+        self,
+        X: Matrix,
+        Y: Array,
+        groups: Array | None = None,
+        known: Array | None = None,
+        held_out: Part | None = None,
+    ) -> None:
+        """`held_out` are scores with their labels that a search already has, and spare the inner folds."""
         if isinstance(self.threshold, str):
             check_choice("threshold", self.threshold, _THRESHOLDS)
         else:
@@ -161,8 +170,14 @@ class Calibrated(MultiLabelClassifier):
         check_count("folds", self.folds, least=2)
         seed = int(draw_seeds(self.random_state, 1)[0])
         base, labels = seeded(self._base, seed), coded_labels(Y, known)
-        scores = np.empty(Y.shape)
-        unit = np.arange(len(Y)) if groups is None else group_numbers(groups, len(Y))
+        held_out = held_out or (self._out_of_fold(base, X, labels, groups, seed), labels)
+        self._learn_sigmoids(*held_out)
+        self._learn_thresholds(*held_out)
+        self.estimator_ = fit_in_groups(base, X, labels, groups)
+
+    def _out_of_fold(self, base: Any, X: Matrix, labels: Array, groups: Array | None, seed: int) -> Array:
+        scores = np.empty(labels.shape)
+        unit = np.arange(len(labels)) if groups is None else group_numbers(groups, len(labels))
         if (folds := min(self.folds, unit.max() + 1)) < 2:
             raise ValueError(
                 f"Calibrated cannot hold out rows from 1 {'sample' if groups is None else 'group'}"
@@ -174,11 +189,16 @@ class Calibrated(MultiLabelClassifier):
                 clone(base, safe=False), X[train], labels[train], None if groups is None else unit[train]
             )
             scores[held_out] = label_scores(model, X[held_out])
+        return scores
+
+    def _learn_sigmoids(self, scores: Array, labels: Array) -> None:
         self._slopes, self._offsets = _sigmoids(scores, labels)
-        cut, self.thresholds_ = _thresholds(self.threshold, self._logits(scores), Y, ~np.isnan(labels))
         vars(self).pop("_raises_scores", None)
-        self._cuts = np.full(Y.shape[1], cut)  # one for each label, as model files hold them
-        self.estimator_ = fit_in_groups(base, X, labels, groups)
+
+    def _learn_thresholds(self, scores: Array, labels: Array) -> None:
+        cut, thresholds = _thresholds(self.threshold, self._logits(scores), labels > 0, ~np.isnan(labels))
+        self._cuts = np.full(labels.shape[1], cut)  # one for each label, as model files hold them
+        self.thresholds_ = thresholds
 
     def _logits(self, scores: Array) -> Array:
         return self._slopes * scores + self._offsets
@@ -191,8 +211,14 @@ class Calibrated(MultiLabelClassifier):
         return scores
 
     def _scores_and_sets(self, X: Matrix) -> Answer:
-        scores = self.decision_function(X)
-        thresholds = _probabilities("thresholds_", self.thresholds_, self.n_labels_)
+        return self._with_sets(self.decision_function(X))
+
+    def _answer(self, scores: Array) -> Answer:
+        """What it says of rows that the classifier gave these scores."""
+        return self._with_sets(self._logits(scores) - self._cuts)
+
+    def _with_sets(self, scores: Array) -> Answer:
+        thresholds = _probabilities("thresholds_", self.thresholds_, len(self._cuts))
         predicted = special.expit(scores + self._cuts) > thresholds
         if self.at_least_one:
             predicted |= ~predicted.any(axis=1, keepdims=True) & (scores == scores.max(axis=1, keepdims=True))
@@ -285,6 +311,8 @@ def _thresholds(rule: Any, logits: Array, Y: Array, known: Array) -> tuple[float
     if not isinstance(rule, str):
         given = _probabilities("threshold", rule, Y.shape[1])
         return np.clip(special.logit(np.median(given)), -_LARGEST_LOGIT, _LARGEST_LOGIT), given
+    if rule == "micro_f1" and Y.any():
+        cut = special.logit(_best_f1(logits[known], Y[known]) / 2)
     if rule == "f1" and Y.any():
         shared = _best_f1(logits[known], Y[known])
         own = np.array(

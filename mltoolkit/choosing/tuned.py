@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from mltoolkit.choosing.calibrated import Calibrated
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
 from mltoolkit.classifiers.mlknn import MLkNN
-from mltoolkit.core.groups import fit_in_groups
+from mltoolkit.core.groups import fit_in_groups, group_numbers
 from mltoolkit.core.scores import Answer, label_scores, scores_and_sets
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.unknown import check_learns_from_known, has_unknown, refusing
@@ -115,6 +115,8 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
     (277, 10)
     """
 
+    _seed_for_none: int | None = None
+
     def __init__(
         self,
         estimator: Any,
@@ -151,7 +153,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         self
             The fitted estimator.
         """
-        labels, given = coded_labels(*labels_and_known(in_rows_of(X, y))), self.random_state
+        labels = coded_labels(*labels_and_known(in_rows_of(X, y)))
         self.__dict__.pop("best_estimator_", None)
         keep_label_names(self, y)
         (X,) = indexable(unmasked(X))
@@ -159,10 +161,14 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
             raise ValueError(f"X has {count} rows but Y has {len(labels)}")
         if count < 2:
             raise ValueError("tuning cannot divide 1 sample")
+        given = self._seed_for_none if self.random_state is None else self.random_state
         seed = int(given if isinstance(given, Integral) else draw_seeds(given, 1)[0])
-        groups = None if groups is None else np.asarray(groups)
-        estimator, search = seeded(self.estimator, seed), self._search(seed)
         get(self.metric).check(labels)
+        self._fit(X, labels, None if groups is None else group_numbers(groups, count), seed)
+        return self
+
+    def _fit(self, X: Matrix, labels: Array, groups: Array | None, seed: int) -> None:
+        estimator, search = seeded(self.estimator, seed), self._search(seed)
         for learner in search.fit.learners(estimator) if has_unknown(labels) else ():
             check_learns_from_known(learner)
         rows = check_array(X, "csr", ensure_all_finite=False) if is_selector(estimator) else X  # by column
@@ -172,7 +178,6 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         best = search.best(self._trials)
         self.best_params_, self.best_score_ = best["setting"], best["value"]
         self.best_estimator_ = fit_in_groups(variant(estimator, self.best_params_), X, labels, groups)
-        return self
 
     def _search(self, seed: int) -> Search:
         if not self.grid:

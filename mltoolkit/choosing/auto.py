@@ -1,0 +1,254 @@
+"""A classifier that chooses, calibrates and judges itself."""
+
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement, product
+from typing import Any
+
+import numpy as np
+from sklearn.preprocessing import StandardScaler
+from tqdm import tqdm
+
+from mltoolkit.choosing.calibrated import Calibrated
+from mltoolkit.choosing.tuned import Tuned
+from mltoolkit.classifiers.binary_relevance import BinaryRelevance
+from mltoolkit.classifiers.lsdm_plus import LSDMPlus
+from mltoolkit.core.scores import label_scores
+from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.validation import check_count, check_training_data
+from mltoolkit.diagnostics import Diagnostics, Part
+from mltoolkit.evaluation.fold import Fold
+from mltoolkit.evaluation.splits import KFold, units
+from mltoolkit.evaluation.tuning import Trial
+from mltoolkit.features.geometry import is_wide_and_sparse
+from mltoolkit.kernels.clock import working_seconds
+from mltoolkit.kernels.threads import serial_blas
+from mltoolkit.metrics._registry import Metric, MetricLike, get
+
+_ESTIMATED = ("micro_f1", "macro_f1", "average_precision", "macro_auc", "hamming_loss", "ranking_loss")
+_RULES = ("micro_f1", "f1", "cardinality", "half")
+_KERNEL_ROWS, _KERNEL_CELLS = 13_000, 20_000_000
+"""Beyond these, `LSDMPlus` approximates its kernels, which does not suit text, or refuses the labels."""
+
+
+class AutoClassifier(Tuned):
+    """A classifier that is chosen and calibrated for the data, with an estimate of how good it is.
+
+    The candidates are `LSDMPlus`, unless the data is text of over 13,000 rows or has over 20 million label
+    cells, and `BinaryRelevance` at two or three values of C. Each is `Calibrated` on its held-out scores,
+    with the rule of thresholds that suits `metric`. The first candidate is kept unless another beats it by
+    more than a standard error, and the winner is fitted on all rows. If over 95% of the rows have a label,
+    every new row gets one, unless that harms the metric.
+
+    The rows are dealt into five to ten folds. Up to 5,000 rows all folds are held out in turn, up to
+    100,000 three of them, and beyond that two. For `estimate_`, the whole choice is made again without each
+    of these folds, and measured on it. With m such folds, a candidate takes m(m + 1)/2 fits.
+
+    Parameters
+    ----------
+    metric : str, Metric or callable, default="micro_f1"
+        What to choose by: whatever `mltoolkit.metrics.get` takes. With a ranking metric, the thresholds
+        serve micro-F1.
+    budget : int, optional
+        The most fits to make, at least 4. Fewer folds are then held out, and at last fewer candidates tried.
+    verbose : bool, default=True
+        Whether a search that takes over two seconds shows its progress.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the folds and the candidates. None means 0, so the same data always gives the same model.
+    n_jobs : int or None, default=-1
+        The number of threads; -1 means all cores. It never changes the result.
+
+    Attributes
+    ----------
+    best_estimator_ : Calibrated
+        The model. Its ``estimator_`` is the chosen classifier.
+    trials_ : dict of str to list
+        A table for ``pandas.DataFrame``, with each ``"classifier"`` and its held-out ``"value"``.
+    best_params_, best_score_ : dict and float
+        The chosen row of that table. Its value is optimistic, as those rows chose it.
+    estimate_ : dict of str to float
+        What to expect on new rows, by metric. It is a little pessimistic, as its models lack a fold.
+    chance_ : dict of str to float
+        The same for a model that knows only how frequent each label is.
+    thresholds_ : ndarray of shape (n_labels,)
+        The thresholds, as probabilities. Change them, and `predict` follows.
+    classes_, n_features_in_, feature_names_in_, label_names_in_ : ndarray or int
+        As in `Calibrated`.
+
+    Examples
+    --------
+    >>> from mltoolkit import AutoClassifier, datasets
+    >>> data = datasets.load("digits")
+    >>> model = AutoClassifier(budget=10).fit(data.X[:300], data.Y[:300])
+    >>> model.best_params_
+    {'classifier': 'LSDMPlus'}
+    >>> model.estimate_["micro_f1"] > 0.8 > model.chance_["micro_f1"]
+    True
+    """
+
+    estimator = Calibrated()
+    takes_unknown_labels = True
+    _seed_for_none = 0
+
+    def __init__(
+        self,
+        metric: MetricLike = "micro_f1",
+        *,
+        budget: int | None = None,
+        verbose: bool = True,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.metric = metric
+        self.budget = budget
+        self.verbose = verbose
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _fit(self, X: Matrix, labels: Array, groups: Array | None, seed: int) -> None:
+        start, rows = working_seconds(), check_training_data(BinaryRelevance(), X, labels)[0]
+        candidates = _candidates(rows, labels, random_state=seed, n_jobs=self.n_jobs)
+        folds = _folds(labels, groups, seed)
+        if self.budget is not None:
+            check_count("budget", self.budget, least=4)
+            candidates = dict(list(candidates.items())[: (self.budget - 1) // _fits(2)])
+            folds = [each for m, each in enumerate(folds, 1) if len(candidates) * _fits(m) < self.budget]
+        metrics = [each.fitted(labels) for each in map(get, (self.metric, *_ESTIMATED))]
+        total, data = len(candidates) * _fits(len(folds)) + 1, Fold(rows, labels, None, labels[:0], [], seed)
+        with tqdm(total=total, unit="fit", delay=2, leave=False, disable=not self.verbose) as bar:
+            tried = [
+                _HeldOut.of(each, replace(data, groups=groups), folds, bar) for each in candidates.values()
+            ]
+            with serial_blas():
+                self.estimate_ = _estimate(tried, metrics)
+                self.chance_ = _estimate([tried[0].by_chance(labels)], metrics)
+                place, model, values = _choose(tried, metrics[0], None)
+            self._trials = [
+                Trial(setting={"classifier": name}, value=_mean(each))
+                for name, each in zip(candidates, values, strict=True)
+            ]
+            self.best_params_, self.best_score_ = self._trials[place]["setting"], self._trials[place]["value"]
+            self.tuning_seconds_ = working_seconds() - start
+            model.set_params(estimator=list(candidates.values())[place], random_state=seed)
+            self.best_estimator_ = model._check_and_fit(
+                X, labels, groups=groups, held_out=tried[place].joined()
+            )
+
+    def diagnostics(self, train: Part, test: Part) -> Diagnostics:
+        """Say what a run should record about this fit.
+
+        Parameters
+        ----------
+        train, test : tuple of (X, Y)
+            The training rows and the test rows, with their labels.
+
+        Returns
+        -------
+        Diagnostics
+            Those of `Tuned`, and each estimate as ``estimate/<metric>``.
+        """
+        found = super().diagnostics(train, test)
+        return replace(found, values=found.values | {f"estimate/{k}": v for k, v in self.estimate_.items()})
+
+
+def _candidates(X: Matrix, labels: Array, **shared: Any) -> dict[str, Any]:
+    """By name, the likeliest first. C is in the unit of the rows' variance, which is about 1 for text."""
+    has_kernel = labels.size <= _KERNEL_CELLS and not (len(labels) > _KERNEL_ROWS and is_wide_and_sparse(X))
+    unit = 2.0 ** np.round(np.log2(StandardScaler(with_mean=False).fit(X).var_.sum() or 1))
+    costs = [float(C / unit) for C in ((0.25, 4) if has_kernel else (0.25, 1, 0.0625))]
+    linear = {f"BinaryRelevance(C={C:.3g})": BinaryRelevance(C=C, **shared) for C in costs}
+    return ({"LSDMPlus": LSDMPlus(**shared)} if has_kernel else {}) | linear
+
+
+def _folds(labels: Array, groups: Array | None, seed: int) -> list[Array]:
+    """The rows of each fold that is to be held out. Rows with no known label are in none."""
+    rows = np.flatnonzero(~np.isnan(labels).all(axis=1))
+    unit, count, name = units(len(rows), None if groups is None else groups[rows])
+    if count < 3:
+        raise ValueError(
+            f"AutoClassifier needs three {name} with labels, to fit, to choose and to judge, but there are "
+            f"{count}; name an algorithm such as lsdm_plus{', or give groups=false' * (groups is not None)}"
+        )
+    splits = KFold(min(count, 10, max(5, len(rows) // 4000)))(labels[rows], None, seed, unit)
+    return [rows[test] for _, test in splits[: 5 if len(rows) <= 5000 else 3 if len(rows) <= 100_000 else 2]]
+
+
+def _fits(folds: int) -> int:
+    return folds * (folds + 1) // 2
+
+
+@dataclass
+class _HeldOut:
+    """One candidate's scores for nested cross-validation."""
+
+    labels: list[Array]
+    """Those of each fold."""
+    scores: dict[tuple[int, int], Array]
+    """At (j, k), those of fold j from a fit without the folds j and k. That fit also serves (k, j)."""
+
+    @classmethod
+    def of(cls, estimator: Any, data: Fold, folds: list[Array], bar: tqdm) -> "_HeldOut":
+        scores = {}
+        for j, k in combinations_with_replacement(range(len(folds)), 2):
+            train = np.setdiff1d(np.arange(len(data.Y_train)), np.r_[folds[j], folds[k]])
+            model = data.inner((train, folds[j])).fit(estimator)
+            for pair in {(j, k), (k, j)}:
+                scores[pair] = label_scores(model, data.X_train[folds[pair[0]]])
+            bar.update()
+        return cls([data.Y_train[rows] for rows in folds], scores)
+
+    def by_chance(self, labels: Array) -> "_HeldOut":
+        shares = np.ma.masked_invalid(labels).mean(axis=0).filled(0)
+        return replace(self, scores={key: np.broadcast_to(shares, s.shape) for key, s in self.scores.items()})
+
+    def parts(self, without: int | None) -> list[Part]:
+        """The scores and labels of each fold, in which the fold `without` has had no part."""
+        folds = [j for j in range(len(self.labels)) if j != without]
+        return [(self.scores[j, j if without is None else without], self.labels[j]) for j in folds]
+
+    def joined(self, without: int | None = None) -> Part:
+        scores, labels = map(np.vstack, zip(*self.parts(without), strict=True))
+        return scores, labels
+
+    def calibrated(self, metric: Metric, without: int | None) -> tuple[Calibrated, Array]:
+        """The sigmoids and thresholds that suit the metric, and its value in each fold."""
+        (scores, labels), shared = self.joined(without), Calibrated()
+        shared._learn_sigmoids(scores, labels)
+        needs_one = bool((labels > 0).any(axis=1).mean() > 0.95)
+        rules = [*product(_RULES, [needs_one]), ("half", False)][: 1 if metric.takes_scores else None]
+        models = [copy(shared).set_params(threshold=rule, at_least_one=one) for rule, one in rules]
+        for model in models:
+            model._learn_thresholds(scores, labels)
+        values = np.array([[m._answer(s).measure(metric, Y) for s, Y in self.parts(without)] for m in models])
+        best = _first_unless_beaten(values, metric)
+        return models[best], values[best]
+
+
+def _choose(tried: list[_HeldOut], metric: Metric, without: int | None) -> tuple[int, Calibrated, Array]:
+    """The winner's place and its calibration, and each candidate's value in each fold."""
+    models, values = zip(*(each.calibrated(metric, without) for each in tried), strict=True)
+    place = _first_unless_beaten(np.array(values), metric)
+    return place, models[place], np.array(values)
+
+
+def _estimate(tried: list[_HeldOut], metrics: list[Metric]) -> dict[str, float]:
+    """Each metric's mean over the folds, under the choices that the first metric makes without the fold."""
+    answers = []
+    for k, Y in enumerate(tried[0].labels):
+        place, model, _ = _choose(tried, metrics[0], k)
+        answers.append((model._answer(tried[place].scores[k, k]), Y))
+    return {metric.name: _mean(answer.measure(metric, Y) for answer, Y in answers) for metric in metrics}
+
+
+def _first_unless_beaten(values: Array, metric: Metric) -> int:
+    """The row with the greatest mean lead over the first, less the standard error of that lead."""
+    leads = np.ma.masked_invalid((values - values[0]) * (1 if metric.higher_is_better else -1))
+    errors = leads.std(axis=1) / np.sqrt(np.maximum(leads.count(axis=1) - 1, 1))
+    return int((leads.mean(axis=1) - errors).argmax())
+
+
+def _mean(values: Iterable[float]) -> float:
+    """Over the folds on which the metric is defined."""
+    defined = [value for value in values if not np.isnan(value)]
+    return float(np.mean(defined)) if defined else np.nan
