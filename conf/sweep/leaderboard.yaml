@@ -5,7 +5,7 @@ hydra:
   sweeper:
     params:
       dataset: flags,emotions,birds,genbase,medical,plant_pseaac,image,scene,yeast,langlog,enron,slashdot,cal500
-      algorithm: lsdm_plus,kernel_ridge,camel,lsdm,lsdm_alternative,lift,llsf,mlsf,br,cc,ecc,rakel,mlknn,forests,extra_trees_sqrt
+      algorithm: lsdm_plus,kernel_ridge,camel,lsdm,lsdm_alternative,lift,llsf,mlsf,br,cc,ecc,rakel,mlknn,forests,extra_trees_sqrt,auto
       split: kfold
       split.folds: 5
       protocol: tuning

@@ -35,7 +35,7 @@ STUDIES: dict[str, tuple[str, ...]] = {
     "ldfm_missing": (*THREE, *(f"all_features/{name}" for name in THREE)),
     "ldfm_sensitivity": (),
     "best_ablation": ABLATED,
-    "leaderboard": (*SIX, *SECONDS),
+    "leaderboard": (*SIX, "micro_f1", *SECONDS),
     "leaderboard_selectors": (*(CURVE_MEAN + name for name in THREE), *SECONDS),
 }
 

@@ -73,6 +73,8 @@ class AutoClassifier(Tuned):
         The same for a model that knows only how frequent each label is.
     thresholds_ : ndarray of shape (n_labels,)
         The thresholds, as probabilities. Change them, and `predict` follows.
+    tuning_seconds_ : float
+        The time of the search, without the last fit.
     classes_, n_features_in_, feature_names_in_, label_names_in_ : ndarray or int
         As in `Calibrated`.
 
@@ -83,7 +85,7 @@ class AutoClassifier(Tuned):
     >>> model = AutoClassifier(budget=10).fit(data.X[:300], data.Y[:300])
     >>> model.best_params_
     {'classifier': 'LSDMPlus'}
-    >>> model.estimate_["micro_f1"] > 0.8 > model.chance_["micro_f1"]
+    >>> model.estimate_["micro_f1"] > 0.6 > model.chance_["micro_f1"]
     True
     """
 

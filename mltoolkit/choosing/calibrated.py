@@ -252,7 +252,8 @@ class Calibrated(MultiLabelClassifier):
         ndarray of shape (n_samples, n_labels)
             The probabilities. A row's need not sum to 1.
         """
-        return special.expit(self._logits(label_scores(self.estimator_, self._checked(X))))
+        X = self._checked(X)
+        return special.expit(self._logits(label_scores(self.estimator_, X)))
 
     def _declare(self, has: Shapes) -> None:
         has.floats(_slopes="q", _offsets="q", _cuts="q", thresholds_="q")

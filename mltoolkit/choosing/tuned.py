@@ -93,8 +93,6 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         The time of the search, without the last fit.
     classes_ : ndarray of shape (n_labels,)
         That of a classifier.
-    thresholds_ : ndarray of shape (n_labels,)
-        Those of a `Calibrated`. Change them, and `predict` follows.
     scores_, order_ : ndarray of shape (n_features_in_,)
         Those of a selector.
     n_features_in_ : int
@@ -212,6 +210,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
 
     @property
     def thresholds_(self) -> Array:
+        """Those of a `Calibrated`. Change them, and `predict` follows."""
         return self._best.thresholds_
 
     @thresholds_.setter
