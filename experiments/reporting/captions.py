@@ -162,7 +162,7 @@ def left_out(grid: Grid, name: str) -> str:
         unit = "" if places else " label-splits" if of_labels else " rows"
         if (most := max(its))[0]:
             places.append(f"{'up to ' * (len(its) > 1)}{most[0]:,} of {most[1]:,}{unit} on {dataset}")
-    kind = "positive" if metric.takes_scores else "true or predicted positive"
+    kind = "positive" if metric.takes_scores or not metric.keeps_predicted else "true or predicted positive"
     kind += " or no negative" if full.any() else ""
     what = "a label on a split where it has no {} test row" if of_labels else "test rows with no {} label"
     return f"{metric.title} leaves out {what.format(kind)}: {listed(places)}." if places else ""

@@ -10,8 +10,6 @@ from sklearn.utils import get_tags
 
 from mltoolkit.core.types import Array
 
-AS_NEGATIVE = "protocol.unknown_as=negative"
-
 
 def has_unknown(Y: Array) -> bool:
     return Y.dtype.kind == "f" and bool(np.isnan(Y).any())
@@ -46,9 +44,11 @@ def _needs_labels(step: Any) -> bool:
     return by_tag or any(each.default is each.empty for each in labels)
 
 
-def check_learns_from_known(estimator: Any, remedy: str = AS_NEGATIVE) -> None:
+def check_learns_from_known(estimator: Any, remedy: str = "numpy.nan_to_num(Y)") -> None:
+    """Refuse an estimator that cannot skip unknown cells. `remedy` reads them as 0 in Python."""
     if (part := refusing(estimator)) is not None:
         raise ValueError(
             f"{type(part).__name__} cannot learn from labels with unknown cells, as it does not declare "
-            f"takes_unknown_labels. Choose a method that can, or read those cells as 0 with {remedy}"
+            "takes_unknown_labels. Choose a method that can, such as BinaryRelevance or LSDMPlus, or read "
+            f"those cells as 0: protocol.unknown_as=negative in a command, or {remedy} in Python"
         )

@@ -13,6 +13,7 @@ from sklearn.utils.validation import validate_data
 
 from mltoolkit.core.sparse import check_sparse
 from mltoolkit.core.types import Array, Matrix
+from mltoolkit.core.unknown import check_learns_from_known
 
 _SMALL_BYTES = 2**24
 _BINARISE = (
@@ -167,16 +168,6 @@ def labels_as_fitted(estimator: Any, X: Matrix, Y: Matrix) -> Matrix:
     return in_rows_of(X, Y)
 
 
-def check_takes_unknown(estimator: Any) -> None:
-    """Refuse an estimator that does not declare that it learns from labels with unknown cells."""
-    if not getattr(estimator, "takes_unknown_labels", False):
-        raise ValueError(
-            f"{type(estimator).__name__} cannot learn from labels with unknown cells. Use a method that can, "
-            "such as BinaryRelevance or LSDMPlus, or read them as 0: protocol.unknown_as=negative in a run, "
-            "or numpy.nan_to_num(Y)"
-        )
-
-
 def check_training_data(estimator: BaseEstimator, X: Matrix, Y: Matrix) -> tuple[Matrix, Array, Array | None]:
     """X, and what `labels_and_known` makes of Y."""
     keep_label_names(estimator, Y)
@@ -184,7 +175,7 @@ def check_training_data(estimator: BaseEstimator, X: Matrix, Y: Matrix) -> tuple
     if X.shape[0] != len(Y):
         raise ValueError(f"X has {X.shape[0]} rows but Y has {len(Y)}; they must match")
     if known is not None:
-        check_takes_unknown(estimator)
+        check_learns_from_known(estimator)
         if not known.any():
             raise ValueError("every cell of Y is unknown, so there is nothing to learn from")
     return X, Y, known

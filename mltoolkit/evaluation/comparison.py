@@ -13,7 +13,6 @@ from sklearn.base import clone
 from tqdm import tqdm
 
 from mltoolkit.classifiers.mlknn import MLkNN
-from mltoolkit.core.unknown import AS_NEGATIVE
 from mltoolkit.core.validation import check_choice
 from mltoolkit.datasets import Dataset, load
 from mltoolkit.evaluation.cache import StepCache
@@ -116,8 +115,7 @@ def compare(
         for method in methods
     ]
     for _, data, method, splits in work:
-        given = f'protocol={type(method.protocol).__name__}(..., unknown_as="negative")'
-        check_suits(method.protocol, method.estimator, data, splits, f"{given}, in a run {AS_NEGATIVE}")
+        check_suits(method.protocol, method.estimator, data, splits)
         for metric in (*functions.values(), *method.metrics.values()):
             metric.check(data.Y)
     notices = {

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from scipy import sparse
 
-from mltoolkit.core.unknown import AS_NEGATIVE, check_learns_from_known, has_unknown, training_labels
+from mltoolkit.core.unknown import check_learns_from_known, has_unknown, training_labels
 from mltoolkit.core.validation import check_count
 from mltoolkit.evaluation._dense import hinting_at_dense
 from mltoolkit.evaluation.fits import Fit, Measure, variant
@@ -141,9 +141,7 @@ class Protocol:
         return variant(estimator, best)
 
 
-def check_suits(
-    protocol: Any, estimator: Any, dataset: Any, splits: list[Split], remedy: str = AS_NEGATIVE
-) -> None:
+def check_suits(protocol: Any, estimator: Any, dataset: Any, splits: list[Split]) -> None:
     """Refuse, before any work, what could not be done with the labels of these training rows."""
     if not isinstance(protocol, Protocol):
         return
@@ -155,7 +153,7 @@ def check_suits(
     in_data = has_unknown(Y) and any(has_unknown(Y[train]) for train, _ in splits)
     if (protocol.unknown or in_data) and not protocol.unknown_as:
         for learner in protocol._fit().learners(estimator):
-            check_learns_from_known(learner, remedy)
+            check_learns_from_known(learner, f'protocol={type(protocol).__name__}(unknown_as="negative")')
 
 
 @dataclass
