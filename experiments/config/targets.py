@@ -39,7 +39,7 @@ def builds_selector(node: Tree) -> bool:
     kind, inner = _target(node, "algorithm"), node.get("estimator")
     if isinstance(kind, type) and isinstance(inner, dict) and hasattr(kind, "decision_function"):
         return hasattr(kind, "get_support") and builds_selector(inner)
-    return hasattr(kind, "get_support")
+    return hasattr(own if hasattr(own := getattr(kind, "estimator", None), "fit") else kind, "get_support")
 
 
 def fitting_protocol(node: Tree, for_selector: bool) -> Tree:

@@ -92,6 +92,7 @@ class AutoClassifier(Tuned):
     estimator = Calibrated()
     takes_unknown_labels = True
     _seed_for_none = 0
+    _cell_bytes = 96
 
     def __init__(
         self,

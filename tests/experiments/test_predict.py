@@ -236,6 +236,15 @@ def test_thresholds_that_are_changed_in_a_saved_model_take_effect(wrap):
         fitted(sizes()).thresholds_ = 0.3
 
 
+def test_train_chooses_by_default_and_says_what_to_expect(capsys):
+    sizes().to_csv("old.csv", index=False)
+    train.main(["dataset=old.csv", "model=m", "metric=macro_f1", "algorithm.budget=4"])
+    printed, auto = capsys.readouterr().out, load_model("m").pipeline[-1]
+    assert (auto.metric, auto.verbose) == ("macro_f1", True)
+    assert "Chose LSDMPlus" in printed
+    assert f"{auto.estimate_['macro_f1']:.3f}   (by chance {auto.chance_['macro_f1']:.3f})" in printed
+
+
 def test_the_commands_take_any_model_by_consent(capsys):
     sizes().to_csv("old.csv", index=False)
     train.main(["dataset=old.csv", "algorithm=extra_trees", "model=m", "pickle=true"])
