@@ -14,7 +14,7 @@ from experiments.store.manifests import sweep_names
 from experiments.tracking.database import connect, import_mlflow, remote_uri
 from experiments.tracking.views import links
 
-_HOST = "127.0.0.1"
+HOST = "127.0.0.1"
 
 
 @dataclass
@@ -43,15 +43,15 @@ def main(arguments: list[str]) -> None:
         raise ValueError(
             f"there are no runs in {output_dir}; start with python -m experiments.run +sweep=quickstart"
         )
-    _check_free(options.port)
+    check_free(options.port)
     client = connect(output_dir)  # the server inherits the settings that this makes
-    store, address = client.tracking_uri, f"http://{_HOST}:{options.port}"
+    store, address = client.tracking_uri, f"http://{HOST}:{options.port}"
     print(f"Starting the MLflow UI at {address} (Ctrl-C stops it)")
     _print_links(address, client.search_experiments(filter_string="name != 'Default'"))
     sys.stdout.flush()
     # The default workers and job runner take 16 processes and over 2 GB.
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
-    server = ["--backend-store-uri", store, "--host", _HOST, "--port", str(options.port)]
+    server = ["--backend-store-uri", store, "--host", HOST, "--port", str(options.port)]
     quiet = ["--uvicorn-opts", "--no-access-log"]  # or the links scroll away
     line = [sys.executable, "-m", "mlflow", "ui", *server, "--workers", "1", *quiet]
     # Under %run, this process is the user's session. On Windows, execv would leave the server behind.
@@ -67,9 +67,9 @@ def _print_links(address: str, experiments: Iterable[Any]) -> None:
             print(f"  {name + ':':8}{link}")
 
 
-def _check_free(port: int) -> None:
+def check_free(port: int) -> None:
     try:
-        socket.create_server((_HOST, port)).close()
+        socket.create_server((HOST, port)).close()
     except (OSError, OverflowError) as error:
         raise ValueError(f"cannot serve on port {port} ({error}); choose another with port=N") from error
 

@@ -1,5 +1,6 @@
 """The docs' examples, run as they are printed."""
 
+import json
 import os
 import re
 import subprocess
@@ -11,24 +12,43 @@ import pytest
 
 import experiments
 from experiments.reproduce.concept_figures import draw
+from tests.lab import free_port
 
 ROOT = Path(__file__).parents[1]
 BLOCKS = re.compile(r"(?:`([^`\n]+)`:\n\n)?```(\w+)\n(.*?)```", re.S)
 
 
-def follow(page, folder, languages):
-    """Save each block that follows a file name and a colon; run the others."""
+def in_a_shell(folder):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     env = {key: value for key, value in os.environ.items() if not key.startswith("MLFLOW_TRACKING")}
-    options = {"cwd": folder, "env": {**env, "PATH": path, "PYTHONPATH": str(ROOT)}, "text": True}
+    return {"cwd": folder, "env": {**env, "PATH": path, "PYTHONPATH": str(ROOT)}, "text": True}
+
+
+def follow(page, folder, languages):
+    """Save each block that follows a file name and a colon; run the others."""
     for name, language, code in BLOCKS.findall((ROOT / page).read_text("utf-8")):
         if name:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(code, "utf-8")
         elif language in languages:
             words = ["bash", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
-            run = subprocess.run(words, capture_output=True, **options)
+            run = subprocess.run(words, capture_output=True, **in_a_shell(folder))
             assert run.returncode == 0, run.stdout + run.stderr
+
+
+@pytest.mark.slow
+def test_the_readme_leads_from_a_sheet_to_a_served_model(tmp_path):
+    (code,) = (code for *_, code in BLOCKS.findall((ROOT / "README.md").read_text("utf-8")) if "curl" in code)
+    port = str(free_port())
+    code = code.replace(" &\n", f" port={port} &\n").replace("5001", port)
+    words = ["bash", "-ec", f"trap 'kill $!' EXIT\n{code}"]
+    printed = subprocess.run(words, stdout=subprocess.PIPE, check=True, **in_a_shell(tmp_path)).stdout
+    assert re.search(r"Tried.*Chose.*Expect on new rows.*micro_f1 +0\.[789]", printed, re.S)
+    (answer,) = json.loads(printed.splitlines()[-1])["predictions"]
+    assert answer == {"billing": 0, "bug": 0, "delivery": 1, "login": 0, "refund": 0}
+    tags = [cell.split(";") for cell in pd.read_excel(tmp_path / "tagged.xlsx")["labels"]]
+    assert [len(each) for each in tags] == [3, 3, 3]
+    assert (set(tags[0][:2]), tags[1][0]) == ({"delivery", "refund"}, "login")
 
 
 @pytest.mark.slow

@@ -25,26 +25,32 @@ def attach_report(output_dir: Path, sweep: str, folder: Path, name: str) -> None
         views.save_reports(experiment)
 
 
-def log_model(
-    output_dir: Path, path: Path, labels: list[str], params: dict[str, str], config: dict[str, Any]
-) -> str:
-    """Log a model file in MLflow's pyfunc form, without a pickle, and return its URI."""
-    mlflow, experiment = database.import_mlflow(), Experiment(output_dir, config["experiment"] or "models")
+def save_pyfunc(folder: Path, path: Path, labels: list[str]) -> None:
+    """Wrap a model file in MLflow's pyfunc form, which adds no pickle."""
+    mlflow = database.import_mlflow()
     # The model checks its input itself: MLflow's input schemas refuse matrices or drop column names.
     signature = mlflow.models.ModelSignature(
         outputs=mlflow.types.Schema([mlflow.types.ColSpec("double", label) for label in labels]),
         params=mlflow.types.ParamSchema([mlflow.types.ParamSpec("output", "string", "scores")]),
     )
+    with warnings.catch_warnings():  # an example would put a row of the user's data on the server
+        warnings.filterwarnings("ignore", ".*input example was not provided")
+        mlflow.pyfunc.save_model(
+            str(folder),
+            loader_module="mltoolkit.models.serving",
+            data_path=str(path),
+            pip_requirements=[],  # an installer would look for the toolkit's name in the public index
+            signature=signature,
+        )
+
+
+def log_model(
+    output_dir: Path, path: Path, labels: list[str], params: dict[str, str], config: dict[str, Any]
+) -> str:
+    """Log a model file, and return its URI."""
+    experiment = Experiment(output_dir, config["experiment"] or "models")
     with tempfile.TemporaryDirectory() as scratch, experiment.lock:
-        with warnings.catch_warnings():  # an example would put a row of the user's data on the server
-            warnings.filterwarnings("ignore", ".*input example was not provided")
-            mlflow.pyfunc.save_model(
-                str(Path(scratch, "model")),
-                loader_module="mltoolkit.models.serving",
-                data_path=str(path),
-                pip_requirements=[],  # an installer would look for the toolkit's name in the public index
-                signature=signature,
-            )
+        save_pyfunc(Path(scratch, "model"), path, labels)
         Path(scratch, "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False), "utf-8")
         run = experiment.start(path.name, "train", {tags.SETTING: digest(str(path))})
         experiment.write(run, tags.from_config(config, {}), params)

@@ -427,6 +427,8 @@ def test_a_logged_model_is_served(logged, tmp_path):
     with serving(tmp_path, "models", "serve", "-m", logged[0], "--env-manager", "local") as address:
         for body, kind, expected in logged[1]:
             check(post(body, kind), expected)
+        asked = json.loads(logged[1][0][0]) | {"params": {"output": "labels"}}
+        check(post(json.dumps(asked), "application/json"), logged[1][0][2] > 0)
         with pytest.raises(HTTPError) as refusal:
             post('{"instances": [{"a": 1, "n": 2, "kind": "u"}]}', "application/json")
         assert refusal.value.code == 400
