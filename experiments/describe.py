@@ -106,7 +106,7 @@ def _facts(data: Any) -> dict[str, Any]:
     from experiments.store.entries import DataFacts
 
     facts, marks, weak = DataFacts.of(data, {}), data.label_rows(), data.weak_labels
-    counts, known = (marks == 1).sum(axis=0), np.prod(marks.shape) - np.isnan(marks.data).sum()
+    counts = (marks == 1).sum(axis=0)
     n, is_sparse = facts.rows, sparse.issparse(data.X)
     gaps = data.X.indices[np.isnan(data.X.data)] if is_sparse else np.isnan(data.X).nonzero()[1]
     missing = np.bincount(gaps, minlength=facts.features)
@@ -117,10 +117,10 @@ def _facts(data: Any) -> dict[str, Any]:
         "features": f"{facts.features}, {'sparse' if is_sparse else 'dense'}: {_some(data.feature_names)}",
         **({"text": _some(list(data.text))} if data.text else {}),
         "labels": f"{facts.labels}: {_some(data.label_names)}",
-        "known labels": f"{known / np.prod(marks.shape):.1%} of the cells",
+        "known labels": f"{facts.known:.1%} of the cells",
         **({} if weak is None else {"weak labels": f"{np.nansum(weak) / n:.3f} per row; training uses them"}),
-        "cardinality": f"{counts.sum() / n:.3f}",
-        "density": f"{counts.sum() / max(known, 1):.3f}",
+        "cardinality": f"{facts.cardinality:.3f}",
+        "density": f"{facts.cardinality / facts.labels / (facts.known or 1):.3f}",
         "distinct label sets": f"{facts.label_sets} ({facts.label_sets / n:.3f} per row)",
         "rows with no label": int(((marks == 1).sum(axis=1) == 0).sum()),
         f"labels in under {_RARE_BELOW} rows": _some(

@@ -91,7 +91,8 @@ def _train(setting: Setting, path: Path, trusted: list[str], pickle: bool) -> No
     pipeline = _pipeline(built)
     check_savable(pipeline, trusted, pickle)
     files = [built.source["name_or_path"], built.source["test_path"]]
-    files += map(str, label_files(built.source["labels"], None))
+    for key in ("labels", "weak_labels"):
+        files += map(str, label_files(built.source.get(key), None))
     check_not_input(path, *files)
     if path.exists() and path.stat().st_size and not _is_model(path):
         raise ValueError(

@@ -60,6 +60,8 @@ class Components:
             raise ValueError("give dataset.path=FILE, or a dataset.name from the catalogue")
         path = data["path"] and absolute(data["path"])
         reading = Reading(**{field.name: data.pop(field.name, None) for field in fields(Reading)})
+        for file in label_files(reading.weak_labels, path):
+            reading = replace(reading, weak_labels=str(file.resolve()))
         return {
             "name_or_path": str(path or data["name"]),
             **{key: value for key, value in data.items() if key not in _NOT_FOR_LOAD and value is not None},

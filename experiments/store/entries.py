@@ -30,16 +30,18 @@ class DataFacts:
 
     @classmethod
     def of(cls, dataset: Dataset, source: Tree) -> Self:
+        marks, (n, q) = dataset.label_rows(), dataset.label_shape
+        positives = marks == 1
         return cls(
             source=source,
             checksum=dataset.checksum,
             label_names=list(dataset.label_names),
             rows=dataset.X.shape[0],
             features=dataset.X.shape[1],
-            labels=dataset.Y.shape[1],
-            cardinality=float(np.nansum(dataset.Y) / len(dataset.Y)),
-            label_sets=len({row.tobytes() for row in np.packbits(dataset.Y > 0, axis=1)}),
-            known=float(np.mean(dataset.Y == dataset.Y)),
+            labels=q,
+            cardinality=positives.nnz / n,
+            label_sets=len({row.tobytes() for row in np.split(positives.indices, positives.indptr[1:-1])}),
+            known=(n * q - marks.nnz + positives.nnz) / (n * q),
             has_weak_labels=dataset.weak_labels is not None,
         )
 

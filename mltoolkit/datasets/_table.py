@@ -111,8 +111,10 @@ class FileTable:
             if position < width and isinstance(self.values, np.ndarray):
                 yield self.values[:, position]
                 continue
-            is_apart = self.apart is not None and position >= width
-            by_column, j = (self.apart, position - width) if is_apart else (self._by_column, position)
+            if self.apart is not None and position >= width:
+                by_column, j = self.apart, position - width
+            else:
+                by_column, j = self._by_column, position
             stored = slice(*by_column.indptr[j : j + 2])
             vector = np.zeros(by_column.shape[0])
             vector[by_column.indices[stored]] = by_column.data[stored]

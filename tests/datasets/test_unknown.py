@@ -1,5 +1,7 @@
 """Unknown cells and weak labels."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -61,6 +63,7 @@ def test_label_columns_of_a_sheet(write, rows, options, expected):
     ("rows", "options", "cause"),
     [
         ("1,1 0, ,1", {}, "line 3: .*only 'a' also hold zeros. Give `blank`"),
+        ("1, 0,", {}, "'b' has no tick at all.*Give `blank`"),
         ("1,- ,1", {}, "written '', '-'. Give `blank`"),
         ("1,0 -1,1", {}, "line 3: .*mix 0 and -1.*`unknown`"),
         ("1,0 x,1", {}, "line 3: the label 'a' is 'x'"),
@@ -178,3 +181,17 @@ def test_describe_counts_over_known_cells(write, capsys):
     printed = " ".join(capsys.readouterr().out.split())
     for fact in ("known labels 75.0%", "cardinality 0.750", "density 0.500", "a 2 of 3 known b 1 of 3 known"):
         assert fact in printed
+
+
+def test_many_tags_take_memory_for_the_tags_alone(write, capsys):
+    path = write("x,tags\n" + "".join(f"{j % 89}.5,t{j};t{j // 2}\n" for j in range(4000)), "a.csv")
+    tracemalloc.start()
+    data = load(path)
+    describe.main([f"dataset={path}"])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 40e6  # a dense Y takes 128 MB
+    assert data.checksum in capsys.readouterr().out
+    assert data.label_shape == (4000, 4000)
+    assert [data.label_names[j] for j in data.label_rows(np.array([7])).indices] == ["t3", "t7"]
+    assert Dataset(data.X, data.Y, ["x"], data.label_names, "dense").checksum == data.checksum

@@ -90,7 +90,7 @@ def _roles(train: FileTable, choice: LabelChoice, label_tables: Sequence[FileTab
 
 
 def _weak_labels(tables: list[FileTable], labels: list[str], Y: sparse.csr_array) -> DenseOrSparse | None:
-    """A test part that has none of its own keeps its true labels, which are the only ones it is asked for."""
+    """The weak labels of all rows, in the order of `labels`."""
     if (train := tables[0].weak) is None:
         return None
     parts = []
@@ -103,7 +103,9 @@ def _weak_labels(tables: list[FileTable], labels: list[str], Y: sparse.csr_array
             raise file_error(table.path, f"only it or the true labels have {listed(odd)}. Make them agree.")
         parts.append(label_matrix([table], labels))
     tables[0].notices.extend(f"in its weak labels, {notice}" for notice in train.notices)
-    return join([*parts, Y[sum(part.shape[0] for part in parts) :]], axis=0)
+    if (rest := Y[sum(part.shape[0] for part in parts) :]).shape[0]:
+        tables[-1].notices.append("has no weak labels for the test rows, so theirs are the true ones.")
+    return join([*parts, rest], axis=0)
 
 
 def _for_new_rows(roles: Roles) -> dict[str, Any]:

@@ -59,7 +59,7 @@ def _as_written(table: FileTable, names: list[str]) -> sparse.coo_array:
         raise table.row_error(marks.row[wrong[0]], f"{problem}. {_CODINGS}")
     has_zero = np.bincount(marks.row, minlength=table.n_rows) < len(names)
     if unknown is None and has_zero.any() and (minus := marks.row[marks.data == -1]).size:
-        raise table.row_error(max(has_zero.argmax(), minus.min()), f"the labels mix 0 and -1. {MIXED}")
+        raise table.row_error(int(max(has_zero.argmax(), minus.min())), f"the labels mix 0 and -1. {MIXED}")
     return marks
 
 
@@ -97,15 +97,16 @@ def _reading_of_blanks(
     levels = {level for j in with_blanks for level in table.columns[table.positions[names[j]]].levels}
     spellings = sorted(level for level in levels if meaning(level) == _BLANK)
     is_typed = table.lines is None  # such as a DataFrame, whose NaN is a blank only among ticks
+    is_unticked = has_zeros.any() and not np.isin(marks.col[marks.data == 1], with_blanks).any()
+    doubts = {
+        f"of the {len(with_blanks)} labels with blanks, only {listed(both)} also hold zeros": both,
+        f"{shown(names[with_blanks[0]])} has no tick at all, while other labels hold zeros": is_unticked,
+        "the training file has no blanks": earlier == [None],
+        f"blanks are written {listed(spellings)}": len(spellings) > 1,
+    }
     if 2 * len(both) > len(with_blanks) or earlier == ["unknown"] or (is_typed and has_zeros.any()):
         reading, why = "unknown", "other cells say no"
-    elif both or earlier == [None] or len(spellings) > 1:
-        doubt = "the training file has none" if earlier == [None] else f"they are written {listed(spellings)}"
-        doubt = (
-            f"of the {len(with_blanks)} labels with blanks, only {listed(both)} also hold zeros"
-            if both
-            else doubt
-        )
+    elif doubt := next(filter(doubts.get, doubts), None):
         remedy = "Give `blank`: 'unknown' if nobody checked, or 'negative' if a blank means no."
         raise table.row_error(marks.row[is_blank].min(), f"a label is blank, and {doubt}. {remedy}")
     else:

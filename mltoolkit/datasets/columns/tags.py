@@ -80,7 +80,7 @@ def tag_columns(
     lists = tag_lists(cells, hints, notices)
     texts = [[tag for tag in map(cell_text, items or ()) if tag] for items in lists]
     if (values := _vectors(cells, lists, texts, hints)) is not None:
-        labels = hints.label_names or list(max(values, key=len))
+        labels = hints.label_names or [*{name: None for row in values for name in row}]
         names = dict(zip(labels, labels, strict=True))
     else:
         known = {label.removeprefix(f"{cells.name}="): label for label in hints.label_names}

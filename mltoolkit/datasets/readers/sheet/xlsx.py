@@ -14,7 +14,7 @@ from mltoolkit.datasets._errors import DataError, file_error, listed, shown
 from mltoolkit.datasets._streams import read_archive
 from mltoolkit.datasets._table import FileTable, Hints
 from mltoolkit.datasets.readers.sheet.delimited import with_blank_rows
-from mltoolkit.datasets.readers.sheet.grid import sheet_table
+from mltoolkit.datasets.readers.sheet.grid import SheetRow, sheet_table
 from mltoolkit.datasets.readers.sheet.table import column_name
 
 _EXCEL_ROWS = 2**20
@@ -37,7 +37,7 @@ def read_xlsx(path: Path, hints: Hints) -> FileTable:
     choice = f"read the sheet {shown(name)}, and not {listed(others)}. Choose another with `sheet`."
     is_guessed = bool(others) and hints.reading.sheet is None
     filled = {line: [cells.get(j, "") for j in used] for line, cells in records}
-    rows = [(line, filled.get(line, [])) for line in range(1, max(filled, default=0) + 1)]
+    rows: list[SheetRow] = [(line, filled.get(line, [])) for line in range(1, max(filled, default=0) + 1)]
     try:
         table = sheet_table(path, with_blank_rows(rows, hints) if len(used) == 1 else rows, hints)
     except DataError as error:
