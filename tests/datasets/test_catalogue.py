@@ -9,8 +9,8 @@ CONFIGS = Path(__file__).parents[2] / "conf" / "dataset"
 
 
 def test_python_and_the_command_line_scale_each_set_alike():
-    configured = {path.stem: yaml.safe_load(path.read_text())["scaling"] for path in CONFIGS.glob("*.yaml")}
-    del configured["file"]
+    configs = {path.stem: yaml.safe_load(path.read_text()) for path in CONFIGS.glob("*.yaml")}
+    configured = {name: config["scaling"] for name, config in configs.items() if "path" not in config}
     assert {name: entry.scaling for name, entry in CATALOGUE.items()} == configured
 
 
