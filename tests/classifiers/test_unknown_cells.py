@@ -15,7 +15,10 @@ from mltoolkit import (
     LDFMPlus,
     LSDMPlus,
     MultiLabelClassifier,
+    ShuffledLabels,
 )
+from mltoolkit.evaluation.fits import Fit
+from mltoolkit.evaluation.fold import Fold
 from mltoolkit.kernels.rows import Rows
 from mltoolkit.learners.models import CERTAIN
 from mltoolkit.learners.ridge import RidgeProblem
@@ -118,3 +121,18 @@ def test_score_counts_the_known_cells():
     truth = model.predict(X[:4]).astype(float)
     truth[0], truth[1, 0], truth[2, 0] = np.nan, np.nan, 1 - truth[2, 0]
     assert model.score(X[:4], truth) == pytest.approx(2 / 3)
+
+
+def test_shuffled_labels_takes_them_if_its_selector_does():
+    order = np.random.RandomState(0).permutation(len(Y))
+    control = ShuffledLabels(LDFMPlus(), random_state=0).fit(X, HOLED)
+    np.testing.assert_array_equal(control.selector_.objective_, LDFMPlus().fit(X, HOLED[order]).objective_)
+    with pytest.raises(ValueError, match="unknown_as=negative"):
+        ShuffledLabels(LDFM()).fit(X, HOLED)
+
+
+def test_tuning_along_a_path_keeps_the_groups_in_libsvms_folds():
+    model, groups = LIFT(learner="libsvm", random_state=0), np.arange(len(Y)) // 6
+    ((_, answer),) = Fit().answers(model, [{"C": 1.0}], Fold(X, HOLED, X, Y, [], 0, groups=groups))
+    np.testing.assert_allclose(answer.scores, model.fit(X, HOLED, groups=groups).decision_function(X))
+    assert not np.allclose(answer.scores, model.fit(X, HOLED).decision_function(X))
