@@ -187,7 +187,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError(f"Y has shape {Y.shape} but the predictions have {predicted.shape}")
         if known is not None:
             predicted = predicted * known
-            sample_weight = known.any(axis=1) * (1 if sample_weight is None else np.asarray(sample_weight))
+            sample_weight = np.where(known.any(axis=1), 1 if sample_weight is None else sample_weight, 0)
         return float(np.average((predicted == Y).all(axis=1), weights=sample_weight))
 
     def _checked(self, X: Matrix) -> Matrix:
