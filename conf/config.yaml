@@ -2,6 +2,7 @@ defaults:
   - schema
   - _self_
   - dataset: digits
+  - encoder: auto
   - algorithm: lsdm
   - protocol: classification  # a selector gets `selection` instead
   - split: auto

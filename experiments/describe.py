@@ -12,6 +12,7 @@ _MOST_LISTED = 30
 _ROLES = {
     "left out": "left out",
     "text": "text, weighted by its terms",
+    "images": "pictures, for an encoder",
     "group": "the groups",
     "nominal": "nominal, {} features of 0/1",
     "feature": "a feature",
@@ -26,7 +27,7 @@ class Options(ReadingOptions):
 
     Gives a data set's size, label statistics and missing values, each label's number of rows, and what became
     of each column and why. Long lists are cut, unless all=true. Without a data set, it lists the catalogue.
-    text, drop, groups, tag_separator, separator, decimal, header, sheet, encoding, unknown, blank and
+    text, images, drop, groups, tag_separator, separator, decimal, header, sheet, encoding, unknown, blank and
     weak_labels say how to read a file. The keys dataset.path, dataset.labels and so on of a run
     work too."""
 
@@ -115,7 +116,7 @@ def _facts(data: Any) -> dict[str, Any]:
         "rows": f"{n}" + (f" ({data.n_train} training, {n - data.n_train} test)" if data.n_train else ""),
         **({} if data.groups is None else {"groups": len(set(data.groups))}),
         "features": f"{facts.features}, {'sparse' if is_sparse else 'dense'}: {_some(data.feature_names)}",
-        **({"text": _some(list(data.text))} if data.text else {}),
+        **{kind: _some(list(each)) for kind, each in (("text", data.text), ("images", data.images)) if each},
         "labels": f"{facts.labels}: {_some(data.label_names)}",
         "known labels": f"{facts.known:.1%} of the cells",
         **({} if weak is None else {"weak labels": f"{np.nansum(weak) / n:.3f} per row; training uses them"}),

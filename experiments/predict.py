@@ -25,6 +25,7 @@ class Options(ReadingOptions):
     top_k=3           predicts each row's best labels, the best first
     id=COLUMN         is copied to the output's first column, as text; groups=COLUMN does the same
     text=[...]        what the model's columns of text are called in this file, or their positions
+    images=[...]      the same for its pictures, whose paths are relative to this file
     drop=[...]        columns that are not to be read
     tag_separator=;   what to write between two predicted labels
     separator, decimal, header, sheet, encoding

@@ -28,7 +28,7 @@ def run(settings: list[Setting]) -> int:
     from experiments.execution.monitor import Monitor
     from experiments.execution.summary import show, show_plan
     from experiments.execution.worker import run_job
-    from experiments.planning.jobs import missing
+    from experiments.planning.jobs import fill_caches, missing
     from experiments.store.frames import read
     from experiments.store.manifests import Store
 
@@ -41,6 +41,8 @@ def run(settings: list[Setting]) -> int:
     show_plan(store, jobs, in_full=options["dry_run"])
     if options["dry_run"]:
         return 0
+    if not options["hydra.launcher"].slurm:  # there, the nodes have the cores and the GPUs
+        fill_caches(jobs)
     monitor = Monitor(store, jobs)
     if jobs:
         executor = executor_for(options["hydra.launcher"], store.folder, store.sweep, options["debug"])

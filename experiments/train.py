@@ -75,7 +75,7 @@ def main(arguments: list[str]) -> None:
 def _train(setting: Setting, path: Path, trusted: list[str], pickle: bool) -> None:
     from scipy import sparse
 
-    from experiments.planning.components import Components
+    from experiments.planning.components import Components, check_encoders
     from experiments.planning.jobs import data_notices
     from experiments.tracking.uploads import log_model
     from mltoolkit import save
@@ -104,13 +104,13 @@ def _train(setting: Setting, path: Path, trusted: list[str], pickle: bool) -> No
         data = replace(data, weak_labels=training_labels(data) > 0)
     for notice in data_notices(built):
         logging.getLogger(__name__).warning("%s: %s", setting.dataset_name, notice)
-    if data.text:
-        check_savable(as_kept(built.vectorizer), trusted, pickle)
+    check_encoders([built])
+    check_savable([as_kept(each) for each in built.encoders.values()], trusted, pickle)
     rows = slice(data.n_train if built.source["test_path"] else None)
     is_sparse = sparse.issparse(data.X) or bool(data.text)
     try:
         with hinting_at_dense(is_sparse and "densifier" not in pipeline.named_steps):
-            model = NamedModel.trained(pipeline, data, rows, built.vectorizer)
+            model = NamedModel.trained(pipeline, data, rows, encoder=[*built.encoders.values()])
     except Exception as error:
         if HINT not in getattr(error, "__notes__", ()):
             raise

@@ -13,6 +13,7 @@ _AS_TYPED = {"groups", "tag_separator", "separator", "decimal", "encoding"}
 @dataclass(kw_only=True)
 class ReadingOptions:
     text: str | None = None
+    images: str | None = None
     drop: str | None = None
     groups: str | None = None
     tag_separator: str | None = None

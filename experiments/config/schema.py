@@ -6,8 +6,8 @@ from typing import Any
 
 from omegaconf import MISSING
 
-GROUPS = ("dataset", "algorithm", "protocol", "split", "beta_grid", "lambda_grid")
-BUILT = ("algorithm", "protocol", "split")
+GROUPS = ("dataset", "algorithm", "protocol", "split", "encoder", "beta_grid", "lambda_grid")
+BUILT = ("algorithm", "protocol", "split", "encoder")
 """The groups that name a `_target_`. A group besides these and `dataset` acts only through `${…}`."""
 TUNING = "algorithm._tuning_"
 """An algorithm's grid, which acts only where a protocol refers to it."""
@@ -17,6 +17,7 @@ NOTES = {"_tuning_", TITLE}
 """Keys that say something about an algorithm. They reach neither its constructor nor its results' key."""
 PATHS = {"output_dir", "data_dir", "dataset.path", "dataset.test_path"}
 TF_IDF = {"_target_": "mltoolkit.encoders.TfIdf"}
+DINOV2 = {"_target_": "mltoolkit.encoders.ImageEncoder"}
 MAX_TEXT = 4000
 """Of a note or a tag: half of MLflow's limit, which leaves room for escapes."""
 
@@ -34,6 +35,7 @@ class DatasetConfig:
     vectorizer: dict[str, Any] = field(default_factory=lambda: dict(TF_IDF))
     groups: Any = None
     text: Any = None
+    images: Any = None
     drop: Any = None
     tag_separator: str | None = None
     separator: str | None = None
@@ -60,10 +62,11 @@ class LambdaGrid:
 @dataclass
 class Config:
     dataset: DatasetConfig = field(default_factory=DatasetConfig)
-    # These three are checked against the signature of their `_target_`.
+    # These four are checked against the signature of their `_target_`.
     algorithm: dict[str, Any] = field(default_factory=dict)
     protocol: dict[str, Any] = field(default_factory=dict)
     split: dict[str, Any] = field(default_factory=dict)
+    encoder: dict[str, Any] = field(default_factory=lambda: dict(DINOV2))
     beta_grid: BetaGrid = field(default_factory=BetaGrid)
     lambda_grid: LambdaGrid = field(default_factory=LambdaGrid)
     metrics: list[str] = MISSING

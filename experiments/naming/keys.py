@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-_PARTS = {"algorithm": ("algorithm", "protocol"), "dataset": ("dataset", "seed", "split")}
+_PARTS = {"algorithm": ("algorithm", "protocol"), "dataset": ("dataset", "encoder", "seed", "split")}
 
 
 class Keys:

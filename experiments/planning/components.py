@@ -8,7 +8,7 @@ from typing import Any
 import hydra
 
 from experiments.config.cli import absolute
-from experiments.config.schema import NOTES
+from experiments.config.schema import DINOV2, NOTES, TF_IDF
 from experiments.config.setting import Setting
 from experiments.planning.describing import describe, outside_the_key
 from experiments.store.code import fingerprint
@@ -17,6 +17,7 @@ from mltoolkit import datasets, metrics
 from mltoolkit.core.validation import check_choice
 from mltoolkit.datasets._load import label_files
 from mltoolkit.datasets._reading import Reading
+from mltoolkit.encoders.choice import in_effect, revisions
 from mltoolkit.evaluation.cache import StepCache
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.preprocessing import SCALINGS
@@ -75,9 +76,11 @@ class Components:
         return _load(json.dumps({**self.source, "data_dir": self.setting["data_dir"]}))
 
     @cached_property
-    def vectorizer(self) -> Any:
-        """None unless the data has text."""
-        return self._build("dataset.vectorizer") if self.dataset.text else None
+    def encoders(self) -> dict[str, Any]:
+        """Those that take a raw column of the data, by their key in the config."""
+        named = {key: self._build(key) for key in ("dataset.vectorizer", "encoder") if self.dataset._raw}
+        cache = absolute(self.setting["output_dir"]) / "cache"
+        return in_effect(self.dataset, named, cache, self.setting["n_jobs"])
 
     @cached_property
     def splitter(self) -> Any:
@@ -88,15 +91,15 @@ class Components:
 
     def fold(self, split: Split) -> Fold:
         scaling, seed = self.setting["dataset.scaling"], self.setting["seed"]
-        fold = Fold.of(self.dataset, split, scaling, seed, self.vectorizer, _STEPS)
+        fold = Fold.of(self.dataset, split, scaling, seed, [*self.encoders.values()], _STEPS)
         return replace(fold, image_shape=self._image_shape())
 
     def _image_shape(self) -> tuple[int, int] | None:
         shape, features = self.setting["dataset.image_shape"], self.dataset.X.shape[1]
         if shape is None:
             return self.dataset.image_shape
-        if self.dataset.text:
-            raise ValueError("dataset.image_shape does not apply to data with text")
+        if self.dataset._raw:
+            raise ValueError("dataset.image_shape does not apply to data with text or pictures")
         if len(shape) != 2 or min(shape) < 1 or shape[0] * shape[1] != features:
             raise ValueError(
                 f"dataset.image_shape must be [height,width] of the {features} features, got {shape}"
@@ -106,8 +109,8 @@ class Components:
     @property
     def _parts(self) -> dict[str, Any]:
         """The built objects that a result depends on, by their key in the config."""
-        text = {} if self.vectorizer is None else {"dataset.vectorizer": self.vectorizer}
-        return {"algorithm": self.estimator, "protocol": self.protocol, **text}
+        raw = {key: each for key, each in self.encoders.items() if key}
+        return {"algorithm": self.estimator, "protocol": self.protocol, **raw}
 
     def recipe(self, defaults: Defaults) -> Tree:
         """Every parameter that a split's result depends on. The classes' defaults go into `defaults`."""
@@ -125,7 +128,26 @@ class Components:
         """A hash or a version for each module, library, variable and named file behind the results."""
         values = {f"{part}.{key}": item for part in self._parts for key, item in self.setting[part].items()}
         values["protocol.metrics"] = list(self.protocol_metrics)  # they may be the class's default
-        return fingerprint(values, self.setting["hydra.env_set"], files=files)
+        return fingerprint(values, self.setting["hydra.env_set"], files=files) | revisions(
+            self.encoders.values()
+        )
+
+
+def check_encoders(sweep: list[Components]) -> None:
+    """Refuse an encoder, or a key of one, that takes effect in no setting."""
+    used = {repr(built.setting[key]) for built in sweep for key in built.encoders if key}
+    for setting in (built.setting for built in sweep):
+        name, vectorizer = setting["choices.encoder"], setting["dataset.vectorizer"]
+        if name != "tfidf" and setting["encoder"] != DINOV2 and repr(setting["encoder"]) not in used:
+            raise ValueError(
+                f"encoder={name} would have no effect: minilm takes text, dinov2 or a lone encoder.model "
+                "takes pictures, and no data set has them. Name the columns as dataset.text or dataset.images"
+            )
+        if (name == "tfidf" or vectorizer != TF_IDF) and repr(vectorizer) not in used:
+            raise ValueError(
+                "no data set has text for dataset.vectorizer or encoder=tfidf, or another encoder takes it; "
+                "name its columns as dataset.text"
+            )
 
 
 @lru_cache(maxsize=1)

@@ -10,15 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from experiments.config.hashing import digest
-from experiments.config.schema import TF_IDF
 from experiments.config.setting import Setting
-from experiments.planning.components import Components
+from experiments.planning.components import Components, check_encoders
 from experiments.planning.describing import describe
 from experiments.planning.reuse import StoredResults, recipe_key
 from experiments.store.entries import DataFacts, Entry, merged
 from experiments.store.manifests import Store
 from experiments.store.recipes import Defaults
 from experiments.store.result_files import store_own_metrics
+from mltoolkit.encoders.choice import encode_ahead
 from mltoolkit.evaluation.preprocessing import count_missing
 from mltoolkit.evaluation.protocol import check_suits
 from mltoolkit.evaluation.splits import Split, split_notices
@@ -76,6 +76,13 @@ def missing(settings: list[Setting], store: Store) -> list[Job]:
     return jobs
 
 
+def fill_caches(jobs: list[Job]) -> None:
+    """Run the pretrained encoders here, with all cores, or the first job would while the others wait."""
+    frozen = (job for job in jobs if any(part.startswith("the encoder ") for part in job.code))
+    for job in {(job.entry.data.checksum, digest(job.code)): job for job in frozen}.values():
+        encode_ahead((built := Components(job.entry.setting)).dataset._raw, [*built.encoders.values()])
+
+
 def _whole_jobs(settings: list[Setting], folder: Path) -> list[Job]:
     """Build every setting, then load (and if need be download) each data set once."""
     by_source, jobs, now = defaultdict(list), dict[str, Job](), time.time()
@@ -92,9 +99,7 @@ def _whole_jobs(settings: list[Setting], folder: Path) -> list[Job]:
             job.entry.planned, job.entry.notices = now, notices
             identity = job.entry.identity(job.entry.defaults)
             jobs[identity] = max(jobs.get(identity, job), job, key=lambda each: len(each.results))
-    has_text = any("dataset.vectorizer" in job.entry.recipe for job in jobs.values())
-    if not has_text and any(setting["dataset.vectorizer"] != TF_IDF for setting in settings):
-        raise ValueError("no data set has text for dataset.vectorizer; name its columns as dataset.text")
+    check_encoders([built for group in by_source.values() for built in group])
     return list(jobs.values())
 
 
@@ -123,10 +128,10 @@ def data_notices(built: Components) -> list[str]:
 
 
 def _report_no_selection(group: list[Components]) -> None:
-    """Selectors that keep every feature all get the same metrics. Text has no features yet."""
+    """Selectors that keep every feature all get the same metrics. Raw columns have no features yet."""
     data, judged = group[0].dataset, [each for each in group if hasattr(each.protocol, "classifier")]
     sizes = [each.protocol.n_features or getattr(each.estimator, "n_features", None) for each in judged]
-    if not data.text and any(isinstance(kept, int) and kept >= data.X.shape[1] for kept in sizes):
+    if not data._raw and any(isinstance(kept, int) and kept >= data.X.shape[1] for kept in sizes):
         _log.warning(
             "%s has only %d features, so the table judges all of them; protocol.n_features=N keeps fewer",
             group[0].setting.dataset_name,

@@ -77,7 +77,7 @@ class Entry:
     def parameters(self, defaults: Defaults) -> Tree:
         """The recipe as settings are compared: complete, and with None for a seed that follows the run's."""
         recipe, seed = completed(self.recipe, defaults), self.recipe["seed"]
-        parts = recipe.keys() & {"algorithm", "protocol", "dataset.vectorizer"}
+        parts = recipe.keys() & {"algorithm", "protocol", "dataset.vectorizer", "encoder"}
         return recipe | {part: _unseeded(recipe[part], self.setting[part], seed) for part in parts}
 
     def identity(self, defaults: Defaults) -> str:

@@ -176,7 +176,7 @@ def _parameters(setting: Entry, defaults: Defaults) -> Tree:
     recipe, source = setting.parameters(defaults), dict(setting.data.source)
     tree = {part: recipe[part] for part in ("algorithm", "protocol", "split")}
     tree["dataset"] = {"path": source.pop("name_or_path"), **source, "scaling": recipe["scaling"]}
-    tree |= {key: recipe[key] for key in ("dataset.vectorizer", "seed") if key in recipe}
+    tree |= {key: recipe[key] for key in ("dataset.vectorizer", "encoder", "seed") if key in recipe}
     written = flat(
         _as_config({"algorithm": setting.setting["algorithm"], "protocol": setting.setting["protocol"]})
     )

@@ -1,8 +1,8 @@
 """A recipe: every parameter of a setting, as a JSON tree in which an object is a node with a "class".
 
-Its parts are "algorithm", "protocol", "scaling" and "seed"; with text also "dataset.vectorizer", and in a
-manifest also "split". "given" holds, by
-dotted key, what the config says and the built objects do not show, such as the arguments of a factory.
+Its parts are "algorithm", "protocol", "scaling" and "seed"; with raw columns also "dataset.vectorizer" or
+"encoder", and in a manifest also "split". "given" holds, by dotted key, what the config says and the built
+objects do not show, such as the arguments of a factory.
 """
 
 from collections.abc import Iterator

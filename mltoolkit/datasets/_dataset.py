@@ -13,6 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from mltoolkit.core.groups import group_numbers
+from mltoolkit.core.pictures import pictures
 from mltoolkit.core.sparse import check_sparse
 from mltoolkit.core.validation import coded_labels, label_array, labels_and_known, unmasked
 
@@ -26,10 +27,10 @@ class Inputs(NamedTuple):
     """All that a model reads of some rows."""
 
     X: DenseOrSparse
-    text: dict[str, np.ndarray]
+    raw: dict[str, np.ndarray]  # the columns of text, and those of pictures
 
 
-Role: TypeAlias = Literal["feature", "nominal", "text", "label", "group", "left out"]
+Role: TypeAlias = Literal["feature", "nominal", "text", "images", "label", "group", "left out"]
 """What a column becomes. A nominal feature is one 0/1 feature for each of its values."""
 
 
@@ -90,6 +91,9 @@ class Dataset:
     text : dict of str to array-like of shape (n_samples,), optional
         Columns of raw text, by name. They are no part of `X`, which may then have no columns: their terms
         are learned from the training rows of each split, and joined to it there.
+    images : dict of str to array-like of shape (n_samples,), optional
+        Columns of pictures, by name, as paths or the bytes of files. They are checked at once, and become
+        path-like objects that are equal if their content is. Like text, they are no part of `X`.
     weak_labels : ndarray of shape (n_samples, n_labels) or None, default=None
         Imperfect labels, such as candidates, in the form of `Y`. Training rows use them, and test rows `Y`.
     _origin : object, optional
@@ -120,6 +124,7 @@ class Dataset:
     image_shape: tuple[int, int] | None = field(default=None, kw_only=True)
     groups: np.ndarray | None = field(default=None, kw_only=True, repr=False)
     text: dict[str, np.ndarray] = field(default_factory=dict, kw_only=True, repr=False)
+    images: dict[str, np.ndarray] = field(default_factory=dict, kw_only=True, repr=False)
     weak_labels: np.ndarray | None = field(default=None, kw_only=True, repr=False)
     _origin: Origin = field(default=Origin(), kw_only=True, repr=False)
     _rows_stand_alone: bool = field(default=False, kw_only=True, repr=False)
@@ -144,6 +149,10 @@ class Dataset:
         for name, texts in self.text.items():
             if texts.shape != self.label_shape[:1] or not all(isinstance(each, str) for each in texts):
                 raise ValueError(f"the text {name!r} must hold a string for each row; write none as ''")
+        object.__setattr__(self, "images", {name: pictures(each) for name, each in self.images.items()})
+        for name, each in self.images.items():
+            if each.shape != self.label_shape[:1] or name in self.text:
+                raise ValueError(f"the images {name!r} must hold a picture for each row, and be no text too")
         if self.groups is not None:
             group_numbers(self.groups, self.label_shape[0])
             object.__setattr__(self, "groups", np.asarray(self.groups))
@@ -159,6 +168,10 @@ class Dataset:
     @property
     def _stored_Y(self) -> Any:
         return vars(self).get("Y", vars(self).get("_sparse_Y"))
+
+    @property
+    def _raw(self) -> dict[str, np.ndarray]:
+        return self.text | self.images
 
     def _with(self, **changes: Any) -> Self:
         """`dataclasses.replace`, which itself would build `Y`."""
@@ -187,7 +200,7 @@ class Dataset:
 
     @cached_property
     def checksum(self) -> str:
-        """SHA-256 of the content: X, all labels, the names, n_train, groups and text, but not the path."""
+        """SHA-256 of the content: X, all labels, the names, n_train, groups, text and pictures; no path."""
         X = self.X
         arrays = [X] if isinstance(X, np.ndarray) else [X.indptr, X.indices, X.data]
         layout = [len(arrays), X.shape, self.label_shape, self.feature_names, self.label_names, self.n_train]
@@ -198,6 +211,8 @@ class Dataset:
             digest.update(group_numbers(self.groups, len(self.groups)).astype("<i8").data)
         for name, texts in self.text.items():
             digest.update(json.dumps([name, texts.tolist()]).encode())
+        for name, column in self.images.items():
+            digest.update(json.dumps(["images", name, [each.digest for each in column]]).encode())
         if self.weak_labels is not None:
             digest.update(b"weak labels" + self.weak_labels.astype("<f8").tobytes())
         if self._rows_stand_alone and not self._origin.in_catalogue:  # it changes the splits

@@ -35,6 +35,7 @@ def load(
     test_path: "_Location | pd.DataFrame | None" = None,
     groups: str | Literal[False] | None = None,
     text: ColumnChoice = None,
+    images: ColumnChoice = None,
     drop: ColumnChoice = None,
     tag_separator: str | None = None,
     separator: str | None = None,
@@ -71,6 +72,9 @@ def load(
     text : sequence of str or int, str, int or None, default=None
         Columns of raw text, by name or by position from 0. They become `Dataset.text`. None takes the
         columns of prose.
+    images : sequence of str or int, str, int or None, default=None
+        Columns of picture files, relative to the sheet or, for a DataFrame, to the working folder. They
+        become `Dataset.images`. None takes the columns that plainly hold such paths.
     drop : sequence of str or int, str, int or None, default=None
         Columns to leave out, by name or by position from 0.
     tag_separator : str or None, default=None
@@ -137,6 +141,7 @@ def load(
         raise DataError(f"`part` must be 'train', 'test' or None; got {part!r}.")
     reading = Reading(
         text=text,
+        images=images,
         drop=drop,
         groups=groups,
         tag_separator=tag_separator,
@@ -219,7 +224,7 @@ def _read(name: str, sources: list[Any], labels: LabelChoice, reading: Reading) 
     check_options(files or sources, Reading(unknown=reading.unknown, blank=reading.blank))
     asked, weak_files = reading.weak_labels, label_files(reading.weak_labels, sources[0])
     reading = replace(reading, weak_labels=False) if weak_files else reading
-    of_labels = replace(reading, text=None, drop=None, groups=None)
+    of_labels = replace(reading, text=None, images=None, drop=None, groups=None)
     tables: list[FileTable] = []
     label_tables: list[FileTable] = []
     hints = Hints(None if files else labels, labelled=not files, reading=reading)
@@ -253,7 +258,16 @@ def _part(dataset: Dataset, part: str) -> Dataset:
     X, Y = dataset.X[rows].copy(), dataset.label_rows(rows)
     weak = None if dataset.weak_labels is None else dataset.weak_labels[rows]
     text = {name: texts[rows] for name, texts in dataset.text.items()}
+    images = {name: each[rows] for name, each in dataset.images.items()}
     origin = dataset._origin._replace(test_file=False)
     return replace(
-        dataset, X=X, Y=Y, n_train=None, groups=groups, text=text, weak_labels=weak, _origin=origin
+        dataset,
+        X=X,
+        Y=Y,
+        n_train=None,
+        groups=groups,
+        text=text,
+        images=images,
+        weak_labels=weak,
+        _origin=origin,
     )

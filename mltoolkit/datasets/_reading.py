@@ -12,16 +12,18 @@ from mltoolkit.datasets._errors import DataError, file_error, shown, suggestion
 
 ColumnChoice: TypeAlias = Sequence[str | int] | str | int | None
 """Columns by name, or by position from 0. One alone stands for a list of one."""
+_OF_COLUMNS = ("text", "images", "drop")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Reading:
     """The options of `load` that overrule a guess. None leaves it to the reader.
 
-    `text` and `drop` are kept as tuples, and an empty one as None. `unknown` is a tuple of plain spellings.
+    Columns are kept as tuples, and an empty one as None. `unknown` is a tuple of plain spellings.
     """
 
     text: ColumnChoice = None
+    images: ColumnChoice = None
     drop: ColumnChoice = None
     groups: str | Literal[False] | None = None
     tag_separator: str | None = None
@@ -35,7 +37,7 @@ class Reading:
     weak_labels: str | bool | None = None
 
     def __post_init__(self) -> None:
-        for name in ("text", "drop"):
+        for name in _OF_COLUMNS:
             object.__setattr__(self, name, _columns(name, getattr(self, name)))
         if self.unknown is not None:
             values = _as_list(self.unknown)
@@ -54,24 +56,23 @@ class Reading:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {name: list(v) if isinstance(v, tuple) else v for name, v in values.items() if v is not None}
 
-    def names(self, option: str) -> list[str]:
-        """The columns of `text`, `drop` or `groups`, once `by_name` has resolved their positions."""
-        chosen = getattr(self, option) or ()
-        return [chosen] if isinstance(chosen, str) else [str(name) for name in chosen]
+    def names(self, *options: str) -> list[str]:
+        """The columns of options such as `text`, once `by_name` has resolved their positions."""
+        return [str(name) for option in options for name in _as_list(getattr(self, option) or ())]
 
     def by_name(self, path: Path, names: Sequence[str]) -> Self:
         """These options for a file with the columns `names`: each column exists, and has one role."""
-        if self.text is None and self.drop is None:
+        if not self.names(*_OF_COLUMNS):
             return self
         roles = {self.groups: "groups"} if self.groups else {}
-        for option in ("text", "drop"):
+        for option in _OF_COLUMNS:
             for column in getattr(self, option) or ():
                 name = _name(path, names, option, column)
                 if roles.setdefault(name, option) != option:
                     problem = f"{shown(name)} is in both `{roles[name]}` and `{option}`"
                     raise file_error(path, f"{problem}. Change one of the two.")
-        text, drop = ([name for name in roles if roles[name] == option] for option in ("text", "drop"))
-        return replace(self, text=text, drop=drop)
+        text, images, drop = ([name for name in roles if roles[name] == option] for option in _OF_COLUMNS)
+        return replace(self, text=text, images=images, drop=drop)
 
 
 def plain_spelling(value: object) -> str:

@@ -19,6 +19,7 @@ from mltoolkit.datasets._reading import Reading
 from mltoolkit.datasets._streams import read_bytes
 from mltoolkit.datasets._table import Column, FileTable, Hints
 from mltoolkit.datasets.columns.features import feature_matrix
+from mltoolkit.datasets.columns.images import read_pictures
 from mltoolkit.datasets.readers.formats import check_options, options_of, read_table
 from mltoolkit.datasets.readers.sheet.frames import FRAME
 
@@ -42,12 +43,14 @@ def new_rows(
     text: Sequence[str],
     trained: Mapping[str, Any],
     given: Mapping[str, Any],
+    images: Sequence[str] = (),
+    opens_files: bool = True,
 ) -> NewRows:
-    """The `features` and the `text` in a path or a DataFrame.
+    """The `features`, the `text` and the `images` in a path or a DataFrame.
 
     `trained` has the options and the width of the training file, and those that fit this file are used. The
-    `given` options overrule them, also with None. A given `text` says what the model's columns of text are
-    called here.
+    `given` options overrule them, also with None. A given `text` or `images` says what the model's columns of
+    that kind are called here.
     """
     reading = Reading(**given)
     if trained.get("encoding") and "encoding" not in given and _is_unicode(source):
@@ -56,25 +59,29 @@ def new_rows(
     check_options([source], reading)
     usable = (_REMEMBERED - given.keys()) & options_of(source, encoded)
     remembered = {key: value for key, value in trained.items() if key in usable and value is not None}
-    if reading.text is not None and len(reading.names("text")) != len(text):
-        raise DataError(
-            f"`text` must name as many columns as the model has of text: {listed(text) or 'none'}."
-        )
+    raw = {"text": text, "images": images}
+    for kind, names in raw.items():
+        if len(reading.names(kind)) not in (0, len(names)):
+            raise DataError(
+                f"`{kind}` must name as many columns as the model has of {kind}: {listed(names) or 'none'}."
+            )
 
     def read(options: Mapping[str, Any]) -> NewRows:
         hints = Hints(
             labelled=False,
             new_rows=True,
-            reading=replace(reading, text=reading.text or text, **options),
+            reading=replace(reading, text=reading.text or text, images=reading.images or images, **options),
             like={column.name: column for column in features},
             width=trained.get("width"),
             places=trained.get("places"),
             any_case=trained.get("any_case", False),
         )
-        return _rows(read_table(source, hints), features, text, reading, len(hints.places or features))
+        table = read_table(source, hints)
+        cells = _raw_cells(table, raw, opens_files)
+        return _rows(table, features, cells, reading, len(hints.places or features))
 
     name = source if isinstance(source, Path) else FRAME
-    rows, used = _best_fit(read, remembered, has_text=bool(text))
+    rows, used = _best_fit(read, remembered, has_text=bool(text or images))
     if (
         used.get("decimal") == ","
         and "separator" not in used
@@ -131,15 +138,22 @@ def _shown(options: Mapping[str, Any]) -> str:
     return ", ".join(f"{option}={value!r}" for option, value in options.items())
 
 
-def _rows(table: FileTable, features: list[Column], text: Sequence[str], given: Reading, n: int) -> NewRows:
+def _raw_cells(table: FileTable, raw: Mapping[str, Sequence[str]], opens_files: bool) -> dict[str, Any]:
+    return {
+        name: table.strings(here, "the model")
+        if kind == "text"
+        else read_pictures(table, here, "the model", opens_files)
+        for kind, names in raw.items()
+        for name, here in zip(names, (table.reading or Reading()).names(kind), strict=True)
+    }
+
+
+def _rows(table: FileTable, features: list[Column], raw: dict[str, Any], given: Reading, n: int) -> NewRows:
     found = table.reading or given
     if needed := [each.name for each in features if each.name in found.names("drop")]:
         raise file_error(table.path, f"{listed(needed)} is in `drop`, but the model needs it.")
-    texts = {
-        name: table.strings(here, "the model") for name, here in zip(text, found.names("text"), strict=True)
-    }
     ids = table.strings(given.groups, "the identifier") if isinstance(given.groups, str) else None
-    return NewRows(Inputs(_coded(table, features, n), texts), ids, table.notices)
+    return NewRows(Inputs(_coded(table, features, n), raw), ids, table.notices)
 
 
 def _coded(table: FileTable, features: list[Column], n_trained: int) -> DenseOrSparse:

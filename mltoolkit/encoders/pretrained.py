@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
-from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator
 from sklearn.preprocessing import normalize
 
@@ -17,6 +16,7 @@ from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array
 from mltoolkit.encoders import networks
 from mltoolkit.encoders.vectors import Vectors
+from mltoolkit.kernels.threads import thread_count
 
 _RECIPE = 1
 """Raise it when a vector would come out differently, so that no cached one is used."""
@@ -66,7 +66,7 @@ class Pretrained(BaseEstimator):
         def encode(batch: list[Any]) -> Array:
             import torch
 
-            torch.set_num_threads(effective_n_jobs(self.n_jobs))
+            torch.set_num_threads(thread_count(self.n_jobs))
             with torch.inference_mode():
                 return normalize(self._encode(batch, model, revision).cpu().numpy())
 
@@ -80,11 +80,9 @@ class Pretrained(BaseEstimator):
     def _encode(self, batch: list[Any], model: str, revision: str) -> Any:
         raise NotImplementedError
 
-    def _saved_attributes(self) -> dict[str, Any]:
-        return vars(self) | {"cache": False, "n_jobs": -1}
-
     def _declare(self, has: Shapes) -> None:
-        has.that(isinstance(self.revision, str), "the revision is not pinned")
+        has.that(isinstance(self.revision, str), "the revision must be pinned")
+        has.that(self.cache is False, "cache must be False")  # or a file could say where to write
 
 
 @lru_cache(maxsize=2)
@@ -143,7 +141,7 @@ class TextEncoder(Pretrained):
 class ImageEncoder(Pretrained):
     """A picture as a frozen network's class token and the mean of its patches, at unit length.
 
-    It takes paths, or the bytes of files. A picture is turned as its EXIF says, put on white, and stretched
+    It takes a ``Path`` or a file's bytes. A picture is turned as its EXIF says, put on white, and stretched
     to the network's square without cropping. It is the default for pictures, and needs the extra
     ``pretrained``.
 
@@ -165,6 +163,8 @@ class ImageEncoder(Pretrained):
     model: str = networks.DINOV2
 
     def _keyed(self, X: Any) -> tuple[list[str], dict[str, Any]]:
+        if any(isinstance(each, str) for each in X):  # as a request to a served model could hold
+            raise ValueError("give each picture as a pathlib.Path or as bytes; a string is never opened")
         found = pictures(X)
         return [each.digest for each in found], {each.digest: each for each in found}
 

@@ -1,4 +1,4 @@
-"""Raw text as weighted terms, learned from training rows and joined to the other features."""
+"""Raw columns, text or pictures, as features: encoded, and joined to the other features."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -10,39 +10,48 @@ from sklearn.preprocessing import StandardScaler
 
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.datasets._dataset import Inputs
-from mltoolkit.encoders.tfidf import TfIdf
+from mltoolkit.encoders.choice import encoder_for, kind_taken
+from mltoolkit.encoders.pretrained import Pretrained
 from mltoolkit.encoders.tokens import is_word
 from mltoolkit.encoders.vocabulary import as_kept
 from mltoolkit.evaluation.preprocessing import Preprocessor
 
 _NUMBERS_SHARE = 0.5
-"""Under `scaling="auto"`, the other features together vary at most this much as the text does."""
+"""Under `scaling="auto"`, the other features together vary at most this much as the raw columns do."""
 
 
 def inputs_of(dataset: Any, rows: Array | slice) -> Inputs:
-    return Inputs(dataset.X[rows], {name: texts[rows] for name, texts in dataset.text.items()})
+    return Inputs(dataset.X[rows], {name: cells[rows] for name, cells in dataset._raw.items()})
 
 
 @dataclass
 class Terms:
-    """The fitted step from `Inputs` to a matrix: the other features, scaled, and then each column's terms."""
+    """The fitted step from `Inputs` to a matrix: the other features, scaled, and then each raw column's."""
 
     preprocessor: Preprocessor | None
     vocabularies: dict[str, Any]
-    """By the name of the column: a `Vocabulary`, or the user's own fitted transformer."""
+    """By the name of the column: a `Vocabulary`, a pretrained encoder, or the user's own transformer."""
     weight: float = 1.0
     """The factor of the other features, by which neither they nor the terms drown the other."""
 
     @classmethod
-    def learned(cls, rows: Inputs, vectorizer: Any, preprocessor: Preprocessor | None) -> tuple[Self, Matrix]:
-        """The step, and the matrix of the `rows` that it was learned from."""
+    def learned(cls, rows: Inputs, encoders: Any, preprocessor: Preprocessor | None) -> tuple[Self, Matrix]:
+        """The step, and the matrix of the `rows` that it was learned from.
+
+        `encoders` is None, one or a list. A column that none of them takes gets the default of its kind.
+        """
         terms, blocks = cls(preprocessor if rows.X.shape[1] else None, {}), []
-        for name, texts in rows.text.items():
-            fitted = TfIdf() if vectorizer is None else _with_tuples(clone(vectorizer))
+        for name, cells in rows.raw.items():
+            fitted = _with_tuples(clone(encoder_for(cells, encoders)))
             try:
-                blocks.append(fitted.fit_transform(texts))
+                blocks.append(fitted.fit_transform(cells))
             except ValueError as error:
-                raise ValueError(f"the vectorizer cannot weight the text {name!r}: {error}") from error
+                what = (
+                    "cannot encode"
+                    if isinstance(fitted, Pretrained)
+                    else "the vectorizer cannot weight the text"
+                )
+                raise ValueError(f"{what} {name!r}: {error}") from error
             terms.vocabularies[name] = as_kept(fitted)
         if terms.preprocessor is not None:
             scaled = terms.preprocessor.fit_transform(rows.X)
@@ -51,14 +60,27 @@ class Terms:
         return terms, terms._joined(rows.X, blocks)
 
     def transform(self, rows: Inputs) -> Matrix:
-        blocks = [each.transform(rows.text[name]) for name, each in self.vocabularies.items()]
+        blocks = [each.transform(rows.raw[name]) for name, each in self.vocabularies.items()]
         return self._joined(rows.X, blocks)
 
+    def columns(self, kind: str) -> list[str]:
+        """The names of the columns of "text", or of "images"."""
+        return [name for name, each in self.vocabularies.items() if kind_taken(each) == kind]
+
+    def detach(self) -> None:
+        """Leave the caches and the threads of the training behind, as a model must."""
+        for each in self.vocabularies.values():
+            if isinstance(each, Pretrained):
+                each.set_params(cache=False, n_jobs=-1)
+
     def unknown(self, rows: Inputs) -> Array:
-        """For each row, whether none of its texts has a known word. Punctuation is no word."""
+        """For each row, whether it has no picture and no known word. Punctuation is no word."""
         known = np.zeros(rows.X.shape[0])
         for name, each in self.vocabularies.items():
-            cells = sparse.csr_array(each.transform(rows.text[name]))
+            if isinstance(each, Pretrained) or kind_taken(each) != "text":
+                known += [not isinstance(cell, str) or is_word(cell) for cell in rows.raw[name]]
+                continue
+            cells = sparse.csr_array(each.transform(rows.raw[name]))
             words, used = _words(each), np.unique(cells.indices)
             known += abs(cells[:, [j for j in used if is_word(words[j])]]).sum(axis=1)
         return known == 0

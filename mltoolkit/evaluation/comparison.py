@@ -15,6 +15,7 @@ from tqdm import tqdm
 from mltoolkit.classifiers.mlknn import MLkNN
 from mltoolkit.core.validation import check_choice
 from mltoolkit.datasets import Dataset, load
+from mltoolkit.encoders.choice import check_taken, encode_ahead, kind_taken, listed
 from mltoolkit.evaluation.cache import StepCache
 from mltoolkit.evaluation.fits import is_selector
 from mltoolkit.evaluation.fold import Fold
@@ -52,6 +53,7 @@ def compare(
     protocol: Any = None,
     scaling: str | None = None,
     vectorizer: Any = None,
+    encoder: Any = None,
     data_dir: str | os.PathLike[str] | None = None,
     progress: bool = True,
 ) -> pd.DataFrame:
@@ -83,6 +85,9 @@ def compare(
     vectorizer : scikit-learn transformer, optional
         Turns a data set's text into features, and is fitted on each split's training rows. The default is
         `mltoolkit.encoders.TfIdf`.
+    encoder : encoder or list of them, optional
+        A `mltoolkit.encoders.TextEncoder` in place of the vectorizer, an `mltoolkit.encoders.ImageEncoder`,
+        or both. Each row is encoded once. Pictures get ``ImageEncoder()`` by default.
     data_dir : path, optional
         Where the catalogue's files are kept.
     progress : bool, default=True
@@ -123,19 +128,20 @@ def compare(
     }
     for notice in notices:
         logging.getLogger("mltoolkit.datasets").warning(notice)
-    if vectorizer is not None:
-        if not any(data.text for _, data, *_ in work):
-            raise ValueError("no data set has text for the vectorizer; name its columns in load(text=[...])")
-        vectorizer = clone(vectorizer)
-        supply(vectorizer, seed, None)
+    encoders = clone(listed(vectorizer, encoder))
+    for one in encoders:
+        what = "the vectorizer" if encoder is None else "the encoder"
+        check_taken(kind_taken(one), [data for _, data, *_ in work], what)
+        supply(one, seed, None)
     rows, cache = [], StepCache() if len(methods) > 1 else None
     total = sum(len(splits) for *_, splits in work)
     with tqdm(total=total, unit="split", delay=_QUIET_SECONDS, disable=not progress) as bar:
         for name, data, method, splits in work:
             bar.set_description(f"{method.name} on {name}", refresh=False)
+            encode_ahead(data._raw, encoders, progress)
             for number, each in enumerate(splits):
                 try:
-                    fold = Fold.of(data, each, scaling or data.scaling, seed, vectorizer, cache)
+                    fold = Fold.of(data, each, scaling or data.scaling, seed, encoders, cache)
                     values = method.measure(fold, functions)
                 except Exception as error:
                     error.add_note(f"This happened with {method.name} on split {number} of {name}.")

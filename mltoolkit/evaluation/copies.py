@@ -34,8 +34,16 @@ def copies_of(dataset: Any) -> Array | None:
     if not isinstance(dataset, Dataset) or dataset._rows_stand_alone:
         return None
     if dataset not in _found:
-        _found[dataset] = first_copies(dataset.X, list(dataset.text.values()))
+        pictures, texts = list(dataset.images.values()), list(dataset.text.values())
+        _found[dataset] = _same_pictures(pictures) if pictures else first_copies(dataset.X, texts)
     return _found[dataset]
+
+
+def _same_pictures(columns: list[Array]) -> Array | None:
+    """No two pictures are equal by chance, so their rows are copies whatever else they hold."""
+    seen: dict[tuple[Any, ...], int] = {}
+    first = np.array([seen.setdefault(each, row) for row, each in enumerate(zip(*columns, strict=True))])
+    return first if len(seen) < len(first) else None
 
 
 def groups_of(dataset: Any) -> Array | None:

@@ -42,8 +42,8 @@ class Origin:
     encoding: "Encoding"
 
     @property
-    def text(self) -> dict[str, Array]:
-        return getattr(self.dataset, "text", {})
+    def raw(self) -> dict[str, Array]:
+        return getattr(self.dataset, "_raw", {})
 
 
 @dataclass
@@ -71,12 +71,12 @@ class Fold:
         split: Split,
         scaling: str,
         seed: int,
-        vectorizer: Any = None,
+        encoders: Any = None,
         cache: StepCache | None = None,
     ) -> "Fold":
-        """The rows of `split`, imputed and scaled, with the terms of any text."""
+        """The rows of `split`, imputed and scaled, with the features of any text and pictures."""
         X, Y, (train, test) = check_sparse(dataset.X), check_sparse(dataset.Y, "Y"), split
-        groups, encoding = groups_of(dataset), Encoding(scaling, vectorizer)
+        groups, encoding = groups_of(dataset), Encoding(scaling, encoders)
         raw = cls(
             X_train=X[train],
             Y_train=training_labels(dataset)[train],
@@ -100,7 +100,7 @@ class Fold:
         def changes() -> dict[str, Any]:
             return {name: new for name, new in vars(step(self)).items() if new is not getattr(self, name)}
 
-        source = self.origin and (self.origin.split, self.origin.text)
+        source = self.origin and (self.origin.split, self.origin.raw)
         inputs = step, replace(self, origin=None, cache=None), source
         return replace(self, **self.cache.get(inputs, changes))
 
@@ -133,7 +133,7 @@ class Fold:
         if self.origin is None:
             return replace(self.inner((rows, rows)), X_test=self.X_test, Y_test=self.Y_test)
         dataset, (train, test), how = self.origin.dataset, self.origin.split, self.origin.encoding
-        fewer = self.of(dataset, (train[rows], test), how.scaling, self.seed, how.vectorizer, self.cache)
+        fewer = self.of(dataset, (train[rows], test), how.scaling, self.seed, how.encoders, self.cache)
         return replace(fewer, Y_train=self.Y_train[rows], image_shape=self.image_shape)
 
     def fit(self, estimator: Any) -> Any:
@@ -150,18 +150,18 @@ class Fold:
 
 @dataclass
 class Encoding(Step):
-    """The first step of every fold: impute and scale the features, and join the terms of any text to them."""
+    """The first step of every fold: impute and scale the features, and join those of raw columns to them."""
 
     scaling: str
-    vectorizer: Any
+    encoders: Any
 
     def may_be_cached(self, fold: Fold) -> bool:
-        return bool(fold.origin and fold.origin.text)  # scaling alone is as quick as a look in the cache
+        return bool(fold.origin and fold.origin.raw)  # scaling alone is as quick as a look in the cache
 
     def __call__(self, fold: Fold) -> Fold:
-        if not (fold.origin and fold.origin.text):
+        if not (fold.origin and fold.origin.raw):
             return fold.transformed(Preprocessor(self.scaling))
         train, test = (inputs_of(fold.origin.dataset, rows) for rows in fold.origin.split)
-        terms, X_train = Terms.learned(train, self.vectorizer, Preprocessor(self.scaling))
+        terms, X_train = Terms.learned(train, self.encoders, Preprocessor(self.scaling))
         X_test, names = terms.transform(test), terms.names(fold.feature_names)
         return replace(fold, X_train=X_train, X_test=X_test, feature_names=names, image_shape=None)

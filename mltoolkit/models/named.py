@@ -18,6 +18,7 @@ from mltoolkit.datasets._dataset import Inputs
 from mltoolkit.datasets._table import Column
 from mltoolkit.datasets._unlabelled import NewRows, new_rows
 from mltoolkit.datasets.columns.features import feature_names
+from mltoolkit.encoders.choice import check_taken, kind_taken, listed
 from mltoolkit.evaluation._text import Terms, inputs_of
 from mltoolkit.evaluation.copies import groups_of
 from mltoolkit.evaluation.preprocessing import Preprocessor
@@ -41,7 +42,7 @@ class NamedModel:
     label_names : list of str
         The names of the labels, in the order of the scores' columns.
     terms : Terms, optional
-        If the data had text, the vocabulary of each column of it.
+        If the data had text or pictures, the vocabulary or the encoder of each such column.
     reading : dict, optional
         The options of `load` that the training file was read with. New files are read with those that fit.
     sources : list of str, optional
@@ -66,9 +67,12 @@ class NamedModel:
     terms: Terms | None = None
     reading: dict[str, Any] | None = None
     sources: list[str] = field(default_factory=list)
+    _opens_files = True  # not if it is served
 
     @classmethod
-    def trained(cls, pipeline: Any, data: Dataset, rows: slice, vectorizer: Any = None) -> Self:
+    def trained(
+        cls, pipeline: Any, data: Dataset, rows: slice, vectorizer: Any = None, encoder: Any = None
+    ) -> Self:
         """Fit a model on some rows of a data set, and keep that set's names.
 
         Parameters
@@ -83,6 +87,8 @@ class NamedModel:
         vectorizer : scikit-learn transformer, optional
             For the data's text; the default is TF-IDF. A `Preprocessor` at the start of the pipeline then
             applies to the other features alone.
+        encoder : encoder or list of them, optional
+            Pretrained encoders of the text or the pictures, as in `mltoolkit.compare`.
 
         Returns
         -------
@@ -102,10 +108,13 @@ class NamedModel:
         if has_unknown(Y):
             check_learns_from_known(pipeline)
         X, terms, first = data.X[rows], None, None
-        if data.text:
+        for each in (encoders := listed(vectorizer, encoder)):
+            check_taken(kind_taken(each), [data], type(each).__name__)
+        if data._raw:
             if hasattr(pipeline, "steps") and isinstance(pipeline[0], Preprocessor):
                 first, pipeline = pipeline[0], pipeline[1:]
-            terms, X = Terms.learned(inputs_of(data, rows), vectorizer, first)
+            terms, X = Terms.learned(inputs_of(data, rows), encoders, first)
+            terms.detach()
         fitted = fit_in_groups(pipeline, X, Y, None if groups is None else groups[rows])
         width = {} if data._origin.width is None else {"width": data._origin.width}
         return cls(fitted, columns, list(data.label_names), terms, {**(data._origin.options or {}), **width})
@@ -271,11 +280,13 @@ class NamedModel:
         return X, blank
 
     @property
-    def _text_columns(self) -> list[str]:
+    def _raw_columns(self) -> list[str]:
         return [] if self.terms is None else list(self.terms.vocabularies)
 
     def _read(self, X: Matrix) -> Matrix | Inputs:
         if isinstance(X, str | os.PathLike):
+            if not self._opens_files:
+                raise ValueError("a served model opens no path; send the rows themselves")
             return self._new_rows(Path(X).expanduser(), {}).inputs
         if hasattr(X, "iloc"):
             if not self._is_coded(X):
@@ -283,12 +294,18 @@ class NamedModel:
             X = X.to_numpy(np.float64, na_value=np.nan)
         if self.terms is None and isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind == "f":
             return Inputs(X, {})
-        if self.terms is not None and isinstance(X, list | tuple) and X and isinstance(X[0], str):
-            raise ValueError(f"give texts as a DataFrame with the columns {self._text_columns}")
+        if (
+            self.terms is not None
+            and isinstance(X, list | tuple)
+            and X
+            and isinstance(X[0], str | os.PathLike)
+        ):
+            raise ValueError(f"give texts and pictures as a DataFrame with the columns {self._raw_columns}")
         return X
 
     def _new_rows(self, source: Any, options: dict[str, Any]) -> NewRows:
-        return new_rows(source, self.columns, self._text_columns, self.reading or {}, options)
+        text, images = (self.terms.columns(kind) if self.terms else [] for kind in ("text", "images"))
+        return new_rows(source, self.columns, text, self.reading or {}, options, images, self._opens_files)
 
     def _is_coded(self, frame: Any) -> bool:
         return list(frame.columns) == self.feature_names and all(kind.kind in "biuf" for kind in frame.dtypes)

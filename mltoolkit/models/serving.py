@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,10 @@ _CSV = "mltoolkit.csv"
 @dataclass
 class _Served:
     model: NamedModel
+
+    def __post_init__(self) -> None:
+        self.model = replace(self.model)
+        self.model._opens_files = False
 
     def predict(self, model_input: Any, params: Any = None) -> pd.DataFrame:
         """A column per label, of what the parameter `output` names."""
@@ -45,7 +49,7 @@ class _Served:
         """A CSV request with its blank rows, and with the text of nominal and text columns as it was sent."""
         if (text := getattr(rows, "attrs", {}).get(_CSV)) is None:
             return rows
-        names = {*self.model._text_columns, *(each.name for each in self.model.columns if each.levels)}
+        names = {*self.model._raw_columns, *(each.name for each in self.model.columns if each.levels)}
         as_text = [name for name in rows.columns if column_name(name) in names]
         text = text.lstrip("\r\n") if rows.shape[1] == 1 else text.strip("\r\n")
         read = partial(pd.read_csv, skip_blank_lines=False)

@@ -74,7 +74,7 @@ def test_a_return_in_a_workbook_is_a_line_end(tmp_path):
     ],
 )
 def test_a_blank_line_among_new_rows_of_one_column_is_a_row(text, rows, write):
-    assert list(new_rows(write(text, "a.csv"), [], ["body"], {}, {}).inputs.text["body"]) == rows
+    assert list(new_rows(write(text, "a.csv"), [], ["body"], {}, {}).inputs.raw["body"]) == rows
 
 
 @pytest.mark.parametrize(

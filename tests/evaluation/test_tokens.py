@@ -54,7 +54,7 @@ def test_each_key_takes_effect_and_is_saved(settings, expected, tmp_path):
     rows = texts("The Été किताब", "किताब!")
     terms, X = Terms.learned(rows, TfIdf(**settings), None)
     assert terms.names([]) == expected
-    data = Dataset(rows.X, np.eye(2, dtype=int), [], ["a", "b"], "notes", text=rows.text)
+    data = Dataset(rows.X, np.eye(2, dtype=int), [], ["a", "b"], "notes", text=rows.raw)
     model = NamedModel.trained(make_pipeline(BinaryRelevance()), data, slice(None), TfIdf(**settings))
     save(model, tmp_path / "model")
     np.testing.assert_allclose(load_model(tmp_path / "model").terms.transform(rows).toarray(), X.toarray())

@@ -14,6 +14,7 @@ from mltoolkit.datasets._matrices import canonical, dense, join
 from mltoolkit.datasets._table import Column, FileTable, Hints, LabelChoice
 from mltoolkit.datasets.columns.features import feature_matrix, feature_names
 from mltoolkit.datasets.columns.identifiers import identities
+from mltoolkit.datasets.columns.images import read_pictures
 from mltoolkit.datasets.columns.label_values import label_matrix
 from mltoolkit.datasets.columns.labels import label_names, with_test_labels
 from mltoolkit.datasets.columns.roles import Roles, decide
@@ -62,6 +63,10 @@ def assemble(
         roles.features,
         groups=groups,
         text={each: np.concatenate([t.strings(each, str(train.path)) for t in tables]) for each in text},
+        images={
+            each: np.concatenate([read_pictures(t, each, str(train.path)) for t in tables])
+            for each in roles.having("images")
+        },
         weak_labels=weak_labels,
         _origin=origin,
         _rows_stand_alone=roles.reading.groups is False,
@@ -74,7 +79,7 @@ def hints_from(train: FileTable, choice: LabelChoice, label_tables: Sequence[Fil
     return Hints(
         labels=choice,
         labelled=not label_tables,
-        reading=replace(roles.reading, text=roles.having("text"), drop=None),
+        reading=replace(roles.reading, text=roles.having("text"), images=roles.having("images"), drop=None),
         like={column.name: column for column in roles.features},
         label_names=[] if label_tables else roles.labels,
         tags=train.tags,

@@ -31,7 +31,9 @@ def merged(columns: list[Cells], labels: list[str], hints: Hints, notices: list[
     others = [each for each in columns if each is not tags and each.name not in hints.reading.names("drop")]
     ids = [c for c in others if named_kind(c.name) or c.name in (hints.reading.groups, *INDEX_NAMES)]
     if hints.like is not None:  # what the training file left out may change with the tag
-        others = [c for c in others if c in ids or c.name in (*hints.like, *hints.reading.names("text"))]
+        others = [
+            c for c in others if c in ids or c.name in (*hints.like, *hints.reading.names("text", "images"))
+        ]
     keys = [each for each in ids if len(each.distinct) < n and not _agree(each, tags)]
     # Beside the item's identifier, the row and the tag may each have one.
     own = [c for c in ids if c not in keys and (keys or c.name in INDEX_NAMES or _agree(c, tags))]
@@ -48,7 +50,7 @@ def merged(columns: list[Cells], labels: list[str], hints: Hints, notices: list[
         return columns
     notices.append(f"has a row for each tag: its {n} rows are {len(sizes)} items. `groups=false` keeps them.")
     first = np.unique(items, return_index=True)[1]
-    named = (hints.reading.groups, *hints.reading.names("text"))
+    named = (hints.reading.groups, *hints.reading.names("text", "images"))
     kept = [each for each in columns if each not in own or each.name in named]
     return [_gathered(each, items, first, hints) if each is tags else each.take(first) for each in kept]
 

@@ -30,7 +30,7 @@ def label_names(table: FileTable, labels: LabelChoice) -> list[str]:
 def check_not_labels(path: Path, reading: Reading, labels: list[str]) -> None:
     if reading.groups in labels:
         raise file_error(path, f"{reading.groups!r} is both a label and `groups`. Change one of the two.")
-    for option in ("text", "drop"):
+    for option in ("text", "images", "drop"):
         if both := [name for name in reading.names(option) if name in labels]:
             remedy = "Change one of the two; a count of labels includes such columns."
             raise file_error(path, f"{listed(both)} is both a label and in `{option}`. {remedy}")

@@ -13,7 +13,7 @@ from mltoolkit.datasets._errors import file_error, listed, shown
 from mltoolkit.datasets._matrices import dense
 from mltoolkit.datasets._reading import Reading
 from mltoolkit.datasets._table import Column, FileTable
-from mltoolkit.datasets.columns import identifiers
+from mltoolkit.datasets.columns import identifiers, images
 from mltoolkit.datasets.columns.cells import MOST_LEVELS
 from mltoolkit.datasets.columns.labels import check_not_labels
 from mltoolkit.datasets.columns.nominals import as_nominal, truth_values
@@ -25,6 +25,7 @@ _NOTICES: dict[Role, str] = {
     "left out": "left out {}",
     "group": "took {} as the groups, which dataset.groups=false undoes",
     "text": "{} is read as text",
+    "images": "{} is read as pictures",
     "nominal": "took {} as nominal, with a 0/1 feature for each value",
 }
 
@@ -89,7 +90,7 @@ def decide(table: FileTable, labels: list[str], label_table: FileTable | None) -
         for name, reason in rule.claims(roles).items():
             if roles.undecided.pop(name, None) or name not in roles.decisions:
                 roles.decisions[name] = decision(rule.role, reason, rule.is_guess)
-    if not roles.features and not roles.having("text"):
+    if not roles.features and not roles.having("text") and not roles.having("images"):
         unread = [name for name in roles.having("left out") if name in table.text]
         remedy = "Check `labels`, or name columns of raw text as `text`."
         remedy += f" It has {listed(unread)}." if unread else ""
@@ -136,6 +137,25 @@ def _row_counters(roles: Roles) -> _Reasons:
     return reasons | (
         {index: "a first column with no name is a row index"} if index in identifiers.INDEX_NAMES else {}
     )
+
+
+def _picture_names(roles: Roles) -> list[str]:
+    worded = [name for name, each in roles.undecided.items() if each.kind == "text" or each.levels]
+    return [name for name in worded if images.names_pictures(roles.table.strings(name, ""))]
+
+
+def _pictures(roles: Roles) -> _Reasons:
+    """Beside other features, names of which no file exists only say where those came from."""
+    names = [] if roles.reading.images else _picture_names(roles)
+    is_alone = roles.undecided.keys() <= {*names, *roles.kinds} and not roles.having("text")
+    found = [name for name in names if images.has_files(roles.table, name)]
+    return dict.fromkeys(found or names * is_alone, "it holds the paths of picture files")
+
+
+def _other_pictures(roles: Roles) -> _Reasons:
+    reason = "not named in `images`" if roles.reading.images else "whose files are not found from the sheet"
+    names = [name for name in _picture_names(roles) if roles.undecided[name].kind == "text"]
+    return dict.fromkeys(names, f"names of pictures, {reason}")
 
 
 def _prose(roles: Roles) -> _Reasons:
@@ -224,7 +244,7 @@ def _spare_identifiers(roles: Roles) -> _Reasons:
 
 def _only_words(roles: Roles) -> _Reasons:
     columns = roles.undecided.values()
-    if roles.having("text") or roles.having("nominal") or any(each.kind != "text" for each in columns):
+    if any(map(roles.having, ("text", "images", "nominal"))) or any(each.kind != "text" for each in columns):
         return {}
     names = [
         name for name in roles.undecided if name in roles.table.text and has_words(roles.table.text[name])
@@ -261,15 +281,18 @@ RULES = (
     Rule("label", _labels, is_guess=False),
     Rule("left out", _named_in("drop"), is_guess=False),
     Rule("text", _named_in("text"), is_guess=False),
+    Rule("images", _named_in("images"), is_guess=False),
     Rule("group", _named_in("groups"), is_guess=False),
     Rule("left out", _copies_of_labels),
     Rule("left out", _empty),
     Rule("left out", _row_counters),
+    Rule("images", _pictures),
     Rule("text", _prose),
     Rule("left out", _unique_identifiers),
     Rule("group", _groups),
     Rule("nominal", _codes),
     Rule("left out", _spare_identifiers),
+    Rule("left out", _other_pictures),
     Rule("text", _only_words),
     Rule("left out", _other_text),
     Rule("nominal", _recurring_values),

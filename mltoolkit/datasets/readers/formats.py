@@ -28,13 +28,13 @@ class _Format(NamedTuple):
 
 _ANY = {"drop", "groups", "weak_labels"}
 _MATRIX = _ANY | {"unknown"}
-_SHEET = _MATRIX | {"blank", "text", "tag_separator", "decimal"}
+_SHEET = _MATRIX | {"blank", "text", "images", "tag_separator", "decimal"}
 _DELIMITED = _Format("delimited text", read_csv, _SHEET | {"separator", "header", "encoding"})
 _LIBSVM = _Format("LIBSVM text", read_libsvm, _ANY | {"encoding"})
 _FASTTEXT = _Format("fastText's lines", read_fasttext, {"groups", "weak_labels", "text", "encoding"})
 _PLAIN = (".txt", ".ft", ".train", ".valid", ".test")  # whose content tells the format
 _FORMATS = {
-    ".arff": _Format("ARFF", read_arff, _MATRIX | {"text", "encoding"}),
+    ".arff": _Format("ARFF", read_arff, _MATRIX | {"text", "images", "encoding"}),
     ".mat": _Format("MAT", read_mat, _MATRIX),
     ".npz": _Format("NPZ", read_npz, _MATRIX),
     ".npy": _Format("NPY", read_single, _MATRIX),

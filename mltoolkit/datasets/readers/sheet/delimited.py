@@ -58,7 +58,7 @@ def with_blank_rows(records: list[SheetRow], hints: Hints) -> list[SheetRow]:
 
 def _delimiter(sample: list[str], hints: Hints) -> str:
     """In a file of one column, such as of text or tags, the usual delimiters are part of the values."""
-    needed = [*(hints.like or ()), *hints.reading.names("text")]
+    needed = [*(hints.like or ()), *hints.reading.names("text", "images")]
     top = [line.strip().strip('"') for line in sample[:_TITLE_LINES]]
     if hints.labels_of is not None:
         has_one_name = any(line.lower() in TAG_NAMES for line in top)

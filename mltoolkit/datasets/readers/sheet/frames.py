@@ -23,7 +23,7 @@ _LISTS = (list, tuple, set, frozenset, np.ndarray)
 def read_frame(frame: Any, hints: Hints, path: Path = FRAME, lines: np.ndarray | None = None) -> FileTable:
     if not frame.size:
         raise file_error(path, "is empty: it needs columns, and rows of values.")
-    asked = {hints.reading.groups, *hints.reading.names("text"), *(hints.like or ())} - {None}
+    asked = {hints.reading.groups, *hints.reading.names("text", "images"), *(hints.like or ())} - {None}
     if levels := [name for name in frame.index.names if name in asked and name not in frame.columns]:
         frame = frame.reset_index(levels)[[*frame.columns, *levels]]
     frame = frame.copy(deep=False)

@@ -97,9 +97,8 @@ def _header_place(records: list[SheetRow], hints: Hints) -> int:
     filled = [[j for j, cell in enumerate(cells) if _holds_something(cell)] for cells in top]
     used = len(set().union(*filled))
     if used == 1:  # a title fills as much, so only the name can tell
-        known = {name.lower() for name in (*(hints.like or ()), *hints.reading.names("text"))} or set(
-            TAG_NAMES
-        )
+        needed = (*(hints.like or ()), *hints.reading.names("text", "images"))
+        known = {name.lower() for name in needed} or set(TAG_NAMES)
         names = [cell_text(cells[0]).lower() for cells in top]
         return next((place for place, name in enumerate(names) if name in known), 0)
     for place, columns in enumerate(filled[:-1]):
@@ -171,8 +170,8 @@ def _places(path: Path, width: int, hints: Hints) -> list[str]:
         return names
     if hints.places and width == len(hints.places) and not hints.labelled:
         return hints.places
-    by_place = [name for name in hints.reading.names("text") if name.lstrip("-").isdigit()]
-    needed = [*hints.like, *(name for name in hints.reading.names("text") if name not in by_place)]
+    by_place = [name for name in hints.reading.names("text", "images") if name.lstrip("-").isdigit()]
+    needed = [*hints.like, *(name for name in hints.reading.names("text", "images") if name not in by_place)]
     if set(needed) == set(names[: len(needed)]) and (not hints.labelled or hints.width is None):
         return names
     if hints.width is None:

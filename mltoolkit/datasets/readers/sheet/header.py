@@ -52,7 +52,7 @@ def check_tags_have_name(table: FileTable, columns: list[Cells], hints: Hints, l
 
 def check_no_units(columns: list[Cells], hints: Hints) -> None:
     """Refuse a first row that has no number in any column of numbers, but words or only dashes."""
-    unread = {*hints.reading.names("text"), *hints.reading.names("drop"), hints.reading.groups}
+    unread = set(hints.reading.names("text", "images", "drop", "groups"))
     read = [
         each for each in columns if each.name not in unread and (not hints.like or each.name in hints.like)
     ]

@@ -21,9 +21,11 @@ from mltoolkit.datasets.columns.cells import (
     typed,
 )
 from mltoolkit.datasets.columns.identifiers import INDEX_NAMES, named_kind
+from mltoolkit.datasets.columns.images import ticked
 from mltoolkit.datasets.columns.items import joined, merged
 from mltoolkit.datasets.columns.label_values import meaning
 from mltoolkit.datasets.columns.labels import check_not_labels, label_names
+from mltoolkit.datasets.columns.mulan import find_beside
 from mltoolkit.datasets.columns.nominals import in_one_spelling
 from mltoolkit.datasets.columns.tags import holds_tags, tag_columns
 from mltoolkit.datasets.columns.totals import without_totals
@@ -46,13 +48,11 @@ def cells_table(path: Path, cells: list[Cells], hints: Hints, may_use_commas: bo
     notices: list[str] = []
     reading = hints.reading.by_name(path, names)
     hints = replace(hints, reading=reading)
-    as_text = {*reading.names("text"), *reading.names("drop"), *reading.names("groups")} - {
-        *(hints.like or ())
-    }
+    as_text = {*reading.names("text", "images", "drop", "groups")} - {*(hints.like or ())}
     if hints.labels_of is not None:
         cells = joined(cells[names[0] in INDEX_NAMES and len(cells) > 1 :], hints, notices)
     has_index = hints.like is None and cells[0].name in INDEX_NAMES and cells[0].name not in as_text
-    labels = _labels(path, cells[has_index:], hints) if hints.labelled else []
+    labels = _labels(path, cells[has_index:], hints, notices) if hints.labelled else []
     check_not_labels(path, reading, labels)
     chosen = set(labels)
     if reading.unknown:
@@ -78,7 +78,7 @@ def cells_table(path: Path, cells: list[Cells], hints: Hints, may_use_commas: bo
     text = {}
     for j, (each, (column, vector)) in enumerate(zip(cells, pairs, strict=True)):
         is_text = column.kind == "text" and each.kind != "text"
-        if is_text or each.name in (*reading.names("text"), reading.groups) or each.name in identifiers:
+        if is_text or each.name in reading.names("text", "images", "groups") or each.name in identifiers:
             text[each.name] = each.strings()
         elif column.levels and hints.any_case and each.name not in chosen:
             known = (hints.like or {}).get(each.name, Column(each.name)).levels
@@ -102,7 +102,7 @@ def cells_table(path: Path, cells: list[Cells], hints: Hints, may_use_commas: bo
     )
 
 
-def _labels(path: Path, cells: list[Cells], hints: Hints) -> list[str]:
+def _labels(path: Path, cells: list[Cells], hints: Hints, notices: list[str]) -> list[str]:
     """They must be known before the types are, as a column of tags would pass for free text."""
     if hints.tags or hints.label_names:
         return [hints.tags] if hints.tags else hints.label_names
@@ -113,6 +113,9 @@ def _labels(path: Path, cells: list[Cells], hints: Hints) -> list[str]:
         return names or [cells[-1].name]
     named = [name for name in named if name not in hints.reading.names("drop")]
     choice = named if hints.labels is None and len(named) == 1 else hints.labels
+    if choice is None and not named and not find_beside(path) and (ticks := ticked(cells, hints.reading)):
+        notices.append(f"took {listed(ticks)} as the labels: beside the pictures, they hold only yes and no.")
+        return ticks
     columns = [Column(each.name) for each in cells]
     return label_names(FileTable(path, columns, np.empty((0, len(cells))), declared=False), choice)
 

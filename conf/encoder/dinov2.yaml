@@ -1,0 +1,2 @@
+_target_: mltoolkit.encoders.ImageEncoder
+model: facebook/dinov2-small  # or another name, or a folder

@@ -1,0 +1,1 @@
+_target_: mltoolkit.encoders.choice.ByVectorizer  # its keys are dataset.vectorizer.*
