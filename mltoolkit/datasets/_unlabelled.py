@@ -66,11 +66,15 @@ def new_rows(
                 f"`{kind}` must name as many columns as the model has of {kind}: {listed(names) or 'none'}."
             )
 
+    wanted = replace(reading, text=reading.text or text, images=reading.images or images)
+    if wanted.groups in wanted.names(*raw):  # a picture's path may also identify its row
+        wanted = replace(wanted, groups=None)
+
     def read(options: Mapping[str, Any]) -> NewRows:
         hints = Hints(
             labelled=False,
             new_rows=True,
-            reading=replace(reading, text=reading.text or text, images=reading.images or images, **options),
+            reading=replace(wanted, **options),
             like={column.name: column for column in features},
             width=trained.get("width"),
             places=trained.get("places"),

@@ -45,7 +45,7 @@ def in_effect(dataset: Any, named: dict[str, Any], cache: Path, n_jobs: int) -> 
     found = dict(pair for kind, pair in last.items() if getattr(dataset, kind))
     for each in found.values():
         if isinstance(each, Pretrained) and each.cache is True:
-            each.cache = cache
+            each.cache = str(cache)
     return found
 
 

@@ -10,8 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
-from tqdm import tqdm
 
 from mltoolkit.core.files import write_atomically
 from mltoolkit.core.types import Array
@@ -29,6 +27,9 @@ class Vectors:
         self, items: dict[str, Any], encode: Callable[[list[Any]], Array], title: str | None
     ) -> None:
         """Encode the `items` that have no vector yet, in their order. A `title` shows the progress."""
+        from filelock import FileLock
+        from tqdm import tqdm
+
         if not self._lacking(items):
             return
         with FileLock(self.folder / "lock") if self.folder else nullcontext():

@@ -46,7 +46,7 @@ def tiny(tmp_path_factory):
         colour, shade = WORDS[row % 2], ["dark", "light"][row // 2 % 2]
         pixels = rng.integers(0, 40, (9, 12, 3), np.uint8) + np.uint8(200 * (shade == "light"))
         Image.fromarray(pixels).save(folder / f"{row}.png")
-        body = f"a {'very ' * (row // 8)}old {colour} boat"
+        body = f"a very old {colour} boat {row}"
         rows.append({"size": rng.random(), "body": body, "file": f"{row}.png", "tags": f"{colour};{shade}"})
     pd.DataFrame(rows).to_csv(folder / "all.csv", index=False)
     return folder
@@ -104,7 +104,7 @@ def test_encoding_goes_on_after_a_stop_and_mends_a_damaged_file(tiny, tmp_path, 
 def test_compare_encodes_each_row_once_and_learns_from_both_kinds(tiny, encoded):
     methods = {"a": BinaryRelevance(C=100), "b": BinaryRelevance(C=1000)}
     table = compare(methods, [tiny / "all.csv"], split=2, encoder=both(tiny))
-    assert len(encoded) == 24 + 6
+    assert len(encoded) == 24 + 24
     assert table.query("metric == 'average_precision'")["value"].min() > 0.95
     with pytest.raises(ValueError, match="no data set has images"):
         compare(methods, ["digits"], encoder=ImageEncoder())
@@ -121,14 +121,14 @@ def test_a_sweep_of_encoders_shares_the_cache_and_follows_the_folder(tiny, tmp_p
     ]
     words += ["encoder=tfidf,minilm", f"encoder.model={folder}"]
     fill_caches(missing(compose([*words, f"output_dir={tmp_path}"]), store := Store(tmp_path, "s")))
-    assert len(encoded) == 6
+    assert len(encoded) == 24
     names = set(Names(settings_frame(store.entries)).dataset.values())
     assert names == {"all (vectorizer=TfIdf)", "all (encoder=TextEncoder)"}
     pretrained._shared.cache_clear()
-    assert (compute(tmp_path, words), compute(tmp_path, words), len(encoded)) == (8, 0, 6)
+    assert (compute(tmp_path, words), compute(tmp_path, words), len(encoded)) == (8, 0, 24)
     assert set(load_results("s", tmp_path)["encoder"]) == {"tfidf", "minilm"}
     (folder / "config.json").write_text((folder / "config.json").read_text().replace('"gelu"', '"relu"'))
-    assert (compute(tmp_path, words), len(encoded)) == (4, 12)
+    assert (compute(tmp_path, words), len(encoded)) == (4, 48)
 
 
 @pytest.mark.parametrize("word", ["encoder=tfidf", "encoder=minilm", "encoder=dinov2", "encoder.model=x"])
@@ -170,8 +170,9 @@ def test_train_and_predict(tiny, tmp_path):
     model, output = f"model={tmp_path}/m", tmp_path / "out.csv"
     words = [f"dataset={tiny}/all.csv", f"encoder.model={tiny}/vision", "algorithm=br", "algorithm.C=100"]
     train.main([*words, model, f"output_dir={tmp_path}"])
-    predict.main([model, f"input={tiny}/all.csv", f"output={output}"])
+    predict.main([model, f"input={tiny}/all.csv", f"output={output}", "id=file"])
     assert pd.read_csv(output)["labels"][:4].tolist() == ["dark;red", "blue;dark", "light;red", "blue;light"]
+    assert pd.read_csv(output)["file"][1] == "1.png"
     assert list(tmp_path.glob("cache/images-*/*.npz"))
 
 
