@@ -17,7 +17,7 @@ from mltoolkit import datasets, metrics
 from mltoolkit.core.validation import check_choice
 from mltoolkit.datasets._load import label_files
 from mltoolkit.datasets._reading import Reading
-from mltoolkit.encoders.choice import in_effect, revisions
+from mltoolkit.encoders.choice import in_effect, pinned, revisions
 from mltoolkit.evaluation.cache import StepCache
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.preprocessing import SCALINGS
@@ -91,7 +91,7 @@ class Components:
 
     def fold(self, split: Split) -> Fold:
         scaling, seed = self.setting["dataset.scaling"], self.setting["seed"]
-        fold = Fold.of(self.dataset, split, scaling, seed, [*self.encoders.values()], _STEPS)
+        fold = Fold.of(self.dataset, split, scaling, seed, pinned(self.encoders.values()), _STEPS)
         return replace(fold, image_shape=self._image_shape())
 
     def _image_shape(self) -> tuple[int, int] | None:

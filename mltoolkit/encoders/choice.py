@@ -1,6 +1,7 @@
 """Which encoder takes which raw column. An encoder's class names the kind that it `takes`, or takes text."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,11 @@ def revisions(encoders: Iterable[Any]) -> dict[str, str]:
     """What each pretrained encoder's name and revision stand for now."""
     frozen = (each for each in encoders if isinstance(each, Pretrained))
     return {f"the encoder {each.model} {each.revision or ''}".strip(): each._pin()[1] for each in frozen}
+
+
+def pinned(encoders: Iterable[Any]) -> list[Any]:
+    """With the revisions filled in, so that no step's cached result outlives a change of the weights."""
+    return [replace(one, revision=one._pin()[1]) if isinstance(one, Pretrained) else one for one in encoders]
 
 
 def encode_ahead(columns: dict[str, Array], encoders: Any, progress: bool = True) -> None:

@@ -4,7 +4,9 @@ import base64
 import json
 import shutil
 import sys
+import time
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -99,6 +101,21 @@ def test_encoding_goes_on_after_a_stop_and_mends_a_damaged_file(tiny, tmp_path, 
     again, count = afresh()
     assert count == 16
     np.testing.assert_allclose(again, whole, atol=1e-6)
+
+
+def test_workers_that_share_a_folder_encode_each_item_once(tmp_path):
+    seen, items = [], {str(number): number for number in range(40)}
+
+    def encode(batch):
+        seen.extend(batch)
+        time.sleep(0.01)
+        return np.array(batch, float)[:, None]
+
+    workers = [vectors.Vectors(tmp_path / "cache") for _ in range(3)]
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda each: each.complete(items, encode, None), workers))
+    assert seen == list(range(40))
+    assert all({key: vector[0] for key, vector in each.known.items()} == items for each in workers)
 
 
 def test_compare_encodes_each_row_once_and_learns_from_both_kinds(tiny, encoded):
