@@ -70,7 +70,7 @@ class AutoClassifier(Tuned):
     estimate_ : dict of str to float
         What to expect on new rows, by metric. It is a little pessimistic, as its models lack a fold.
     chance_ : dict of str to float
-        The same for a model that knows only how frequent each label is.
+        The best that is reached on each metric by knowing only how frequent each label is.
     thresholds_ : ndarray of shape (n_labels,)
         The thresholds, as probabilities. Change them, and `predict` follows.
     tuning_seconds_ : float
@@ -119,13 +119,16 @@ class AutoClassifier(Tuned):
             folds = [each for m, each in enumerate(folds, 1) if len(candidates) * _fits(m) < self.budget]
         metrics = [each.fitted(labels) for each in map(get, (self.metric, *_ESTIMATED))]
         total, data = len(candidates) * _fits(len(folds)) + 1, Fold(rows, labels, None, labels[:0], [], seed)
-        with tqdm(total=total, unit="fit", delay=2, leave=False, disable=not self.verbose) as bar:
+        with tqdm(
+            total=total, unit="fit", delay=2, mininterval=1, leave=False, disable=not self.verbose
+        ) as bar:
             tried = [
                 _HeldOut.of(each, replace(data, groups=groups), folds, bar) for each in candidates.values()
             ]
             with serial_blas():
                 self.estimate_ = _estimate(tried, metrics)
-                self.chance_ = _estimate([tried[0].by_chance(labels)], metrics)
+                guesses = tried[0].by_chance(labels)
+                self.chance_ = {each.name: _mean(guesses.calibrated(each, None)[1]) for each in metrics}
                 place, model, values = _choose(tried, metrics[0], None)
             self._trials = [
                 Trial(setting={"classifier": name}, value=_mean(each))
