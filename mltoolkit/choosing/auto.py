@@ -1,9 +1,6 @@
 """A classifier that chooses, calibrates and judges itself."""
 
-from collections.abc import Iterable
-from copy import copy
-from dataclasses import dataclass, replace
-from itertools import combinations_with_replacement, product
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,10 +8,10 @@ from sklearn.preprocessing import StandardScaler
 from tqdm import tqdm
 
 from mltoolkit.choosing.calibrated import Calibrated
+from mltoolkit.choosing.nested import HeldOut, choose, count_fits, estimate
 from mltoolkit.choosing.tuned import Tuned
 from mltoolkit.classifiers.binary_relevance import BinaryRelevance
 from mltoolkit.classifiers.lsdm_plus import LSDMPlus
-from mltoolkit.core.scores import label_scores
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import check_count, check_training_data
 from mltoolkit.diagnostics import Diagnostics, Part
@@ -24,10 +21,9 @@ from mltoolkit.evaluation.tuning import Trial
 from mltoolkit.features.geometry import is_wide_and_sparse
 from mltoolkit.kernels.clock import working_seconds
 from mltoolkit.kernels.threads import serial_blas
-from mltoolkit.metrics._registry import Metric, MetricLike, get
+from mltoolkit.metrics._registry import MetricLike, get
 
 _ESTIMATED = ("micro_f1", "macro_f1", "average_precision", "macro_auc", "hamming_loss", "ranking_loss")
-_RULES = ("micro_f1", "f1", "cardinality", "half")
 _KERNEL_ROWS, _KERNEL_CELLS = 13_000, 20_000_000
 """Beyond these, `LSDMPlus` approximates its kernels, which does not suit text, or refuses the labels."""
 
@@ -115,31 +111,29 @@ class AutoClassifier(Tuned):
         folds = _folds(labels, groups, seed)
         if self.budget is not None:
             check_count("budget", self.budget, least=4)
-            candidates = dict(list(candidates.items())[: (self.budget - 1) // _fits(2)])
-            folds = [each for m, each in enumerate(folds, 1) if len(candidates) * _fits(m) < self.budget]
-        metrics = [each.fitted(labels) for each in map(get, (self.metric, *_ESTIMATED))]
-        total, data = len(candidates) * _fits(len(folds)) + 1, Fold(rows, labels, None, labels[:0], [], seed)
-        with tqdm(
-            total=total, unit="fit", delay=2, mininterval=1, leave=False, disable=not self.verbose
-        ) as bar:
-            tried = [
-                _HeldOut.of(each, replace(data, groups=groups), folds, bar) for each in candidates.values()
-            ]
+            candidates = dict(list(candidates.items())[: (self.budget - 1) // count_fits(2)])
+            folds = [each for m, each in enumerate(folds, 1) if len(candidates) * count_fits(m) < self.budget]
+        data = Fold(rows, labels, None, labels[:0], [], seed, groups=groups)
+        total, quiet = len(candidates) * count_fits(len(folds)) + 1, not self.verbose
+        with tqdm(total=total, unit="fit", delay=2, mininterval=1, leave=False, disable=quiet) as bar:
+            tried = {name: HeldOut.of(each, data, folds, bar.update) for name, each in candidates.items()}
             with serial_blas():
-                self.estimate_ = _estimate(tried, metrics)
-                guesses = tried[0].by_chance(labels)
-                self.chance_ = {each.name: _mean(guesses.calibrated(each, None)[1]) for each in metrics}
-                place, model, values = _choose(tried, metrics[0], None)
-            self._trials = [
-                Trial(setting={"classifier": name}, value=_mean(each))
-                for name, each in zip(candidates, values, strict=True)
-            ]
-            self.best_params_, self.best_score_ = self._trials[place]["setting"], self._trials[place]["value"]
+                name, model = self._judge(tried, labels)
             self.tuning_seconds_ = working_seconds() - start
-            model.set_params(estimator=list(candidates.values())[place], random_state=seed)
-            self.best_estimator_ = model._check_and_fit(
-                X, labels, groups=groups, held_out=tried[place].joined()
-            )
+            model.set_params(estimator=candidates[name], random_state=seed)
+            model._check_and_fit(X, labels, groups=groups, held_out=tried[name].joined())
+        self.best_estimator_ = model
+
+    def _judge(self, tried: dict[str, HeldOut], labels: Array) -> tuple[str, Calibrated]:
+        """Record the trials and estimates, and give the winner's name and calibration."""
+        metrics = [get(each).fitted(labels) for each in (self.metric, *_ESTIMATED)]
+        name, model, values = choose(tried, metrics[0])
+        self._trials = [Trial(setting={"classifier": each}, value=values[each]) for each in tried]
+        self.best_params_, self.best_score_ = {"classifier": name}, values[name]
+        self.estimate_ = estimate(tried, metrics)
+        guesses = {"": tried[name].by_chance(labels)}
+        self.chance_ = {each.name: choose(guesses, each)[2][""] for each in metrics}
+        return name, model
 
     def diagnostics(self, train: Part, test: Part) -> Diagnostics:
         """Say what a run should record about this fit.
@@ -178,83 +172,3 @@ def _folds(labels: Array, groups: Array | None, seed: int) -> list[Array]:
         )
     splits = KFold(min(count, 10, max(5, len(rows) // 4000)))(labels[rows], None, seed, unit)
     return [rows[test] for _, test in splits[: 5 if len(rows) <= 5000 else 3 if len(rows) <= 100_000 else 2]]
-
-
-def _fits(folds: int) -> int:
-    return folds * (folds + 1) // 2
-
-
-@dataclass
-class _HeldOut:
-    """One candidate's scores for nested cross-validation."""
-
-    labels: list[Array]
-    """Those of each fold."""
-    scores: dict[tuple[int, int], Array]
-    """At (j, k), those of fold j from a fit without the folds j and k. That fit also serves (k, j)."""
-
-    @classmethod
-    def of(cls, estimator: Any, data: Fold, folds: list[Array], bar: tqdm) -> "_HeldOut":
-        scores = {}
-        for j, k in combinations_with_replacement(range(len(folds)), 2):
-            train = np.setdiff1d(np.arange(len(data.Y_train)), np.r_[folds[j], folds[k]])
-            model = data.inner((train, folds[j])).fit(estimator)
-            for pair in {(j, k), (k, j)}:
-                scores[pair] = label_scores(model, data.X_train[folds[pair[0]]])
-            bar.update()
-        return cls([data.Y_train[rows] for rows in folds], scores)
-
-    def by_chance(self, labels: Array) -> "_HeldOut":
-        shares = np.ma.masked_invalid(labels).mean(axis=0).filled(0)
-        return replace(self, scores={key: np.broadcast_to(shares, s.shape) for key, s in self.scores.items()})
-
-    def parts(self, without: int | None) -> list[Part]:
-        """The scores and labels of each fold, in which the fold `without` has had no part."""
-        folds = [j for j in range(len(self.labels)) if j != without]
-        return [(self.scores[j, j if without is None else without], self.labels[j]) for j in folds]
-
-    def joined(self, without: int | None = None) -> Part:
-        scores, labels = map(np.vstack, zip(*self.parts(without), strict=True))
-        return scores, labels
-
-    def calibrated(self, metric: Metric, without: int | None) -> tuple[Calibrated, Array]:
-        """The sigmoids and thresholds that suit the metric, and its value in each fold."""
-        (scores, labels), shared = self.joined(without), Calibrated()
-        shared._learn_sigmoids(scores, labels)
-        needs_one = bool((labels > 0).any(axis=1).mean() > 0.95)
-        rules = [*product(_RULES, [needs_one]), ("half", False)][: 1 if metric.takes_scores else None]
-        models = [copy(shared).set_params(threshold=rule, at_least_one=one) for rule, one in rules]
-        for model in models:
-            model._learn_thresholds(scores, labels)
-        values = np.array([[m._answer(s).measure(metric, Y) for s, Y in self.parts(without)] for m in models])
-        best = _first_unless_beaten(values, metric)
-        return models[best], values[best]
-
-
-def _choose(tried: list[_HeldOut], metric: Metric, without: int | None) -> tuple[int, Calibrated, Array]:
-    """The winner's place and its calibration, and each candidate's value in each fold."""
-    models, values = zip(*(each.calibrated(metric, without) for each in tried), strict=True)
-    place = _first_unless_beaten(np.array(values), metric)
-    return place, models[place], np.array(values)
-
-
-def _estimate(tried: list[_HeldOut], metrics: list[Metric]) -> dict[str, float]:
-    """Each metric's mean over the folds, under the choices that the first metric makes without the fold."""
-    answers = []
-    for k, Y in enumerate(tried[0].labels):
-        place, model, _ = _choose(tried, metrics[0], k)
-        answers.append((model._answer(tried[place].scores[k, k]), Y))
-    return {metric.name: _mean(answer.measure(metric, Y) for answer, Y in answers) for metric in metrics}
-
-
-def _first_unless_beaten(values: Array, metric: Metric) -> int:
-    """The row with the greatest mean lead over the first, less the standard error of that lead."""
-    leads = np.ma.masked_invalid((values - values[0]) * (1 if metric.higher_is_better else -1))
-    errors = leads.std(axis=1) / np.sqrt(np.maximum(leads.count(axis=1) - 1, 1))
-    return int((leads.mean(axis=1) - errors).argmax())
-
-
-def _mean(values: Iterable[float]) -> float:
-    """Over the folds on which the metric is defined."""
-    defined = [value for value in values if not np.isnan(value)]
-    return float(np.mean(defined)) if defined else np.nan
