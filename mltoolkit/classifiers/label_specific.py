@@ -1,7 +1,7 @@
 """The part that LSDM and LIFT share: a feature space and a binary model for each label."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -38,20 +38,33 @@ class Label:
     seed: int
     Cs: Sequence[float] = ()
     """While tuning, the values that replace the learner's C."""
+    _groups: dict[int, Array] = field(default_factory=dict)
+    _class_means: tuple[LabelSpace, Array] | None = None
 
-    def clusterings(self) -> Iterator[tuple[int, Clustering]]:
-        """Find m centres in each class, for each m. On a rare label, several β give the same one."""
+    def cluster(self) -> Iterator[Clustering]:
+        """Find m centres in each class, for one m at a time. On a rare label, several β give the same."""
         sizes = sorted(set(self.sizes))
         # Every m seeds from the start of one stream, so a β gives the same centres in any grid.
-        draws = np.random.default_rng(self.seed).random((sizes[-1], 2)).T.copy()
-        return zip(sizes, self.clusterer.cluster(self.y, sizes, draws), strict=True)
+        draws = np.random.default_rng(self.seed).random((sizes[-1], 2)) if sizes[-1] > 1 else np.empty(0)
+        for clustering in self.clusterer.cluster(self.y, sizes, draws):
+            self._groups[clustering.m] = clustering.groups
+            yield clustering
 
     def map_features(self, clustering: Clustering, features: str, reg: float) -> Array:
         """The features × samples, quickly: from any products that k-means left, and in its precision."""
+        if clustering.m == 1:  # most labels keep this one, and full precision costs it no more
+            self._class_means = self.fit_space(1, features, reg)
+            return self._class_means[1]
         rows, groups, products = self.clusterer.rows, clustering.groups, clustering.products
         if products is None:
-            products = rows.products(rows.means(groups, int(groups.max()) + 1))
+            products = rows.products(rows.means(groups, 2 * clustering.m))
         return Mapping.of(rows, groups, products, features, reg).apply(rows, products)
+
+    def fit_space(self, m: int, features: str, reg: float = 1e-3) -> tuple[LabelSpace, Array]:
+        """The space of the m centres a class that `cluster` found, and its features in full precision."""
+        if m == 1 and self._class_means:
+            return self._class_means
+        return LabelSpace.fit_apply(self.rows, self._groups[m], 2 * m, features, reg)
 
     def fit_svm(self, space: LabelSpace, mapped: Array) -> Model:
         """Fit the binary learner. A user's estimator gets the features as the paper prints them."""

@@ -6,7 +6,6 @@ import numpy as np
 
 from mltoolkit.classifiers.label_specific import Label, LabelModel, LabelSpecificClassifier
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.features.mapping import LabelSpace
 from mltoolkit.kernels.threads import MEMORY_MB
 
 
@@ -117,7 +116,7 @@ class LIFT(LabelSpecificClassifier):
         self._fit_labels(X, Y, (self.beta,), groups, known)
 
     def _fit_label(self, label: Label) -> LabelModel:
-        ((_, clustering),) = label.clusterings()
-        space, mapped = LabelSpace.fit_apply(label.rows, clustering.groups, "distances")
+        (m,) = (clustering.m for clustering in label.cluster())
+        space, mapped = label.fit_space(m, "distances")
         model = label.fit_svm(space, mapped)
         return LabelModel(model, space, float(self.beta), separability=np.array([np.nan]))

@@ -11,7 +11,7 @@ from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import check_choice, check_positive
 from mltoolkit.diagnostics import Diagnostics, Part
-from mltoolkit.features.mapping import FEATURES, LabelSpace
+from mltoolkit.features.mapping import FEATURES
 from mltoolkit.features.slda import SCATTERS, separability
 from mltoolkit.kernels.threads import MEMORY_MB
 
@@ -155,18 +155,15 @@ class LSDM(LabelSpecificClassifier):
 
     def _fit_label(self, label: Label) -> LabelModel:
         """The paper's Algorithm 1, for one label."""
-        reg = float(self.reg)
-
-        # Only the groups and J of a candidate are kept, so that memory does not grow with the grid.
-        groups, J = {}, {}
-        for m, clustering in label.clusterings():  # Eq. 1, 2
-            groups[m] = clustering.groups
-            mapped = label.map_features(clustering, self.features, reg)  # Eq. 3 to 7
-            J[m] = separability(mapped, label.y, self.scatter)  # Eq. 8 to 11
-            del clustering, mapped
-        candidates = sorted(zip(self.betas, label.sizes, strict=True))
-        beta, m = max(candidates, key=lambda candidate: J[candidate[1]])  # a tie goes to the smallest β
-        space, mapped = LabelSpace.fit_apply(label.rows, groups[m], self.features, reg)  # in full precision
+        mapping = self.features, float(self.reg)
+        candidates = label.cluster()  # Eq. 1, 2
+        J = {  # Eq. 3 to 11
+            each.m: separability(label.map_features(each, *mapping), label.y, self.scatter)
+            for each in candidates
+        }
+        # A tie goes to the smallest β.
+        beta, m = max(sorted(zip(self.betas, label.sizes, strict=True)), key=lambda pair: J[pair[1]])
+        space, mapped = label.fit_space(m, *mapping)
         model = label.fit_svm(space, mapped)  # Eq. 12
         return LabelModel(model, space, float(beta), np.array([J[m] for m in label.sizes]))
 

@@ -192,4 +192,4 @@ def _spectral_groups(affinities: Array, count: int, seed: int) -> Array:
     leading = vectors[:, np.argsort(-abs(values), kind="stable")[:count]]
     points = Rows(normalize(leading * linked[:, None]))
     (start,) = kmeans_bounded.seed(points, np.random.default_rng(seed).random(count), [count])
-    return kmeans_bounded.settle(points, start, count)
+    return kmeans_bounded.lloyd(points, start, count)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mltoolkit.core.types import Array
 from mltoolkit.kernels import kmeans_bounded
-from mltoolkit.kernels.kmeans import Source
+from mltoolkit.kernels.kmeans import KMeans
 from mltoolkit.kernels.rows import Rows
 
 
@@ -20,8 +20,9 @@ def centres_per_class(beta: float, smaller_class: int, cap: int | None = None) -
 
 @dataclass
 class Clustering:
-    """Each row's cluster, positive clusters first, and the centres' products with all rows (2m × n)."""
+    """Each row's cluster, the m positive ones first, and the centres' products with all rows (2m × n)."""
 
+    m: int
     groups: Array
     products: Array | None
     """None if k-means did without them."""
@@ -38,34 +39,30 @@ class Clusterer:
         gram_bytes = rows.n**2 * self.rows.dtype.itemsize
         use_gram = gram_bytes <= budget and _gram_pays(rows, runs)
         gram = self.rows.gram(n_jobs) if use_gram else None
-        self.source = Source(self.rows, gram) if use_gram or rows.parts else None
+        self.kmeans = KMeans(self.rows, gram) if use_gram or rows.parts else None
         self.nbytes = gram_bytes if use_gram else 0
 
     def cluster(self, y: Array, sizes: list[int], draws: Array) -> Iterator[Clustering]:
         """Run k-means on each class of `y`, for each of the rising `sizes`.
 
-        `draws` (2 × the last size, uniform) decides the seeds, of which each size takes the first.
+        `draws` (the last size × 2, uniform) decides the seeds, of which each size takes the first.
         """
+        classes = np.logical_not(y, out=np.empty(len(y), np.int32))
         if sizes[0] == 1:
-            yield Clustering((~y).astype(np.int32), None)
+            yield Clustering(1, classes, None)
             if not (sizes := sizes[1:]):
                 return
-        classes = np.flatnonzero(y), np.flatnonzero(~y)
-        if self.source:
-            starts = [self.source.seed(*side, sizes) for side in zip(classes, draws, strict=True)]
-        else:
-            parts = [Rows(self.rows.X[members]) for members in classes]
-            starts = [kmeans_bounded.seed(*side, sizes) for side in zip(parts, draws, strict=True)]
-        for place, m in enumerate(sizes):
-            groups, products = np.empty(len(y), np.int32), np.empty((2, m, len(y)), self.rows.dtype)
-            for side, members in enumerate(classes):
-                if self.source:
-                    found = self.source.settle(members, starts[side][place], products[side])
-                else:
-                    found = kmeans_bounded.settle(parts[side], starts[side][place], m)
-                groups[members] = found + side * m
-            yield Clustering(groups, products.reshape(2 * m, -1) if self.source else None)
-            del products
+        if self.kmeans:
+            for m, groups in zip(sizes, self.kmeans.seed(classes, draws, sizes), strict=True):
+                yield Clustering(m, groups, self.kmeans.lloyd(groups, 2, m))
+            return
+        found = np.empty((len(sizes), len(y)), np.int32)
+        for side, members in enumerate((y, ~y)):
+            part = Rows(self.rows.X[members])
+            starts = kmeans_bounded.seed(part, draws[:, side], sizes)
+            for m, groups, start in zip(sizes, found, starts, strict=True):
+                groups[members] = side * m + kmeans_bounded.lloyd(part, start, m)
+        yield from (Clustering(m, groups, None) for m, groups in zip(sizes, found, strict=True))
 
 
 def _resolved_in_float32(rows: Rows) -> bool:

@@ -19,9 +19,9 @@ from scipy import sparse
 
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.kernels.jit import kernel
-from mltoolkit.kernels.native import L, V, syevd
-from mltoolkit.kernels.rows import Rows
+from mltoolkit.kernels.jit import allocating, inner
+from mltoolkit.kernels.native import L, N, V, gemm, syevd
+from mltoolkit.kernels.rows import Parts, Rows, row_times
 
 FEATURES = ("both", "distances", "weights")
 _EPSILON = {4: 2.0**-23, 8: 2.0**-52}
@@ -61,10 +61,9 @@ class Mapping:
         out = np.empty((k + len(self.eigenvalues), rows.n), rows.dtype)
         if self.directions is not None:
             rows.products(self.directions, out[k:])
-        elif len(self.eigenvalues):
-            np.matmul(self.rotation, products, out=out[k:])
+        rotation = np.ascontiguousarray(self.rotation[: None if self.directions is None else 0], rows.dtype)
         fitted, noise = (self.centre_norms, self.eigenvalues, self.offsets), 64 * k * _EPSILON[out.itemsize]
-        _finish(products, rows.norms, *fitted, self.reg, noise, out, np.zeros(rows.n, out.dtype))
+        _map(products, rows.norms, rotation, *fitted, self.reg, noise, out)
         return out[k:] if self.features == "weights" else out
 
     def as_printed(self, mapped: Array) -> Array:
@@ -89,9 +88,9 @@ class LabelSpace:
     mapping: Mapping
 
     @classmethod
-    def fit_apply(cls, rows: Rows, groups: Array, features: str, reg: float = 1e-3) -> tuple[Self, Array]:
-        """Build the space of a clustering of `rows`, and map them."""
-        centres = rows.means(groups, int(groups.max()) + 1)
+    def fit_apply(cls, rows: Rows, groups: Array, k: int, features: str, reg: float) -> tuple[Self, Array]:
+        """Build the space of k clusters of `rows`, and map them."""
+        centres = rows.means(groups, k)
         products = rows.products(centres)
         mapping = Mapping.of(rows, groups, products, features, reg)
         if rows.parts and centres.size > 2 * rows.X.nnz + 2**16:
@@ -106,48 +105,17 @@ class LabelSpace:
         has.sizes["r"] = has.part("mapping")["r"]
 
 
+@allocating
 def _decompose_products(products: Array, groups: Array) -> tuple[Array, Array, Array, Array]:
     """The centres' squared norms, Λ, Vᵀ and VᵀC̃c̄, without the null direction that centring leaves."""
-    k, real = len(products), products.dtype
-    found, vectors, work = (
-        np.zeros((3, k), real),
-        np.empty((k, k), real),
-        np.empty(1 + 66 * k + 2 * k * k, real),
-    )
-    indices = np.empty(len(groups), np.uint64), np.zeros(k + 2, np.int64), np.zeros(4 + 5 * k, np.int64)
-    if _decompose(products, groups, found, vectors, np.zeros(k), work, *indices):
-        raise np.linalg.LinAlgError("the centres' eigenvalues did not converge")
-    return found[0], found[1, 1:], vectors[1:], found[2, 1:]
-
-
-@kernel
-def _decompose(
-    products: Array,
-    groups: Array,
-    found: Array,
-    matrix: Array,
-    means: Array,
-    work: Array,
-    order: Array,
-    starts: Array,
-    integers: Array,
-) -> int:
-    """A centre is the mean of its members, and so is its product with another. Returns LAPACK's code."""
-    norms, values, offsets, k, grand = found[0], found[1], found[2], len(products), 0.0
-    for i in range(len(groups)):
-        starts[groups[i] + 2] += 1
-    for c in range(k):
-        starts[c + 2] += starts[c + 1]
-    for i in range(len(groups)):
-        order[starts[groups[i] + 1]] = i
-        starts[groups[i] + 1] += 1
+    k, real, grand = len(products), products.dtype, 0.0
+    norms, values, offsets = np.empty(k, real), np.empty(k, real), np.empty(k, real)
+    matrix, means = np.empty((k, k), real), np.zeros(k, np.float64)
+    work, integers = np.empty(1 + 66 * k + 2 * k * k, real), np.zeros(4 + 5 * k, np.int64)
+    members = np.empty(len(groups), real), np.empty(len(groups), np.uint32), np.zeros(k + 2, np.int64)
+    _centre_products(products, groups, members, matrix)
     for a in range(k):
-        for b in range(a + 1):
-            total = 0.0
-            for place in range(np.uint64(starts[b]), np.uint64(starts[b + 1])):
-                total += products[a, order[place]]
-            matrix[a, b] = matrix[b, a] = norms[a] = total / (starts[b + 1] - starts[b])
-    for a in range(k):
+        norms[a] = matrix[a, a]
         for b in range(k):
             means[a] += matrix[a, b] / k
         grand += means[a] / k
@@ -155,6 +123,8 @@ def _decompose(
         for b in range(k):
             matrix[a, b] += grand - means[a] - means[b]  # C̃C̃ᵀ
     syevd(V, L, k, matrix, k, values, work, len(work), integers[1:], len(integers) - 1, integers)
+    if integers[0]:
+        raise np.linalg.LinAlgError("the centres' eigenvalues did not converge")
     for r in range(1, k):  # centred eigenvectors make VᵀC̃ equal VᵀC
         mean = offset = 0.0
         for c in range(k):
@@ -163,7 +133,26 @@ def _decompose(
             matrix[r, c] -= mean
             offset += matrix[r, c] * means[c]
         values[r], offsets[r] = values[r] if values[r] > 0 else 0, offset
-    return integers[0]
+    return norms, values[1:], matrix[1:], offsets[1:]
+
+
+@inner
+def _centre_products(products: Array, groups: Array, members: Parts, out: Array) -> None:
+    """CCᵀ. A centre is the mean of its members, and so is its product with another."""
+    ones, order, starts = members
+    for group in groups:
+        starts[np.uint64(group + 2)] += 1
+    for c in range(len(out)):
+        starts[c + 2] += starts[c + 1]
+    for i in range(len(groups)):
+        place = np.uint64(groups[i] + 1)
+        ones[i], order[np.uint64(starts[place])] = 1, i
+        starts[place] += 1
+    for a in range(len(out)):
+        for b in range(len(out)):  # through the smaller of the two clusters
+            size, other = starts[b + 1] - starts[b], starts[a + 1] - starts[a]
+            if size < other or (size == other and b <= a):
+                out[a, b] = out[b, a] = row_times(members, b, products[a]) / size
 
 
 def _decompose_centres(centres: Array, dtype: np.dtype) -> tuple[Array, Array, Array, Array]:
@@ -179,21 +168,23 @@ def _decompose_centres(centres: Array, dtype: np.dtype) -> tuple[Array, Array, A
     return values.astype(dtype), rotation, (directions @ mean).astype(dtype), directions
 
 
-@kernel
-def _finish(
+@allocating
+def _map(
     products: Array,
     norms: Array,
+    rotation: Array,
     centre_norms: Array,
     eigenvalues: Array,
     offsets: Array,
     reg: float,
     noise: float,
     out: Array,
-    ridge: Array,
 ) -> None:
-    """Write the distances to `out[:K]`, and turn `out[K:]` from VᵀC̃x into z."""
+    """Write the distances to `out[:K]`, and z to `out[K:]`. With no `rotation`, that holds VᵀC̃x already."""
     k, n = products.shape
-    zero = out.dtype.type(0)
+    zero, ridge = out.dtype.type(0), np.zeros(n, out.dtype)
+    if len(rotation):
+        gemm(N, N, n, len(rotation), k, 1.0, products, n, rotation, k, 0.0, out[k:], n)
     for c in range(k):
         row, distances, own = products[c], out[c], centre_norms[c]
         for i in range(n):

@@ -1,9 +1,11 @@
 """Simplified linear discriminant analysis (Guo et al. 2019, Eq. 8 to 11)."""
 
+import math
+
 import numpy as np
 
 from mltoolkit.core.types import Array
-from mltoolkit.kernels.jit import kernel
+from mltoolkit.kernels.jit import allocating, inner
 from mltoolkit.kernels.native import dot
 
 SCATTERS = ("averaged", "summed", "unsquared")
@@ -14,21 +16,29 @@ def separability(mapped: Array, y: Array, scatter: str) -> float:
 
     A class's scatter is the mean or the sum of its squared distances to its mean, or the mean distance.
     """
-    spread, positives = np.zeros(len(y), mapped.dtype), np.count_nonzero(y)
-    between = _scatter(mapped, y.astype(mapped.dtype), positives, spread, np.empty((2, len(y)), mapped.dtype))
-    if scatter == "unsquared":
-        spread = np.sqrt(spread)
-    sizes = [1, 1] if scatter == "summed" else [len(y) - positives, positives]
-    outside, inside = np.bincount(y, spread) / sizes
-    return 0.0 if not between > 0 else between / (inside + outside) if inside + outside else np.inf
+    return _separability(mapped, y, scatter != "summed", scatter != "unsquared")
 
 
-@kernel
-def _scatter(mapped: Array, positive: Array, positives: int, spread: Array, room: Array) -> float:
-    """Add each row's squared distance from its class's mean to `spread`. Returns that between the means."""
-    real, n, negative, shifted, between = mapped.dtype.type, len(positive), room[0], room[1], 0.0
+@allocating
+def _separability(mapped: Array, y: Array, averaged: bool, squared: bool) -> float:
+    n, positives, inside, outside = len(y), 0, 0.0, 0.0
+    spread, room = np.zeros(n, mapped.dtype), np.empty((3, n), mapped.dtype)
     for i in range(n):
-        negative[i] = real(1) - positive[i]
+        room[0, i], room[1, i] = y[i], not y[i]
+        positives += y[i]
+    between = _scatter(mapped, positives, spread, room)
+    for i in range(n):
+        term = spread[i] if squared else math.sqrt(spread[i])
+        inside, outside = inside + term * room[0, i], outside + term * room[1, i]
+    within = inside / positives + outside / (n - positives) if averaged else inside + outside
+    return between / within if between > 0 else 0.0
+
+
+@inner
+def _scatter(mapped: Array, positives: int, spread: Array, room: Array) -> float:
+    """Add each row's squared distance from its class's mean to `spread`. Returns that between the means."""
+    positive, negative, shifted = room[0], room[1], room[2]
+    real, n, between = mapped.dtype.type, len(spread), 0.0
     for f in range(len(mapped)):
         row, origin = mapped[f], mapped[f, 0]
         for i in range(n):

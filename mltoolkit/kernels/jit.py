@@ -3,8 +3,8 @@
 There is no `fastmath`. Numba optimises a function again inside each caller, and a process that compiles may
 run another of those copies than one that loads the cache. Free to reorder sums, they round apart.
 
-Compiled code cannot allocate, so its Python caller does. Numba would compile each of NumPy's functions for
-each type, which takes longer than compiling our loops.
+Only an `allocating` kernel may make arrays, and only by `np.empty` and `np.zeros`: Numba compiles each of
+NumPy's functions for each type, which takes longer than compiling our loops.
 
 No other file imports from Numba's private modules. pyproject.toml admits only the versions that were tested.
 """
@@ -21,7 +21,7 @@ from numba.core import cgutils
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import register_jitable
 
-__all__ = ["cgutils", "inner", "kernel"]
+__all__ = ["allocating", "cgutils", "inner", "kernel"]
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 _CALLED = sorted(
@@ -31,12 +31,17 @@ _SHARED = hashlib.sha256(b"".join(map(Path.read_bytes, _CALLED))).digest()
 """Numba watches only a kernel's own file, but any kernel may call code from these packages."""
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], **options: bool) -> Any:
     """Compile a function that Python calls."""
-    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled: Any = numba.njit(nogil=True, **_OPTIONS | options)(function)
     with suppress(RuntimeError):  # neither the install nor the home folder is writable
         compiled._cache = _CheckedCache(function)
     return compiled
+
+
+def allocating(function: Callable[..., Any]) -> Any:
+    """A kernel that makes its own arrays. It counts references to slices, so hot loops belong in `inner`."""
+    return kernel(function, _nrt=True)
 
 
 def inner(function: Callable[..., Any]) -> Any:

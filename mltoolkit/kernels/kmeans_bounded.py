@@ -1,8 +1,8 @@
-"""k-means without a Gram matrix, for many dense rows. It takes the same steps as `kmeans.Source`.
+"""k-means without a Gram matrix, for many dense rows. It takes the same steps as `KMeans`.
 
 Two things spare a step most of its products. Each row keeps a lower bound on how much nearer its own centre
 is than any other (Hamerly 2010). A step lowers it by how far the centres drifted, and looks only at the rows
-whose bound is used up. And those rows first meet only the centres that moved, which settles nearly all.
+whose bound is used up. And those rows first meet only the centres that moved, which decides nearly all.
 """
 
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ def seed(rows: Rows, draws: Array, sizes: Sequence[int]) -> Array:
     return found
 
 
-def settle(rows: Rows, clusters: Array, m: int) -> Array:
+def lloyd(rows: Rows, clusters: Array, m: int) -> Array:
     """Take Lloyd steps from `clusters`, and return each row's last one; no cluster is empty."""
     clusters, counts = clusters.copy(), np.bincount(clusters, minlength=m)
     centres, moved, search = rows.means(clusters, m), np.arange(m), _Search(rows, m)
@@ -44,7 +44,7 @@ def settle(rows: Rows, clusters: Array, m: int) -> Array:
         wanted = search.nearest(centres, moved, clusters, counts)
         _move(rows.X, clusters, wanted, sums, counts)
         if not counts.all():
-            refill(wanted, rows.norms + search.own, counts.copy())
+            refill(wanted, counts.copy(), rows.norms, search.own, search.others)
             _move(rows.X, clusters, wanted, sums, counts)
             search.margins[:], search.others[:] = 0, -np.inf
         centres, before = sums / counts[:, None], centres
@@ -120,7 +120,7 @@ def _compare(
     doubtful: Array,
     room: tuple[Array, ...],
 ) -> None:
-    """Compare `rows` with the `centres` that are `tried`. Those that this settles cease to be `doubtful`."""
+    """Compare `rows` with the `centres` that are `tried`. Those that this decides cease to be `doubtful`."""
     block, products, two, nearest = room
     best, second, (count, d), real = two[0], two[1], centres.shape, X.dtype.type
     for first in range(0, len(rows), _BLOCK):
@@ -153,7 +153,7 @@ def _compare(
                 continue
             stay = offsets[c] + products[places[c], k] if places[c] >= 0 else own[i]
             error = slack * (norms[i] + offsets[c])
-            # A row moves only for a gain above rounding error; else ties would never settle.
+            # A row moves only for a gain above rounding error; else ties would never end.
             if best[k] < stay - error and counts[c] > 1:
                 clusters[i], own[i], others[i] = nearest[k], best[k], min(floor, min(stay, second[k]))
             else:

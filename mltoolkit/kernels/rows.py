@@ -8,9 +8,12 @@ from scipy import sparse
 
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.kernels.jit import inner, kernel
-from mltoolkit.kernels.native import VECTOR_BYTES, combine_rows, combine_short_rows, lanes
+from mltoolkit.kernels.jit import allocating, inner
+from mltoolkit.kernels.native import VECTOR_BYTES, combine_rows, combine_short_rows
 from mltoolkit.kernels.threads import blocks, parallel_map
+
+Parts = tuple[Array, ...]
+"""A dense matrix alone, or the three arrays of a sparse one."""
 
 _SPARSE_BELOW = 0.25
 _MEDIAN_SAMPLE = 101
@@ -88,34 +91,28 @@ class Rows:
         if out is None:
             out = np.empty((vectors.shape[0], self.n), self.dtype)
         if self.parts:
-            vectors = np.require(dense(vectors), self.dtype, ["C", "W"])
-            _csr_products(self.parts, vectors, self.room(len(vectors)), out)
+            _csr_products(self.parts, np.ascontiguousarray(dense(vectors), self.dtype), out)
         else:
             np.matmul(dense(vectors).astype(self.dtype, copy=False), self.X.T, out=out)
         return out
 
-    def room(self, count: int) -> Array:
-        """What `csr_products` needs for `count` vectors."""
-        width = lanes(self.dtype)
-        room = np.empty(_TILE * width + self.d * min(count, width) + 2 * width, self.dtype)
-        return room[-room.ctypes.data % VECTOR_BYTES // room.itemsize :]  # aligned loads are twice as fast
-
     def gram(self, n_jobs: int | None) -> Array:
         """XXᵀ."""
         gram = np.empty((self.n, self.n), self.dtype)
-        size = 64 if self.parts else max(256, self.n / 4 + 1)
-        parallel_map(lambda block: self.products(self.X[block], gram[block]), blocks(self.n, size), n_jobs)
+
+        def fill(block: slice) -> None:
+            if self.parts:
+                self.products(self.X[block], gram[block])
+            else:  # half of the products, and their mirror image
+                np.matmul(self.X[block], self.X[block.start :].T, out=gram[block, block.start :])
+                gram[block.stop :, block] = gram[block, block.stop :].T
+
+        parallel_map(fill, blocks(self.n, 64 if self.parts else 240), n_jobs)
         return gram
 
     def means(self, groups: Array, count: int) -> Array:
         """The mean row of each group, count×d."""
-        sums = np.zeros((count, self.d))
-        if self.parts:
-            _csr_sums(*self.parts, groups, sums)
-        else:
-            _dense_sums(self.X, groups, sums)
-        sums /= np.bincount(groups, minlength=count)[:, None]
-        return sums
+        return _means(self.parts or (self.X,), groups, np.zeros((count, self.d)))
 
 
 def _csr_norms(X: Matrix) -> Array:
@@ -125,7 +122,7 @@ def _csr_norms(X: Matrix) -> Array:
 
 
 @inner
-def row_times(parts: tuple[Array, ...], i: int, vector: Array) -> float:
+def row_times(parts: Parts, i: int, vector: Array) -> float:
     """`X[i] @ vector`, as two running sums that do not wait for each other."""
     (data, indices, indptr), one, a, b = parts, np.uint64(1), 0.0, 0.0
     p, last = np.uint64(indptr[i]), np.uint64(indptr[i + 1])
@@ -137,7 +134,7 @@ def row_times(parts: tuple[Array, ...], i: int, vector: Array) -> float:
 
 
 @inner
-def add_row(parts: tuple[Array, ...], i: int, factor: float, vector: Array) -> None:
+def add_row(parts: Parts, i: int, factor: float, vector: Array) -> None:
     """`vector += factor · X[i]`."""
     data, indices, indptr = parts
     for p in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):
@@ -145,10 +142,18 @@ def add_row(parts: tuple[Array, ...], i: int, factor: float, vector: Array) -> N
 
 
 @inner
-def csr_products(parts: tuple[Array, ...], vectors: Array, room: Array, out: Array) -> None:
+def csr_room(count: int, d: int) -> int:
+    """How many numbers `csr_products` needs as room for `count` vectors, in either precision."""
+    most = VECTOR_BYTES // 4
+    return (_TILE + 2) * most + d * (count if count < most else most)
+
+
+@inner
+def csr_products(parts: Parts, vectors: Array, room: Array, out: Array) -> None:
     """`out[:k] = vectors @ X.T`, for as many vectors at a time as the registers hold."""
     data, indices, indptr = parts
     (count, d), n, most = vectors.shape, len(indptr) - 1, VECTOR_BYTES // room.itemsize
+    room = room[-np.int64(room.ctypes.data) % VECTOR_BYTES // room.itemsize :]  # aligned loads are faster
     table = room[_TILE * most :]
     for done in range(0, count, most):
         width = count - done if count - done < most else most
@@ -170,20 +175,24 @@ def csr_products(parts: tuple[Array, ...], vectors: Array, room: Array, out: Arr
                     out[np.uint64(done + c), np.uint64(first + i)] = room[np.uint64(i * most + c)]
 
 
-_csr_products = kernel(csr_products)
+@allocating
+def _csr_products(parts: Parts, vectors: Array, out: Array) -> None:
+    csr_products(parts, vectors, np.empty(csr_room(*vectors.shape), out.dtype), out)
 
 
-@kernel
-def _dense_sums(X: Array, groups: Array, sums: Array) -> None:
-    for i in range(len(X)):
-        total, row = sums[groups[i]], X[i]
-        for j in range(len(row)):
-            total[j] += row[j]
-
-
-@kernel
-def _csr_sums(data: Array, indices: Array, indptr: Array, groups: Array, sums: Array) -> None:
+@allocating
+def _means(X: Parts, groups: Array, sums: Array) -> Array:
+    counts = np.zeros(len(sums), np.int64)
     for i in range(len(groups)):
-        total = sums[groups[i]]
-        for p in range(indptr[i], indptr[i + 1]):
-            total[indices[p]] += data[p]
+        group = np.uint64(groups[i])
+        counts[group] += 1
+        if len(X) == 1:
+            for j in range(sums.shape[1]):
+                sums[group, j] += X[0][i, j]
+        else:
+            for p in range(np.uint64(X[2][i]), np.uint64(X[2][i + 1])):
+                sums[group, X[1][p]] += X[0][p]
+    for c in range(len(sums)):
+        for j in range(sums.shape[1]):
+            sums[c, j] /= counts[c]
+    return sums

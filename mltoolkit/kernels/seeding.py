@@ -6,42 +6,48 @@
 import numpy as np
 
 from mltoolkit.core.types import Array
-from mltoolkit.kernels.jit import inner, kernel
-from mltoolkit.kernels.native import axpy
-from mltoolkit.kernels.rows import add_row
-
-Parts = tuple[Array, ...]
+from mltoolkit.kernels.jit import allocating, inner, kernel
+from mltoolkit.kernels.rows import Parts, add_row
 
 
-@kernel
-def nearest_seeds(
-    pairs: Parts,
-    norms: Array,
-    members: Array,
-    draws: Array,
-    sizes: Array,
-    out: Array,
-    gaps: Array,
-    taken: Array,
-    products: Array,
+@allocating
+def nearest_seeds(pairs: Parts, norms: Array, classes: Array, draws: Array, sizes: Array) -> Array:
+    n, real = len(norms), norms.dtype
+    out, members = np.empty((len(sizes), n), np.int32), np.empty(n, np.uint32)
+    nearest, gaps, products = np.empty(n, np.int32), np.empty(n, real), np.empty(n, real)
+    for side in range(draws.shape[1]):
+        count, place, taken = 0, 0, np.zeros(n, np.bool_)
+        for i in range(n):
+            members[count], nearest[i], gaps[i] = i, 0, np.inf
+            count += classes[i] == side
+        for c in range(sizes[-1]):
+            pick = _draw(gaps[:count], taken, draws[c, side]) if c else np.int64(draws[0, side] * count)
+            gaps[pick], nearest[pick], taken[pick], row = 0, c, True, np.int64(members[pick])
+            if len(pairs) == 1:
+                products = pairs[0][row]
+            else:
+                for i in range(n):
+                    products[i] = 0
+                add_products(pairs, row, norms.dtype.type(1), products)
+            _offer(products, norms, row, c, members[:count], gaps, nearest)
+            if c + 1 == sizes[place]:
+                for k in range(count):
+                    out[place, members[k]] = side * sizes[place] + nearest[k]
+                place += 1
+    return out
+
+
+@inner
+def _offer(
+    products: Array, norms: Array, seed: int, c: int, members: Array, gaps: Array, nearest: Array
 ) -> None:
-    nearest, size, zero = out[-1], 0, norms.dtype.type(0)
-    for c in range(sizes[-1]):
-        pick = _draw(gaps, taken, draws[c]) if c else np.int64(draws[0] * len(members))
-        gaps[pick], nearest[pick], taken[pick] = 0, c, True
-        for i in range(len(products)):
-            products[i] = 0
-        add_products(pairs, members[pick], 1.0, products)
-        own = norms[members[pick]]
-        for k in range(len(members)):
-            row, least, holder = np.uint64(members[k]), gaps[k], nearest[k]
-            gap = norms[row] + own - products[row] - products[row]
-            gap = gap if gap > zero else zero
-            nearest[k], gaps[k] = holder + (c - holder) * (gap < least), gap if gap < least else least
-        if c + 1 == sizes[size]:
-            for k in range(len(members)):
-                out[size, k] = nearest[k]
-            size += 1
+    """Give cluster c the members that lie nearer to the row `seed` than to any seed before."""
+    own, zero = norms[seed], norms.dtype.type(0)
+    for k in range(len(members)):
+        row, least, holder = members[k], gaps[k], nearest[k]
+        gap = norms[row] + own - products[row] - products[row]
+        gap = gap if gap > zero else zero
+        nearest[k], gaps[k] = holder + (c - holder) * (gap < least), gap if gap < least else least
 
 
 @inner
@@ -80,10 +86,7 @@ draw = kernel(_draw)
 
 @inner
 def add_products(pairs: Parts, row: int, sign: float, total: Array) -> None:
-    """`total += sign · X @ X[row]`."""
-    if len(pairs) == 1:
-        axpy(len(total), sign, pairs[0][row], 1, total, 1)
-    else:
-        data, indices, indptr = pairs[:3]
-        for p in range(indptr[row], indptr[row + 1]):
-            add_row(pairs[3:], np.int64(indices[p]), total.dtype.type(sign * data[p]), total)
+    """`total += sign · X @ X[row]`, for a sparse X."""
+    data, indices, indptr = pairs[:3]
+    for p in range(indptr[row], indptr[row + 1]):
+        add_row(pairs[3:], np.int64(indices[p]), sign * data[p], total)

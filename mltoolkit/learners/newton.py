@@ -5,7 +5,8 @@
 The `roots` r are those of the rows' weights, and 1 by default. Each scales its row and that row's margin.
 
 The loss is quadratic on the set of rows inside the margin, so the steps end at the optimum once that set
-stands still (Keerthi and DeCoste 2005). A step solves a system with a row per feature.
+stands still (Keerthi and DeCoste 2005). A step solves a system with a row per feature. Rounding in that
+system bends the step but not the optimum, so a large one is built and solved in float32 where that is safe.
 
 In the kernels, a tuple of one array is a dense matrix, features × samples, and one of three is CSR.
 """
@@ -16,17 +17,16 @@ import numpy as np
 from scipy import sparse
 
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.kernels.jit import inner, kernel
+from mltoolkit.kernels.jit import allocating, inner, kernel
 from mltoolkit.kernels.native import L, N, T, axpy, dot, gemv, potrf, potrs, syrk
-from mltoolkit.kernels.rows import add_row, csr_parts, row_times
+from mltoolkit.kernels.rows import Parts, add_row, csr_parts, row_times
 
 MAX_STEPS = 200
 _MAX_EXTRA_STEPS = 20
 _BLOCK = 264
 """Rows gathered at a time. A power of two would map all features to the same lines of the cache."""
-
-
-Parts = tuple[Array, ...]
+_FEW_FEATURES = 32
+_SINGLE_EPSILON = 2.0**-23
 
 
 class Design:
@@ -39,6 +39,7 @@ class Design:
     def __init__(self, X: Matrix, spare: int = 0) -> None:
         (n, d), self.width = X.shape, X.shape[1] + 1
         self._means, self._hessian = np.zeros(self.width + spare), np.zeros((self.width + spare,) * 2)
+        self._trace = np.inf
         if sparse.issparse(X):
             self._rows = sparse.hstack([sparse.csr_array(np.ones((n, 1))), X], format="csr")
             self._rows.sort_indices()
@@ -47,10 +48,14 @@ class Design:
             )
         else:
             self._rows = np.empty((self.width + spare, n))
-            self._rows[0], self._means[1 : d + 1] = 1, X.mean(axis=0)
-            np.subtract(X.T, self._means[1 : d + 1, None], out=self._rows[1 : d + 1])
-            with np.errstate(over="ignore", invalid="ignore"):
-                self._hessian[: d + 1, : d + 1] = self._rows[: d + 1] @ self._rows[: d + 1].T
+            self._trace = _centre(X.T, self._rows, self._means)
+            self._hessian = np.zeros(self._hessian.shape, self._precision(1.0))
+            _add_dense_rows(self._rows[: d + 1], self._hessian)
+
+    def _precision(self, C: float) -> type:
+        """float32, if its rounding of the Hessian is small beside the penalty."""
+        rough = self.width > _FEW_FEATURES and C * self._trace * _SINGLE_EPSILON < 1
+        return np.float32 if rough else np.float64
 
     def append(self, column: Array) -> None:
         j, self.width = self.width, self.width + 1
@@ -69,22 +74,47 @@ class Design:
 
         Each C starts from the optimum of the one before.
         """
-        p, n, fresh = self.width, len(y), True
-        # On sparse rows the factorisation is most of a step. Rounding bends the step, but not the optimum.
-        real = np.float32 if sparse.issparse(self._rows) else np.float64
-        signs, room = (
-            np.where(y, roots, -roots),
-            (np.empty((3, n)), np.empty((2, p)), np.empty((p + 1, p), real)),
-        )
-        gathered = np.empty((p, _BLOCK)), np.empty(n, np.uint64), np.zeros(1, np.int64)
-        X = csr_parts(self._rows) if sparse.issparse(self._rows) else (self._rows[:p],)
+        p, n, fresh, is_sparse = self.width, len(y), True, not isinstance(self._rows, np.ndarray)
+        signs, heaviest = np.where(y, roots, -roots), roots.max()
+        real = self._precision(max(Cs) * heaviest**2)
+        shared = heaviest == roots.min() == 1 and self._hessian.itemsize >= real().itemsize
+        # On sparse rows the factorisation is most of a step.
+        factor = np.empty((p + 1, p), np.float32 if is_sparse else real)
+        X = csr_parts(self._rows) if is_sparse else (self._rows[:p],)
         for C in Cs:
             if fresh:
-                unweighted = bool((roots == 1).all())
-                state = np.zeros(p), self._hessian[:p, :p] * unweighted, np.full(n, unweighted)
-            fresh = not _solve(X, signs, float(C), float(tol), *state, room, gathered)
-            weights = state[0]
-            yield None if fresh else np.append(weights[1:], weights[0] - weights @ self._means[:p])
+                hessian = self._hessian[:p, :p].astype(real) if shared else np.zeros((p, p), real)
+                weights, inside = np.zeros(p), np.full(n, shared)
+            fresh = not _solve(X, signs, float(C), float(tol), weights, hessian, inside, factor)
+            yield None if fresh else np.concatenate([weights[1:], weights[:1] - weights @ self._means[:p]])
+
+
+@kernel
+def _centre(features: Array, rows: Array, means: Array) -> float:
+    """Write ones and the centred features to `rows`, and return the sum of the features' squares."""
+    (d, n), trace = features.shape, 0.0
+    for i in range(n):
+        rows[0, i] = 1
+    for j in range(d):
+        row = rows[j + 1]
+        for i in range(n):
+            row[i] = features[j, i]
+        mean = means[j + 1] = dot(n, row, 1, rows[0], 1) / n
+        for i in range(n):
+            row[i] -= mean
+        trace += dot(n, row, 1, row, 1)
+    return trace
+
+
+@allocating
+def _add_dense_rows(X: Array, hessian: Array) -> None:
+    (p, n), part = X.shape, np.empty((len(X), _BLOCK), hessian.dtype)
+    for first in range(0, n, _BLOCK):
+        size = _BLOCK if first + _BLOCK < n else n - first
+        for j in range(p):
+            for k in range(np.uint64(size)):
+                part[j, k] = X[j, np.uint64(first) + k]
+        syrk(L, T, p, size, 1.0, part, _BLOCK, 1.0, hessian, len(hessian))
 
 
 @inner
@@ -99,7 +129,7 @@ def near_optimum(descent: float, objective: float, C: float, tol: float) -> bool
     return 2 * (C * descent) * (C * descent) <= share * share * objective
 
 
-@kernel
+@allocating
 def _solve(
     X: Parts,
     signs: Array,
@@ -108,16 +138,16 @@ def _solve(
     weights: Array,
     hessian: Array,
     inside: Array,
-    room: tuple[Array, ...],
-    gathered: tuple[Array, ...],
+    factor: Array,
 ) -> bool:
     """Improve `weights`. `signs` are ±`roots`.
 
     The upper triangle of `hessian` is that of the rows `inside`, without the penalty.
     """
-    p, n, ridge, info = len(weights), len(signs), 0.5 / C, gathered[2]
-    slack, pulls, rates = room[0][0], room[0][1], room[0][2]
-    descent, direction, factor, positives = room[1][0], room[1][1], room[2], 0
+    p, n, ridge, info = len(weights), len(signs), 0.5 / C, np.zeros(1, np.int64)
+    slack, pulls, rates = np.empty(n, np.float64), np.empty(n, np.float64), np.empty(n, np.float64)
+    descent, direction, positives = np.empty(p, np.float64), np.empty(p, np.float64), 0
+    part, listed = np.empty((p if len(X) == 1 else 0, _BLOCK), hessian.dtype), np.empty(n, np.uint64)
     _times(X, weights, rates)
     for i in range(n):
         root = signs[i] if signs[i] > 0 else -signs[i]
@@ -140,7 +170,7 @@ def _solve(
             extra += 1
             if extra > _MAX_EXTRA_STEPS:
                 break
-        _update_hessian(X, signs, slack, inside, hessian, gathered[0], gathered[1])
+        _update_hessian(X, signs, slack, inside, hessian, part, listed)
         for j in range(p):
             for k in range(np.uint64(j), np.uint64(p)):
                 factor[j, k] = hessian[j, k]

@@ -25,7 +25,7 @@ from mltoolkit.core.validation import (
     unmasked,
 )
 from mltoolkit.kernels import kmeans_bounded
-from mltoolkit.kernels.kmeans import Source
+from mltoolkit.kernels.kmeans import KMeans
 from mltoolkit.kernels.rows import Frame, Rows, dense, is_mostly_zero
 from mltoolkit.learners.trainers import with_columns
 from mltoolkit.selectors.base import Selector, constant_last
@@ -263,6 +263,8 @@ class GLOCAL(Selector):
 def _clusters(rows: Rows, draws: Array) -> Array:
     m = len(draws)
     if not rows.parts:
-        return kmeans_bounded.settle(rows, kmeans_bounded.seed(rows, draws, [m])[0], m)
-    source, members = Source(rows), np.arange(rows.n)
-    return source.settle(members, source.seed(members, draws, [m])[0], np.empty((m, rows.n)))
+        return kmeans_bounded.lloyd(rows, kmeans_bounded.seed(rows, draws, [m])[0], m)
+    kmeans = KMeans(rows)
+    (clusters,) = kmeans.seed(np.zeros(rows.n, np.int32), draws[:, None].copy(), [m])
+    kmeans.lloyd(clusters, 1, m)
+    return clusters

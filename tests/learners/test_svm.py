@@ -28,6 +28,17 @@ def test_newton_reaches_liblinears_optimum(seed, n, d, C):
     np.testing.assert_allclose(ours.score(X), theirs.score(X), atol=2e-3)
 
 
+@pytest.mark.parametrize("scale", [1e-3, 1, 30, 1e4])
+@pytest.mark.parametrize("C", [1.0, 1e4])
+def test_a_hessian_in_float32_leaves_the_optimum_where_it_is(scale, C, monkeypatch):
+    X, Y = make(600, 12)
+    X, y = scale * np.linalg.norm(X[:, None] - X[:60], axis=2), Y[:, 0] > 0  # nearly collinear columns
+    (found,) = newton.Design(X).solve(y, [C], 1e-8, np.ones(600))
+    monkeypatch.setattr(newton, "_FEW_FEATURES", 1000)
+    (exact,) = newton.Design(X).solve(y, [C], 1e-8, np.ones(600))
+    np.testing.assert_allclose(X @ found[:-1] + found[-1], X @ exact[:-1] + exact[-1], atol=1e-4)
+
+
 @pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize("first", [True, False])
 def test_liblinear_equals_scikit_learn_with_a_free_intercept(store, first):
