@@ -8,9 +8,10 @@ from typing import Any
 from experiments.config.cli import absolute, check_not_input, class_names, parse_options, run_command
 from experiments.config.hashing import digest
 from experiments.config.reading import ReadingOptions
-from experiments.reporting.writers.spreadsheet import Format, format_of
+from experiments.reporting.writers.spreadsheet import Block, Format, Table, format_of
 
 _TAGS = re.compile("(predicted )*labels")
+_BLOCK_CELLS = 2**24
 
 
 @dataclass
@@ -48,10 +49,10 @@ class Options(ReadingOptions):
 def main(arguments: list[str]) -> None:
     options = parse_options(Options, [word.removeprefix("dataset.") for word in arguments])
     from mltoolkit import load_model
-    from mltoolkit.core.files import write_atomically
-    from mltoolkit.core.scores import label_probabilities
+    from mltoolkit.core.files import open_atomically
     from mltoolkit.core.validation import check_count, check_share
     from mltoolkit.datasets._reading import Reading
+    from mltoolkit.kernels.threads import blocks
     from mltoolkit.models.named import NamedModel
 
     output, reading = absolute(options.output), options.reading()
@@ -78,25 +79,36 @@ def main(arguments: list[str]) -> None:
     delimiter = None if form.has_lists and given is None else _delimiter(model.label_names, given)
     rows = model._new_rows(absolute(options.input), reading)
     X, blank = model._matrix(rows.inputs)
-    scores, sets = model._answer(X, blank)
+    # Each name is guarded: a spreadsheet may split the cell of labels at a semicolon.
+    names, length = list(map(form.as_text, model.label_names)), X.shape[0]
+
+    def block(part: slice) -> Block:
+        chosen, values = _predicted(model, X[part], options)
+        for row in () if blank is None else blank[part].nonzero()[0]:
+            chosen[row] = []
+        tags = [[names[j] for j in row] for row in chosen]
+        ids = [] if rows.ids is None else [list(map(form.as_text, rows.ids[part]))]
+        return [*ids, tags if delimiter is None else list(map(delimiter.join, tags))], values
+
+    header = list(
+        map(form.as_text, _header([] if rows.ids is None else [reading["groups"]], model.label_names))
+    )
+    with open_atomically(output) as file:
+        form.write(file, Table(header, length, map(block, blocks(length, _BLOCK_CELLS / len(names)))))
+    print(f"Wrote {length} rows to {output}")
+
+
+def _predicted(model: Any, X: Any, options: Options) -> tuple[list[Any], Any]:
+    """The columns of each row's labels, and the numbers to write beside them."""
+    from mltoolkit.core.scores import label_probabilities
+
+    (scores, sets), has_threshold = model._answer(X, None), options.threshold is not None
     chances = label_probabilities(model.pipeline, X) if options.probabilities or has_threshold else scores
-    values = chances if options.probabilities else scores
     if options.top_k:
-        chosen = list((-scores).argsort(axis=1, kind="stable")[:, : options.top_k])
+        chosen = [(-row).argsort(kind="stable")[: options.top_k].tolist() for row in scores]
     else:
         chosen = [row.nonzero()[0] for row in (chances > options.threshold if has_threshold else sets)]
-    for row in () if blank is None else blank.nonzero()[0]:
-        chosen[row] = []
-    carried = {} if rows.ids is None else {reading["groups"]: rows.ids}
-    # Each name is guarded: a spreadsheet may split the cell of labels at a semicolon.
-    names = list(map(form.as_text, model.label_names))
-    tags = ([names[j] for j in row] for row in chosen)
-    columns: list[Any] = [map(form.as_text, ids) for ids in carried.values()]
-    columns.append(tags if delimiter is None else map(delimiter.join, tags))
-    body = ([*first, *row.tolist()] for *first, row in zip(*columns, values, strict=True))
-    header = _header(list(carried), model.label_names)
-    write_atomically(output, form.write(list(map(form.as_text, header)), body))
-    print(f"Wrote {len(values)} rows to {output}")
+    return chosen, chances if options.probabilities else scores
 
 
 def _delimiter(names: list[str], given: str | None) -> str:
@@ -122,13 +134,11 @@ def _header(carried: list[str], labels: list[str]) -> list[str]:
 
 def _may_replace(path: Path, form: Format) -> bool:
     """Whether the file is absent, empty or an output: labels, and then a column of scores for each."""
-    import pandas as pd
-
     if not path.exists() or not path.stat().st_size:
         return True
     try:
-        frame = getattr(pd, form.reader)(path, **form.options)
-        (frame,) = frame.values() if isinstance(frame, dict) else [frame[:1000]]  # an output has one sheet
+        frame = form.start(path)
+        (frame,) = frame.values() if isinstance(frame, dict) else [frame]  # an output has one sheet
         place = frame.columns.get_loc(max(filter(_TAGS.fullmatch, frame.columns[:2]), key=len))
         scores = frame.iloc[:, place + 1 :]
         scores.astype(float)

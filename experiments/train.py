@@ -15,7 +15,7 @@ import sys
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +80,7 @@ def _train(setting: Setting, path: Path, trusted: list[str], pickle: bool) -> No
     from experiments.tracking.uploads import log_model
     from mltoolkit import save
     from mltoolkit.core.files import check_writable
-    from mltoolkit.core.unknown import training_labels
+    from mltoolkit.core.labels import training_labels
     from mltoolkit.datasets._load import label_files
     from mltoolkit.encoders.vocabulary import as_kept
     from mltoolkit.evaluation._dense import HINT, hinting_at_dense
@@ -101,7 +101,7 @@ def _train(setting: Setting, path: Path, trusted: list[str], pickle: bool) -> No
     check_writable(path.parent)
     data = built.dataset
     if getattr(built.protocol, "unknown_as", None):
-        data = replace(data, weak_labels=training_labels(data) > 0)
+        data = data._with(Y=1 * (training_labels(data) > 0), weak_labels=None)
     for notice in data_notices(built):
         logging.getLogger(__name__).warning("%s: %s", setting.dataset_name, notice)
     check_encoders([built])
@@ -117,7 +117,7 @@ def _train(setting: Setting, path: Path, trusted: list[str], pickle: bool) -> No
         raise ValueError(f"{error}\n{HINT}") from error
     model.sources = [digest(file) for file in files if file]
     save(model, path, trusted=trusted, pickle=pickle)
-    print(f"Saved {path}, fitted on {len(data.Y[rows])} rows and {len(data.label_names)} labels")
+    print(f"Saved {path}, fitted on {data.X[rows].shape[0]} rows and {len(data.label_names)} labels")
     if chosen := getattr(pipeline.named_steps.get("tuned"), "best_params_", None):
         print("Tuning chose", ", ".join(f"{key}={value}" for key, value in chosen.items()))
     if auto := pipeline.named_steps.get("autoclassifier"):

@@ -21,6 +21,7 @@ from mltoolkit.encoders.choice import in_effect, pinned, revisions
 from mltoolkit.evaluation.cache import StepCache
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.preprocessing import SCALINGS
+from mltoolkit.evaluation.protocol import keeps_labels_sparse
 from mltoolkit.evaluation.seeding import check_seed, supply
 from mltoolkit.evaluation.splits import Split, splits_of, splitter_for
 from mltoolkit.evaluation.tuning import check_grid
@@ -91,7 +92,10 @@ class Components:
 
     def fold(self, split: Split) -> Fold:
         scaling, seed = self.setting["dataset.scaling"], self.setting["seed"]
-        fold = Fold.of(self.dataset, split, scaling, seed, pinned(self.encoders.values()), _STEPS)
+        keep_sparse = keeps_labels_sparse(self.protocol, self.estimator)
+        fold = Fold.of(
+            self.dataset, split, scaling, seed, pinned(self.encoders.values()), _STEPS, keep_sparse
+        )
         return replace(fold, image_shape=self._image_shape())
 
     def _image_shape(self) -> tuple[int, int] | None:

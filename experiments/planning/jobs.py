@@ -111,7 +111,7 @@ def _whole_job(built: Components, data: DataFacts, folder: Path) -> Job:
     entry = Entry(setting, setting.dataset_name, setting["choices.algorithm"], recipe, defaults, data, [])
     for name, metric in (built.metrics | built.protocol_metrics).items():
         if "." in name:
-            metric.check(built.dataset.Y)
+            metric.check(built.dataset.label_rows())
             entry.own_metrics[name] = {"title": metric.title, "higher_is_better": metric.higher_is_better}
     check_suits(built.protocol, built.estimator, built.dataset, splits := built.splits())
     place = folder / "results" / recipe_key(data.checksum, recipe, defaults) / digest(code := built.code())

@@ -14,7 +14,7 @@ from experiments.store import migrations
 from experiments.store.code import code_parts
 from experiments.store.recipes import Tree
 from mltoolkit import metrics
-from mltoolkit.core.files import write_atomically
+from mltoolkit.core.archives import write_arrays
 from mltoolkit.core.types import Array
 from mltoolkit.core.unknown import has_unknown
 from mltoolkit.evaluation.outcome import Declared, fitted_to_counts
@@ -81,13 +81,11 @@ def metrics_code() -> str:
 
 def write_result(path: Path, result: SplitResult) -> None:
     content = json.dumps(vars(result.record) | {"declared": asdict(result.record.declared)})
-    record, buffer = np.frombuffer(content.encode(), np.uint8), io.BytesIO()
     arrays: Tree = {"test_rows": result.test_rows, "labels": result.labels > 0, "scores": result.scores}
     arrays |= {"known": ~np.isnan(result.labels)} if has_unknown(result.labels) else {}
     if not np.array_equal(result.predicted, result.scores > 0):
         arrays["predicted"] = result.predicted
-    np.savez(buffer, record=record, **arrays)
-    write_atomically(path, buffer.getvalue())
+    write_arrays(path, {"record": np.frombuffer(content.encode(), np.uint8), **arrays})
 
 
 def read_result(path: Path) -> SplitResult:

@@ -100,6 +100,7 @@ class Calibrated(MultiLabelClassifier):
     True
     """
 
+    _cell_bytes = 48  # it holds the labels and the scores of its folds
     _raises_scores = False  # only a model that was migrated from format 1 does
 
     def __init__(

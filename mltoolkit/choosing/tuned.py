@@ -114,6 +114,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
     """
 
     _seed_for_none: int | None = None
+    _cell_bytes = 48  # it holds the labels and the scores of its folds
 
     def __init__(
         self,

@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from mltoolkit.core.memory import check_machine_memory
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import (
@@ -146,6 +147,8 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
             Finite scores, in which positive means relevant.
         """
         X = self._checked(X)
+        what = f"scoring {X.shape[0]:,} rows × {self.n_labels_:,} labels"
+        check_machine_memory(what, 16 * X.shape[0] * self.n_labels_, "give it a part of the rows at a time")
         chunks = blocks(X.shape[0], min(_MAX_CHUNK, self._budget / self._row_bytes()))
         with serial_blas():
             return np.vstack([self._score(X[chunk] if len(chunks) > 1 else X) for chunk in chunks])
@@ -214,12 +217,12 @@ def draw_seeds(random_state: Any, count: int) -> Array:
     return check_random_state(random_state).randint(2**31 - 1, size=count)
 
 
-def smaller_classes(Y: Array, known: Array | None = None) -> Array:
+def smaller_classes(Y: Matrix, known: Array | None = None) -> Array:
     positives = Y.sum(axis=0)
-    return np.minimum(positives, (len(Y) if known is None else known.sum(axis=0)) - positives)
+    return np.minimum(positives, (Y.shape[0] if known is None else known.sum(axis=0)) - positives)
 
 
-def map_labels(fit: Callable[[int], Result], Y: Array, n_jobs: int | None) -> list[Result]:
+def map_labels(fit: Callable[[int], Result], Y: Matrix, n_jobs: int | None) -> list[Result]:
     """`fit(label)` for all labels. The most balanced cost most and go first, so threads end together."""
     order = np.argsort(-smaller_classes(Y), kind="stable")
     results = parallel_map(fit, order.tolist(), n_jobs)

@@ -30,7 +30,7 @@ class GroupedClassifier(MultiLabelClassifier):
             The fitted classifier.
         """
         if groups is not None:
-            groups = group_numbers(groups, len(labels_and_known(y)[0]))
+            groups = group_numbers(groups, labels_and_known(y, keep_sparse=True)[0].shape[0])
             if 0 < groups.max() < len(groups) - 1:
                 return self._check_and_fit(X, y, groups=groups)
         return self._check_and_fit(X, y)

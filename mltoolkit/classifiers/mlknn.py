@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import sparse
 
 from mltoolkit.classifiers.base import MultiLabelClassifier
 from mltoolkit.core.scales import warn_of_scales
@@ -20,7 +21,7 @@ from mltoolkit.core.validation import (
 )
 from mltoolkit.kernels.jit import inner, kernel
 from mltoolkit.kernels.neighbours import nearest, nearest_by_prefix
-from mltoolkit.kernels.rows import Frame, Rows, dense
+from mltoolkit.kernels.rows import Frame, Rows, csr_parts, dense
 from mltoolkit.kernels.threads import MEMORY_MB
 
 
@@ -72,6 +73,7 @@ class MLkNN(MultiLabelClassifier):
     """
 
     _path_parameter = "k"
+    _takes_sparse_labels = True
     _fits_labels_apart = True  # so as a judge it may be fitted on each label's known rows
 
     def __init__(
@@ -82,31 +84,31 @@ class MLkNN(MultiLabelClassifier):
         self.memory_mb = memory_mb
         self.n_jobs = n_jobs
 
-    def _can_fit(self, Y: Array) -> bool:
+    def _can_fit(self, Y: Matrix) -> bool:
         check_count("k", self.k)
-        return self.k < len(Y)
+        return self.k < Y.shape[0]
 
-    def _usable_k(self, Y: Array) -> int:
+    def _usable_k(self, Y: Matrix) -> int:
         check_positive("smoothing", self.smoothing, or_zero=True)
         if self._can_fit(Y):
             return self.k
-        if len(Y) < 2:
+        if (n := Y.shape[0]) < 2:
             raise ValueError("ML-kNN needs at least 2 training rows, got n_samples=1")
         # With all other rows as neighbours, the count would fall for a positive row and invert the scores.
-        k = len(Y) // 2
         warnings.warn(
-            f"ML-kNN takes {k} neighbours, as {len(Y)} rows are too few for k={self.k}", stacklevel=2
+            f"ML-kNN takes {n // 2} neighbours, as {n} rows are too few for k={self.k}", stacklevel=2
         )
-        return k
+        return n // 2
 
-    def _fit(self, X: Matrix, Y: Array) -> None:
-        self._table = _score_table(Y, self._remember(X, Y, self._usable_k(Y)), self.smoothing)
+    def _fit(self, X: Matrix, Y: Matrix) -> None:
+        neighbours = self._remember(X, Y, self._usable_k(Y))
+        self._table = _score_table(self._Y, neighbours, self.smoothing)
 
-    def _remember(self, X: Matrix, Y: Array, k: int) -> Array:
+    def _remember(self, X: Matrix, Y: Matrix, k: int) -> Array:
         """Keep the training rows, and return each one's neighbours."""
         warn_of_scales(self, X, strays=False)
         self._frame = Frame.of(X)
-        self._X, self._Y = self._frame.shift(X), Y.copy()
+        self._X, self._Y = self._frame.shift(X), sparse.csr_array(Y)
         return nearest(Rows(self._X), None, k, self._budget, self.n_jobs, exact=False)[0]
 
     def _nearest(self, X: Matrix, k: int) -> Array:
@@ -125,7 +127,8 @@ class MLkNN(MultiLabelClassifier):
         own = self._remember(X, Y, max(ks))
         test = self._nearest(check_features(self, X_test, reset=False), max(ks))
         for k in ks:
-            yield _look_up(_score_table(Y, own[:, :k].copy(), self.smoothing), Y, test[:, :k].copy())
+            table = _score_table(self._Y, own[:, :k].copy(), self.smoothing)
+            yield _look_up(table, self._Y, test[:, :k].copy())
 
     def prefix_scores(self, X_train: Matrix, Y_train: Matrix, X_test: Matrix) -> Iterator[Array]:
         """Score test rows as a fit on the first column would, on the first two, and so on.
@@ -146,12 +149,12 @@ class MLkNN(MultiLabelClassifier):
         ndarray of shape (n_test, n_labels)
             The scores with one more feature each time.
         """
-        Y = check_labels(Y_train)
+        Y = sparse.csr_array(check_labels(Y_train))
         X_train, X_test = (
             np.asarray(dense(check_sparse(unmasked(X))), np.float64) for X in (X_train, X_test)
         )
         k = self._usable_k(Y)
-        if len(X_train) != len(Y) or X_train.shape[1] != X_test.shape[1]:
+        if len(X_train) != Y.shape[0] or X_train.shape[1] != X_test.shape[1]:
             raise ValueError(f"shapes {X_train.shape}, {Y.shape} and {X_test.shape} do not match")
         if not np.isfinite(4 * np.square(X_train).sum() + 4 * np.square(X_test).sum()):
             raise ValueError("X holds NaN, infinity or values whose squares overflow")
@@ -162,17 +165,19 @@ class MLkNN(MultiLabelClassifier):
 
     def _declare(self, has: Shapes) -> None:
         has.matrices(_X="n d")
-        has.flags(_Y="n q")
+        has.marks(_Y="n q")
         has.floats(_table="q votes")
         has.that(2 <= has.sizes["votes"] <= has.sizes["n"], "_table must be for 1 to n - 1 neighbours")
         has.that(self._frame.sparse != isinstance(self._X, np.ndarray), "_X must be stored as its frame says")
 
 
-def _score_table(Y: Array, neighbours: Array, s: float) -> Array:
+def _score_table(Y: Matrix, neighbours: Array, s: float) -> Array:
     """The score of each label (row) for each count of neighbours that have it (column)."""
     n, k = neighbours.shape
     counts = np.zeros((2, Y.shape[1], k + 1))
-    _count(Y, neighbours, counts, np.empty(Y.shape[1], np.uint32))
+    _count(csr_parts(Y), neighbours, counts, np.zeros(Y.shape[1], np.uint32))
+    counts[0, :, 0] = n - counts[0, :, 1:].sum(axis=1)
+    counts[0] -= counts[1]
     sizes = counts.sum(axis=2, keepdims=True)
     priors = (s + sizes) / (2 * s + n)
     with np.errstate(invalid="ignore"):  # only without smoothing
@@ -180,32 +185,46 @@ def _score_table(Y: Array, neighbours: Array, s: float) -> Array:
         return np.where(absent + present > 0, present / (absent + present), priors[1]) - 0.5
 
 
-def _look_up(table: Array, Y: Array, neighbours: Array) -> Array:
-    scores = np.empty((len(neighbours), Y.shape[1]))
-    _fill_scores(table, Y, neighbours, scores, np.empty(Y.shape[1], np.uint32))
+def _look_up(table: Array, Y: Matrix, neighbours: Array) -> Array:
+    scores = np.tile(table[:, 0], (len(neighbours), 1))
+    _fill_scores(table, csr_parts(Y), neighbours, scores, np.zeros(Y.shape[1], np.uint32))
     return scores
 
 
 @inner
-def _votes(Y: Array, neighbours: Array, votes: Array) -> None:
-    for label in range(len(votes)):
-        votes[label] = 0
+def _vote(Y: tuple[Array, ...], neighbours: Array, votes: Array) -> None:
+    """Count the neighbours' labels. The caller sets each back to 0 as it reads it."""
+    _, labels, starts = Y
     for j in neighbours:
-        for label in range(len(votes)):
-            votes[label] += Y[np.uint32(j), label]
+        for p in range(starts[j], starts[j + 1]):
+            votes[labels[p]] += 1
 
 
 @kernel
-def _count(Y: Array, neighbours: Array, counts: Array, votes: Array) -> None:
-    for i in range(len(Y)):
-        _votes(Y, neighbours[i], votes)
-        for label in range(len(votes)):
-            counts[np.uint8(Y[i, label]), label, votes[label]] += 1
+def _count(Y: tuple[Array, ...], neighbours: Array, counts: Array, votes: Array) -> None:
+    """For each label and number of votes, count all rows in `counts[0]`, and its own in `counts[1]`.
 
-
-@kernel
-def _fill_scores(table: Array, Y: Array, neighbours: Array, scores: Array, votes: Array) -> None:
+    `counts[0, :, 0]` means nothing, as labels without a vote are not visited.
+    """
+    _, labels, starts = Y
     for i in range(len(neighbours)):
-        _votes(Y, neighbours[i], votes)
-        for label in range(len(votes)):
-            scores[i, label] = table[label, votes[label]]
+        _vote(Y, neighbours[i], votes)
+        for p in range(starts[i], starts[i + 1]):
+            counts[1, labels[p], votes[labels[p]]] += 1
+        for j in neighbours[i]:
+            for p in range(starts[j], starts[j + 1]):
+                counts[0, labels[p], votes[labels[p]]] += 1
+                votes[labels[p]] = 0
+
+
+@kernel
+def _fill_scores(table: Array, Y: tuple[Array, ...], neighbours: Array, scores: Array, votes: Array) -> None:
+    _, labels, starts = Y
+    for i in range(len(neighbours)):
+        _vote(Y, neighbours[i], votes)
+        for j in neighbours[i]:
+            for p in range(starts[j], starts[j + 1]):
+                label = labels[p]
+                if votes[label] > 0:
+                    scores[i, label] = table[label, votes[label]]
+                    votes[label] = 0

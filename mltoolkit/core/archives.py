@@ -1,11 +1,23 @@
-"""Reading zip archives of arrays without trusting the sizes that they state."""
+"""Zip archives of arrays. They are read without trusting the sizes that they state."""
 
 import math
 import zipfile
+from pathlib import Path
 from typing import IO
 
 import numpy as np
 from numpy.lib import format as npy
+
+from mltoolkit.core.files import open_atomically
+
+
+def write_arrays(path: Path, arrays: dict[str, np.ndarray]) -> None:
+    """An .npz file in which the boolean arrays are deflated. Floats would take long and hardly shrink."""
+    with open_atomically(path) as file, zipfile.ZipFile(file, "w", compresslevel=1) as archive:
+        for name, array in arrays.items():
+            archive.compression = zipfile.ZIP_DEFLATED if array.dtype == bool else zipfile.ZIP_STORED
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                npy.write_array(member, array, allow_pickle=False)
 
 
 def unpacked_sizes(archive: zipfile.ZipFile) -> dict[str, int]:

@@ -60,6 +60,12 @@ class Shapes:
         """Floats, dense or CSR."""
         self._arrays(shapes, _FLOATS, np.ndarray | sparse.csr_array)
 
+    def marks(self, **shapes: str) -> None:
+        """Boolean CSR, with no cell stored twice."""
+        for name, array in self._arrays(shapes, (np.bool_,), sparse.csr_array).items():
+            self.that(array.has_canonical_format, f"{name} must store each cell once, in order")
+            self.that((array.data.view(np.uint8) == 1).all(), f"{name} must store only True")
+
     def flags(self, **shapes: str) -> None:
         for name, array in self._arrays(shapes, (np.bool_,)).items():
             self.that(array.view(np.uint8).max(initial=0) <= 1, f"{name} must hold only 0 and 1")

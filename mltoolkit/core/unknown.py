@@ -4,28 +4,23 @@ import inspect
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
-from mltoolkit.core.types import Array
+from mltoolkit.core.types import Matrix
 
 
-def has_unknown(Y: Array) -> bool:
-    return Y.dtype.kind == "f" and bool(np.isnan(Y).any())
-
-
-def training_labels(dataset: Any) -> Array:
-    """The labels that a data set's rows have when they train."""
-    weak = getattr(dataset, "weak_labels", None)
-    return dataset.Y if weak is None else weak
+def has_unknown(Y: Matrix) -> bool:
+    return Y.dtype.kind == "f" and bool(np.isnan(Y.data if sparse.issparse(Y) else Y).any())
 
 
 def refusing(estimator: Any) -> Any:
     """The estimator, or the first part of it, that does not declare `takes_unknown_labels`; else None."""
     if isinstance(estimator, Pipeline):
         *first, last = (step for _, step in estimator.steps)
-        parts = [*filter(_needs_labels, first), last]
+        parts = [*filter(needs_labels, first), last]
     elif isinstance(estimator, GridSearchCV | RandomizedSearchCV):
         parts = [estimator.estimator]
     else:
@@ -33,10 +28,10 @@ def refusing(estimator: Any) -> Any:
     return next((part for part in map(refusing, parts) if part is not None), None)
 
 
-def _needs_labels(step: Any) -> bool:
+def needs_labels(step: Any) -> bool:
     """By scikit-learn's convention, a step that learns from the features alone has ``y=None``."""
     if isinstance(step, Pipeline):
-        return any(_needs_labels(each) for _, each in step.steps)
+        return any(needs_labels(each) for _, each in step.steps)
     if not hasattr(step, "fit"):  # such as "passthrough"
         return False
     labels = list(inspect.signature(step.fit).parameters.values())[1:2]

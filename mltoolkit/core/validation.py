@@ -11,6 +11,8 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import validate_data
 
+from mltoolkit.core.labels import takes_sparse_labels
+from mltoolkit.core.memory import check_machine_memory
 from mltoolkit.core.sparse import check_sparse
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.unknown import check_learns_from_known
@@ -92,18 +94,24 @@ def check_labels(Y: Matrix, name: str = "Y") -> Array:
     return Y
 
 
-def labels_and_known(Y: Matrix, name: str = "Y") -> tuple[Array, Array | None]:
+def labels_and_known(Y: Matrix, name: str = "Y", *, keep_sparse: bool = False) -> tuple[Matrix, Array | None]:
     """Labels coded as 0/1, ±1 or booleans as an n×q boolean array, and the cells that are known.
 
     NaN, `pd.NA` and masked cells are unknown, and False in the first array. If there is none, the second
-    is None. A vector is one label.
+    is None, and with `keep_sparse` a sparse Y gives a canonical CSR array. A vector is one label.
     """
     if Y is None:
         raise ValueError(f"{name} is missing: this requires y to be passed, but the target y is None")
     if sparse.issparse(Y):
-        Y = check_sparse(Y, name).tocsr()
-        if Y.has_canonical_format and np.isin(Y.data, (0, 1)).all():
-            Y = Y.astype(bool)  # a byte for each cell, and not eight
+        Y = sparse.csr_array(check_sparse(Y, name), copy=True)
+        Y.sum_duplicates()
+        if Y.ndim == 2 and 0 not in Y.shape and np.isin(Y.data[Y.data == Y.data], (0, 1)).all():
+            positive, unknown = Y == 1, Y != Y
+            if keep_sparse and not unknown.nnz:
+                return positive, None
+            what = f"an array of {Y.shape[0]:,} rows × {Y.shape[1]:,} labels"
+            check_machine_memory(what, 3 * Y.shape[0] * Y.shape[1], "use fewer rows or labels")
+            return positive.toarray(), ~unknown.toarray() if unknown.nnz else None
     Y = label_array(unmasked(Y), name)
     if Y.ndim == 1:
         Y = Y[:, None]
@@ -168,12 +176,13 @@ def labels_as_fitted(estimator: Any, X: Matrix, Y: Matrix) -> Matrix:
     return in_rows_of(X, Y)
 
 
-def check_training_data(estimator: BaseEstimator, X: Matrix, Y: Matrix) -> tuple[Matrix, Array, Array | None]:
+def check_training_data(estimator: Any, X: Matrix, Y: Matrix) -> tuple[Matrix, Matrix, Array | None]:
     """X, and what `labels_and_known` makes of Y."""
     keep_label_names(estimator, Y)
-    X, (Y, known) = check_features(estimator, X, reset=True), labels_and_known(in_rows_of(X, Y))
-    if X.shape[0] != len(Y):
-        raise ValueError(f"X has {X.shape[0]} rows but Y has {len(Y)}; they must match")
+    X, Y = check_features(estimator, X, reset=True), in_rows_of(X, Y)
+    Y, known = labels_and_known(Y, keep_sparse=takes_sparse_labels(estimator))
+    if X.shape[0] != Y.shape[0]:
+        raise ValueError(f"X has {X.shape[0]} rows but Y has {Y.shape[0]}; they must match")
     if known is not None:
         check_learns_from_known(estimator)
         if not known.any():

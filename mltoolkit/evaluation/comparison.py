@@ -13,6 +13,7 @@ from sklearn.base import clone
 from tqdm import tqdm
 
 from mltoolkit.classifiers.mlknn import MLkNN
+from mltoolkit.core.labels import true_labels
 from mltoolkit.core.validation import check_choice
 from mltoolkit.datasets import Dataset, load
 from mltoolkit.encoders.choice import check_taken, encode_ahead, kind_taken, listed
@@ -21,7 +22,7 @@ from mltoolkit.evaluation.fits import is_selector
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.outcome import fitted_to_counts
 from mltoolkit.evaluation.preprocessing import SCALINGS
-from mltoolkit.evaluation.protocol import Classification, check_suits
+from mltoolkit.evaluation.protocol import Classification, check_suits, keeps_labels_sparse
 from mltoolkit.evaluation.seeding import check_seed, supply
 from mltoolkit.evaluation.selection import Selection
 from mltoolkit.evaluation.splits import Split, split_notices, splits_of, splitter_for
@@ -122,7 +123,7 @@ def compare(
     for _, data, method, splits in work:
         check_suits(method.protocol, method.estimator, data, splits)
         for metric in (*functions.values(), *method.metrics.values()):
-            metric.check(data.Y)
+            metric.check(true_labels(data))
     notices = {
         f"{name}: {each}": None for name, data, _, splits in work for each in split_notices(data, splits)
     }
@@ -138,10 +139,11 @@ def compare(
     with tqdm(total=total, unit="split", delay=_QUIET_SECONDS, disable=not progress) as bar:
         for name, data, method, splits in work:
             bar.set_description(f"{method.name} on {name}", refresh=False)
+            keep_sparse = keeps_labels_sparse(method.protocol, method.estimator)
             encode_ahead(data._raw, encoders, progress)
             for number, each in enumerate(splits):
                 try:
-                    fold = Fold.of(data, each, scaling or data.scaling, seed, encoders, cache)
+                    fold = Fold.of(data, each, scaling or data.scaling, seed, encoders, cache, keep_sparse)
                     values = method.measure(fold, functions)
                 except Exception as error:
                     error.add_note(f"This happened with {method.name} on split {number} of {name}.")

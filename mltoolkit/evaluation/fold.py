@@ -8,10 +8,11 @@ from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
 from mltoolkit.core.groups import fit_in_groups
+from mltoolkit.core.labels import dense_labels, training_labels, true_labels
 from mltoolkit.core.scores import Answer
 from mltoolkit.core.sparse import check_sparse
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.core.unknown import check_learns_from_known, has_unknown, training_labels
+from mltoolkit.core.unknown import check_learns_from_known, has_unknown
 from mltoolkit.evaluation._text import Terms, inputs_of
 from mltoolkit.evaluation.cache import StepCache
 from mltoolkit.evaluation.copies import groups_of
@@ -51,7 +52,8 @@ class Fold:
     """The training and test rows of one split. An unknown label is NaN."""
 
     X_train: Matrix
-    Y_train: Array
+    Y_train: Matrix
+    """An array, unless the fold was made with `keep_sparse`."""
     X_test: Matrix
     Y_test: Array
     feature_names: list[str]
@@ -73,9 +75,10 @@ class Fold:
         seed: int,
         encoders: Any = None,
         cache: StepCache | None = None,
+        keep_sparse: bool = False,
     ) -> "Fold":
         """The rows of `split`, imputed and scaled, with the features of any text and pictures."""
-        X, Y, (train, test) = check_sparse(dataset.X), check_sparse(dataset.Y, "Y"), split
+        X, Y, (train, test) = check_sparse(dataset.X), check_sparse(true_labels(dataset), "Y"), split
         groups, encoding = groups_of(dataset), Encoding(scaling, encoders)
         raw = cls(
             X_train=X[train],
@@ -90,7 +93,8 @@ class Fold:
             origin=Origin(dataset, split, encoding),
             cache=cache,
         )
-        return raw.after(encoding)
+        Y_train = raw.Y_train if keep_sparse else dense_labels(raw.Y_train)
+        return replace(raw.after(encoding), Y_train=Y_train, Y_test=dense_labels(raw.Y_test))
 
     def after(self, step: Step) -> "Fold":
         """The result of `step`, from the cache if another algorithm has had it."""

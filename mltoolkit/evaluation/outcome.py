@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mltoolkit.core.types import Array
+from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.unknown import has_unknown
 from mltoolkit.diagnostics import Diagnostics
 from mltoolkit.kernels.clock import working_seconds
@@ -73,10 +73,12 @@ class Outcome:
             self.declared.image_shape = list(image_shape)
 
 
-def label_counts(Y: Array) -> dict[str, Any]:
+def label_counts(Y: Matrix) -> dict[str, Any]:
     """The details that describe the training labels, as the steps left them."""
-    counts = {"training_rows": len(Y), "training_positives": (Y > 0).sum(axis=0).tolist()}
-    return counts | ({"training_known": (Y == Y).sum(axis=0).tolist()} if has_unknown(Y) else {})
+    counts = {"training_rows": Y.shape[0], "training_positives": (Y > 0).sum(axis=0).tolist()}
+    return counts | (
+        {"training_known": (Y.shape[0] - (Y != Y).sum(axis=0)).tolist()} if has_unknown(Y) else {}
+    )
 
 
 def label_shares(details: dict[str, Any]) -> Array:

@@ -7,7 +7,9 @@ from typing import Any, ClassVar
 
 from scipy import sparse
 
-from mltoolkit.core.unknown import check_learns_from_known, has_unknown, training_labels
+from mltoolkit.core.labels import cell_bytes, takes_sparse_labels, training_labels
+from mltoolkit.core.memory import check_machine_memory
+from mltoolkit.core.unknown import check_learns_from_known, has_unknown
 from mltoolkit.core.validation import check_count
 from mltoolkit.evaluation._dense import hinting_at_dense
 from mltoolkit.evaluation.fits import Fit, Measure, variant
@@ -29,6 +31,7 @@ from mltoolkit.evaluation.tuning import TUNING_SECONDS, Grid, Search, summary
 
 NOT_IN_KEY = {"in_key": False}
 """Marks a protocol's field that changes no score, so that changing it keeps the stored results."""
+_TEST_CELL_BYTES = 28  # the score, the label, and the copies that scoring and the metrics make
 
 
 @dataclass(kw_only=True)
@@ -141,11 +144,24 @@ class Protocol:
         return variant(estimator, best)
 
 
+def keeps_labels_sparse(protocol: Any, estimator: Any) -> bool:
+    """Whether the training labels go straight to an estimator that takes them sparse."""
+    is_plain = type(protocol) is Classification and protocol._steps() == Classification()._steps()
+    return is_plain and not protocol.grid and takes_sparse_labels(estimator)
+
+
 def check_suits(protocol: Any, estimator: Any, dataset: Any, splits: list[Split]) -> None:
     """Refuse, before any work, what could not be done with the labels of these training rows."""
     if not isinstance(protocol, Protocol):
         return
     Y = training_labels(dataset)
+    trained, tested = (max((len(split[side]) for split in splits), default=0) for side in (0, 1))
+    each = 0 if keeps_labels_sparse(protocol, estimator) else cell_bytes(estimator)
+    check_machine_memory(
+        f"a split of {dataset.name} with the scores of {tested:,} test rows × {Y.shape[1]:,} labels",
+        (_TEST_CELL_BYTES * tested + each * trained) * Y.shape[1],
+        "use fewer rows or labels, or a split with a smaller test part",
+    )
     if (protocol.candidates or 0) > Y.shape[1]:
         raise ValueError(
             f"protocol.candidates={protocol.candidates}, but {dataset.name} has only {Y.shape[1]} labels"

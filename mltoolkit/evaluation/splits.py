@@ -13,6 +13,7 @@ from sklearn import model_selection
 from sklearn.utils.metadata_routing import get_routing_for_object
 
 from mltoolkit.core.groups import group_numbers
+from mltoolkit.core.labels import dense_labels, true_labels
 from mltoolkit.core.types import Array
 from mltoolkit.core.validation import check_count
 from mltoolkit.datasets import Dataset
@@ -40,7 +41,9 @@ def splits_of(dataset: Any, splitter: Any, seed: int) -> list[Split]:
     groups = groups_of(dataset) if _takes_groups(splitter) else getattr(dataset, "groups", None)
     if isinstance(splitter, Files) and isinstance(dataset, Dataset) and dataset._origin.groups_guessed:
         groups = None  # the user's split stands, and `load` has reported any overlap
-    splits, copies = divide(splitter, dataset.Y, dataset.n_train, seed, groups), copies_of(dataset)
+    Y = true_labels(dataset)
+    Y = np.empty((np.shape(Y)[0], 0)) if type(splitter) in (KFold, HoldOut, Files) else dense_labels(Y)
+    splits, copies = divide(splitter, Y, dataset.n_train, seed, groups), copies_of(dataset)
     if copies is None:
         return splits
     rows = np.arange(len(copies))
@@ -276,7 +279,9 @@ def splitter_for(split: Any, dataset: Any, prefers_own: bool) -> Splitter:
     if isinstance(split, Auto):
         groups, has_test_file = groups_of(dataset), isinstance(dataset, Dataset) and dataset._origin.test_file
         own_split = (prefers_own or has_test_file) and dataset.n_train is not None
-        chosen = split.choose(len(dataset.Y), own_split, None if groups is None else int(groups.max()) + 1)
+        chosen = split.choose(
+            dataset.X.shape[0], own_split, None if groups is None else int(groups.max()) + 1
+        )
         if own_split and has_test_file and not isinstance(chosen, Files):
             raise ValueError(
                 f"{dataset.name} has a test file, which is the split, but split.folds or split.repeats is "

@@ -5,6 +5,8 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+from scipy import sparse
+
 Attributes: TypeAlias = dict[str, Any]
 Migration: TypeAlias = Callable[[str, Attributes], tuple[str, Attributes]]
 """From an object's saved name and attributes in one format to those in the next.
@@ -15,7 +17,9 @@ concern. The attributes are decoded, so the parts among them are already of toda
 
 
 def _from_format_1(name: str, attributes: Attributes) -> tuple[str, Attributes]:
-    """`LSDMPlus` took all labels as exact, and `at_least_one` raised a row's top score above 0."""
+    """`LSDMPlus` took all labels as exact, `MLkNN` held them dense, and `at_least_one` raised a top score."""
+    if name == "MLkNN" and "_Y" in attributes:
+        return name, attributes | {"_Y": sparse.csr_array(attributes["_Y"])}
     if name == "LSDMPlus" and "classes_" in attributes:
         return name, attributes | {
             "false_rate_": 0.0,

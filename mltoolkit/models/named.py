@@ -9,9 +9,10 @@ from typing import Any, Self
 import numpy as np
 
 from mltoolkit.core.groups import fit_in_groups
+from mltoolkit.core.labels import labels_for, training_labels
 from mltoolkit.core.scores import Answer, label_probabilities, label_scores, scores_and_sets
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.core.unknown import check_learns_from_known, has_unknown, training_labels
+from mltoolkit.core.unknown import check_learns_from_known, has_unknown
 from mltoolkit.core.validation import unmasked
 from mltoolkit.datasets import Dataset
 from mltoolkit.datasets._dataset import Inputs
@@ -104,7 +105,7 @@ class NamedModel:
         ['digit_0', 'digit_1']
         """
         columns = data._columns or [Column(name) for name in data.feature_names]
-        groups, Y = groups_of(data), training_labels(data)[rows]
+        Y, groups = labels_for(pipeline, training_labels(data)[rows]), groups_of(data)
         if has_unknown(Y):
             check_learns_from_known(pipeline)
         X, terms, first = data.X[rows], None, None

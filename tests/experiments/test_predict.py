@@ -18,6 +18,7 @@ from mltoolkit.datasets import Dataset, load
 from mltoolkit.models import serving
 from mltoolkit.models.named import NamedModel
 from tests.problems import make
+from tests.test_sparse_labels import tagged, within
 
 FORMATS = ["csv", "TSV", "txt", "csv.gz", "xlsx", "parquet", "jsonl", "json"]
 
@@ -91,7 +92,8 @@ def test_answers_line_up_with_blank_rows():
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
-def test_the_suffix_chooses_the_format_and_text_stays_text(suffix):
+def test_the_suffix_chooses_the_format_and_text_stays_text(suffix, monkeypatch):
+    monkeypatch.setattr(predict, "_BLOCK_CELLS", 4)  # two rows, and then one
     model, ids = fitted(posts(), text="body"), ["007", "=1+1", "#N/A"]
     pd.DataFrame({"id": ids, "body": ["pear", "rain", "qqq"]}).to_csv("new.csv", index=False)
     for _ in range(2):  # an earlier output is replaced
@@ -115,6 +117,16 @@ def test_the_suffix_chooses_the_format_and_text_stays_text(suffix):
         tags,
     )
     np.testing.assert_allclose(found.iloc[:, 2:], model.decision_function("new.csv"))
+
+
+def test_memory_does_not_grow_with_the_rows(monkeypatch):
+    monkeypatch.setattr(predict, "_BLOCK_CELLS", 2**17)
+    data = tagged(30, 500)
+    save(NamedModel.trained(MLkNN(n_jobs=1), data, slice(None)), "m")
+    pd.DataFrame(tagged(4000, 1).X, columns=["a", "b"]).to_csv("new.csv", index=False)
+    with within(4000 * 500 * 8):  # the scores alone
+        predict.main(["model=m", "input=new.csv", "output=out.parquet"])
+    assert pd.read_parquet("out.parquet").shape == (4000, 501)
 
 
 @pytest.mark.parametrize("name", ["out.xls", "out.pdf", "out.xlsx.gz"])

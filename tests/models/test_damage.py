@@ -124,7 +124,8 @@ def test_so_are_the_directions_of_a_label_with_more_centres_than_features(tmp_pa
     [
         ({"_table": np.zeros((3, 1))}, "_table must be for 1 to n - 1 neighbours"),
         ({"_table": np.zeros((3, 122))}, "_table must be for 1 to n - 1 neighbours"),
-        ({"_Y": np.zeros((2, 3), bool)}, r"in MLkNN, _Y must have the shape \(120, 3\), not \(2, 3\)"),
+        ({"_Y": sparse.csr_array((2, 3), dtype=bool)}, r"in MLkNN, _Y must have the shape \(120, 3\), not"),
+        ({"_Y": sparse.csr_array(([True] * 2, [1, 1], [0] + [2] * 120), (120, 3))}, "store each cell once"),
         ({"_X": sparse.csr_array(np.ones((120, 12)))}, "_X must be stored as its frame says"),
         ({"_X": None}, "_X must be an array"),
         ({"n_features_in_": None}, "n_features_in_ must be a positive count"),
