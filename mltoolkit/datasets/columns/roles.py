@@ -43,8 +43,8 @@ class Roles:
     undecided: dict[str, Column]
     decisions: dict[str, Decision] = field(default_factory=dict)
 
-    def having(self, role: Role) -> list[str]:
-        return [name for name, decision in self.decisions.items() if decision.role == role]
+    def having(self, *roles: Role) -> list[str]:
+        return [name for name, decision in self.decisions.items() if decision.role in roles]
 
     @cached_property
     def kinds(self) -> dict[str, identifiers.Kind]:
@@ -90,7 +90,7 @@ def decide(table: FileTable, labels: list[str], label_table: FileTable | None) -
         for name, reason in rule.claims(roles).items():
             if roles.undecided.pop(name, None) or name not in roles.decisions:
                 roles.decisions[name] = decision(rule.role, reason, rule.is_guess)
-    if not roles.features and not roles.having("text") and not roles.having("images"):
+    if not roles.features and not roles.having("text", "images"):
         unread = [name for name in roles.having("left out") if name in table.text]
         remedy = "Check `labels`, or name columns of raw text as `text`."
         remedy += f" It has {listed(unread)}." if unread else ""
@@ -244,7 +244,7 @@ def _spare_identifiers(roles: Roles) -> _Reasons:
 
 def _only_words(roles: Roles) -> _Reasons:
     columns = roles.undecided.values()
-    if any(map(roles.having, ("text", "images", "nominal"))) or any(each.kind != "text" for each in columns):
+    if roles.having("text", "images", "nominal") or any(each.kind != "text" for each in columns):
         return {}
     names = [
         name for name in roles.undecided if name in roles.table.text and has_words(roles.table.text[name])
