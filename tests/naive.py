@@ -46,6 +46,21 @@ def svm_objective(X, y, w, b, C=1.0):
     return w @ w / 2 + C * (np.maximum(0, 1 - np.where(y, 1, -1) * (X @ w + b)) ** 2).sum()
 
 
+def svm_by_pairs(X, y, costs):
+    """The weights from the dual, by steps on the pair of rows that is furthest from the optimum."""
+    signs, alphas = np.where(y, 1.0, -1.0), np.zeros(len(y))
+    K = X @ X.T + np.diag(0.5 / costs)
+    while True:
+        gains = signs - K @ (signs * alphas)
+        i = np.where(y | (alphas > 0), gains, -np.inf).argmax()
+        j = np.where(~y | (alphas > 0), gains, np.inf).argmin()
+        if gains[i] - gains[j] < 1e-8:
+            return (signs * alphas) @ X
+        step = (gains[i] - gains[j]) / (K[i, i] + K[j, j] - 2 * K[i, j])
+        step = min(step, np.inf if y[i] else alphas[i], alphas[j] if y[j] else np.inf)
+        alphas[[i, j]] += step * signs[i], -step * signs[j]
+
+
 def neighbours(X, queries, k):
     squares = cdist(X if queries is None else queries, X, "sqeuclidean")
     if queries is None:

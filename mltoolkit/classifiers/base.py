@@ -1,7 +1,6 @@
 """What every multi-label classifier shares: input checks, chunked scoring and scikit-learn's contract."""
 
-from collections.abc import Callable
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -19,9 +18,7 @@ from mltoolkit.core.validation import (
     labels_and_known,
     labels_as_fitted,
 )
-from mltoolkit.kernels.threads import MEMORY_MB, blocks, parallel_map, serial_blas
-
-Result = TypeVar("Result")
+from mltoolkit.kernels.threads import MEMORY_MB, blocks, serial_blas
 
 _MAX_CHUNK = 8192
 
@@ -220,10 +217,3 @@ def draw_seeds(random_state: Any, count: int) -> Array:
 def smaller_classes(Y: Matrix, known: Array | None = None) -> Array:
     positives = Y.sum(axis=0)
     return np.minimum(positives, (Y.shape[0] if known is None else known.sum(axis=0)) - positives)
-
-
-def map_labels(fit: Callable[[int], Result], Y: Matrix, n_jobs: int | None) -> list[Result]:
-    """`fit(label)` for all labels. The most balanced cost most and go first, so threads end together."""
-    order = np.argsort(-smaller_classes(Y), kind="stable")
-    results = parallel_map(fit, order.tolist(), n_jobs)
-    return [results[place] for place in np.argsort(order)]

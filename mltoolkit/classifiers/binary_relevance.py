@@ -4,17 +4,19 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
-from mltoolkit.classifiers.base import draw_seeds, map_labels
+from mltoolkit.classifiers.base import draw_seeds, smaller_classes
 from mltoolkit.classifiers.grouped import GroupedClassifier
 from mltoolkit.core.memory import check_machine_memory
 from mltoolkit.core.scales import warn_of_scales
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.rows import Frame, dense
+from mltoolkit.kernels.threads import blocks, parallel_map
 from mltoolkit.learners.binary import Learner
-from mltoolkit.learners.models import CERTAIN, Constant, Foreign, Linear, Model, constant_model
+from mltoolkit.learners.models import CERTAIN, Constant, Foreign, Linear, Model, constant_model, scores_of
 from mltoolkit.learners.trainers import trainer_for
 
 
@@ -114,7 +116,7 @@ class BinaryRelevance(OnOriginalFeatures):
     0.89
     """
 
-    takes_unknown_labels = True
+    takes_unknown_labels = _takes_sparse_labels = True
 
     def __init__(
         self,
@@ -137,20 +139,29 @@ class BinaryRelevance(OnOriginalFeatures):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: Matrix, Y: Array, groups: Array | None = None, known: Array | None = None) -> None:
-        self._check_weights_fit(X, Y.shape[1])
+    def _fit(self, X: Matrix, Y: Matrix, groups: Array | None = None, known: Array | None = None) -> None:
+        (n, q), sizes = Y.shape, smaller_classes(Y, known)
+        self._check_weights_fit(X, q)
         learner, X = self._prepare(X, groups)
-        shared = trainer_for(learner, X) if known is None or known.all(axis=0).any() else None
-        seeds = draw_seeds(self.random_state, Y.shape[1])
+        seeds, Y = draw_seeds(self.random_state, q), Y.tocsc() if sparse.issparse(Y) else Y
+        # Labels of like frequency share a block. The most balanced cost most and go first.
+        order = np.argsort(-sizes, kind="stable")
+        whole = (sizes[order] > 0) & (known is None or known.all(axis=0)[order])
+        together, shared = order[whole], trainer_for(learner, X) if whole.any() else None
 
-        def fit(label: int) -> Model:
-            rows = np.arange(len(Y)) if known is None else np.flatnonzero(known[:, label])
-            if shared and len(rows) == len(Y):
-                return shared.fit(Y[:, label], seeds[label])
-            y = Y[rows, label]
+        def fit_block(labels: Array) -> list[Model]:
+            assert shared
+            return shared.fit_block(np.ascontiguousarray(dense(Y[:, labels]).T), seeds[labels])
+
+        def fit_alone(label: int) -> Model:
+            rows = np.arange(n) if known is None else np.flatnonzero(known[:, label])
+            y = dense(Y[:, [label]])[rows, 0]
             return constant_model(y) or trainer_for(learner.on(rows), X[rows]).fit(y, seeds[label])
 
-        self._models = map_labels(fit, Y, self.n_jobs)
+        pieces = [together[block] for block in blocks(len(together), shared.width)] if shared else []
+        models = [model for found in parallel_map(fit_block, pieces, self.n_jobs) for model in found]
+        models += parallel_map(fit_alone, order[~whole], self.n_jobs)
+        self._models = [models[place] for place in np.argsort(np.r_[together, order[~whole]])]
 
     @property
     def coef_(self) -> Array:
@@ -177,8 +188,7 @@ class BinaryRelevance(OnOriginalFeatures):
                 raise AttributeError(f"{type(self.estimator).__name__} has no weights")
 
     def _score(self, X: Matrix) -> Array:
-        X = self._shifted(X)
-        return np.column_stack([model.score(X) for model in self._models])
+        return scores_of(self._models, self._shifted(X))
 
     def _declare(self, has: Shapes) -> None:
         has.lists(_models="q")

@@ -62,6 +62,18 @@ class Several:
 Model = Constant | Linear | Foreign | Forest | Several
 
 
+def scores_of(models: list[Model], X: Matrix) -> Array:
+    """A column for each model. Linear ones share a product, unless their weights are too many to copy."""
+    scores, few = np.empty((X.shape[0], len(models))), len(models) * X.shape[1] <= 2**20
+    linear = {place: model for place, model in enumerate(models) if few and isinstance(model, Linear)}
+    if linear:
+        weights = np.array([model.weights for model in linear.values()])
+        scores[:, list(linear)] = _bounded(X @ weights.T + [model.intercept for model in linear.values()])
+    for place in set(range(len(models))) - set(linear):
+        scores[:, place] = models[place].score(X)
+    return scores
+
+
 def _bounded(scores: Array) -> Array:
     return np.minimum(np.maximum(scores, 1 - CERTAIN), CERTAIN - 1)
 

@@ -69,22 +69,24 @@ class Design:
             self._rows[j] = column - self._means[j]
             self._hessian[: j + 1, j] = self._rows[: j + 1] @ self._rows[j]
 
-    def solve(self, y: Array, Cs: Sequence[float], tol: float, roots: Array) -> Iterator[Array | None]:
+    def solve(
+        self, y: Array, Cs: Sequence[float], tol: float, roots: Array, start: Array | None = None
+    ) -> Iterator[Array | None]:
         """For each C, the weights and then the intercept; None if rounding defeats the method.
 
-        Each C starts from the optimum of the one before.
+        Each C starts from the optimum of the one before, and the first from `start`, if X is sparse.
         """
         p, n, fresh, is_sparse = self.width, len(y), True, not isinstance(self._rows, np.ndarray)
         signs, heaviest = np.where(y, roots, -roots), roots.max()
         real = self._precision(max(Cs) * heaviest**2)
-        shared = heaviest == roots.min() == 1 and self._hessian.itemsize >= real().itemsize
+        shared = start is None and heaviest == roots.min() == 1 and self._hessian.itemsize >= real().itemsize
         # On sparse rows the factorisation is most of a step.
         factor = np.empty((p + 1, p), np.float32 if is_sparse else real)
         X = csr_parts(self._rows) if is_sparse else (self._rows[:p],)
         for C in Cs:
             if fresh:
                 hessian = self._hessian[:p, :p].astype(real) if shared else np.zeros((p, p), real)
-                weights, inside = np.zeros(p), np.full(n, shared)
+                weights, inside = np.zeros(p) if start is None else np.roll(start, 1), np.full(n, shared)
             fresh = not _solve(X, signs, float(C), float(tol), weights, hessian, inside, factor)
             yield None if fresh else np.concatenate([weights[1:], weights[:1] - weights @ self._means[:p]])
 
@@ -118,15 +120,15 @@ def _add_dense_rows(X: Array, hessian: Array) -> None:
 
 
 @inner
-def near_optimum(descent: float, objective: float, C: float, tol: float) -> bool:
-    """Whether a gradient of length 2C · `descent` is short enough, whatever the first gradient was.
+def near_optimum(square: float, objective: float, C: float, tol: float) -> bool:
+    """Whether a gradient of length 2C · √`square` is short enough, whatever the first gradient was.
 
     LIBLINEAR's rule is relative to that one, which a single huge value inflates. But the penalty keeps the
     objective within ½‖gradient‖² of its least value. This bound, which is very cautious, must be below 1% of
     the objective, or more if `tol` is looser than its default.
     """
     share = 1e3 * (tol if tol > 1e-4 else 1e-4)
-    return 2 * (C * descent) * (C * descent) <= share * share * objective
+    return 2 * C * C * square <= share * share * objective
 
 
 @allocating
@@ -165,7 +167,7 @@ def _solve(
         norm = dot(p, descent, 1, descent, 1) ** 0.5
         if norm <= goal:
             objective = dot(p - 1, weights[1:], 1, weights[1:], 1) / 2 + C * dot(n, rates, 1, rates, 1)
-            if near_optimum(norm, objective, C, tol):
+            if near_optimum(norm * norm, objective, C, tol):
                 return True
             extra += 1
             if extra > _MAX_EXTRA_STEPS:

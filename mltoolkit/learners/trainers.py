@@ -21,16 +21,24 @@ from mltoolkit.learners.trees import Forest, is_forest
 LARGEST_SYSTEM = 4096
 _MOST_MADE_DENSE = 2**22
 _TIGHTER = 1e-3, 1e-12
+_WARM_UP_SWEEPS = 30
 
 
 class Trainer:
     """Fits models of labels on one matrix. Threads may share it as long as none appends."""
+
+    width = 1
+    """The most labels that `fit_block` takes."""
 
     def __init__(self, learner: Learner, X: Matrix, spare: int) -> None:
         self.learner, self.features = learner, _Features(X, spare)
 
     def fit(self, y: Array, seed: int = 0) -> Model:
         return constant_model(y) or self._fit(np.ascontiguousarray(y), self.learner, seed)
+
+    def fit_block(self, Y: Array, seeds: Array) -> list[Model]:
+        """A model for each row of Y, which holds labels with both classes."""
+        return [self._fit(y, self.learner, seed) for y, seed in zip(Y, seeds, strict=True)]
 
     def fit_path(self, y: Array, Cs: Sequence[float], seed: int = 0) -> list[Model]:
         """A model for each C, of a label with both classes. Rising values are the quickest."""
@@ -72,8 +80,11 @@ def _route(learner: Learner, X: Matrix, spare: int) -> type[Trainer]:
     stiffness = learner.C * np.einsum("i,i", X.data, X.data) / n
     if few_rows and n <= 25 * stiffness:
         return ByGram
-    if stiffness > 20 and d <= n and d + spare <= min(LARGEST_SYSTEM, (1200 * X.size) ** (1 / 3)):
-        return ByNewton
+    if d <= n and d + spare <= min(LARGEST_SYSTEM, (1200 * X.size) ** (1 / 3)):
+        if stiffness > 20:
+            return ByNewton
+        if not spare and learner.C * np.quantile(Rows(X).norms, 0.99) > 100:  # only the long rows are stiff
+            return ByDualThenNewton
     return ByDual if stiffness < 1000 else ByLiblinear
 
 
@@ -103,9 +114,9 @@ class _Features:
         pulls = roots * residuals
         descent = self.transposed_times(pulls) - model.weights * (0.5 / C)
         descent[: len(self.means)] -= self.means * pulls.sum()
-        length = np.hypot(np.linalg.norm(descent), pulls.sum())
+        square = descent @ descent + pulls.sum() ** 2
         objective = model.weights @ model.weights / 2 + C * (residuals @ residuals)
-        return bool(newton.near_optimum(length, objective, C, float(learner.tol)))
+        return bool(newton.near_optimum(square, objective, C, float(learner.tol)))
 
 
 def _fit_by_qr(X: Array, y: Array, learner: Learner) -> Linear:
@@ -173,6 +184,23 @@ class ByNewton(Trainer):
         self.design.append(column)
 
 
+class ByDualThenNewton(ByNewton):
+    """A few sweeps over a block of labels find most of their margins, and so spare most of Newton's steps."""
+
+    width = dual.WIDTH
+
+    def __init__(self, learner: Learner, X: Matrix, spare: int) -> None:
+        super().__init__(learner, X, spare)
+        self.problem = dual.Problem(X)
+
+    def fit_block(self, Y: Array, seeds: Array) -> list[Model]:
+        learner, models = self.learner, []
+        for y, start in zip(Y, self.problem.solve(Y, learner, _WARM_UP_SWEEPS)[0], strict=True):
+            (weights,) = self.design.solve(y, [learner.C], learner.tol, learner.roots(y), start)
+            models.append(self.fit(y) if weights is None else _linear(weights))
+        return models
+
+
 class ByGram(Trainer):
     def __init__(self, learner: Learner, X: Matrix, spare: int) -> None:
         super().__init__(learner, X, spare)
@@ -193,13 +221,22 @@ class ByGram(Trainer):
 
 
 class ByDual(Trainer):
+    width = dual.WIDTH
+
     def __init__(self, learner: Learner, X: Matrix, spare: int) -> None:
         super().__init__(learner, X, 0)
         self.problem = dual.Problem(X)
 
     def _fit(self, y: Array, learner: Learner, seed: int) -> Model:
-        weights = self.problem.solve(y, learner.C, learner.tol, learner.roots(y))
-        return ByLiblinear(learner, self.problem.X, 0).fit(y) if weights is None else _linear(weights)
+        (weights,), (solved,) = self.problem.solve(y[None], learner)
+        return _linear(weights) if solved else ByLiblinear(learner, self.problem.X, 0).fit(y)
+
+    def fit_block(self, Y: Array, seeds: Array) -> list[Model]:
+        found = zip(Y, *self.problem.solve(Y, self.learner), strict=True)
+        return [
+            _linear(weights) if solved else ByLiblinear(self.learner, self.problem.X, 0).fit(y)
+            for y, weights, solved in found
+        ]
 
     def append(self, column: Array) -> None:
         self.problem = dual.Problem(with_columns(self.problem.X, column[:, None]))

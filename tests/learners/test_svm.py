@@ -3,6 +3,7 @@ import pytest
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
+from mltoolkit import BinaryRelevance
 from mltoolkit.learners import dual, gram, newton, trainers
 from mltoolkit.learners.binary import Learner
 from tests import naive
@@ -77,7 +78,7 @@ def test_the_solvers_of_sparse_rows_reach_liblinears_optimum(route, C, seed):
     X, y = words(seed)
     rows, roots = sparse.csr_array(X), np.ones(len(y))
     if route == "dual":
-        weights = dual.Problem(rows).solve(y, C, 1e-7, roots)
+        (weights,), _ = dual.Problem(rows).solve(y[None], Learner(None, C, 1e-7, "auto"))
     else:
         (weights,) = newton.Design(rows).solve(y, [C], 1e-7, roots)
     theirs = fit(rows, y, "liblinear", C)
@@ -86,25 +87,69 @@ def test_the_solvers_of_sparse_rows_reach_liblinears_optimum(route, C, seed):
     np.testing.assert_allclose(weights, np.r_[theirs.weights, theirs.intercept], atol=1e-3)
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_coordinate_descent_stops_by_liblinears_rule(seed):
-    X, y = words(seed)
-    design, signs = np.c_[X, np.ones(len(y))], np.where(y, 1, -1)
+def tagged(seed, q, n=400, d=150):
+    """The rows of `words`, and labels from rare to usual as rows."""
+    X, rng = words(seed, n, d)[0], np.random.default_rng(seed)
+    signals = rng.normal(size=(q, d)) @ X.T + rng.normal(size=(q, n))
+    return X, np.array([row > np.quantile(row, rng.choice([0.99, 0.9, 0.5, 0.05])) for row in signals])
 
-    def gradient(weights):
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("q", [1, 3, dual.WIDTH])
+def test_each_label_of_a_block_stops_by_liblinears_rule(seed, q):
+    X, Y = tagged(seed, q)
+    design = np.c_[X, np.ones(len(X))]
+
+    def gradient(weights, y):
+        signs = np.where(y, 1, -1)
         pulls = signs * np.maximum(1 - signs * (design @ weights), 0)
         return np.linalg.norm(np.r_[weights[:-1], 0] - 2 * pulls @ design)
 
-    weights = dual.Problem(sparse.csr_array(X)).solve(y, 1.0, 1e-4, np.ones(len(y)))
-    assert gradient(weights) <= 1e-4 * min(y.mean(), 1 - y.mean()) * gradient(0 * weights)
+    found, solved = dual.Problem(sparse.csr_array(X)).solve(Y, Learner(None, 1.0, 1e-4, "auto"))
+    assert solved.tolist() == [True] * q
+    for weights, y in zip(found, Y, strict=True):
+        assert gradient(weights, y) <= 1e-4 * min(y.mean(), 1 - y.mean()) * gradient(0 * weights, y)
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+@pytest.mark.parametrize("kind", [trainers.ByDual, trainers.ByDualThenNewton])
+def test_a_block_reaches_the_optima_of_liblinear_and_of_the_naive_twin(kind, class_weight):
+    X, Y = tagged(0, 5, 100, 40)
+    rows, learner = sparse.csr_array(X), Learner(None, 0.1, 1e-8, "auto", class_weight)
+    for y, model in zip(Y, kind(learner, rows, 0).fit_block(Y, np.zeros(5)), strict=True):
+        twin = naive.svm_by_pairs(X, y, 0.1 * learner.roots(y) ** 2)
+        np.testing.assert_allclose(model.weights, twin, atol=1e-5)
+        theirs = trainers.ByLiblinear(learner, rows, 0).fit(y)
+        np.testing.assert_allclose(model.score(X), theirs.score(X), atol=1e-4)
+
+
+@pytest.mark.parametrize(("long", "kind"), [(1, trainers.ByDual), (5, trainers.ByDualThenNewton)])
+def test_binary_relevance_gives_each_label_its_own_model(long, kind):
+    X, Y = tagged(1, 19, 400, 60)
+    X[5:15] *= long
+    Y[4], Y[9], rows = False, True, sparse.csr_array(X)
+    assert isinstance(trainers.trainer_for(Learner(None, 1.0, 1e-7, "auto"), rows), kind)
+    holed = Y.T.astype(float)
+    holed[:50, 2] = np.nan
+    one, three, stored, partly = (
+        BinaryRelevance(tol=1e-7, n_jobs=n_jobs).fit(rows, labels).decision_function(rows)
+        for n_jobs, labels in [(1, Y.T), (3, Y.T), (1, sparse.csr_array(Y.T)), (1, holed)]
+    )
+    np.testing.assert_array_equal(one, three)
+    np.testing.assert_array_equal(one, stored)
+    expected = np.column_stack([fit(X, y, "newton").score(X) for y in Y])
+    np.testing.assert_allclose(one, expected, atol=1e-3)
+    expected[:, 2] = fit(X[50:], Y[2, 50:], "newton").score(X)
+    np.testing.assert_allclose(partly, expected, atol=1e-3)
 
 
 def test_liblinear_takes_over_where_coordinate_descent_gives_up():
     X, y = words(1)
     rows, learner = sparse.csr_array(X), Learner(None, 1e4, 1e-6, "auto")
-    assert dual.Problem(rows).solve(y, 1e4, 1e-6, np.ones(len(y))) is None
-    found = trainers.ByDual(learner, rows, 0).fit(y)
-    np.testing.assert_array_equal(found.weights, trainers.ByLiblinear(learner, rows, 0).fit(y).weights)
+    assert not dual.Problem(rows).solve(y[None], learner)[1].any()
+    trainer, theirs = trainers.ByDual(learner, rows, 0), trainers.ByLiblinear(learner, rows, 0).fit(y)
+    for found in (trainer.fit(y), trainer.fit_block(np.array([y, y]), np.zeros(2))[1]):
+        np.testing.assert_array_equal(found.weights, theirs.weights)
 
 
 @pytest.mark.parametrize("class_weight", [None, "balanced"])
