@@ -1,7 +1,9 @@
-"""The same methods from scikit-learn, SciPy and NumPy alone. Each returns the test scores."""
+"""The same methods from scikit-learn, SciPy, NumPy and two peers. Each returns the test scores."""
 
 import math
+import tempfile
 from collections.abc import Callable
+from unittest import mock
 
 import numpy as np
 from joblib import Parallel, delayed, parallel_config
@@ -133,28 +135,38 @@ class _Svm(ClassifierMixin, BaseEstimator):
         return (self.decision_function(X) > 0).astype(int)
 
 
-def binary_relevance(X: Matrix, Y: Array, X_test: Matrix, *, dual: bool, threads: int) -> Array:
+def binary_relevance(X: Matrix, Y: Array, X_test: Matrix, *, dual: bool, threads: int, tol: float) -> Array:
     with parallel_config("threading"):
-        model = OneVsRestClassifier(LinearSVC(dual=dual, random_state=0), n_jobs=threads).fit(X, Y)
+        model = OneVsRestClassifier(LinearSVC(dual=dual, tol=tol, random_state=0), n_jobs=threads).fit(X, Y)
     return np.where(Y.any(axis=0), model.decision_function(X_test), -CERTAIN)
 
 
-def ensemble_of_chains(
-    X: Matrix, Y: Array, X_test: Matrix, *, dual: bool, threads: int, chains: int
-) -> Array:
+def libmultilabel(X: Matrix, Y: Array, X_test: Matrix, *, dual: bool, threads: int, tol: float) -> Array:
+    from libmultilabel.linear import train_1vsrest
+
+    with mock.patch("psutil.cpu_count", return_value=threads):  # it has no option for its threads
+        model = train_1vsrest(sparse.csr_matrix(Y), X, options=f"-s {2 - dual} -B 1 -e {tol}", verbose=False)
+    return model.predict_values(X_test)
+
+
+def napkinxc(X: Matrix, Y: Array, X_test: Matrix, *, dual: bool, threads: int, tol: float) -> Array:
+    """It ranks only the five best labels of a row, which is what it is made for and spares it time."""
+    from napkinxc.models import BR
+
+    svm = {"liblinear_solver": "L2R_L2LOSS_SVC" + "_DUAL" * dual, "liblinear_c": 1, "liblinear_eps": tol}
+    scores = np.zeros((X_test.shape[0], Y.shape[1]))
+    with tempfile.TemporaryDirectory() as folder:
+        model = BR(folder, loss="l2", load_as="dense", threads=threads, **svm)
+        model.fit(X, sparse.csr_matrix(Y, dtype=np.float32))
+        for row, best in zip(scores, model.predict(X_test, top_k=5), strict=True):
+            row[best] = np.arange(len(best), 0, -1)
+    return scores
+
+
+def ensemble_of_chains(X: Matrix, Y: Array, X_test: Matrix, *, dual: bool, threads: int) -> Array:
     def fit(seed: int) -> Array:
         rows = np.sort(np.random.default_rng(seed).choice(len(Y), math.ceil(len(Y) / 2), replace=False))
         chain = ClassifierChain(_Svm(dual), order="random", random_state=seed).fit(X[rows], Y[rows])
         return np.tanh(chain.decision_function(X_test))
 
-    return np.mean(_each(fit, chains, threads), axis=0)
-
-
-def storages(X: Matrix, X_test: Matrix) -> dict[str, tuple[Matrix, Matrix]]:
-    """The forms of the input that are worth trying."""
-    if not sparse.issparse(X):
-        return {"dense": (X, X_test)}
-    return {
-        "CSR": (sparse.csr_matrix(X), sparse.csr_matrix(X_test)),
-        "dense": (X.toarray(), X_test.toarray()),
-    }
+    return np.mean(_each(fit, 50, threads), axis=0)

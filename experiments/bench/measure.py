@@ -1,14 +1,21 @@
-"""Time and peak memory of a piece of work."""
+"""Time and peak memory of a piece of work, here or with the packages of another folder."""
 
 import ctypes
+import pickle
 import re
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import cloudpickle
+from threadpoolctl import threadpool_limits
 
 Work = Callable[[], Any]
 
@@ -21,7 +28,7 @@ class Measurement:
     megabytes: float
     """The rise of the process's resident memory at its peak; NaN where Linux's counters are missing."""
     result: Any
-    variant: str = ""
+    note: str = ""
 
 
 def _resident(field: str) -> float:
@@ -30,50 +37,53 @@ def _resident(field: str) -> float:
     return float("nan")
 
 
-def _seconds(work: Work) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+def _seconds(work: Work, threads: int) -> tuple[float, Any]:
+    """CPU seconds for one thread, and the wall clock for more."""
+    clock = time.process_time if threads == 1 else time.perf_counter
+    start, result = clock(), work()
+    return clock() - start, result
 
 
-def once(work: Work) -> Measurement:
+def once(work: Work, threads: int) -> Measurement:
     with suppress(OSError, AttributeError, TypeError):
         ctypes.CDLL(None).malloc_trim(0)  # or memory that earlier work freed would be reused unseen
         Path("/proc/self/clear_refs").write_text("5")
-    before, start = _resident("VmRSS"), time.perf_counter()
-    result = work()
-    return Measurement(time.perf_counter() - start, _resident("VmHWM") - before, result)
+    before, (seconds, result) = _resident("VmRSS"), _seconds(work, threads)
+    return Measurement(seconds, _resident("VmHWM") - before, result)
 
 
-def fastest(variants: dict[str, Work], repeats: int) -> Measurement:
-    """Try each variant once, which also warms it, then take the median of up to `repeats` runs of the best.
+def timed(works: list[Work], threads: int, repeats: int, warm_up: Work = lambda: None) -> list[Measurement]:
+    """The medians of up to `repeats` runs, which take turns so that a drift in speed slows all works alike.
 
-    Work that takes longer than a few seconds is not repeated: warming up is no part of its time.
+    The first run only warms up, unless it is too long to repeat. `warm_up` should load what that needs.
     """
-    trials = {name: once(work) for name, work in variants.items()}
-    name = min(trials, key=lambda key: trials[key].seconds)
-    best = trials[name]
-    if best.seconds < _ENOUGH_SECONDS:
-        times: list[float] = []
-        while len(times) < repeats and (len(times) < 2 or sum(times) < _ENOUGH_SECONDS):
-            times.append(_seconds(variants[name]))
-        best.seconds = statistics.median(times)
-    best.variant = name
-    return best
+    with threadpool_limits(threads):
+        warm_up()
+        found = [once(work, threads) for work in works]
+        rounds = [[each.seconds for each in found]]
+        if sum(rounds[0]) < 2 * _ENOUGH_SECONDS:
+            found = [once(work, threads) for work in works]
+            rounds = [[each.seconds for each in found]]
+        while len(rounds) < repeats and sum(map(sum, rounds)) < _ENOUGH_SECONDS:
+            rounds.append([_seconds(work, threads)[0] for work in works])
+    for each, times in zip(found, zip(*rounds, strict=True), strict=True):
+        each.seconds, each.note = statistics.median(times), "one run" if len(times) == 1 else ""
+    return found
 
 
-def warm(work: Work, repeats: int) -> Measurement:
-    """Our side: a first run compiles or loads the kernels, and counts for nothing."""
-    work()
-    return fastest({"": work}, repeats)
+def elsewhere(folder: str | None, work: Work) -> Any:
+    """The result of `work` in a new process, which looks for packages in `folder` first.
 
-
-def alternating(works: list[Work], repeats: int) -> list[Measurement]:
-    """Warm medians of runs that take turns, so that a drift in the machine's speed slows all alike."""
-    for work in works:
-        work()
-    measurements = [once(work) for work in works]
-    rounds = [[_seconds(work) for work in works] for _ in range(repeats)]
-    for measurement, times in zip(measurements, zip(*rounds, strict=True), strict=True):
-        measurement.seconds = statistics.median(times)
-    return measurements
+    That may be another checkout, so the benchmark's own functions are sent along and not imported there.
+    """
+    for name in ("measure", "baselines", "works"):
+        cloudpickle.register_pickle_by_value(sys.modules[f"{__package__}.{name}"])
+    script = (
+        "import cloudpickle, pathlib, sys, warnings; warnings.simplefilter('ignore'); "
+        "pathlib.Path(sys.argv[1]).write_bytes(cloudpickle.dumps(cloudpickle.load(sys.stdin.buffer)()))"
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        answer = Path(scratch, "answer")
+        command = [sys.executable, "-c", script, str(answer)]
+        subprocess.run(command, input=cloudpickle.dumps(work), cwd=folder, check=True)
+        return pickle.loads(answer.read_bytes())

@@ -1,22 +1,22 @@
-"""Figures without a baseline: the largest sets, growth with n and the kernels' rates."""
+"""Large data, growth with its size, and the kernels' rates."""
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from experiments.bench.cases import Bench
-from experiments.bench.measure import Work, once, warm
-from experiments.bench.waiting import commands, settings, start
-from mltoolkit import LDFM, LSDM, BinaryRelevance, MLkNN, metrics
+from experiments.bench import works
+from experiments.bench.measure import Work, timed
+from experiments.bench.runner import WIDE, Bench, Row, Sides
+from mltoolkit import LDFM
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.datasets import load
-from mltoolkit.evaluation.splits import HoldOut
 from mltoolkit.kernels.neighbours import nearest
 from mltoolkit.kernels.rows import Rows
-from mltoolkit.kernels.threads import serial_blas
 from mltoolkit.learners import newton
 
 
@@ -44,56 +44,63 @@ def generate(
     return sparse.csr_array((rng.random(len(places[0])) / np.sqrt(words), places), shape=(n, d)), Y
 
 
-def _half_split(what: str, model: Any, X: Matrix, Y: Array) -> tuple[str, float, float]:
-    train, test = HoldOut(1)(Y, None, 0)[0]
-    parts = X[train], Y[train], X[test]
-    use = "transform" if hasattr(model, "transform") else "decision_function"
-    run = once(lambda: getattr(model.fit(*parts[:2]), use)(parts[2]))
-    quality = (
-        ""
-        if use == "transform"
-        else f", average precision {metrics.average_precision(Y[test], run.result):.3f}"
+def _generated(bench: Bench, name: str, *shape: Any) -> works.Data:
+    X, Y = generate(*shape)
+    return works.Data(name, X[::2], Y[::2], X[1::2], Y[1::2]).every(bench.stride)
+
+
+def large(bench: Bench) -> Iterator[Row]:
+    for data in bench.sets("bibtex", "corel16k1", "tmc2007", split="half"):
+        yield bench.row("LSDM, large", data, bench.ours(data, "LSDM"))
+    shapes = {
+        "mediamill": (43_907, 120, 101, 4.376, 0.77),
+        "eurlex_dc": (19_348, 5000, 412, 1.292, 0.085, 240),
+    }
+    for name in () if bench.only else shapes:
+        data = _generated(bench, f"shaped like {name}", *shapes[name])
+        yield bench.row("LSDM, large", data, bench.ours(data, "LSDM"))
+
+
+def wide(bench: Bench) -> Iterator[Row]:
+    for data in bench.sets(WIDE, split="half"):
+        for name in ("LSDM", "MLkNN"):
+            yield bench.row(name, data, bench.ours(data, name))
+        yield Row("LDFM", data.name, bench.timed(partial(LDFM().fit, data.X, data.Y)))
+
+
+def growth(bench: Bench) -> Iterator[Row]:
+    """The baselines are the same method on more data, so a ratio is the growth of its time."""
+    shapes = {
+        "": (1500, 50, 10),
+        "rows": (15_000, 50, 10),
+        "features": (1500, 500, 10),
+        "labels": (1500, 50, 100),
+    }
+    small, *larger = (
+        _generated(bench, "1,500 × 50, 10 labels", 2 * n, d, q, q / 10, 0.15) for n, d, q in shapes.values()
     )
-    return f"{what}: {run.seconds:.1f} s, {run.megabytes:,.0f} MB{quality}", run.seconds, run.megabytes
+    models: list[tuple[str, dict[str, int]]] = [("LSDM", {}), ("LSDM", {"max_centres": 50})]
+    for name, given in [*models, ("LSDMPlus", {}), ("BinaryRelevance", {}), ("MLkNN", {})]:
+        first, *others = (bench.ours(data, name, **given)() for data in (small, *larger))
+        theirs: Sides = {
+            f"ten times the {axis}": each for axis, each in zip([*shapes][1:], others, strict=True)
+        }
+        yield Row(" ".join([name, *(f"{key}={given[key]}" for key in given)]), small.name, first, theirs)
 
 
-def large_sets(bench: Bench) -> Iterator[str]:
-    model = partial(LSDM, random_state=0, n_jobs=bench.threads)
-    for name in bench.only or ("bibtex", "corel16k1", "tmc2007"):
-        data = load(name, data_dir=bench.data_dir)
-        yield _half_split(f"LSDM, {name}", model(), data.X, data.Y)[0]
-    yield _half_split("LSDM, shaped like mediamill", model(), *generate(43_907, 120, 101, 4.376, 0.77))[0]
-    yield _half_split(
-        "LSDM, shaped like eurlex_dc", model(), *generate(19_348, 5000, 412, 1.292, 0.085, 240)
-    )[0]
-
-
-def wide_set(bench: Bench) -> Iterator[str]:
-    path = bench.wide_file
-    if not path.exists():
-        yield f"skipped: the 47,236-column RCV1 ARFF is not in the catalogue, and there is no {path}"
-        return
-    data, threads = load(path), bench.threads
-    for model in (
-        LSDM(random_state=0, n_jobs=threads),
-        BinaryRelevance(n_jobs=threads),
-        MLkNN(n_jobs=threads),
-        LDFM(),
-    ):
-        yield _half_split(f"{type(model).__name__}, RCV1 with 47,236 columns", model, data.X, data.Y)[0]
-
-
-def growth(bench: Bench) -> Iterator[str]:
-    model, runs = partial(LSDM, max_centres=50, random_state=0, n_jobs=bench.threads), []
-    model(memory_mb=0.01).fit(*generate(500, 50, 10, 2.0, 0.4))
-    for n in (20_000, 200_000):
-        runs.append(
-            _half_split(
-                f"LSDM(max_centres=50), {n:,} training rows", model(), *generate(2 * n, 50, 10, 2.0, 0.4)
-            )
-        )
-        yield runs[-1][0]
-    yield f"tenfold: {runs[1][1] / runs[0][1]:.1f}× the time, {runs[1][2] / runs[0][2]:.1f}× the memory"
+def reading(bench: Bench) -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+    numbers = pd.DataFrame(rng.normal(size=(30_000, 100)).round(6)).add_prefix("x")
+    numbers[[*"abcde"]] = rng.integers(2, size=(30_000, 5))
+    tags = pd.DataFrame({"x": rng.random(22_000).round(3)})
+    tags["tags"] = [f"t{i % 10_000};t{j}" for i, j in enumerate(rng.integers(10_000, size=22_000))]
+    for name, table, labels in [("105 numbers", numbers, -5), ("10,000 tags", tags, ["tags"])]:
+        with TemporaryDirectory() as folder:
+            path = str(Path(folder, "table.csv"))
+            table[:: bench.stride].to_csv(path, index=False)
+            measure = partial(works.loading, path, labels, bench.threads, bench.repeats)
+            theirs = {"pandas.read_csv": bench.timed(partial(pd.read_csv, path))} | bench.checkout(measure)
+            yield Row("loading a CSV", f"{len(table[:: bench.stride]):,} rows, {name}", measure(), theirs)
 
 
 def kernels(bench: Bench) -> Iterator[str]:
@@ -114,17 +121,5 @@ def kernels(bench: Bench) -> Iterator[str]:
             lambda: next(newton.Design(columns.T).solve(y, [1e-6], 1e-4, np.ones(n))),
         ),
     }
-    with serial_blas():
-        for what, (operations, function) in work.items():
-            yield f"{what}: {operations / warm(function, bench.repeats).seconds / 1e9:.0f} GFLOP/s"
-
-
-FIGURES = {
-    "commands": commands,
-    "settings": settings,
-    "start": start,
-    "kernels": kernels,
-    "large": large_sets,
-    "wide": wide_set,
-    "growth": growth,
-}
+    for what, (operations, function) in work.items():
+        yield f"{what}: {operations / timed([function], 1, bench.repeats)[0].seconds / 1e9:.0f} GFLOP/s"

@@ -1,23 +1,25 @@
-"""What a user waits for: whole commands, each in a new process."""
+"""What a user waits for: whole commands, each in a new process, by the wall clock."""
 
 import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
-from experiments.bench.cases import Bench
-from experiments.bench.measure import fastest, once
+from experiments.bench.runner import Bench
 from mltoolkit.datasets import load
 
 
 def _seconds(*words: str, **variables: str) -> float:
     # The runs must not land on the user's MLflow server.
     environment = {name: value for name, value in os.environ.items() if name != "MLFLOW_TRACKING_URI"}
-    options = {"env": environment | variables, "check": True, "stdout": subprocess.DEVNULL}
-    return once(partial(subprocess.run, [sys.executable, *words], **options)).seconds
+    started = time.perf_counter()
+    subprocess.run(
+        [sys.executable, *words], env=environment | variables, check=True, stdout=subprocess.DEVNULL
+    )
+    return time.perf_counter() - started
 
 
 def _run(bench: Bench, folder: Path, *words: str, **variables: str) -> float:
@@ -57,4 +59,4 @@ def start(bench: Bench) -> Iterator[str]:
         ]:
             seconds = _seconds("-c", f"import mltoolkit; {code}", NUMBA_CACHE_DIR=cache)
             yield f"new process, {what}: {seconds:.1f} s"
-    yield f"loading bibtex: {fastest({'': lambda: load('bibtex', data_dir=bench.data_dir)}, 3).seconds:.2f} s"
+    yield f"loading bibtex: {bench.timed(lambda: load('bibtex', data_dir=bench.data_dir)).seconds:.2f} s"

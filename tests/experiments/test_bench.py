@@ -33,17 +33,48 @@ def test_the_baselines_agree_with_the_library():
         ) == pytest.approx(ours, abs=0.02)
 
 
+def table(capsys, monkeypatch, *words):
+    monkeypatch.setenv("NUMBA_NUM_THREADS", "2")
+    bench.main([*words, "datasets=digits", "repeats=1"])
+    return [line[2:-2].split(" | ") for line in capsys.readouterr().out.splitlines()[4:]]
+
+
 @pytest.mark.parametrize(
     ("case", "work"),
     [
         ("br", "BR"),
         pytest.param("tuning", "tuning ML-kNN, 10 k", marks=pytest.mark.slow),
-        ("threads", "LSDM, against one thread"),
+        ("threads", "LSDM on 2 threads, wall clock"),
     ],
 )
 def test_the_command_prints_both_sides(capsys, monkeypatch, case, work):
-    monkeypatch.setenv("NUMBA_NUM_THREADS", "2")
-    bench.main([f"cases={case}", "datasets=digits", "repeats=1"])
-    cells = capsys.readouterr().out.splitlines()[-1].split(" | ")
-    assert cells[:2] == [f"| {work}", "digits"]
-    assert float(cells[7]) == pytest.approx(float(cells[8]), abs=0.02)
+    cells = table(capsys, monkeypatch, f"cases={case}", "stride=2")[-1]
+    assert cells[:2] == [work, "digits, one label in 2"]
+    ours, theirs = map(float, cells[7].split(" / "))
+    assert ours == pytest.approx(theirs, abs=0.02)
+
+
+@pytest.mark.slow
+def test_another_checkout_runs_its_own_code_and_a_missing_peer_is_named(capsys, monkeypatch, tmp_path):
+    files = {
+        "mltoolkit": "class BinaryRelevance:\n"
+        "    def __init__(self, **_): pass\n"
+        "    def get_params(self): return {}\n"
+        "    def fit(self, X, Y): self.Y = Y; return self\n"
+        "    def decision_function(self, X): return self.Y.mean(axis=0) + 0 * X[:, :1]\n",
+        "libmultilabel": "import absent",
+        "napkinxc": "import absent",
+    }
+    for name, code in files.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "__init__.py").write_text(code)
+    rows = table(capsys, monkeypatch, "cases=br_many", f"against={tmp_path}", f"peers={tmp_path}")
+    assert [row[2] for row in rows[:4:3]] == ["LibMultiLabel", "the other checkout"]
+    assert all(row[5] == "" and "missing: No module named 'absent'" in row[-1] for row in rows[:2])
+    ours, theirs = map(float, rows[3][7].split(" / "))
+    assert ours > theirs + 0.1
+
+
+def test_a_folder_that_is_no_checkout_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="is not a checkout"):
+        bench.main([f"against={tmp_path}"])
