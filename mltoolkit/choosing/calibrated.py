@@ -140,11 +140,11 @@ class Calibrated(MultiLabelClassifier):
     @property
     def thresholds_(self) -> Array:
         check_is_fitted(self, "_cuts")
-        return vars(self)["thresholds_"]
+        return self.__dict__["thresholds_"]  # under this name, as model files hold it
 
     @thresholds_.setter
     def thresholds_(self, given: Any) -> None:
-        vars(self)["thresholds_"] = _probabilities("thresholds_", given, len(self._cuts))
+        self.__dict__["thresholds_"] = _probabilities("thresholds_", given, len(self._cuts))
 
     @property
     def _base(self) -> Any:
@@ -194,7 +194,7 @@ class Calibrated(MultiLabelClassifier):
 
     def _learn_sigmoids(self, scores: Array, labels: Array) -> None:
         self._slopes, self._offsets = _sigmoids(scores, labels)
-        vars(self).pop("_raises_scores", None)
+        self.__dict__.pop("_raises_scores", None)
 
     def _learn_thresholds(self, scores: Array, labels: Array) -> None:
         cut, thresholds = _thresholds(self.threshold, self._logits(scores), labels > 0, ~np.isnan(labels))
