@@ -40,14 +40,17 @@ class Mapping:
     offsets: Array
     """VᵀC̃c̄."""
     directions: Array | None = None
-    """VᵀC̃, kept where K > d, as it is then the shorter way to z."""
+    """VᵀC̃, kept where it is the shorter way to z: if K > d, or the rows are many and sparse."""
 
     @classmethod
     def of(cls, rows: Rows, groups: Array, products: Array, features: str, reg: float) -> Self:
         """From each row's cluster and the centres' products with the rows."""
         k = len(products)
         if features != "distances" and k <= rows.d:
-            return cls(features, reg, *_decompose_products(products, groups))
+            mapping = cls(features, reg, *_decompose_products(products, groups))
+            if rows.parts and k * (rows.n - rows.d) > 2 * rows.X.nnz + 20 * rows.n + 100 * rows.d:  # measured
+                mapping.directions = mapping.rotation @ rows.means(groups, k).astype(rows.dtype)
+            return mapping
         own = products[groups, np.arange(rows.n)]
         norms = (np.bincount(groups, own) / np.bincount(groups)).astype(rows.dtype)
         if features == "distances":

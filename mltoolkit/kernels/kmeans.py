@@ -18,11 +18,12 @@ import numpy as np
 from mltoolkit.core.types import Array
 from mltoolkit.kernels.jit import allocating, inner, kernel
 from mltoolkit.kernels.native import N, T, axpy, gemm, lanes
-from mltoolkit.kernels.rows import Parts, Rows, add_row, csr_parts, csr_products, csr_room, row_times
+from mltoolkit.kernels.rows import Parts, Rows, add_csr_products, add_row, csr_parts, csr_room, row_times
 from mltoolkit.kernels.seeding import add_products, nearest_seeds
 
 MAX_STEPS = 100
 _DENSE_BATCH = 128
+_LAST_CACHE = 2**25
 _TILE = 1024
 """What so many rows know of the centres stays in the first cache."""
 
@@ -39,9 +40,9 @@ class KMeans:
             self.pairs: Parts = (*self.X, *csr_parts(rows.X.tocsc()))
             per_row = np.square(np.diff(self.pairs[-1]), dtype=float).sum() / n + 20
         else:
-            self.pairs, per_row = (gram,), 0.12 * n + 10
+            self.pairs, per_row = (gram,), (0.12 if gram.nbytes < _LAST_CACHE else 0.2) * n + 10
         if rows.parts:
-            self.batch, self.costs = lanes(rows.dtype), (per_row, 2.0 * rows.X.nnz + 5 * n, 0.8 * n + 1.5 * d)
+            self.batch, self.costs = lanes(rows.dtype), (per_row, 2.0 * rows.X.nnz + 5 * n, 0.5 * n + 1.5 * d)
         else:
             self.batch, self.costs = _DENSE_BATCH, (per_row, 0.4 * n * d, (0.03 * d + 0.4) * n)
 
@@ -77,7 +78,7 @@ def _lloyd(
     counts, squares, lines = np.empty(m, np.int64), np.empty(m, np.float64), np.empty((3, m), real)
     moves = np.empty(2 * n, real), np.empty(2 * n, np.uint32), np.empty(m + 2, np.int64)
     known = np.empty(n, real), np.empty(n, real), np.empty(n, np.int32)
-    room = np.empty(batch, real), np.empty((batch[0], n), real), np.empty(csr_room(*batch), real)
+    room = np.empty(batch, real), np.empty((batch[0], n) if len(X) == 1 else (1, csr_room(*batch)), real)
     some_rows, some_clusters = np.empty(n, np.uint32), np.empty(m, np.int64)
     for first in range(0, len(all_sums), m):
         sums = all_sums[first : first + m]
@@ -155,7 +156,7 @@ def _add_moves(
     room: Parts,
 ) -> None:
     """`sums += M X Xᵀ`, multiplied in the cheaper order."""
-    (signs, rows, starts), (vectors, products, table) = moves, room
+    (signs, rows, starts), (vectors, products) = moves, room
     (batch, d), n = vectors.shape, sums.shape[1]
     rounds = (len(changed) + batch - 1) // batch
     if starts[len(sums)] * costs[0] <= rounds * costs[1] + len(changed) * costs[2]:
@@ -179,10 +180,10 @@ def _add_moves(
                     add_row(X, np.int64(rows[p]), signs[p], vector)
         if len(X) == 1:
             gemm(T, N, n, len(some), d, 1.0, X[0], d, vectors, d, 0.0, products, n)
+            for place in range(len(some)):
+                axpy(n, 1.0, products[place], 1, sums[some[place]], 1)
         else:
-            csr_products(X, vectors[: len(some)], table, products)
-        for place in range(len(some)):
-            axpy(n, 1.0, products[place], 1, sums[some[place]], 1)
+            add_csr_products(X, vectors[: len(some)], products[0], sums, some)
 
 
 @inner

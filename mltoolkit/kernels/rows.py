@@ -17,7 +17,7 @@ Parts = tuple[Array, ...]
 
 _SPARSE_BELOW = 0.25
 _MEDIAN_SAMPLE = 101
-_TILE = 16
+_TILE = 64
 """So many rows at a time fill whole cache lines of their products."""
 
 
@@ -107,7 +107,7 @@ class Rows:
                 np.matmul(self.X[block], self.X[block.start :].T, out=gram[block, block.start :])
                 gram[block.stop :, block] = gram[block, block.stop :].T
 
-        parallel_map(fill, blocks(self.n, 64 if self.parts else 240), n_jobs)
+        parallel_map(fill, blocks(self.n, 64 if self.parts and self.d > 4096 else 224), n_jobs)
         return gram
 
     def means(self, groups: Array, count: int) -> Array:
@@ -143,14 +143,14 @@ def add_row(parts: Parts, i: int, factor: float, vector: Array) -> None:
 
 @inner
 def csr_room(count: int, d: int) -> int:
-    """How many numbers `csr_products` needs as room for `count` vectors, in either precision."""
+    """How many numbers `add_csr_products` needs as room for `count` vectors, in either precision."""
     most = VECTOR_BYTES // 4
     return (_TILE + 2) * most + d * (count if count < most else most)
 
 
 @inner
-def csr_products(parts: Parts, vectors: Array, room: Array, out: Array) -> None:
-    """`out[:k] = vectors @ X.T`, for as many vectors at a time as the registers hold."""
+def add_csr_products(parts: Parts, vectors: Array, room: Array, out: Array, targets: Array) -> None:
+    """`out[targets] += vectors @ X.T`, for as many vectors at a time as the registers hold."""
     data, indices, indptr = parts
     (count, d), n, most = vectors.shape, len(indptr) - 1, VECTOR_BYTES // room.itemsize
     room = room[-np.int64(room.ctypes.data) % VECTOR_BYTES // room.itemsize :]  # aligned loads are faster
@@ -171,13 +171,21 @@ def csr_products(parts: Parts, vectors: Array, room: Array, out: Array) -> None:
                 else:
                     combine_short_rows(room[i * most :], table, width, data, indices, start, stop)
             for c in range(width):
+                target = np.uint64(targets[done + c])
                 for i in range(height):
-                    out[np.uint64(done + c), np.uint64(first + i)] = room[np.uint64(i * most + c)]
+                    out[target, np.uint64(first + i)] += room[np.uint64(i * most + c)]
 
 
 @allocating
 def _csr_products(parts: Parts, vectors: Array, out: Array) -> None:
-    csr_products(parts, vectors, np.empty(csr_room(*vectors.shape), out.dtype), out)
+    room, targets = np.empty(csr_room(*vectors.shape), out.dtype), np.empty(len(out), np.int64)
+    for first in range(0, len(out), _TILE):  # so that the zeros are still in the cache
+        some = vectors[first : first + _TILE]
+        for c in range(first, first + len(some)):
+            targets[c] = c
+            for i in range(out.shape[1]):
+                out[c, i] = 0
+        add_csr_products(parts, some, room, out, targets[first:])
 
 
 @allocating

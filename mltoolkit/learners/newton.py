@@ -76,19 +76,33 @@ class Design:
 
         Each C starts from the optimum of the one before, and the first from `start`, if X is sparse.
         """
-        p, n, fresh, is_sparse = self.width, len(y), True, not isinstance(self._rows, np.ndarray)
-        signs, heaviest = np.where(y, roots, -roots), roots.max()
-        real = self._precision(max(Cs) * heaviest**2)
-        shared = start is None and heaviest == roots.min() == 1 and self._hessian.itemsize >= real().itemsize
-        # On sparse rows the factorisation is most of a step.
-        factor = np.empty((p + 1, p), np.float32 if is_sparse else real)
+        p, fresh, is_sparse = self.width, True, not isinstance(self._rows, np.ndarray)
         X = csr_parts(self._rows) if is_sparse else (self._rows[:p],)
         for C in Cs:
             if fresh:
-                hessian = self._hessian[:p, :p].astype(real) if shared else np.zeros((p, p), real)
-                weights, inside = np.zeros(p) if start is None else np.roll(start, 1), np.full(n, shared)
+                signs, inside, heaviest = _start(y, roots)
+                real = self._precision(max(Cs) * heaviest)
+                weights = np.zeros(p) if start is None else np.roll(start, 1)
+                hessian = self._hessian[:p, :p].astype(real)
+                if start is not None or not inside[0] or hessian.itemsize > self._hessian.itemsize:
+                    hessian[:], inside[:] = 0, False
+                # On sparse rows the factorisation is most of a step.
+                factor = np.empty((p + 1, p), np.float32 if is_sparse else real)
             fresh = not _solve(X, signs, float(C), float(tol), weights, hessian, inside, factor)
             yield None if fresh else np.concatenate([weights[1:], weights[:1] - weights @ self._means[:p]])
+
+
+@allocating
+def _start(y: Array, roots: Array) -> tuple[Array, Array, float]:
+    """±`roots`, the rows that the shared Hessian holds (none, if they have weights), and the top weight."""
+    signs, inside, heaviest, plain = np.empty(len(y), np.float64), np.empty(len(y), np.bool_), 0.0, True
+    for i in range(len(y)):
+        signs[i] = roots[i] if y[i] else -roots[i]
+        heaviest = roots[i] if roots[i] > heaviest else heaviest
+        plain &= roots[i] == 1
+    for i in range(len(y)):
+        inside[i] = plain
+    return signs, inside, heaviest * heaviest
 
 
 @kernel

@@ -11,6 +11,7 @@ from tests.problems import make
 
 SHAPES = {"K<d": {"d": 40}, "K>d": {"d": 4}, "sparse": {"d": 60, "density": 0.15}}
 SHAPES["sparse, K>d"] = {"n": 400, "d": 20, "density": 0.2}
+SHAPES["sparse, many rows"] = {"n": 700, "d": 120, "density": 0.05}
 SHAPES["wide sparse"] = {"d": 6000, "density": 0.01}
 
 
