@@ -65,7 +65,7 @@ class Search:
             check_count("budget", self.budget)
         points = grid_points(self.grid, self.budget, fold.seed)
         split = self.fit.inner_split(fold) if self.split is None else self.split
-        rows = SimpleNamespace(Y=fold.Y_train, n_train=None, groups=fold.groups)
+        rows = SimpleNamespace(X=fold.X_train, Y=fold.Y_train, n_train=None, groups=fold.groups)
         splitter = splitter_for(split, rows, prefers_own=False)
         if hasattr(estimator, "_can_fit"):  # such as more neighbours than an inner split has rows
             labels = [part.Y_train for part in fold.parts(splitter)]

@@ -50,8 +50,8 @@ def test_algorithms_share_terms_and_components_and_get_their_own_copies(monkeypa
         {"dataset": replace(DATA, X=X[::-1])},
         {"split": SPLIT[::-1]},
         {"scaling": "minmax"},
-        {"vectorizer": CountVectorizer(analyzer="char")},
-        {"vectorizer": CountVectorizer(preprocessor=lambda text: text[:4])},
+        {"encoders": [CountVectorizer(analyzer="char")]},
+        {"encoders": [CountVectorizer(preprocessor=lambda text: text[:4])]},
     ],
 )
 def test_other_inputs_get_their_own_result(other):
