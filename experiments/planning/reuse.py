@@ -73,14 +73,14 @@ class StoredResults:
 
     @cached_property
     def _by_identity(self) -> dict[str, list[Path]]:
-        index = defaultdict(list)
+        index: dict[str, list[Path]] = defaultdict(list)
         for entry in self._entries:
             index[entry.identity(self.defaults)] += [self.folder / path for path in entry.results]
         return index
 
     @cached_property
     def _by_recipe(self) -> dict[str, set[Path]]:
-        index = defaultdict(set)
+        index: dict[str, set[Path]] = defaultdict(set)
         for entry in self._entries:
             folders = {(self.folder / path).parents[1] for path in entry.results}
             index[recipe_key(entry.data.checksum, entry.recipe, self.defaults)] |= folders

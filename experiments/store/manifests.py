@@ -47,7 +47,7 @@ def read_manifest(output_dir: Path, sweep: str) -> list[Entry]:
 def _entry(stored: Tree, version: int) -> Entry:
     stored = migrations.upgraded(stored, version, migrations.SETTING)
     setting = Setting(leaves(stored.pop("config")), stored.pop("id"))
-    return Entry(setting, **stored | {"data": DataFacts(**stored["data"])})
+    return Entry(setting, data=DataFacts(**stored.pop("data")), **stored)
 
 
 def _stored(entry: Entry) -> Tree:

@@ -62,7 +62,7 @@ class Metric:
     (0.5, 1)
     """
 
-    function: Callable[[Matrix, Matrix], float]
+    function: Callable[..., float]
     title: str
     higher_is_better: bool
     takes_scores: bool = True
