@@ -79,11 +79,12 @@ def elsewhere(folder: str | None, work: Work) -> Any:
     for name in ("measure", "baselines", "works"):
         cloudpickle.register_pickle_by_value(sys.modules[f"{__package__}.{name}"])
     script = (
-        "import cloudpickle, pathlib, sys, warnings; warnings.simplefilter('ignore'); "
+        "import cloudpickle, pathlib, sys, warnings; sys.path[:0] = sys.argv[2:]; "
+        "warnings.simplefilter('ignore'); "
         "pathlib.Path(sys.argv[1]).write_bytes(cloudpickle.dumps(cloudpickle.load(sys.stdin.buffer)()))"
     )
     with tempfile.TemporaryDirectory() as scratch:
         answer = Path(scratch, "answer")
-        command = [sys.executable, "-c", script, str(answer)]
-        subprocess.run(command, input=cloudpickle.dumps(work), cwd=folder, check=True)
+        command = [sys.executable, "-c", script, str(answer), *filter(None, [folder])]
+        subprocess.run(command, input=cloudpickle.dumps(work), check=True)
         return pickle.loads(answer.read_bytes())
