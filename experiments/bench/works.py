@@ -1,7 +1,7 @@
 """What both sides of a comparison run. Another checkout may run it too, so it uses released names alone."""
 
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -50,7 +50,7 @@ def loading(path: str, labels: Any, threads: int, repeats: int) -> Measurement:
     return timed([lambda: load(path, labels=labels).X.shape], threads, repeats)[0]
 
 
-def fastest(forms: dict[str, tuple[Data, Method]], threads: int, repeats: int) -> Measurement:
+def fastest(forms: Mapping[str, tuple[Data, Method]], threads: int, repeats: int) -> Measurement:
     """A baseline in its fastest form. A pilot on a few labels rules out those that are slower by a third."""
     pilot = dict.fromkeys(forms, 0.0)
     for name, (data, method) in forms.items() if len(forms) > 1 else ():

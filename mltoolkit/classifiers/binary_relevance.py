@@ -146,7 +146,7 @@ class BinaryRelevance(OnOriginalFeatures):
         seeds, Y = draw_seeds(self.random_state, q), Y.tocsc() if sparse.issparse(Y) else Y
         # Labels of like frequency share a block. The most balanced cost most and go first.
         order = np.argsort(-sizes, kind="stable")
-        whole = (sizes[order] > 0) & (known is None or known.all(axis=0)[order])
+        whole = ((sizes > 0) & (known is None or known.all(axis=0)))[order]
         together, shared = order[whole], trainer_for(learner, X) if whole.any() else None
 
         def fit_block(labels: Array) -> list[Model]:

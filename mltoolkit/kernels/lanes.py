@@ -41,8 +41,7 @@ register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind
 type_callable(bool)(lambda _: lambda value: types.boolean if isinstance(value, _Lanes) else None)
 
 
-@intrinsic
-def as_lanes(_: Any, array: Any) -> Any:
+def _as_lanes(_: Any, array: Any) -> Any:
     """An array from `zeros` as one whose items are lanes. Only for kernels: it counts no reference."""
     kind = types.Array(_Lanes(array.dtype.size // 8), array.ndim, array.layout, aligned=False)
 
@@ -51,6 +50,25 @@ def as_lanes(_: Any, array: Any) -> Any:
         return builder.load(builder.bitcast(place, context.get_value_type(kind).as_pointer()))
 
     return kind(array), generate
+
+
+def _prefetch(_: Any, array: Any, line: Any) -> Any:
+    """Ask for a line of the cache, counted from the array's start. It may lie past the end."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        start = builder.bitcast(
+            context.make_array(array)(context, builder, values[0]).data, cgutils.voidptr_t
+        )
+        place = builder.gep(start, [builder.mul(values[1], values[1].type(64))])
+        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        builder.call(function, [place, *map(cgutils.int32_t, (0, 3, 1))])  # data, to be read and kept near
+
+    return types.void(array, types.int64), generate
+
+
+as_lanes: Any = intrinsic(_as_lanes)
+prefetch: Any = intrinsic(_prefetch)
 
 
 @lower_cast(types.Number, _Lanes)

@@ -88,6 +88,11 @@ def _solve(X: Parts, norms: Array, settings: Any, active: Array, size: int, stat
         seed = shuffle(active[:size], seed)
         kept, count, worst, squares, onward = 0, 1e-9, 0.0, 0.0, 0.0
         for k in range(size):
+            ahead = active[k + 3 if k + 3 < size else k]  # the processor cannot guess a random order
+            for line in range(3):
+                lanes.prefetch(rows[ahead], line)
+                lanes.prefetch(X[0][X[2][ahead] :], line)
+            lanes.prefetch(X[1][X[2][ahead] :], 0)
             i = active[kept] = active[k]
             sign, alpha, earlier = rows[i, _SIGN], rows[i, _ALPHA], rows[i, _EARLIER]
             ridge = _of_class(sign, ridges)
