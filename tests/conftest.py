@@ -1,5 +1,6 @@
 import logging
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,12 @@ def data_dir():
     if not folder or not Path(folder).is_dir():
         pytest.skip("needs the real data sets: set MLTOOLKIT_DATA to their folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def _own_import_path(monkeypatch):
+    """--config-dir adds to it, and a later test would import what an earlier one wrote."""
+    monkeypatch.setattr(sys, "path", sys.path.copy())
 
 
 @pytest.fixture(autouse=True)

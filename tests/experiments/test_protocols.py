@@ -24,6 +24,7 @@ def test_every_shipped_grid_names_parameters_of_its_algorithm():
         if not s.protocol.grid
     }
     assert {name for name in untuned if not name.startswith("lsdm_plus")} == {
+        "auto",
         "kernel_ridge",
         "random",
         "variance",
