@@ -33,7 +33,7 @@ def within(limit):
         tracemalloc.stop()
 
 
-@pytest.mark.parametrize("kind", [MLkNN])
+@pytest.mark.parametrize("kind", [MLkNN, BinaryRelevance])
 def test_training_and_runs_take_less_than_a_byte_for_each_cell(kind):
     def work(data):
         NamedModel.trained(make_pipeline(Preprocessor(), kind(n_jobs=1)), data, slice(None))

@@ -83,6 +83,7 @@ class KernelRidgeClassifier(GroupedClassifier):
     """
 
     takes_unknown_labels = True
+    _cell_bytes = 48
 
     def __init__(
         self,
@@ -106,7 +107,7 @@ class KernelRidgeClassifier(GroupedClassifier):
             _positive_values("widths", self.widths),
             _positive_values("penalties", self.penalties),
         )
-        check_label_memory(self, Y, 48)
+        check_label_memory(self, Y, self._cell_bytes)
         targets, self._constants = signed(Y, known), constant_signs(Y, known)
         self._geometry = choose_geometry(self.geometry, X, targets, groups)
         self.geometry_ = self._geometry.name
@@ -122,7 +123,7 @@ class KernelRidgeClassifier(GroupedClassifier):
         self.errors_ = np.array(parallel_map(lambda width: problem.errors(width, penalties), widths, threads))
         row, column = np.unravel_index(np.nan_to_num(self.errors_, nan=np.inf).argmin(), self.errors_.shape)
         self.width_, self.penalty_ = float(widths[row]), float(penalties[column])
-        self._model = problem.fit(self.width_, self.penalty_)[0]
+        self._model = problem.fit(self.width_, self.penalty_, last=True)[0]
 
     def _score(self, X: Matrix) -> Array:
         return with_constants(self._model.score(self._geometry.rows(X)), self._constants)

@@ -10,11 +10,13 @@ from mltoolkit.classifiers.base import draw_seeds
 from mltoolkit.classifiers.geometry_choice import choose_geometry
 from mltoolkit.classifiers.grouped import GroupedClassifier
 from mltoolkit.classifiers.lift import LIFT
+from mltoolkit.classifiers.shared_centres import SharedCentres
 from mltoolkit.core.scales import warn_of_scales
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import check_choice, check_label_memory, coded_labels
 from mltoolkit.features.geometry import Geometry, is_wide_and_sparse
+from mltoolkit.kernels import lapack
 from mltoolkit.kernels.rows import Rows
 from mltoolkit.kernels.threads import MEMORY_MB, parallel_map, threads_within
 from mltoolkit.learners.models import constant_signs, with_constants
@@ -27,6 +29,7 @@ _PENALTIES, _CORRECTION_PENALTIES = (0.03, 0.1, 0.3, 1.0, 3.0), (16.0, 4.0)
 _PENALTIES_WITH_GAPS = (*_PENALTIES, 10.0, 30.0)
 _SEARCH_ROWS = 2000
 _PAIR_BYTES = 12
+_MANY_LABELS, _COMPONENTS, _CORRECTION_LANDMARKS = 400, 128, 1024
 _CENTRES_SHARE = 0.4
 _LEAST_FALSE_RATE = 0.05
 
@@ -54,7 +57,8 @@ class LSDMPlus(GroupedClassifier):
 
     Widths and penalties follow the leave-one-out error on at most 2,000 training rows. If `fit` gets
     `groups`, every leave-one-out score and error leaves out whole groups. Only known cells are fitted,
-    and the weight 0.4 is multiplied by their share.
+    and the weight 0.4 is multiplied by their share. Above 400 labels, steps 2 and 3 take 128 principal
+    components of the scores, step 2 has 1,024 landmark rows, and all labels share 200 centres.
 
     Parameters
     ----------
@@ -74,8 +78,8 @@ class LSDMPlus(GroupedClassifier):
         length, and "plain" does neither. "auto" chooses by leave-one-out if X is under 25% filled
         and at least 200 columns wide, and is "plain" otherwise.
     memory_mb : float, default=2048
-        The budget in MB. Beyond it, which is about 13,000 rows at the default, the kernels are approximated
-        on random landmark rows.
+        The budget in MB. Beyond it, which is about 13,000 rows at the default and fewer with over a
+        thousand labels, the kernels are approximated on random landmark rows.
     random_state : int, RandomState instance or None, default=None
         Seeds k-means, the landmarks and the sample on which the widths are chosen.
     n_jobs : int or None, default=-1
@@ -115,6 +119,7 @@ class LSDMPlus(GroupedClassifier):
     """
 
     takes_unknown_labels = True
+    _cell_bytes = 96
 
     def __init__(
         self,
@@ -139,22 +144,27 @@ class LSDMPlus(GroupedClassifier):
 
     def _fit(self, X: Matrix, Y: Array, groups: Array | None = None, known: Array | None = None) -> None:
         check_choice("supervision", self.supervision, ("exact", "candidates", "positive_only"))
-        check_label_memory(self, Y, 96)
+        check_label_memory(self, Y, self._cell_bytes)
         seed, targets = int(draw_seeds(self.random_state, 1)[0]), signed(Y, known)
         warn_of_scales(self, X, strays=False)
         self._constants = constant_signs(Y, known)
         self._views, scores = self._fit_views(X, targets, groups, seed)
         self.geometry_ = self._views[0].geometry.name
-        self._correction = self._on_scores = None
+        self._correction = None
+        self._on_scores: LIFT | SharedCentres | None = None
+        self._axes = _principal_axes(scores) if (is_wide := Y.shape[1] > _MANY_LABELS) else None
         if self.correction:
             grid, misfit = ((1.0,), _CORRECTION_PENALTIES), targets - scores
             if known is not None:  # one fit for all labels, in which a seldom known one is corrected less
                 shares = known.mean(axis=0)
                 misfit = np.nan_to_num(misfit) / np.maximum(shares, shares.max() / 2)
-            self._correction, _ = self._ridge(Rows(scores), misfit, groups, "euclidean", *grid, seed)
+            rows, most = Rows(self._space(scores)), _CORRECTION_LANDMARKS if is_wide else len(Y)
+            self._correction = self._ridge(rows, misfit, groups, "euclidean", *grid, seed, most)[0]
         # Centres learn from a label's own rows alone, so they suffer most where few are known.
         self._centres_share = _CENTRES_SHARE * (1.0 if known is None else float(known.mean()))
-        if self.score_centres:
+        if self.score_centres and is_wide:
+            self._on_scores = SharedCentres.fit(self._space(scores), targets, 0.1, seed, self.n_jobs)
+        elif self.score_centres:
             shared: Any = {"memory_mb": self.memory_mb, "random_state": seed, "n_jobs": self.n_jobs}
             self._on_scores = LIFT(C=0.1, max_centres=30, **shared).fit(scores, coded_labels(Y, known))
 
@@ -183,11 +193,13 @@ class LSDMPlus(GroupedClassifier):
         penalties = _PENALTIES_WITH_GAPS if np.isnan(targets).any() else _PENALTIES
 
         def fit(view: tuple[Geometry, str]) -> tuple[View, Array]:
-            model, scores = self._ridge(view[0].rows(X), targets, groups, view[1], widths, penalties, seed)
+            seen = view[0].rows(X)
+            model, scores = self._ridge(seen, targets, groups, view[1], widths, penalties, seed, rows.n)
             return View(view[0], model), scores
 
-        fitted = parallel_map(fit, views, threads_within(self.n_jobs, self._budget, _PAIR_BYTES * rows.n**2))
-        return [view for view, _ in fitted], np.mean([scores for _, scores in fitted], axis=0)
+        room = self._budget - self._cell_bytes * targets.size
+        fitted = parallel_map(fit, views, threads_within(self.n_jobs, room, _PAIR_BYTES * rows.n**2))
+        return [view for view, _ in fitted], np.asarray(sum(scores for _, scores in fitted)) / len(fitted)
 
     def _ridge(
         self,
@@ -198,11 +210,16 @@ class LSDMPlus(GroupedClassifier):
         widths: tuple[float, ...],
         penalties: tuple[float, ...],
         seed: int,
+        most_landmarks: int,
     ) -> tuple[RidgeModel, Array]:
         """Fit at the setting that a search on at most 2,000 rows finds."""
 
         def problem(part: Array | slice) -> RidgeProblem:
-            landmarks = choose_landmarks(len(targets[part]), self._budget, _PAIR_BYTES, seed)
+            n, room = len(targets[part]), self._budget - self._cell_bytes * targets.size
+            # The last fit on an exact kernel holds one matrix, and a second for a label with unknown cells.
+            is_exact = (8 if np.isnan(targets).any() else 4) * n * n <= room
+            budget = self._budget if is_exact and _PAIR_BYTES * n * n <= self._budget else room
+            landmarks = choose_landmarks(n, min(budget, _PAIR_BYTES * n * most_landmarks), _PAIR_BYTES, seed)
             within = None if groups is None else groups[part]
             return RidgeProblem(Rows(rows.X[part]), targets[part], metric, landmarks, np.float32, within)
 
@@ -213,7 +230,7 @@ class LSDMPlus(GroupedClassifier):
             np.random.default_rng(seed).choice(pool, min(len(pool), _SEARCH_ROWS), replace=False)
         )
         setting = problem(sample).search(widths, penalties)[0]
-        return problem(slice(None)).fit(*setting)
+        return problem(slice(None)).fit(*setting, last=True)
 
     def _score(self, X: Matrix) -> Array:
         scores = self._blend(self._first_scores(X)) + (1 - self.tick_rate_)
@@ -226,11 +243,15 @@ class LSDMPlus(GroupedClassifier):
         each = parallel_map(lambda view: view.model.score(view.geometry.rows(X)), self._views, self.n_jobs)
         return np.mean(each, axis=0)
 
+    def _space(self, scores: Array) -> Array:
+        return scores if self._axes is None else scores @ self._axes
+
     def _blend(self, scores: Array) -> Array:
         """Steps 2 and 3, on the scores of step 1."""
-        blend = scores + self._correction.score(Rows(scores)) if self._correction else scores
+        space = self._space(scores)
+        blend = scores + self._correction.score(Rows(space)) if self._correction else scores
         if self._on_scores:
-            specific = np.clip(self._on_scores.decision_function(scores), -1.5, 2)
+            specific = np.clip(self._on_scores.decision_function(space), -1.5, 2)
             blend = (1 - self._centres_share) * blend + self._centres_share * specific
         return blend
 
@@ -245,9 +266,19 @@ class LSDMPlus(GroupedClassifier):
         has.that(self.false_rate_ < 1, "false_rate_ must be below 1")
         if self._refit is not None:
             has.part("_refit")
+        if self._axes is not None:
+            has.floats(_axes="q components")
         for name in ("_correction", "_on_scores"):  # their input is the scores
             if getattr(self, name) is not None:
-                has.part(name, d=self.n_labels_)
+                has.part(name, d=has.sizes.get("components", self.n_labels_))
+
+
+def _principal_axes(scores: Array) -> Array:
+    """From the smaller of the two Gram matrices, so that the cost follows the rows where they are fewer."""
+    centred = scores - scores.mean(axis=0)
+    if len(scores) >= scores.shape[1]:
+        return lapack.eigh(centred.T @ centred)[1][:, -_COMPONENTS:].copy()
+    return np.linalg.qr(centred.T @ lapack.eigh(centred @ centred.T)[1][:, -_COMPONENTS:])[0].copy()
 
 
 def _false_rate(candidates: Array, known: Array | None, chances: Array) -> float:

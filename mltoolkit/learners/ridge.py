@@ -7,20 +7,24 @@ those of all rows. A target with unknown cells is fitted on its known rows, or e
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.linalg import get_blas_funcs
 
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels import lapack
 from mltoolkit.kernels.distances import pairwise
 from mltoolkit.kernels.rows import Rows
+from mltoolkit.kernels.threads import blocks
 from mltoolkit.learners.leave_out import group_batches, group_residuals
 from mltoolkit.learners.targets import filled, fitted_alone
 
 _LEAST_LANDMARKS, _MOST_LANDMARKS = 64, 4096
 _FAR, _SAMPLE = 30, 100
+_BLOCK_PAIRS, _MANY_PAIRS = 2**21, 2**24
 
 
 @dataclass
@@ -68,28 +72,31 @@ class RidgeProblem:
         self.X = rows.X if landmarks is None else rows.X[landmarks]
         # Products of far-off rows cancel in float32, so distances are taken in float64 unless nothing can.
         plain = metric == "manhattan" and 1e-12 < rows.norms.max() < 1e24
-        distances = pairwise(rows, Rows(self.X).astype(dtype if plain else np.float64), metric)
-        self.scale = _typical(distances)
-        distances /= self.scale
-        self.distances, self.means = distances.astype(dtype, copy=False), self.targets.mean(axis=0)
-        self.centred = (self.targets - self.means).astype(dtype)
-        self.batches = group_batches(groups, distances.shape[1])
+        columns = Rows(self.X).astype(dtype if plain else np.float64)
+        self.distances, self.scale = _relative_distances(rows, columns, metric, dtype)
+        self.means = self.targets.mean(axis=0)
+        self.centred = np.subtract(self.targets, self.means, out=np.empty_like(self.targets, dtype))
+        self.batches = group_batches(groups, columns.n)
 
-    def _kernel(self, width: float, dtype: Any = None) -> Array:
-        kernel = np.multiply(self.distances, -float(width), dtype=dtype)
+    def _kernel(self, width: float, dtype: Any = None, last: bool = False) -> Array:
+        kernel = np.multiply(self.distances, -float(width), self.distances if last else None, dtype=dtype)
         return np.exp(kernel, out=kernel)
 
-    def _features(self, width: float) -> tuple[Array, Array]:
+    def _features(self, width: float, last: bool = False) -> tuple[Array, Array]:
         """Φ with ΦΦᵀ near the kernel, and the matrix that takes kernel values at the landmarks to Φ."""
-        kernel = self._kernel(width)
+        kernel = self._kernel(width, last=last)
         values, vectors = lapack.eigh(kernel[self.landmarks])
         kept = values > 10 * np.finfo(kernel.dtype).eps * values[-1]
         whitening = vectors[:, kept] / np.sqrt(values[kept])
         return kernel @ whitening, whitening
 
-    def fit(self, width: float, penalty: float) -> tuple[RidgeModel, Array]:
-        """The model, and each row's prediction by the model fitted without its group."""
-        matrix, whitening = (self._kernel(width), None) if self.landmarks is None else self._features(width)
+    def fit(self, width: float, penalty: float, *, last: bool = False) -> tuple[RidgeModel, Array]:
+        """The model, and each row's prediction by the model fitted without its group.
+
+        The `last` fit overwrites the distances, which saves half the memory.
+        """
+        exact = self.landmarks is None
+        matrix, whitening = (self._kernel(width, last=last), None) if exact else self._features(width, last)
         alone = [self._fit_alone(matrix, column, penalty) for column in self.alone]
         if len(alone) < len(self.means):
             weights, residuals, _, _ = self._solve(matrix, self.centred, self.batches, penalty)
@@ -109,8 +116,14 @@ class RidgeProblem:
         exact = self.landmarks is None
         root = _ridge_root(matrix if exact else matrix.T @ matrix, penalty)
         basis = root if exact else matrix @ root
-        along, squares = basis.T @ y, np.einsum("ij,ij->i", basis, basis)[:, None]
-        weights = root @ along
+        squares = np.einsum("ij,ij->i", basis, basis)[:, None]
+        if exact and root.size > _MANY_PAIRS:  # half of the root is 0
+            times = partial(get_blas_funcs("trmm", [root]), 1.0, root.T, side=1, lower=1)
+            along = times(y.T, trans_a=1).T
+            weights = times(along.T).T
+        else:
+            along = basis.T @ y
+            weights = root @ along
         residuals = weights / squares if exact else (y - basis @ along) / (1 - squares)
         self._leave_groups_out(residuals, y, batches, basis, 1.0, along)
         return weights, residuals, root, basis
@@ -226,6 +239,19 @@ class RidgeProblem:
                 roots = np.sqrt(shares, dtype=np.float64)
                 self._leave_groups_out(residuals, y, batches, basis, roots, roots[:, None] * along)
             yield residuals
+
+
+def _relative_distances(rows: Rows, columns: Rows, metric: str, dtype: Any) -> tuple[Array, float]:
+    """The distances over the typical one, and that. Many are never all held in a longer type than `dtype`."""
+    step = 1 if columns.dtype == dtype else -(-rows.n * columns.n // _MANY_PAIRS)
+    sample = pairwise(rows if step == 1 else Rows(rows.X[::step]), columns, metric)
+    scale = _typical(sample)
+    if step == 1:
+        return np.divide(sample, scale, out=sample).astype(dtype, copy=False), scale
+    distances = np.empty((rows.n, columns.n), dtype)
+    for block in blocks(rows.n, _BLOCK_PAIRS / columns.n):
+        np.divide(pairwise(Rows(rows.X[block]), columns, metric), scale, out=distances[block])
+    return distances, scale
 
 
 def _typical(distances: Array) -> float:

@@ -25,6 +25,7 @@ def _from_format_1(name: str, attributes: Attributes) -> tuple[str, Attributes]:
             "false_rate_": 0.0,
             "tick_rate_": 1.0,
             "_refit": None,
+            "_axes": None,
             "_centres_share": 0.4,
         }
     is_raised = name == "Calibrated" and attributes.get("at_least_one")

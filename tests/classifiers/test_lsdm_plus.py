@@ -3,10 +3,16 @@ import tracemalloc
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.spatial.distance import cdist
+from sklearn.svm import LinearSVC
 
-from mltoolkit import LSDM, KernelRidgeClassifier, LSDMPlus, metrics
+from mltoolkit import LSDM, KernelRidgeClassifier, LSDMPlus, load_model, metrics, save
+from mltoolkit.classifiers import lsdm_plus, shared_centres
 from mltoolkit.datasets import load
+from mltoolkit.kernels.rows import Rows
+from mltoolkit.learners import ridge
 from tests.problems import make
+from tests.test_sparse_labels import within
 
 PARTS = ("second_view", "correction", "score_centres")
 
@@ -96,3 +102,53 @@ def test_one_stray_value_costs_little(kind):
     scores = scores_of(kind(random_state=0), X, Y, 300)
     assert metrics.macro_auc(Y[300:], scores) > clean - 0.02
     assert metrics.micro_f1(Y[300:], scores > 0) > 0.8
+
+
+@pytest.mark.parametrize("unknown", [0, 0.3])
+def test_shared_centres_approach_each_labels_svm_on_its_known_rows(unknown, monkeypatch):
+    monkeypatch.setattr(shared_centres, "_SVM_STEPS", 600)
+    X, Y = make(150, 4)
+    known = np.random.default_rng(0).random(Y.shape) >= unknown
+    model = shared_centres.SharedCentres.fit(X, np.where(known, 2.0 * Y - 1, np.nan), 0.1, 0, 1)
+    distances = cdist(X, model.centres)
+    for scores, y, rows in zip(model.decision_function(X).T, Y.T, known.T, strict=True):
+        svm = LinearSVC(C=0.1, tol=1e-10, intercept_scaling=100).fit(distances[rows], y[rows])
+        np.testing.assert_allclose(scores, svm.decision_function(distances), atol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("supervision", "unknown"), [("exact", 0), ("candidates", 0), ("positive_only", 0.2)]
+)
+def test_many_labels_take_components_and_shared_centres(supervision, unknown, monkeypatch, tmp_path):
+    monkeypatch.setattr(lsdm_plus, "_CORRECTION_LANDMARKS", 100)
+    X, Y = make(260, 5, q=410)
+    given = np.where(np.random.default_rng(0).random(Y.shape) < unknown, np.nan, Y)[:200]
+    one, two = (
+        LSDMPlus(supervision=supervision, random_state=0, n_jobs=n).fit(
+            X[:200], given, groups=np.r_[:200] // 2
+        )
+        for n in (1, 2)
+    )
+    assert one._correction.landmarks.shape == (100, 128)
+    save(two, tmp_path / "m")
+    scores = one.decision_function(X[200:])
+    np.testing.assert_array_equal(load_model(tmp_path / "m").decision_function(X[200:]), scores)
+    assert metrics.macro_auc(Y[200:], scores) > 0.9
+
+
+def test_the_last_fit_on_many_rows_holds_one_matrix_and_gives_the_same_scores(monkeypatch):
+    X, Y = make(700, 5)
+
+    def problem():
+        return ridge.RidgeProblem(Rows(X), 2.0 * Y - 1, "squared", None, np.float32)
+
+    whole = problem()
+    monkeypatch.setattr(ridge, "_MANY_PAIRS", 2**16)
+    monkeypatch.setattr(ridge, "_BLOCK_PAIRS", 2**13)
+    with within(7 * 700**2):
+        model, scores = problem().fit(1, 1, last=True)
+    monkeypatch.undo()
+    expected, expected_scores = whole.fit(model.gamma * whole.scale, 1)
+    assert model.gamma * whole.scale == pytest.approx(1, rel=0.1)
+    np.testing.assert_allclose(model.coefficients, expected.coefficients, atol=1e-3)
+    np.testing.assert_allclose(scores, expected_scores, atol=1e-3)
