@@ -31,7 +31,7 @@ _SHARED = hashlib.sha256(b"".join(map(Path.read_bytes, _CALLED))).digest()
 """Numba watches only a kernel's own file, but any kernel may call code from these packages."""
 
 
-def kernel(function: Callable[..., Any], **options: bool) -> Any:
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a function that Python calls."""
     compiled: Any = numba.njit(nogil=True, **_OPTIONS | options)(function)
     with suppress(RuntimeError):  # neither the install nor the home folder is writable

@@ -92,3 +92,13 @@ def test_sparse_products_of_values_that_are_a_strided_view():
     X = sparse.csr_array(np.random.default_rng(0).normal(size=(9, 4)))
     X.data = np.repeat(X.data, 2)[::2]
     np.testing.assert_allclose(Rows(X).products(np.eye(4)), X.toarray().T)
+
+
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+def test_the_gram_matrix_and_the_means_equal_numpys(store):
+    rng = np.random.default_rng(0)
+    X, groups = rng.normal(size=(500, 7)) * (rng.random((500, 7)) < 0.5), rng.integers(3, size=500)
+    rows = Rows(store(X))
+    np.testing.assert_allclose(rows.gram(2), X @ X.T, atol=1e-12)
+    means = [X[groups == c].mean(axis=0) for c in range(3)]
+    np.testing.assert_allclose(rows.means(groups.astype(np.int32), 3), means, atol=1e-12)
