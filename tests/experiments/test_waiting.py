@@ -24,7 +24,7 @@ def test_a_finished_sweep_opens_mlflow_only_if_the_store_has_changed(tmp_path):
 def test_a_worker_starts_with_the_variables_that_the_config_sets(tmp_path):
     lab = Lab(tmp_path)
     (tmp_path / "my_helper.py").write_text(
-        "import os, sys\nSHIFT = 0\nif sys.argv[0].endswith('popen_loky_posix.py'):\n"
+        "import multiprocessing, os\nSHIFT = 0\nif multiprocessing.current_process().name != 'MainProcess':\n"
         "    open(os.environ['MINE'], 'w').close()\n"
     )
     lab.run(*MINE, "+hydra.job.env_set.MINE=checked")
