@@ -113,10 +113,10 @@ def kernels(bench: Bench) -> Iterator[str]:
     work: dict[str, tuple[int, Work]] = {
         "float32 matrix product": (2 * n * n * d, partial(np.matmul, single.X, single.X.T.copy())),
         "float64 matrix product": (2 * n * n * d, partial(np.matmul, X, columns)),
-        "Gram matrix (float32)": (2 * n * n * d, partial(single.gram, 1)),
+        "Gram matrix (float32, one triangle)": (n * n * d, partial(single.gram, 1)),
         "neighbour search (float32)": (2 * n * n * d, partial(nearest, Rows(X), None, 10, 1e9, 1)),
         "sparse Gram matrix (float32)": (2 * n * counts.X.nnz, partial(counts.gram, 1)),
-        "a Newton step (float64)": (
+        "a Newton step (float32 Hessian)": (
             n * d * d,
             lambda: next(newton.Design(columns.T).solve(y, [1e-6], 1e-4, np.ones(n))),
         ),

@@ -62,7 +62,10 @@ def test_kills_at_several_moments_lose_and_repeat_nothing(tmp_path, undisturbed)
 def test_a_kill_while_a_run_is_being_logged_leaves_nothing_running(lab):
     (lab.folder / "sitecustomize.py").write_text(
         "import os, sys\n"
-        "sys.addaudithook(lambda event, arguments: event == 'shutil.copyfile' and os.kill(os.getpid(), 9))\n"
+        "def hook(event, arguments):\n"
+        "    if event == 'open' and 'mlartifacts' in str(arguments[0]):\n"
+        "        os.kill(os.getpid(), 9)\n"
+        "sys.addaudithook(hook)\n"
     )
     lab.env = {"PYTHONPATH": os.pathsep.join([str(lab.folder), str(Path(__file__).parents[2])])}
     lab.run(*SWEEP, code=-9)
