@@ -53,7 +53,8 @@ def fitting_protocol(node: Tree, for_selector: bool) -> Tree:
 
 def reach(config: Tree, key: str) -> tuple[Reach, set[str]]:
     """Whether `key` can be set, and if not, the keys that can be at the place where it goes astray."""
-    node, path, is_named = config, key.split("."), True
+    node: Any = config
+    path, is_named = key.split("."), True
     if (grid := key.rpartition(".")[0]) in ("protocol.grid", f"{TUNING}.grid"):
         names, takes_any = _parameters(kind := _target(config["algorithm"], "algorithm"))
         is_plain = isinstance(kind, type) and not takes_any and "steps" not in names  # else only it can tell

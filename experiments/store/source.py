@@ -40,7 +40,7 @@ def _drop_messages(node: ast.AST) -> None:
             node.msg = None
         case ast.JoinedStr():  # Python 3.12 leaves empty pieces in an f-string
             node.values = [piece for piece in node.values if getattr(piece, "value", None) != ""]
-        case ast.AST(body=list(body)):  # docstrings
+        case _ if isinstance(body := getattr(node, "body", None), list):  # docstrings
             body[:] = [s for s in body if not (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant))]
 
 

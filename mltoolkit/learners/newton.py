@@ -83,7 +83,7 @@ class Design:
                 signs, inside, heaviest = _start(y, roots)
                 real = self._precision(max(Cs) * heaviest)
                 weights = np.zeros(p) if start is None else np.roll(start, 1)
-                hessian = self._hessian[:p, :p].astype(real)
+                hessian: Array = self._hessian[:p, :p].astype(real)
                 if start is not None or not inside[0] or hessian.itemsize > self._hessian.itemsize:
                     hessian[:], inside[:] = 0, False
                 # On sparse rows the factorisation is most of a step.

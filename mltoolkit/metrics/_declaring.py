@@ -4,6 +4,8 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import numpy as np
+
 from mltoolkit.core.types import Array
 
 Function = TypeVar("Function", bound=Callable[..., float])
@@ -71,7 +73,7 @@ def declared(
 
 
 def empty_rows(Y: Array) -> Array:
-    return ~Y.any(axis=1)
+    return np.logical_not(Y.any(axis=1))
 
 
 def empty_labels(Y: Array) -> Array:
