@@ -60,20 +60,15 @@ def test_a_stored_model_scores_prints_and_clones(path, gained, monkeypatch):
 
 
 def test_new_fields_of_a_part_take_their_defaults(monkeypatch):
-    loaded = []
-
     @dataclasses.dataclass
     class Grown(Linear):
         scale: float = 1.0
         notes: list = dataclasses.field(default_factory=list)
 
-        def score(self, X):
-            loaded.append(self)
-            return self.scale * super().score(X)
-
     monkeypatch.setitem(trusted_types(), "Linear", Grown)
-    assert_scores_as_stored(load_model(STORED / "br.model"), "br")
-    assert loaded[0].notes == []
+    assert_scores_as_stored(model := load_model(STORED / "br.model"), "br")
+    loaded = model._models
+    assert (loaded[0].scale, loaded[0].notes) == (1.0, [])
     assert loaded[0].notes is not loaded[1].notes
 
 
