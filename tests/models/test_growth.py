@@ -67,7 +67,7 @@ def test_new_fields_of_a_part_take_their_defaults(monkeypatch):
 
     monkeypatch.setitem(trusted_types(), "Linear", Grown)
     assert_scores_as_stored(model := load_model(STORED / "br.model"), "br")
-    loaded = model._models
+    loaded = model[-1]._models
     assert (loaded[0].scale, loaded[0].notes) == (1.0, [])
     assert loaded[0].notes is not loaded[1].notes
 
