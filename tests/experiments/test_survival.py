@@ -69,11 +69,11 @@ def test_a_kill_while_a_run_is_being_logged_leaves_nothing_running(lab):
     )
     lab.env = {"PYTHONPATH": os.pathsep.join([str(lab.folder), str(Path(__file__).parents[2])])}
     lab.run(*SWEEP, code=-9)
-    assert lab.states() == {"mine": ["RUNNING"]}
+    assert [run.info.status for run in lab.runs()] == ["RUNNING"]
     lab.env = {}
     lab.run(*SWEEP)
     assert lab.states() == FINISHED
-    assert lab.states(deleted=True) == {"mine": ["KILLED"]}
+    assert [run.info.status for run in lab.runs(deleted=True)] == ["KILLED"]
 
 
 @pytest.mark.parametrize(
