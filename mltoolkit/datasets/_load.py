@@ -209,7 +209,7 @@ def _from_catalogue(
         dataset = entry.make()
     else:
         paths = fetch(name, data_dir)
-        choice = paths.pop() if paths[-1].suffix == ".xml" else entry.label_count
+        choice = paths.pop() if paths[-1].suffix == ".xml" else None
         # The published protocols have no groups, so none is guessed.
         dataset = _read(name, paths, choice, replace(reading, groups=reading.groups or False))
     origin = dataset._origin._replace(notices=(), test_file=False, in_catalogue=True)

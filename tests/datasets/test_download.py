@@ -10,7 +10,7 @@ from mltoolkit.datasets import CATALOGUE, fetch, load
 from mltoolkit.datasets.catalogue import benchmarks
 from mltoolkit.datasets.catalogue.entry import CatalogueEntry, RemoteFile
 
-BODY = b"@relation r\n@attribute x real\n@attribute y {0,1}\n@data\n5,1\n6,0\n"
+BODY = b"@relation 'r: -C -1'\n@attribute x real\n@attribute y {0,1}\n@data\n5,1\n6,0\n"
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -35,9 +35,7 @@ def server(monkeypatch):
         server.requests, server.first, server.reply = [], [], (200, BODY, len(BODY))
         server.url = f"http://127.0.0.1:{server.server_port}/toy.arff"
         remote = RemoteFile("toy.arff", server.url, hashlib.sha256(BODY).hexdigest())
-        monkeypatch.setitem(
-            benchmarks._ENTRIES, "toy", CatalogueEntry("Nobody", "text", (remote,), label_count=-1)
-        )
+        monkeypatch.setitem(benchmarks._ENTRIES, "toy", CatalogueEntry("Nobody", "text", (remote,)))
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()

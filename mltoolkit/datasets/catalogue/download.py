@@ -53,10 +53,8 @@ def fetch(name: str, data_dir: str | os.PathLike[str] | None = None) -> list[Pat
     ['emotions-train.arff', 'emotions-test.arff', 'emotions.xml']
     """
     entry = lookup(name)
-    return [
-        _ensure(remote, data_folder(data_dir) / (entry.folder or name) / remote.name)
-        for remote in entry.files
-    ]
+    folder = entry.folder or name
+    return [_ensure(remote, data_folder(data_dir) / folder / remote.name) for remote in entry.files]
 
 
 def data_folder(data_dir: str | os.PathLike[str] | None) -> Path:

@@ -37,8 +37,6 @@ class CatalogueEntry:
         The kind of data, such as "text" or "music".
     files : tuple of RemoteFile, default=()
         The data file, then any test file, then any XML file of labels.
-    label_count : int or None, default=None
-        For an ARFF file without XML, how many columns are labels: n for the first n, -n for the last n.
     make : callable or None, default=None
         For a set that is generated rather than read, the function that returns its `Dataset`.
     scaling : {"none", "minmax", "standard"}, default="none"
@@ -56,7 +54,6 @@ class CatalogueEntry:
     citation: str
     domain: str
     files: tuple[RemoteFile, ...] = ()
-    label_count: int | None = None
     make: Callable[[], Dataset] | None = None
     scaling: str = "none"
     folder: str | None = None
