@@ -160,9 +160,8 @@ def _pipeline(built: Any) -> Any:
     from mltoolkit.evaluation._dense import Densifier
 
     estimator, protocol = built.estimator, built.protocol
-    plain = {"pca": None, "missing": 0, "noise": 0, "train_share": 1, "n_features": None}
-    plain |= {"unknown": 0, "candidates": None, "single_positive": False}
-    if changed := [key for key, value in plain.items() if getattr(protocol, key, value) != value]:
+    keys = [*getattr(protocol, "_steps", dict)(), *["n_features"] * bool(getattr(protocol, "n_features", 0))]
+    if changed := [key for key in keys if key not in ("unknown_as", "dense")]:
         hint = "; set its size as algorithm.n_features" if "n_features" in changed else ""
         raise ValueError(f"protocol.{changed[0]} is for evaluation, and a model is trained without it{hint}")
     if not getattr(protocol, "tunes", True):

@@ -14,6 +14,7 @@ from mltoolkit.core import memory
 from mltoolkit.core.archives import write_arrays
 from mltoolkit.datasets import Dataset
 from mltoolkit.evaluation import Classification, Files
+from mltoolkit.evaluation.fold import Fold
 from mltoolkit.models.named import NamedModel
 
 
@@ -60,6 +61,12 @@ def test_sparse_labels_give_the_scores_of_dense_ones_and_a_subclass_gets_an_arra
     expected = kind().fit(data.X, Y.toarray()).decision_function(data.X)
     for model in (kind(), Mine()):
         np.testing.assert_array_equal(model.fit(data.X, Y).decision_function(data.X), expected)
+
+
+def test_the_test_rows_labels_take_a_byte_for_each_cell():
+    fold = Fold.of(tagged(80, 25), (np.arange(60), np.arange(60, 80)), "none", 0, keep_sparse=True)
+    assert fold.Y_test.nbytes == 20 * 25
+    np.testing.assert_array_equal(fold.Y_test, tagged(80, 25).Y[60:])
 
 
 def test_a_step_that_changes_the_labels_gets_an_array():

@@ -25,13 +25,14 @@ def training_labels(dataset: Any) -> Matrix:
     return true_labels(dataset) if weak is None else weak
 
 
-def dense_labels(Y: Matrix) -> Array:
-    """Sparse labels in the form of `Dataset.Y`."""
+def dense_labels(Y: Matrix, whole: type = np.int64) -> Array:
+    """Sparse labels in the form of `Dataset.Y`: of the type `whole`, or floats if a cell is unknown."""
     if not sparse.issparse(Y):
         return Y
     what = f"an array of {Y.shape[0]:,} rows × {Y.shape[1]:,} labels"
-    check_machine_memory(what, 8 * math.prod(Y.shape), "use fewer rows or labels")
-    return Y.astype(np.float64 if has_unknown(Y) else np.int64).toarray()
+    Y = Y.astype(np.float64 if has_unknown(Y) else whole)
+    check_machine_memory(what, Y.dtype.itemsize * math.prod(Y.shape), "use fewer rows or labels")
+    return Y.toarray()
 
 
 def takes_sparse_labels(estimator: Any) -> bool:

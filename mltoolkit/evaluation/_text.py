@@ -46,22 +46,22 @@ class Terms:
             try:
                 blocks.append(fitted.fit_transform(cells))
             except ValueError as error:
-                what = (
-                    "cannot encode"
-                    if isinstance(fitted, Pretrained)
-                    else "the vectorizer cannot weight the text"
-                )
+                is_frozen = isinstance(fitted, Pretrained)
+                what = "cannot encode" if is_frozen else "the vectorizer cannot weight the text"
                 raise ValueError(f"{what} {name!r}: {error}") from error
             terms.vocabularies[name] = as_kept(fitted)
         if terms.preprocessor is not None:
             scaled = terms.preprocessor.fit_transform(rows.X)
             if terms.preprocessor.scaling == "auto" and (of_text := sum(map(_variance, blocks))):
                 terms.weight = (of_text / max(1, _variance(scaled) / _NUMBERS_SHARE)) ** 0.5
-        return terms, terms._joined(rows.X, blocks)
+        return terms, terms.joined(rows.X, blocks)
 
     def transform(self, rows: Inputs) -> Matrix:
-        blocks = [each.transform(rows.raw[name]) for name, each in self.vocabularies.items()]
-        return self._joined(rows.X, blocks)
+        return self.joined(rows.X, self.blocks(rows))
+
+    def blocks(self, rows: Inputs) -> list[Matrix]:
+        """The features of each raw column."""
+        return [each.transform(rows.raw[name]) for name, each in self.vocabularies.items()]
 
     def columns(self, kind: str) -> list[str]:
         """The names of the columns of "text", or of "images"."""
@@ -73,24 +73,22 @@ class Terms:
             if isinstance(each, Pretrained):
                 each.set_params(cache=False, n_jobs=-1)
 
-    def unknown(self, rows: Inputs) -> Array:
+    def unknown(self, rows: Inputs, blocks: list[Matrix]) -> Array:
         """For each row, whether it has no picture and no known word. Punctuation is no word."""
         known = np.zeros(rows.X.shape[0])
-        for name, each in self.vocabularies.items():
+        for (name, each), block in zip(self.vocabularies.items(), blocks, strict=True):
             if isinstance(each, Pretrained) or kind_taken(each) != "text":
                 known += [not isinstance(cell, str) or is_word(cell) for cell in rows.raw[name]]
                 continue
-            cells = sparse.csr_array(each.transform(rows.raw[name]))
+            cells = sparse.csr_array(block)
             words, used = _words(each), np.unique(cells.indices)
             known += abs(cells[:, [j for j in used if is_word(words[j])]]).sum(axis=1)
         return known == 0
 
-    def _joined(self, X: Matrix, blocks: list[Matrix]) -> Matrix:
+    def joined(self, X: Matrix, blocks: list[Matrix]) -> Matrix:
         if X.shape[1]:
-            blocks = [
-                X if self.preprocessor is None else self.weight * self.preprocessor.transform(X),
-                *blocks,
-            ]
+            others = X if self.preprocessor is None else self.weight * self.preprocessor.transform(X)
+            blocks = [others, *blocks]
         if not any(map(sparse.issparse, blocks)):
             return np.hstack(blocks, dtype=np.float64)
         joined = sparse.hstack([sparse.csr_array(block) for block in blocks], "csr", np.float64)

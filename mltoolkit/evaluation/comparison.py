@@ -5,7 +5,6 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -25,8 +24,8 @@ from mltoolkit.evaluation.preprocessing import SCALINGS
 from mltoolkit.evaluation.protocol import Classification, check_suits, keeps_labels_sparse
 from mltoolkit.evaluation.seeding import check_seed, supply
 from mltoolkit.evaluation.selection import Selection
-from mltoolkit.evaluation.splits import Split, split_notices, splits_of, splitter_for
-from mltoolkit.evaluation.table import Row, long_table, split_values
+from mltoolkit.evaluation.splits import split_notices, splits_of, splitter_for
+from mltoolkit.evaluation.table import split_values
 from mltoolkit.metrics._registry import Metric, MetricLike, by_name
 
 METRICS = (
@@ -114,19 +113,16 @@ def compare(
     if scaling is not None:
         check_choice("scaling", scaling, SCALINGS)
     functions = by_name(metrics)
-    methods = [_Method.of(name, estimator, protocol, seed) for name, estimator in estimators.items()]
-    work = [
-        (name, data, method, method.splits(data, split))
-        for name, data in _loaded(datasets, data_dir).items()
-        for method in methods
-    ]
-    for _, data, method, splits in work:
-        check_suits(method.protocol, method.estimator, data, splits)
-        for metric in (*functions.values(), *method.metrics.values()):
-            metric.check(true_labels(data))
-    notices = {
-        f"{name}: {each}": None for name, data, _, splits in work for each in split_notices(data, splits)
-    }
+    methods = {name: _seeded(name, estimator, protocol, seed) for name, estimator in estimators.items()}
+    work, notices = [], dict[str, None]()
+    for title, data in _loaded(datasets, data_dir).items():
+        for name, (estimator, its_protocol) in methods.items():
+            splits = splits_of(data, splitter_for(split, data, its_protocol.prefers_own_split), seed)
+            check_suits(its_protocol, estimator, data, splits)
+            for metric in (*functions.values(), *by_name(its_protocol.metrics).values()):
+                metric.check(true_labels(data))
+            notices |= {f"{title}: {each}": None for each in split_notices(data, splits)}
+            work.append((title, data, name, splits))
     for notice in notices:
         logging.getLogger("mltoolkit.datasets").warning(notice)
     encoders = clone(listed(vectorizer, encoder))
@@ -137,61 +133,47 @@ def compare(
     rows, cache = [], StepCache() if len(methods) > 1 else None
     total = sum(len(splits) for *_, splits in work)
     with tqdm(total=total, unit="split", delay=_QUIET_SECONDS, disable=not progress) as bar:
-        for name, data, method, splits in work:
-            bar.set_description(f"{method.name} on {name}", refresh=False)
-            keep_sparse = keeps_labels_sparse(method.protocol, method.estimator)
+        for title, data, name, splits in work:
+            bar.set_description(f"{name} on {title}", refresh=False)
+            estimator, its_protocol = methods[name]
+            keep_sparse = keeps_labels_sparse(its_protocol, estimator)
             encode_ahead(data._raw, encoders, progress)
             for number, each in enumerate(splits):
                 try:
                     fold = Fold.of(data, each, scaling or data.scaling, seed, encoders, cache, keep_sparse)
-                    values = method.measure(fold, functions)
+                    values = _values(estimator, its_protocol, fold, functions)
                 except Exception as error:
-                    error.add_note(f"This happened with {method.name} on split {number} of {name}.")
+                    error.add_note(f"This happened with {name} on split {number} of {title}.")
                     raise
-                rows += [Row(name, method.name, seed, number, *pair) for pair in values.items()]
+                rows += [(title, name, seed, number, *pair) for pair in values.items()]
                 bar.update()
-    return long_table(rows)
+    table = pd.DataFrame(rows, columns=["dataset", "algorithm", "seed", "split", "metric", "value"])
+    return table.astype({"seed": "int64", "split": "int64", "value": "float64"})
 
 
-@dataclass
-class _Method:
-    """An estimator with its protocol, both seeded."""
+def _seeded(name: str, estimator: Any, protocol: Any, seed: int) -> tuple[Any, Any]:
+    """Seeded copies of an estimator and of its protocol."""
+    if isinstance(estimator, type) or not hasattr(estimator, "fit"):
+        raise ValueError(f"{name} must be an estimator such as LSDM(), got {estimator!r}")
+    if protocol is None:
+        protocol = Selection(MLkNN()) if is_selector(estimator) else Classification()
+    if not hasattr(protocol, "accepts"):
+        raise ValueError(f"protocol must be one of mltoolkit.evaluation's, got {protocol!r}")
+    if not protocol.accepts(estimator):
+        raise ValueError(f"the protocol {type(protocol).__name__} does not apply to {name}")
+    copies = clone(estimator, safe=False), copy.deepcopy(protocol)
+    for each in copies:
+        supply(each, seed, None)
+    return copies
 
-    name: str
-    estimator: Any
-    protocol: Any
-    seed: int
-    metrics: dict[str, Metric]
-    """Those of the protocol."""
 
-    @classmethod
-    def of(cls, name: str, estimator: Any, protocol: Any, seed: int) -> "_Method":
-        if isinstance(estimator, type) or not hasattr(estimator, "fit"):
-            raise ValueError(f"{name} must be an estimator such as LSDM(), got {estimator!r}")
-        if protocol is None:
-            protocol = Selection(MLkNN()) if is_selector(estimator) else Classification()
-        if not hasattr(protocol, "accepts"):
-            raise ValueError(f"protocol must be one of mltoolkit.evaluation's, got {protocol!r}")
-        if not protocol.accepts(estimator):
-            raise ValueError(f"the protocol {type(protocol).__name__} does not apply to {name}")
-        method = cls(
-            name, clone(estimator, safe=False), copy.deepcopy(protocol), seed, by_name(protocol.metrics)
-        )
-        supply(method.estimator, seed, None)
-        supply(method.protocol, seed, None)
-        return method
-
-    def splits(self, data: Dataset, split: Any) -> list[Split]:
-        splitter = splitter_for(split, data, self.protocol.prefers_own_split)
-        return splits_of(data, splitter, self.seed)
-
-    def measure(self, fold: Fold, functions: Mapping[str, Any]) -> dict[str, float]:
-        outcome = self.protocol.run(self.estimator, fold, self.metrics)
-        measured = {
-            name: fitted_to_counts(metric, outcome.details)(fold.Y_test, outcome.scores, outcome.predicted)
-            for name, metric in functions.items()
-        }
-        return split_values(measured, outcome.values, outcome.curves)
+def _values(estimator: Any, protocol: Any, fold: Fold, metrics: Mapping[str, Metric]) -> dict[str, float]:
+    outcome = protocol.run(estimator, fold, by_name(protocol.metrics))
+    measured = {
+        name: fitted_to_counts(metric, outcome.details)(fold.Y_test, outcome.scores, outcome.predicted)
+        for name, metric in metrics.items()
+    }
+    return split_values(measured, outcome.values, outcome.curves)
 
 
 def _loaded(sources: Any, data_dir: str | os.PathLike[str] | None) -> dict[str, Dataset]:

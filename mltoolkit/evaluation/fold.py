@@ -1,9 +1,10 @@
 """One split of a data set, and what a step is."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
+import numpy as np
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
@@ -13,38 +14,24 @@ from mltoolkit.core.scores import Answer
 from mltoolkit.core.sparse import check_sparse
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.unknown import check_learns_from_known, has_unknown
+from mltoolkit.datasets._dataset import Inputs
 from mltoolkit.evaluation._text import Terms, inputs_of
 from mltoolkit.evaluation.cache import StepCache
 from mltoolkit.evaluation.copies import groups_of
 from mltoolkit.evaluation.preprocessing import Preprocessor, count_missing
 from mltoolkit.evaluation.splits import Split, Splitter, divide
 
-
-class Step:
-    """Turns a fold into another, and learns from its training rows alone."""
-
-    keeps_features = True
-    """False if the features that it gives are no longer the data's own."""
-
-    def may_be_cached(self, fold: "Fold") -> bool:
-        """Whether the result is worth keeping for other algorithms. It must then involve no chance."""
-        return False
-
-    def __call__(self, fold: "Fold") -> "Fold":
-        raise NotImplementedError
+Step = Callable[..., "Fold"]
+"""From a fold and the value of a key to another fold."""
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(NamedTuple):
     """What a fold was made from."""
 
     dataset: Any
     split: Split
-    encoding: "Encoding"
-
-    @property
-    def raw(self) -> dict[str, Array]:
-        return getattr(self.dataset, "_raw", {})
+    scaling: str
+    encoders: Any
 
 
 @dataclass
@@ -53,7 +40,6 @@ class Fold:
 
     X_train: Matrix
     Y_train: Matrix
-    """An array, unless the fold was made with `keep_sparse`."""
     X_test: Matrix
     Y_test: Array
     feature_names: list[str]
@@ -77,10 +63,13 @@ class Fold:
         cache: StepCache | None = None,
         keep_sparse: bool = False,
     ) -> "Fold":
-        """The rows of `split`, imputed and scaled, with the features of any text and pictures."""
+        """The rows of `split`, imputed and scaled, with the features of any text and pictures.
+
+        With `keep_sparse`, sparse labels stay so for training, and take a byte for each cell of a test row.
+        """
         X, Y, (train, test) = check_sparse(dataset.X), check_sparse(true_labels(dataset), "Y"), split
-        groups, encoding = groups_of(dataset), Encoding(scaling, encoders)
-        raw = cls(
+        groups = groups_of(dataset)
+        fold = cls(
             X_train=X[train],
             Y_train=training_labels(dataset)[train],
             X_test=X[test],
@@ -90,23 +79,16 @@ class Fold:
             imputed=count_missing(X),
             image_shape=getattr(dataset, "image_shape", None),
             groups=None if groups is None else groups[train],
-            origin=Origin(dataset, split, encoding),
+            origin=Origin(dataset, split, scaling, encoders),
             cache=cache,
         )
-        Y_train = raw.Y_train if keep_sparse else dense_labels(raw.Y_train)
-        return replace(raw.after(encoding), Y_train=Y_train, Y_test=dense_labels(raw.Y_test))
-
-    def after(self, step: Step) -> "Fold":
-        """The result of `step`, from the cache if another algorithm has had it."""
-        if self.cache is None or not step.may_be_cached(self):
-            return step(self)
-
-        def changes() -> dict[str, Any]:
-            return {name: new for name, new in vars(step(self)).items() if new is not getattr(self, name)}
-
-        source = self.origin and (self.origin.split, self.origin.raw)
-        inputs = step, replace(self, origin=None, cache=None), source
-        return replace(self, **self.cache.get(inputs, changes))
+        if getattr(dataset, "_raw", None):
+            fold = _encoded(fold, inputs_of(dataset, train), inputs_of(dataset, test), scaling, encoders)
+        else:  # scaling alone is as quick as a look in the cache
+            fold = fold.transformed(Preprocessor(scaling))
+        if keep_sparse:
+            return replace(fold, Y_test=dense_labels(fold.Y_test, np.int8))
+        return replace(fold, Y_train=dense_labels(fold.Y_train), Y_test=dense_labels(fold.Y_test))
 
     def transformed(self, transformer: Any) -> Self:
         """Fit `transformer` on the training rows, and apply it to both parts."""
@@ -136,8 +118,8 @@ class Fold:
         """The fold with only these of its training rows. Scaling and terms are learned from them alone."""
         if self.origin is None:
             return replace(self.inner((rows, rows)), X_test=self.X_test, Y_test=self.Y_test)
-        dataset, (train, test), how = self.origin.dataset, self.origin.split, self.origin.encoding
-        fewer = self.of(dataset, (train[rows], test), how.scaling, self.seed, how.encoders, self.cache)
+        dataset, (train, test), scaling, encoders = self.origin
+        fewer = self.of(dataset, (train[rows], test), scaling, self.seed, encoders, self.cache)
         return replace(fewer, Y_train=self.Y_train[rows], image_shape=self.image_shape)
 
     def fit(self, estimator: Any) -> Any:
@@ -152,20 +134,25 @@ class Fold:
         return answer.measure(fitted, self.Y_test)
 
 
-@dataclass
-class Encoding(Step):
-    """The first step of every fold: impute and scale the features, and join those of raw columns to them."""
+def cached(step: Step) -> Step:
+    """Keep a costly step's result for other algorithms. It must involve no chance, and not read `origin`."""
 
-    scaling: str
-    encoders: Any
+    def run(fold: Fold, *keys: Any) -> Fold:
+        def changes() -> dict[str, Any]:
+            fields = vars(step(fold, *keys))
+            return {name: new for name, new in fields.items() if new is not getattr(fold, name)}
 
-    def may_be_cached(self, fold: Fold) -> bool:
-        return bool(fold.origin and fold.origin.raw)  # scaling alone is as quick as a look in the cache
+        if fold.cache is None:
+            return step(fold, *keys)
+        inputs = step.__name__, keys, replace(fold, origin=None, cache=None)
+        return replace(fold, **fold.cache.get(inputs, changes))
 
-    def __call__(self, fold: Fold) -> Fold:
-        if not (fold.origin and fold.origin.raw):
-            return fold.transformed(Preprocessor(self.scaling))
-        train, test = (inputs_of(fold.origin.dataset, rows) for rows in fold.origin.split)
-        terms, X_train = Terms.learned(train, self.encoders, Preprocessor(self.scaling))
-        X_test, names = terms.transform(test), terms.names(fold.feature_names)
-        return replace(fold, X_train=X_train, X_test=X_test, feature_names=names, image_shape=None)
+    return run
+
+
+@cached
+def _encoded(fold: Fold, train: Inputs, test: Inputs, scaling: str, encoders: Any) -> Fold:
+    """Impute and scale the features, and join those of the raw columns to them."""
+    terms, X_train = Terms.learned(train, encoders, Preprocessor(scaling))
+    X_test, names = terms.transform(test), terms.names(fold.feature_names)
+    return replace(fold, X_train=X_train, X_test=X_test, feature_names=names, image_shape=None)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from numbers import Real
 from typing import Any, ClassVar
 
 from scipy import sparse
@@ -10,23 +11,14 @@ from scipy import sparse
 from mltoolkit.core.labels import cell_bytes, takes_sparse_labels, training_labels
 from mltoolkit.core.memory import check_machine_memory
 from mltoolkit.core.unknown import check_learns_from_known, has_unknown
-from mltoolkit.core.validation import check_count
+from mltoolkit.core.validation import check_choice, check_count, check_flag
+from mltoolkit.evaluation import steps
 from mltoolkit.evaluation._dense import hinting_at_dense
 from mltoolkit.evaluation.fits import Fit, Measure, variant
 from mltoolkit.evaluation.fold import Fold, Step
 from mltoolkit.evaluation.measurements import Fitted, Measurement, attributes, diagnostics
 from mltoolkit.evaluation.outcome import Outcome, label_counts
 from mltoolkit.evaluation.splits import Split
-from mltoolkit.evaluation.steps import (
-    Candidates,
-    DenseFeatures,
-    FewerRows,
-    LabelNoise,
-    MissingLabels,
-    PrincipalComponents,
-    SinglePositive,
-    UnknownCells,
-)
 from mltoolkit.evaluation.tuning import TUNING_SECONDS, Grid, Search, summary
 
 NOT_IN_KEY = {"in_key": False}
@@ -58,24 +50,40 @@ class Protocol:
     """Whether the grid is there to choose from."""
 
     def __post_init__(self) -> None:
-        self._steps()  # they check their keys
+        check_choice("protocol.meaning", self.meaning, ("hide_positives", "read_as_positive"))
+        for key in ("missing", "noise", "unknown"):
+            _check_share(key, getattr(self, key), but=1)
+        _check_share("train_share", self.train_share, but=0)
+        check_flag("protocol.single_positive", self.single_positive)
+        check_flag("protocol.dense", self.dense)
+        if self.candidates is not None:
+            check_count("protocol.candidates", self.candidates, least=0)
+        if self.unknown_as not in (None, "negative"):
+            raise ValueError(f"protocol.unknown_as must be null or negative, got {self.unknown_as!r}")
+        if self.pca is not None and not (isinstance(self.pca, float) and 0 < self.pca < 1):
+            raise ValueError(
+                f"protocol.pca must be null or a share of the variance such as 0.95, got {self.pca!r}"
+            )
         if self.budget is not None:
             check_count("protocol.budget", self.budget)
         if self.grid and not self.metrics:
             raise ValueError("protocol.metrics must name the metric to tune by, as protocol=tuning does")
 
-    def _steps(self) -> list[Step]:
+    def _steps(self) -> dict[str, Step]:
+        """By their keys, the steps whose key is not at its default."""
         # Labels are corrupted first, so that a row keeps its faults as the training share grows.
-        return [
-            MissingLabels(self.missing, self.meaning),
-            LabelNoise(self.noise),
-            SinglePositive(self.single_positive),
-            Candidates(self.candidates),
-            UnknownCells(self.unknown, self.unknown_as),
-            FewerRows(self.train_share),
-            DenseFeatures(self.dense),
-            PrincipalComponents(self.pca),
-        ]
+        every: dict[str, Step] = {
+            "missing": partial(steps.missing_labels, meaning=self.meaning),
+            "noise": steps.label_noise,
+            "single_positive": steps.single_positive,
+            "candidates": steps.candidates,
+            "unknown": steps.unknown_cells,
+            "unknown_as": steps.unknown_as_negative,
+            "train_share": steps.fewer_rows,
+            "dense": steps.dense_features,
+            "pca": steps.principal_components,
+        }
+        return {key: step for key, step in every.items() if getattr(self, key) != getattr(Protocol, key)}
 
     def _fit(self) -> Fit:
         return Fit()
@@ -116,15 +124,20 @@ class Protocol:
             The test `scores`, the `predicted` sets, and the other `values`, `curves` and `details`.
         """
         original = fold
-        for step in self._steps():
-            fold = fold.after(step)
-            original = fold if step.keeps_features else original
+        for key, step in self._steps().items():
+            fold = step(fold, getattr(self, key))
+            original = original if key == "pca" else fold
         fit, estimator = self._fit().prepared(estimator, fold)
         outcome = Outcome(details=label_counts(fold.Y_train))
         with hinting_at_dense(sparse.issparse(fold.X_train)):
             if self.grid and self.tunes:
+                metric = metrics.get(str(next(iter(self.metrics)))) or next(iter(metrics.values()))
+                search = Search(self.grid, self.budget, metric, self.inner_split, fit)
                 with outcome.timing(TUNING_SECONDS):
-                    estimator = self._tuned(estimator, fit, fold, metrics, outcome)
+                    trials = search.trials(estimator, fold)
+                best = search.best(trials)["setting"]
+                outcome.add_fit(summary(trials, best))
+                estimator = variant(estimator, best)
             with outcome.timing("fit_seconds"):
                 model = fold.fit(estimator)
             with outcome.timing("score_seconds"):
@@ -133,21 +146,16 @@ class Protocol:
                 measure(Fitted(estimator, model, fit, fold, original, metrics), outcome)
         return outcome
 
-    def _tuned(
-        self, estimator: Any, fit: Fit, fold: Fold, metrics: Mapping[str, Measure], out: Outcome
-    ) -> Any:
-        metric = metrics.get(str(next(iter(self.metrics)))) or next(iter(metrics.values()))
-        search = Search(self.grid, self.budget, metric, self.inner_split, fit)
-        trials = search.trials(estimator, fold)
-        best = search.best(trials)["setting"]
-        out.add_fit(summary(trials, best))
-        return variant(estimator, best)
+
+def _check_share(key: str, share: float, but: int) -> None:
+    if isinstance(share, bool) or not isinstance(share, Real) or not 0 <= share <= 1 or share == but:
+        raise ValueError(f"protocol.{key} must be a share in {'[0, 1)' if but else '(0, 1]'}, got {share!r}")
 
 
 def keeps_labels_sparse(protocol: Any, estimator: Any) -> bool:
     """Whether the training labels go straight to an estimator that takes them sparse."""
-    is_plain = type(protocol) is Classification and protocol._steps() == Classification()._steps()
-    return is_plain and not protocol.grid and takes_sparse_labels(estimator)
+    is_plain = type(protocol) is Classification and not protocol._steps() and not protocol.grid
+    return is_plain and takes_sparse_labels(estimator)
 
 
 def check_suits(protocol: Any, estimator: Any, dataset: Any, splits: list[Split]) -> None:

@@ -1,8 +1,10 @@
-"""The steps of a protocol. Each checks its keys, and at their defaults leaves the fold as it is."""
+"""The steps of a protocol. Each turns a fold into another, and learns from its training rows alone.
+
+Where a step takes a share or a count, a larger one touches the same cells or rows, and more.
+"""
 
 import zlib
-from dataclasses import dataclass, replace
-from numbers import Real
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -10,188 +12,90 @@ from sklearn.decomposition import PCA
 
 from mltoolkit.core.types import Array
 from mltoolkit.core.unknown import has_unknown
-from mltoolkit.core.validation import check_choice, check_count, check_flag
 from mltoolkit.evaluation._dense import Densifier, check_size
-from mltoolkit.evaluation.fold import Fold, Step
+from mltoolkit.evaluation.fold import Fold, cached
 from mltoolkit.kernels.threads import serial_blas
 
 _WIDEST_SPARSE_PCA = 10_000
 
 
-@dataclass
-class MissingLabels(Step):
-    """Corrupt the training labels; a larger `share` corrupts the same entries and more.
+def missing_labels(fold: Fold, share: float, meaning: str) -> Fold:
+    """Corrupt the training labels.
 
     "hide_positives" sets that share of the positive entries to 0, the usual meaning of missing labels.
     "read_as_positive" sets that share of known entries to 1, which is how the LDFM paper's Table 3 behaves.
     """
-
-    share: float
-    meaning: str
-
-    def __post_init__(self) -> None:
-        check_choice("protocol.meaning", self.meaning, ("hide_positives", "read_as_positive"))
-        _check_share("protocol.missing", self.share, but=1)
-
-    def __call__(self, fold: Fold) -> Fold:
-        if not self.share:
-            return fold
-        Y, hide = fold.Y_train.copy(), self.meaning == "hide_positives"
-        entries = np.random.default_rng(fold.seed).permutation(np.flatnonzero(Y > 0 if hide else Y == Y))
-        Y.flat[entries[: round(self.share * len(entries))]] = 0 if hide else 1
-        return replace(fold, Y_train=Y)
+    Y, hide = fold.Y_train.copy(), meaning == "hide_positives"
+    entries = np.random.default_rng(fold.seed).permutation(np.flatnonzero(Y > 0 if hide else Y == Y))
+    Y.flat[entries[: round(share * len(entries))]] = 0 if hide else 1
+    return replace(fold, Y_train=Y)
 
 
-@dataclass
-class LabelNoise(Step):
-    """Flip this share of the known training labels; a larger `share` flips the same entries and more."""
-
-    share: float
-
-    def __post_init__(self) -> None:
-        _check_share("protocol.noise", self.share, but=1)
-
-    def __call__(self, fold: Fold) -> Fold:
-        if not self.share:
-            return fold
-        Y = fold.Y_train.copy()
-        known = np.flatnonzero(Y == Y)
-        entries = known[_drawn(self.share, len(known), fold, "noise")]
-        Y.flat[entries] = Y.flat[entries] == 0
-        return replace(fold, Y_train=Y)
+def label_noise(fold: Fold, share: float) -> Fold:
+    """Flip this share of the known training labels."""
+    Y = fold.Y_train.copy()
+    known = np.flatnonzero(Y == Y)
+    entries = known[_drawn(share, len(known), fold, "noise")]
+    Y.flat[entries] = Y.flat[entries] == 0
+    return replace(fold, Y_train=Y)
 
 
-@dataclass
-class SinglePositive(Step):
+def single_positive(fold: Fold, _: bool) -> Fold:
     """Keep one of each training row's labels, and read its others as 0."""
-
-    wanted: bool
-
-    def __post_init__(self) -> None:
-        check_flag("protocol.single_positive", self.wanted)
-
-    def __call__(self, fold: Fold) -> Fold:
-        if not self.wanted:
-            return fold
-        Y = fold.Y_train.copy()
-        Y[(Y > 0) & (_places(Y > 0, fold, "single positive") > 0)] = 0
-        return replace(fold, Y_train=Y)
+    Y = fold.Y_train.copy()
+    Y[(Y > 0) & (_places(Y > 0, fold, "single positive") > 0)] = 0
+    return replace(fold, Y_train=Y)
 
 
-@dataclass
-class Candidates(Step):
-    """Top each training row up to `count` labels with false ones; a larger `count` adds the same and more."""
-
-    count: int | None
-
-    def __post_init__(self) -> None:
-        if self.count is not None:
-            check_count("protocol.candidates", self.count, least=0)
-
-    def __call__(self, fold: Fold) -> Fold:
-        if not self.count:
-            return fold
-        Y = fold.Y_train.copy()
-        lacking = self.count - (Y > 0).sum(axis=1, keepdims=True)
-        Y[(Y <= 0) & (_places(Y <= 0, fold, "candidates") < lacking)] = 1
-        return replace(fold, Y_train=Y)
+def candidates(fold: Fold, count: int) -> Fold:
+    """Top each training row up to `count` labels with false ones."""
+    Y = fold.Y_train.copy()
+    lacking = count - (Y > 0).sum(axis=1, keepdims=True)
+    Y[(Y <= 0) & (_places(Y <= 0, fold, "candidates") < lacking)] = 1
+    return replace(fold, Y_train=Y)
 
 
-@dataclass
-class UnknownCells(Step):
-    """Hide this share of all cells of the training labels; a larger `share` hides the same and more.
-
-    If `read_as` is "negative", they then become 0, as do those that were unknown in the data.
-    """
-
-    share: float
-    read_as: str | None
-
-    def __post_init__(self) -> None:
-        _check_share("protocol.unknown", self.share, but=1)
-        if self.read_as not in (None, "negative"):
-            raise ValueError(f"protocol.unknown_as must be null or negative, got {self.read_as!r}")
-
-    def __call__(self, fold: Fold) -> Fold:
-        Y = fold.Y_train
-        if self.share:
-            Y = Y.astype(np.float64)
-            Y.flat[_drawn(self.share, Y.size, fold, "unknown")] = np.nan
-        if self.read_as and has_unknown(Y):
-            Y = (Y > 0).astype(np.int64)
-        return replace(fold, Y_train=Y)
+def unknown_cells(fold: Fold, share: float) -> Fold:
+    """Hide this share of all cells of the training labels."""
+    Y = fold.Y_train.astype(np.float64)
+    Y.flat[_drawn(share, Y.size, fold, "unknown")] = np.nan
+    return replace(fold, Y_train=Y)
 
 
-@dataclass
-class FewerRows(Step):
-    """Keep this share of the training rows, or of their groups; a larger `share` keeps the same and more."""
-
-    share: float
-
-    def __post_init__(self) -> None:
-        _check_share("protocol.train_share", self.share, but=0)
-
-    def __call__(self, fold: Fold) -> Fold:
-        if self.share == 1:
-            return fold
-        units = np.arange(len(fold.Y_train)) if fold.groups is None else fold.groups
-        distinct = np.unique(units)
-        rows = np.flatnonzero(np.isin(units, distinct[_drawn(self.share, len(distinct), fold, "rows")]))
-        if len(rows) < 2:
-            raise ValueError(
-                f"protocol.train_share={self.share} leaves {len(rows)} of {len(units)} training rows"
-            )
-        return fold.trained_on(rows)
+def unknown_as_negative(fold: Fold, _: str) -> Fold:
+    """Read the unknown cells of the training labels as 0."""
+    return replace(fold, Y_train=(fold.Y_train > 0).astype(np.int64)) if has_unknown(fold.Y_train) else fold
 
 
-@dataclass
-class DenseFeatures(Step):
+def fewer_rows(fold: Fold, share: float) -> Fold:
+    """Keep this share of the training rows, or of their groups."""
+    units = np.arange(len(fold.Y_train)) if fold.groups is None else fold.groups
+    distinct = np.unique(units)
+    rows = np.flatnonzero(np.isin(units, distinct[_drawn(share, len(distinct), fold, "rows")]))
+    if len(rows) < 2:
+        raise ValueError(f"protocol.train_share={share} leaves {len(rows)} of {len(units)} training rows")
+    return fold.trained_on(rows)
+
+
+def dense_features(fold: Fold, _: bool) -> Fold:
     """Store sparse features as arrays. The numbers stay the same."""
-
-    wanted: bool
-
-    def __post_init__(self) -> None:
-        check_flag("protocol.dense", self.wanted)
-
-    def __call__(self, fold: Fold) -> Fold:
-        if not self.wanted or not sparse.issparse(fold.X_train):
-            return fold
-        check_size(len(fold.Y_train) + len(fold.Y_test), fold.X_train.shape[1])
-        return fold.transformed(Densifier())
+    if not sparse.issparse(fold.X_train):
+        return fold
+    check_size(len(fold.Y_train) + len(fold.Y_test), fold.X_train.shape[1])
+    return fold.transformed(Densifier())
 
 
-@dataclass
-class PrincipalComponents(Step):
-    """Replace the features by the principal components that keep this `share` of the variance."""
-
-    share: float | None
-    keeps_features = False
-
-    def __post_init__(self) -> None:
-        if self.share is not None and not (isinstance(self.share, float) and 0 < self.share < 1):
-            raise ValueError(
-                f"protocol.pca must be null or a share of the variance such as 0.95, got {self.share!r}"
-            )
-
-    def may_be_cached(self, fold: Fold) -> bool:
-        return self.share is not None
-
-    def __call__(self, fold: Fold) -> Fold:
-        if self.share is None:
-            return fold
-        d, is_sparse = fold.X_train.shape[1], sparse.issparse(fold.X_train)
-        if is_sparse and d > _WIDEST_SPARSE_PCA:
-            raise ValueError(f"PCA of this sparse set needs a {d} × {d} matrix; use protocol.pca=null")
-        pca = PCA(self.share, svd_solver="covariance_eigh" if is_sparse else "full")
-        with serial_blas():
-            fold = fold.transformed(pca)
-        names = [f"component_{j + 1}" for j in range(pca.n_components_)]
-        return replace(fold, feature_names=names, image_shape=None, origin=None)
-
-
-def _check_share(name: str, share: float, but: int) -> None:
-    if isinstance(share, bool) or not isinstance(share, Real) or not 0 <= share <= 1 or share == but:
-        raise ValueError(f"{name} must be a share in {'[0, 1)' if but else '(0, 1]'}, got {share!r}")
+@cached
+def principal_components(fold: Fold, share: float) -> Fold:
+    """Replace the features by the principal components that keep this share of the variance."""
+    d, is_sparse = fold.X_train.shape[1], sparse.issparse(fold.X_train)
+    if is_sparse and d > _WIDEST_SPARSE_PCA:
+        raise ValueError(f"PCA of this sparse set needs a {d} × {d} matrix; use protocol.pca=null")
+    pca = PCA(share, svd_solver="covariance_eigh" if is_sparse else "full")
+    with serial_blas():
+        fold = fold.transformed(pca)
+    names = [f"component_{j + 1}" for j in range(pca.n_components_)]
+    return replace(fold, feature_names=names, image_shape=None, origin=None)
 
 
 def _places(cells: Array, fold: Fold, purpose: str) -> Array:

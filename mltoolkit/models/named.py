@@ -265,14 +265,15 @@ class NamedModel:
         rows = self._read(unmasked(X))
         if not isinstance(rows, Inputs):
             return rows, None
-        blank = (rows.X != rows.X).sum(axis=1) == rows.X.shape[1]  # only NaN differs from itself
+        X = rows.X
+        blank = (X != X).sum(axis=1) == X.shape[1]  # only NaN differs from itself
         if self.terms is not None:
-            unknown = self.terms.unknown(rows)
+            blocks = self.terms.blocks(rows)
+            X, unknown = self.terms.joined(X, blocks), self.terms.unknown(rows, blocks)
             _report(unknown & ~blank, "have no known word, and are labelled from their other columns")
             blank &= unknown
         lack = "value" if self.terms is None else "known word"
         _report(blank, f"have no {lack}, so they get no label, and their scores are only the model's prior")
-        X = rows.X if self.terms is None else self.terms.transform(rows)
         names = getattr(self.pipeline, "feature_names_in_", None)
         if names is not None and isinstance(X, np.ndarray) and X.shape[1] == len(names):
             import pandas as pd

@@ -25,7 +25,14 @@ from mltoolkit.evaluation import Classification, FeatureCurve, Files, Selection
 from mltoolkit.evaluation.fits import Judge
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.evaluation.splits import splits_of, splitter_for
-from mltoolkit.evaluation.steps import Candidates, LabelNoise, MissingLabels, SinglePositive, UnknownCells
+from mltoolkit.evaluation.steps import (
+    candidates,
+    label_noise,
+    missing_labels,
+    single_positive,
+    unknown_as_negative,
+    unknown_cells,
+)
 from mltoolkit.models.named import NamedModel
 
 rng = np.random.default_rng(0)
@@ -67,45 +74,46 @@ def values(estimator, data, protocol=None, names=("macro_auc", "micro_f1", "psp_
 
 
 def test_hidden_cells_are_nested_and_can_be_read_as_negative():
-    few, many = (UnknownCells(share, None)(FOLD).Y_train for share in (0.2, 0.5))
+    few, many = (unknown_cells(FOLD, share).Y_train for share in (0.2, 0.5))
     assert (np.isnan(few).sum(), np.isnan(many).sum()) == (120, 300)
     assert np.isnan(many[np.isnan(few)]).all()
     assert (many == Y[:100]).sum() == 300
-    np.testing.assert_array_equal(UnknownCells(0.5, "negative")(FOLD).Y_train, np.nan_to_num(many))
-    read = UnknownCells(0, "negative")(GAPPED_FOLD)
+    np.testing.assert_array_equal(
+        unknown_as_negative(unknown_cells(FOLD, 0.5), "negative").Y_train, np.nan_to_num(many)
+    )
+    read = unknown_as_negative(GAPPED_FOLD, "negative")
     np.testing.assert_array_equal(np.r_[read.Y_train, read.Y_test], np.r_[(Y * ~HIDDEN)[:100], GAPS[100:]])
 
 
 def test_candidates_top_every_row_up_evenly():
-    two, four = (Candidates(count)(FOLD).Y_train for count in (2, 4))
+    two, four = (candidates(FOLD, count).Y_train for count in (2, 4))
     np.testing.assert_array_equal(two.sum(axis=1), np.maximum(Y[:100].sum(axis=1), 2))
     assert (Y[:100] <= two).all()
     assert (two <= four).all()
     empty = replace(FOLD, Y_train=np.zeros((6000, 6), int))
-    np.testing.assert_allclose(Candidates(2)(empty).Y_train.mean(axis=0), 1 / 3, atol=0.02)
+    np.testing.assert_allclose(candidates(empty, 2).Y_train.mean(axis=0), 1 / 3, atol=0.02)
 
 
 def test_a_single_positive_is_any_of_the_true_ones():
-    kept = SinglePositive(True)(FOLD).Y_train
+    kept = single_positive(FOLD, True).Y_train
     np.testing.assert_array_equal(kept.sum(axis=1), Y[:100].any(axis=1))
     assert (kept <= Y[:100]).all()
     full = replace(FOLD, Y_train=np.ones((6000, 6), int))
-    np.testing.assert_allclose(SinglePositive(True)(full).Y_train.mean(axis=0), 1 / 6, atol=0.02)
+    np.testing.assert_allclose(single_positive(full, True).Y_train.mean(axis=0), 1 / 6, atol=0.02)
 
 
 @pytest.mark.parametrize(
-    "step",
+    ("step", "keys"),
     [
-        MissingLabels(0.5, "hide_positives"),
-        MissingLabels(0.5, "read_as_positive"),
-        LabelNoise(0.5),
-        Candidates(5),
-        SinglePositive(True),
+        (missing_labels, [0.5, "hide_positives"]),
+        (missing_labels, [0.5, "read_as_positive"]),
+        (label_noise, [0.5]),
+        (candidates, [5]),
+        (single_positive, [True]),
     ],
-    ids=repr,
 )
-def test_a_step_changes_only_known_training_cells(step):
-    fold = step(GAPPED_FOLD)
+def test_a_step_changes_only_known_training_cells(step, keys):
+    fold = step(GAPPED_FOLD, *keys)
     np.testing.assert_array_equal(np.isnan(fold.Y_train), HIDDEN[:100])
     assert np.nansum(abs(fold.Y_train - Y[:100])) > 10
     np.testing.assert_array_equal(np.r_[GAPPED_FOLD.Y_train, fold.Y_test], np.where(HIDDEN, np.nan, Y))
@@ -123,7 +131,7 @@ def test_the_keys_are_checked(keys):
 
 @pytest.mark.parametrize("keys", [{}, {"unknown_as": "negative"}, {"train_share": 0.8}], ids=str)
 def test_the_hidden_values_change_no_score(keys):
-    hidden = np.isnan(UnknownCells(0.5, None)(FOLD).Y_train)
+    hidden = np.isnan(unknown_cells(FOLD, 0.5).Y_train)
     other = replace(DATA, Y=np.r_[Y[:100] ^ hidden, Y[100:]])
     protocol = Classification(unknown=0.5, grid={"estimator__C": [0.01, 1]}, metrics=["psp_at_2"], **keys)
     model = Calibrated(BinaryRelevance(), threshold="f1", folds=2)

@@ -8,7 +8,7 @@ from mltoolkit import LDFM, MSSL, BinaryRelevance, MLkNN, metrics
 from mltoolkit.evaluation.protocol import Fold
 from mltoolkit.evaluation.selection import FeatureCurve, Selection, Sensitivity
 from mltoolkit.evaluation.splits import HoldOut
-from mltoolkit.evaluation.steps import MissingLabels
+from mltoolkit.evaluation.steps import missing_labels
 from tests.problems import make
 
 X, Y = make(200, 30)
@@ -54,7 +54,7 @@ def test_the_curve_equals_refits(classifier):
 
 def test_both_meanings_of_missing_labels():
     hidden, flooded = (
-        MissingLabels(0.4, meaning)(FOLD) for meaning in ("hide_positives", "read_as_positive")
+        missing_labels(FOLD, 0.4, meaning) for meaning in ("hide_positives", "read_as_positive")
     )
     assert hidden.Y_train.sum() == Y[:140].sum() - round(0.4 * Y[:140].sum())
     assert (hidden.Y_train <= Y[:140]).all()

@@ -8,7 +8,7 @@ from mltoolkit import BinaryRelevance, MLkNN, VarianceSelector, compare
 from mltoolkit.datasets import Dataset
 from mltoolkit.evaluation import Classification, Selection
 from mltoolkit.evaluation.fold import Fold
-from mltoolkit.evaluation.steps import FewerRows, LabelNoise
+from mltoolkit.evaluation.steps import fewer_rows, label_noise
 from tests.problems import make
 
 X, Y = make(200)
@@ -27,7 +27,7 @@ class Spy(BinaryRelevance):
 
 
 def test_noise_is_nested_and_spares_the_test_rows():
-    little, much = (LabelNoise(share)(FOLD) for share in (0.1, 0.3))
+    little, much = (label_noise(FOLD, share) for share in (0.1, 0.3))
     flipped = [fold.Y_train != Y[:100] for fold in (little, much)]
     assert [each.sum() for each in flipped] == [30, 90]
     assert flipped[1][flipped[0]].all()
@@ -35,17 +35,17 @@ def test_noise_is_nested_and_spares_the_test_rows():
 
 
 def test_fewer_rows_are_nested_and_scaled_by_themselves():
-    few, more = (FewerRows(share)(FOLD) for share in (0.2, 0.5))
+    few, more = (fewer_rows(FOLD, share) for share in (0.2, 0.5))
     assert (len(few.Y_train), len(more.Y_train)) == (20, 50)
     assert set(few.X_train[:, 0]) < set(more.X_train[:, 0]) < set(X[:100, 0])
     np.testing.assert_array_equal(few.X_test, X[100:])
-    scaled = FewerRows(0.2)(Fold.of(DATA, FOLD.origin.split, "standard", seed=0))
+    scaled = fewer_rows(Fold.of(DATA, FOLD.origin.split, "standard", seed=0), 0.2)
     np.testing.assert_allclose(scaled.X_test, (X[100:] - few.X_train.mean(0)) / few.X_train.std(0))
 
 
 def test_fewer_rows_are_whole_groups():
     grouped = replace(FOLD, groups=np.arange(100) // 5, origin=None)
-    assert np.unique(FewerRows(0.25)(grouped).groups, return_counts=True)[1].tolist() == [5] * 5
+    assert np.unique(fewer_rows(grouped, 0.25).groups, return_counts=True)[1].tolist() == [5] * 5
 
 
 def test_every_estimator_gets_the_same_rows_and_faults():

@@ -2,6 +2,7 @@ import zipfile
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.decomposition import TruncatedSVD
@@ -10,10 +11,11 @@ from sklearn.pipeline import make_pipeline
 
 from mltoolkit import BinaryRelevance, LDFMPlus, MLkNN, Preprocessor, compare, load_model, save
 from mltoolkit.datasets import Dataset
+from mltoolkit.encoders.vocabulary import Vocabulary
 from mltoolkit.evaluation import Selection
 from mltoolkit.evaluation._text import inputs_of
 from mltoolkit.evaluation.fold import Fold
-from mltoolkit.evaluation.steps import FewerRows
+from mltoolkit.evaluation.steps import fewer_rows
 from mltoolkit.models.named import NamedModel
 
 RNG = np.random.default_rng(0)
@@ -30,7 +32,7 @@ SPLIT = np.arange(60), np.arange(60, 80)
 def test_a_word_found_only_in_test_rows_never_enters_the_vocabulary():
     fold = Fold.of(ONLY_TEXT, SPLIT, "none", 0)
     assert {word for word in fold.feature_names if "row" in word} == {f"row{i}" for i in range(60)}
-    assert sum("row" in word for word in FewerRows(0.5)(fold).feature_names) == 30
+    assert sum("row" in word for word in fewer_rows(fold, 0.5).feature_names) == 30
 
 
 @pytest.mark.parametrize(
@@ -85,3 +87,13 @@ def test_a_saved_model_has_its_vocabulary(data, tmp_path):
     np.testing.assert_array_equal(scores, fold.fit(BinaryRelevance()).decision_function(fold.X_test))
     assert loaded.feature_names == fold.feature_names
     assert b'"oak wet"' in zipfile.ZipFile(tmp_path / "model").read("model.json")
+
+
+def test_a_model_encodes_new_text_once(monkeypatch):
+    data = Dataset(
+        np.empty((4, 0)), np.eye(2)[[0, 1] * 2], [], ["a", "b"], "t", text={"t": ["red", "blue"] * 2}
+    )
+    model, calls, real = NamedModel.trained(BinaryRelevance(), data, slice(None)), [], Vocabulary.transform
+    monkeypatch.setattr(Vocabulary, "transform", lambda *args: calls.append(1) or real(*args))
+    assert model.predict(pd.DataFrame({"t": ["blue", "green"]})).tolist() == [[0, 1], [0, 0]]
+    assert len(calls) == 1

@@ -87,12 +87,15 @@ def test_the_default_learns_any_script(words, space):
 
 
 def test_rows_without_a_known_word():
+    def unknown(terms, rows):
+        return terms.unknown(rows, terms.blocks(rows))
+
     new = texts("my REFUND", "qqq zzz.", "", "?!", "👍")
     terms, _ = Terms.learned(texts("refund, please.", "fine?! 👍"), None, None)
-    assert terms.unknown(new).tolist() == [False, True, True, True, False]
-    assert terms.unknown(texts("qqq")).tolist() == [True]
+    assert unknown(terms, new).tolist() == [False, True, True, True, False]
+    assert unknown(terms, texts("qqq")).tolist() == [True]
     hashed, _ = Terms.learned(texts("refund"), HashingVectorizer(n_features=64), None)
-    assert hashed.unknown(texts("refund", "?")).tolist() == [False, True]
+    assert unknown(hashed, texts("refund", "?")).tolist() == [False, True]
 
 
 @pytest.mark.parametrize("d", [1, 50])
