@@ -65,41 +65,41 @@ def test_own_data(tmp_path):
 
 @pytest.mark.slow
 def test_own_method(tmp_path):
-    follow("docs/own-method.md", tmp_path, {"sh"})
-    table = (tmp_path / "outputs/reports/mine/tables/average_precision.csv").read_text().splitlines()
-    assert table[0] == "Data set,centroid,lift,extra_trees,correlation"
-    assert all(float(cell.split()[0]) > 0.7 for cell in table[1].split(",")[1:])
-    results = experiments.load_results("mine", tmp_path / "outputs")
-    assert results.query("metric == 'weight_norm'")["algorithm"].tolist() == ["centroid"] * 3
-
-
-@pytest.mark.slow
-def test_study(tmp_path):
-    follow("docs/study.md", tmp_path, {"sh", "python"})
-    stored = experiments.load_results("study", tmp_path / "outputs").query("algorithm == 'shrunk'")
+    follow("docs/own-method.md", tmp_path, {"sh", "python"})
+    stored = experiments.load_results("mine", tmp_path / "outputs").query("algorithm == 'centroid'")
     ours, theirs = (
-        table.pivot_table("value", "split", "metric")[["average_precision", "tuned/shrinkage"]]
-        for table in (stored, pd.read_csv(tmp_path / "shrunk.csv"))
+        table.pivot_table("value", "split", "metric")[["average_precision", "tuned/smoothing"]]
+        for table in (stored, pd.read_csv(tmp_path / "centroid.csv"))
     )
     assert len(ours) == 10
+    assert ours["average_precision"].min() > 0.7
     pd.testing.assert_frame_equal(ours, theirs)
-    assert "t-test" in (tmp_path / "outputs/reports/study/index.html").read_text("utf-8")
-    assert experiments.load_results("curve", tmp_path / "outputs")["protocol.train_share"].nunique() == 3
+    assert "t-test" in (tmp_path / "outputs/reports/mine/index.html").read_text("utf-8")
 
 
 @pytest.mark.slow
-def test_results(tmp_path):
-    follow("docs/results.md", tmp_path, {"sh", "python"})
-    assert set(experiments.load_results("near", tmp_path / "outputs")["algorithm.k"]) == {5, 10}
+def test_first_sweep_and_own_metric(tmp_path):
+    follow("docs/first-sweep.md", tmp_path, {"sh", "python"})
+    follow("docs/own-metric.md", tmp_path, {"sh"})
+    near, cost = (experiments.load_results(name, tmp_path / "outputs") for name in ("near", "cost"))
+    assert set(near["algorithm.k"].dropna()) == {5, 10}
+    assert cost.query("metric == 'my_metrics.missed'")["value"].between(0.1, 2).tolist() == [True, True]
 
 
-def test_the_figures_of_the_concepts_page_can_be_drawn(tmp_path):
+def test_each_row_of_the_table_of_agreement_names_a_test():
+    named = re.findall(r"\| `(test_\w+)` \|", (ROOT / "docs/agreement.md").read_text("utf-8"))
+    code = "".join(path.read_text("utf-8") for path in (ROOT / "tests").rglob("test_*.py"))
+    assert named
+    assert [name for name in named if f"def {name}(" not in code] == []
+
+
+def test_the_figures_of_the_methods_page_can_be_drawn(tmp_path):
     draw(tmp_path)
-    shown = re.findall(r"\(figures/(.+?)\)", (ROOT / "docs/concepts.md").read_text("utf-8"))
+    shown = re.findall(r"\(figures/(.+?)\)", (ROOT / "docs/methods.md").read_text("utf-8"))
     assert sorted(path.name for path in tmp_path.iterdir()) == sorted(shown)
 
 
-@pytest.mark.parametrize("page", ["docs/metrics.md", "docs/methods.md", "docs/models.md", "README.md"])
+@pytest.mark.parametrize("page", ["docs/models.md", "README.md"])
 def test_python_examples(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for _, language, code in BLOCKS.findall((ROOT / page).read_text("utf-8")):

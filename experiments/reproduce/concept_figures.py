@@ -1,4 +1,4 @@
-"""The two figures of docs/concepts.md, drawn from models fitted on the embedded digits."""
+"""The two figures of docs/methods.md, drawn from models fitted on the embedded digits."""
 
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,7 @@
 """The fingerprint of what produces a setting's results: code, libraries, files and variables.
 
 Imports are followed within the toolkit, within a package that the config names, and to files that are not
-installed. Of any other library, only the version counts. docs/sweeps.md lists what cannot be seen.
+installed. Of any other library, only the version counts. docs/debugging.md lists what cannot be seen.
 """
 
 import ast

@@ -1,6 +1,6 @@
 """Checking that the arrays of a model fit together. Kernels check no bounds, so they rely on it.
 
-A class states what it holds in a method `_declare(self, has)`, which docs/models.md describes.
+A class states what it holds in a method `_declare(self, has)`, which docs/architecture.md describes.
 """
 
 import dataclasses

@@ -1,4 +1,4 @@
-"""A model as a tree of JSON nodes, and back. docs/models.md lists the kinds of node."""
+"""A model as a tree of JSON nodes, and back. docs/architecture.md lists the kinds of node."""
 
 import zipfile
 from typing import Any

@@ -1,4 +1,4 @@
-"""The model file: a zip of one JSON tree and its arrays. docs/models.md gives the format."""
+"""The model file: a zip of one JSON tree and its arrays. docs/architecture.md gives the format."""
 
 import io
 import json

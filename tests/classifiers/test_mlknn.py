@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mltoolkit import MLkNN, metrics
+from mltoolkit import MLkNN, compare, metrics
 from mltoolkit.datasets import load
 from mltoolkit.evaluation.protocol import Fold
 from mltoolkit.evaluation.splits import Files
@@ -60,3 +60,10 @@ def test_check_values(name, scaling, expected, data_dir):
     values = [metrics.get(each)(fold.Y_test, scores) for each in names]
     values[2] *= data.Y.shape[1]
     assert values == pytest.approx(expected, abs=0.001)
+
+
+def test_emotions_gives_mulans_figures(data_dir):
+    """Those of Mulan 1.5's MLkNN, recorded to four decimals."""
+    table = compare({"ours": MLkNN()}, ["emotions"], split=Files(), scaling="minmax", data_dir=data_dir)
+    values = table.set_index("metric")["value"][["hamming_loss", "average_precision"]]
+    assert values.tolist() == pytest.approx([0.2087, 0.7965], abs=5e-5)

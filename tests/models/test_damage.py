@@ -94,7 +94,7 @@ def unnoticed_damage(path, folder):
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
 def test_every_array_of_every_estimator_is_checked(kind, tmp_path):
-    """If this fails for a new estimator, name the array in its `_declare`: see docs/models.md."""
+    """If this fails for a new estimator, name the array in its `_declare`: see docs/architecture.md."""
     small = SMALL | {"estimator": BinaryRelevance()} if kind.__name__ == "Calibrated" else SMALL
     model = kind(**{key: value for key, value in small.items() if key in kind().get_params()})
     save(model.fit(*make(n=40, d=6, q=2)), tmp_path / "m")
