@@ -11,7 +11,7 @@ from experiments.config.reading import ReadingOptions
 from experiments.reporting.writers.spreadsheet import Block, Format, Table, format_of
 
 _TAGS = re.compile("(predicted )*labels")
-_BLOCK_CELLS = 2**24
+_BLOCK_CELLS = 2**22
 
 
 @dataclass
@@ -48,6 +48,8 @@ class Options(ReadingOptions):
 
 def main(arguments: list[str]) -> None:
     options = parse_options(Options, [word.removeprefix("dataset.") for word in arguments])
+    import numpy as np
+
     from mltoolkit import load_model
     from mltoolkit.core.files import open_atomically
     from mltoolkit.core.validation import check_count, check_share
@@ -81,29 +83,33 @@ def main(arguments: list[str]) -> None:
     X, blank = model._matrix(rows.inputs)
     # Each name is guarded: a spreadsheet may split the cell of labels at a semicolon.
     names, length = list(map(form.as_text, model.label_names)), X.shape[0]
+    size = _BLOCK_CELLS / len(names)
 
     def block(part: slice) -> Block:
-        chosen, values = _predicted(model, X[part], options)
-        for row in () if blank is None else blank[part].nonzero()[0]:
+        chosen, values = [], np.empty((part.stop - part.start, len(names)), order="F")  # as Parquet takes it
+        for piece in blocks(len(values), size):
+            sets, values[piece] = _predicted(model.pipeline, X[part][piece], options)
+            chosen += sets
+        for row in blank[part].nonzero()[0]:
             chosen[row] = []
         tags = [[names[j] for j in row] for row in chosen]
         ids = [] if rows.ids is None else [list(map(form.as_text, rows.ids[part]))]
         return [*ids, tags if delimiter is None else list(map(delimiter.join, tags))], values
 
-    header = list(
-        map(form.as_text, _header([] if rows.ids is None else [reading["groups"]], model.label_names))
-    )
+    # Until the end, Parquet keeps 2 kB for each column of each block. This length makes the sum least.
+    parts = blocks(length, max(size, (170 * length) ** 0.5) if output.suffix.lower() == ".parquet" else size)
+    header = _header([] if rows.ids is None else [reading["groups"]], model.label_names)
     with open_atomically(output) as file:
-        form.write(file, Table(header, length, map(block, blocks(length, _BLOCK_CELLS / len(names)))))
+        form.write(file, Table(list(map(form.as_text, header)), length, map(block, parts)))
     print(f"Wrote {length} rows to {output}")
 
 
-def _predicted(model: Any, X: Any, options: Options) -> tuple[list[Any], Any]:
+def _predicted(pipeline: Any, X: Any, options: Options) -> tuple[list[Any], Any]:
     """The columns of each row's labels, and the numbers to write beside them."""
-    from mltoolkit.core.scores import label_probabilities
+    from mltoolkit.core.scores import label_probabilities, scores_and_sets
 
-    (scores, sets), has_threshold = model._answer(X, None), options.threshold is not None
-    chances = label_probabilities(model.pipeline, X) if options.probabilities or has_threshold else scores
+    (scores, sets), has_threshold = scores_and_sets(pipeline, X), options.threshold is not None
+    chances = label_probabilities(pipeline, X) if options.probabilities or has_threshold else scores
     if options.top_k:
         chosen = [(-row).argsort(kind="stable")[: options.top_k].tolist() for row in scores]
     else:
@@ -121,15 +127,12 @@ def _delimiter(names: list[str], given: str | None) -> str:
 
 def _header(carried: list[str], labels: list[str]) -> list[str]:
     """The labels keep their names, and the columns before them give way."""
-    header = list(labels)
-    for name, prefix, taken in [
-        ("labels", "predicted ", carried),
-        *((name, "input ", []) for name in carried),
-    ]:
-        while name in [*header, *taken]:
-            name = prefix + name
-        header.insert(0, name)
-    return header
+    tags = _unlike("labels", "predicted ", [*labels, *carried])
+    return [*(_unlike(name, "input ", [tags, *labels]) for name in carried), tags, *labels]
+
+
+def _unlike(name: str, prefix: str, taken: list[str]) -> str:
+    return _unlike(prefix + name, prefix, taken) if name in taken else name
 
 
 def _may_replace(path: Path, form: Format) -> bool:

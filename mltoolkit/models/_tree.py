@@ -1,6 +1,7 @@
 """A model as a tree of JSON nodes, and back. docs/architecture.md lists the kinds of node."""
 
 import zipfile
+from dataclasses import dataclass, field
 from typing import Any
 
 import cloudpickle
@@ -11,9 +12,8 @@ from mltoolkit.core.archives import read_array
 from mltoolkit.core.types import Array
 from mltoolkit.datasets._table import Column
 from mltoolkit.learners.trees import FORESTS, is_forest
-from mltoolkit.models import _own_classes
 from mltoolkit.models._upgrading import migrated, with_defaults
-from mltoolkit.models.trusted import saved_name, trusted_types
+from mltoolkit.models.trusted import PREFIX, UntrustedError, class_named, saved_name, trusted_types
 
 
 def encode(value: Any, arrays: list[Array], own: dict[str, type], pickle: bool) -> Any:
@@ -82,7 +82,7 @@ def _type_name(value: Any, own: dict[str, type]) -> str:
             f"a model with a {name} cannot be saved: of the toolkit's classes, model files hold only "
             "the exported estimators, and dataclasses with a `_declare`"
         )
-    if not _own_classes.is_plain(value):
+    if not _is_plain(value):
         raise ValueError(
             f"a model with a {name} cannot be saved, even as trusted: model files hold only objects that "
             "are no more than their attributes"
@@ -92,22 +92,30 @@ def _type_name(value: Any, own: dict[str, type]) -> str:
             f"a model with a {name} cannot be saved unless you name that class as trusted: "
             f"save(..., trusted=[{kind.__name__}]), or trusted={name} for experiments.train"
         )
-    return _own_classes.file_name(kind)
+    return next(key for key in own if own[key] is kind)
+
+
+def _is_plain(value: Any) -> bool:
+    """Whether all of an object's state is in its `__dict__`: none in slots, in C or in a built-in base."""
+    try:
+        object.__new__(type(value))
+        state = object.__getstate__(value)
+    except TypeError:
+        return False
+    return hasattr(value, "__dict__") and not isinstance(state, tuple)
 
 
 def _is_ours(value: Any) -> bool:
     return type(value).__module__.startswith("mltoolkit.")
 
 
+@dataclass
 class TreeReader:
-    def __init__(
-        self, archive: zipfile.ZipFile, file_format: int, types: dict[str, type], pickle: bool
-    ) -> None:
-        self.archive = archive
-        self.file_format = file_format
-        self.types = types
-        self.pickle = pickle
-        self.used: set[str] = set()
+    archive: zipfile.ZipFile
+    file_format: int
+    own: dict[str, type]
+    pickle: bool
+    used: set[str] = field(default_factory=set)
 
     def decode(self, node: Any) -> Any:
         if isinstance(node, list):
@@ -133,7 +141,7 @@ class TreeReader:
 
     def _unpickled(self, name: str) -> Any:
         if not self.pickle:
-            raise _own_classes.UntrustedError(
+            raise UntrustedError(
                 "the model holds a pickle, which can run any code. If you trust the file, say so: "
                 "load_model(..., pickle=True), pickle=true for experiments.predict, or "
                 "MLTOOLKIT_PICKLE=true in the environment where MLflow loads it"
@@ -142,16 +150,18 @@ class TreeReader:
 
     def _object(self, name: str, nodes: dict[str, Any]) -> Any:
         attributes = {key: self.decode(node) for key, node in nodes.items()}
-        if name.startswith(_own_classes.PREFIX):
-            own = {key: kind for key, kind in self.types.items() if key.startswith(_own_classes.PREFIX)}
-            theirs: Any = object.__new__(_own_classes.class_named(name, own))
-            vars(theirs).update(_own_classes.with_new_defaults(type(theirs), attributes))
-            return theirs
-        name, attributes = migrated(name, attributes, self.file_format)
-        if name not in self.types:
-            raise ValueError(f"it names the unknown type {name!r}, which a newer release may have")
-        built: Any = object.__new__(self.types[name])
-        vars(built).update(with_defaults(self.types[name], attributes))
+        if name.startswith(PREFIX):
+            kind = class_named(name, self.own)
+            if hasattr(kind, "get_params"):  # other classes need not store their parameters by name
+                attributes = with_defaults(kind, attributes, complete=False)
+        else:
+            name, attributes = migrated(name, attributes, self.file_format)
+            if name not in trusted_types():
+                raise ValueError(f"it names the unknown type {name!r}, which a newer release may have")
+            kind = trusted_types()[name]
+            attributes = with_defaults(kind, attributes, complete=True)
+        built: Any = object.__new__(kind)
+        vars(built).update(attributes)
         return built
 
 

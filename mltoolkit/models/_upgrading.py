@@ -21,13 +21,8 @@ def _from_format_1(name: str, attributes: Attributes) -> tuple[str, Attributes]:
     if name == "MLkNN" and "_Y" in attributes:
         return name, attributes | {"_Y": sparse.csr_array(attributes["_Y"])}
     if name == "LSDMPlus" and "classes_" in attributes:
-        return name, attributes | {
-            "false_rate_": 0.0,
-            "tick_rate_": 1.0,
-            "_refit": None,
-            "_axes": None,
-            "_centres_share": 0.4,
-        }
+        exact = {"false_rate_": 0.0, "tick_rate_": 1.0, "_refit": None}
+        return name, attributes | exact | {"_axes": None, "_centres_share": 0.4}
     is_raised = name == "Calibrated" and attributes.get("at_least_one")
     return name, attributes | ({"_raises_scores": True} if is_raised else {})
 
@@ -43,29 +38,13 @@ def migrated(name: str, attributes: Attributes, file_format: int) -> tuple[str, 
     return name, attributes
 
 
-def with_defaults(kind: type, attributes: Attributes) -> Attributes:
-    """Add the constructor parameters or dataclass fields that the class gained after it was saved."""
-    defaults, required = _fields(kind) if dataclasses.is_dataclass(kind) else _parameters(kind)
-    if absent := [name for name in required if name not in attributes]:
-        raise ValueError(f"its {kind.__name__} lacks {absent[0]!r}, which has no default")
-    return defaults | attributes
-
-
-def _fields(kind: Any) -> tuple[Attributes, list[str]]:
-    """The defaults of a dataclass, and the names that have none."""
-    defaults, required = {}, []
-    for field in dataclasses.fields(kind):
-        if field.default is not dataclasses.MISSING:
-            defaults[field.name] = field.default
-        elif field.default_factory is not dataclasses.MISSING:
-            defaults[field.name] = field.default_factory()
-        elif field.init:
-            required.append(field.name)
-    return defaults, required
-
-
-def _parameters(kind: type) -> tuple[Attributes, list[str]]:
-    """The defaults of an estimator, and the names that have none."""
+def with_defaults(kind: type, attributes: Attributes, *, complete: bool) -> Attributes:
+    """Add the parameters or fields that a class has gained. With `complete`, refuse if one has no default."""
     parameters = inspect.signature(kind).parameters
     defaults = {name: each.default for name, each in parameters.items() if each.default is not each.empty}
-    return defaults, [name for name in parameters if name not in defaults]
+    for field in dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ():
+        if callable(field.default_factory):
+            defaults[field.name] = field.default_factory()
+    if complete and (absent := [name for name in parameters if name not in defaults | attributes]):
+        raise ValueError(f"its {kind.__name__} lacks {absent[0]!r}, which has no default")
+    return defaults | attributes

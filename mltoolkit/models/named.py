@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from mltoolkit.core.groups import fit_in_groups
 from mltoolkit.core.labels import labels_for, training_labels
-from mltoolkit.core.scores import Answer, label_probabilities, label_scores, scores_and_sets
+from mltoolkit.core.scores import label_probabilities, label_scores, scores_and_sets
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.unknown import check_learns_from_known, has_unknown
 from mltoolkit.core.validation import unmasked
@@ -32,7 +33,7 @@ class NamedModel:
     """A fitted model that knows its columns and labels by name, as ``experiments.train`` saves it.
 
     It scores a file or a DataFrame, whose columns it matches by name and codes as in training, or a matrix
-    with the columns `feature_names`. Build one with `trained` or `of`.
+    with the columns `feature_names`, in order. Build one with `trained` or `of`.
 
     Parameters
     ----------
@@ -60,6 +61,8 @@ class NamedModel:
     >>> backwards = frame[frame.columns[::-1]]
     >>> bool((model.predict(backwards) == model.predict(frame)).all())
     True
+    >>> NamedModel.of(MLkNN().fit(data.X, data.Y)).feature_names[:2]
+    ['x0', 'x1']
     """
 
     pipeline: Any
@@ -95,14 +98,6 @@ class NamedModel:
         -------
         model : NamedModel
             The fitted model with its names.
-
-        Examples
-        --------
-        >>> from mltoolkit import MLkNN, datasets
-        >>> from mltoolkit.models.named import NamedModel
-        >>> data = datasets.load("digits")
-        >>> NamedModel.trained(MLkNN(), data, slice(600)).label_names[:2]
-        ['digit_0', 'digit_1']
         """
         columns = data._columns or [Column(name) for name in data.feature_names]
         Y, groups = labels_for(pipeline, training_labels(data)[rows]), groups_of(data)
@@ -139,22 +134,13 @@ class NamedModel:
         ------
         ValueError
             If the model scores no labels, as a selector alone does not.
-
-        Examples
-        --------
-        >>> from mltoolkit import MLkNN, datasets
-        >>> from mltoolkit.models.named import NamedModel
-        >>> data = datasets.load("digits")
-        >>> NamedModel.of(MLkNN().fit(data.X, data.Y)).feature_names[:2]
-        ['x0', 'x1']
         """
         if isinstance(model, cls):
             return model
         last = _last_step(model)
         if not hasattr(last, "classes_"):
-            raise ValueError(
-                f"{type(last).__name__} scores no labels; save it in a Pipeline with a classifier"
-            )
+            kind = type(last).__name__
+            raise ValueError(f"{kind} scores no labels; save it in a Pipeline with a classifier")
         names = getattr(model, "feature_names_in_", [f"x{j}" for j in range(model.n_features_in_)])
         labels = getattr(last, "label_names_in_", [f"y{j}" for j in range(len(last.classes_))])
         return cls(model, [Column(name) for name in names], list(labels))
@@ -182,22 +168,12 @@ class NamedModel:
         Parameters
         ----------
         X : str, path-like, DataFrame, or array-like or sparse matrix of shape (n_samples, n_features)
-            The new rows. The columns of a file or a DataFrame are matched by name; those of a matrix must
-            be `feature_names`, in order.
+            The new rows.
 
         Returns
         -------
         scores : ndarray of shape (n_samples, n_labels)
             The higher the score, the more relevant is the label.
-
-        Examples
-        --------
-        >>> from mltoolkit import MLkNN, datasets
-        >>> from mltoolkit.models.named import NamedModel
-        >>> data = datasets.load("digits")
-        >>> model = NamedModel.trained(MLkNN(), data, slice(600))
-        >>> model.decision_function(data.X[600:]).shape
-        (277, 10)
         """
         return label_scores(self.pipeline, self._matrix(X)[0])
 
@@ -207,24 +183,15 @@ class NamedModel:
         Parameters
         ----------
         X : str, path-like, DataFrame, or array-like or sparse matrix of shape (n_samples, n_features)
-            The new rows. The columns of a file or a DataFrame are matched by name; those of a matrix must
-            be `feature_names`, in order.
+            The new rows.
 
         Returns
         -------
         Y : ndarray of shape (n_samples, n_labels)
             The estimator's predictions, as 0/1. A row with no value and no known word gets no label.
-
-        Examples
-        --------
-        >>> from mltoolkit import MLkNN, datasets
-        >>> from mltoolkit.models.named import NamedModel
-        >>> data = datasets.load("digits")
-        >>> model = NamedModel.trained(MLkNN(), data, slice(600))
-        >>> bool((model.predict(data.X) == (model.decision_function(data.X) > 0)).all())
-        True
         """
-        return self._answer(*self._matrix(X)).predicted.astype(np.int64)
+        X, blank = self._matrix(X)
+        return (scores_and_sets(self.pipeline, X).predicted & ~blank[:, None]).astype(np.int64)
 
     def predict_proba(self, X: Matrix) -> Array:
         """Give each label's probability, if the estimator has probabilities, as `Calibrated` does.
@@ -232,8 +199,7 @@ class NamedModel:
         Parameters
         ----------
         X : str, path-like, DataFrame, or array-like or sparse matrix of shape (n_samples, n_features)
-            The new rows. The columns of a file or a DataFrame are matched by name; those of a matrix must
-            be `feature_names`, in order.
+            The new rows.
 
         Returns
         -------
@@ -244,27 +210,14 @@ class NamedModel:
         ------
         AttributeError
             If the estimator has no ``predict_proba``.
-
-        Examples
-        --------
-        >>> from mltoolkit import Calibrated, MLkNN, datasets
-        >>> from mltoolkit.models.named import NamedModel
-        >>> data = datasets.load("digits")
-        >>> model = NamedModel.trained(Calibrated(MLkNN(), random_state=0), data, slice(600))
-        >>> model.predict_proba(data.X[600:]).shape
-        (277, 10)
         """
         return label_probabilities(self.pipeline, self._matrix(X)[0])
 
-    def _answer(self, X: Matrix, blank: Array | None) -> Answer:
-        scores, predicted = scores_and_sets(self.pipeline, X)
-        return Answer(scores, predicted if blank is None else predicted & ~blank[:, None])
-
-    def _matrix(self, X: Matrix) -> tuple[Matrix, Array | None]:
+    def _matrix(self, X: Matrix) -> tuple[Matrix, Array]:
         """What the pipeline takes, and the rows for which only its intercepts would answer."""
         rows = self._read(unmasked(X))
         if not isinstance(rows, Inputs):
-            return rows, None
+            return rows, np.zeros(1, bool)  # none, however many there are
         X = rows.X
         blank = (X != X).sum(axis=1) == X.shape[1]  # only NaN differs from itself
         if self.terms is not None:
@@ -276,8 +229,6 @@ class NamedModel:
         _report(blank, f"have no {lack}, so they get no label, and their scores are only the model's prior")
         names = getattr(self.pipeline, "feature_names_in_", None)
         if names is not None and isinstance(X, np.ndarray) and X.shape[1] == len(names):
-            import pandas as pd
-
             X = pd.DataFrame(X, columns=names)  # as it was fitted, or scikit-learn warns
         return X, blank
 
@@ -291,26 +242,18 @@ class NamedModel:
                 raise ValueError("a served model opens no path; send the rows themselves")
             return self._new_rows(Path(X).expanduser(), {}).inputs
         if hasattr(X, "iloc"):
-            if not self._is_coded(X):
+            if list(X.columns) != self.feature_names or any(each.kind not in "biuf" for each in X.dtypes):
                 return self._new_rows(X, {}).inputs
             X = X.to_numpy(np.float64, na_value=np.nan)
         if self.terms is None and isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind == "f":
             return Inputs(X, {})
-        if (
-            self.terms is not None
-            and isinstance(X, list | tuple)
-            and X
-            and isinstance(X[0], str | os.PathLike)
-        ):
+        if self.terms and isinstance(X, list | tuple) and X and isinstance(X[0], str | os.PathLike):
             raise ValueError(f"give texts and pictures as a DataFrame with the columns {self._raw_columns}")
         return X
 
     def _new_rows(self, source: Any, options: dict[str, Any]) -> NewRows:
         text, images = (self.terms.columns(kind) if self.terms else [] for kind in ("text", "images"))
         return new_rows(source, self.columns, text, self.reading or {}, options, images, self._opens_files)
-
-    def _is_coded(self, frame: Any) -> bool:
-        return list(frame.columns) == self.feature_names and all(kind.kind in "biuf" for kind in frame.dtypes)
 
 
 def _last_step(model: Any) -> Any:
@@ -320,6 +263,4 @@ def _last_step(model: Any) -> Any:
 def _report(rows: Array, decision: str) -> None:
     if numbers := (np.flatnonzero(rows) + 1).tolist():
         first = ", ".join(map(str, numbers[:_ROWS_SHOWN])) + ", …" * (len(numbers) > _ROWS_SHOWN)
-        logging.getLogger("mltoolkit.datasets").warning(
-            "%d row(s) %s: row %s.", len(numbers), decision, first
-        )
+        logging.getLogger("mltoolkit.datasets").warning(f"{len(numbers)} row(s) {decision}: row {first}.")

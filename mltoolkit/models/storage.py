@@ -1,6 +1,5 @@
 """The model file: a zip of one JSON tree and its arrays. docs/architecture.md gives the format."""
 
-import io
 import json
 import os
 import zipfile
@@ -11,15 +10,14 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from mltoolkit.core.archives import unpacked_sizes
-from mltoolkit.core.files import write_atomically
+from mltoolkit.core.files import open_atomically
 from mltoolkit.core.shapes import check_shapes
 from mltoolkit.core.types import Array
 from mltoolkit.core.validation import check_flag
-from mltoolkit.models._own_classes import Trusted, UntrustedError, own_classes
 from mltoolkit.models._tree import TreeReader, encode
 from mltoolkit.models._upgrading import MIGRATIONS
 from mltoolkit.models.named import NamedModel
-from mltoolkit.models.trusted import trusted_types
+from mltoolkit.models.trusted import Trusted, UntrustedError, own_classes, trusted_types
 
 FORMAT = 1 + len(MIGRATIONS)
 _TREE = "model.json"
@@ -78,13 +76,11 @@ def save(model: Any, path: str | os.PathLike[str], *, trusted: Trusted = (), pic
         check_is_fitted(estimator)
     if not pickle:
         check_shapes(model)  # never write what would not load
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
+    with open_atomically(Path(path).expanduser()) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(_TREE, json.dumps({"format": FORMAT, "model": tree}), zipfile.ZIP_DEFLATED)
         for number, array in enumerate(arrays):
             with archive.open(f"{number}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
-    write_atomically(Path(path).expanduser(), buffer.getvalue())
 
 
 def check_savable(estimator: Any, trusted: Trusted = (), pickle: bool = False) -> None:
@@ -138,15 +134,16 @@ def load_model(path: str | os.PathLike[str], *, trusted: Trusted = (), pickle: b
     (3, 10)
     """
     check_flag("pickle", pickle)
-    types = trusted_types() | own_classes(trusted)  # a clash of names here is no fault of the file
+    trusted_types()  # a clash of names is no fault of the file
+    file, own = Path(path).expanduser(), own_classes(trusted)
     try:
-        with zipfile.ZipFile(Path(path).expanduser()) as archive:
-            _check_size(archive, Path(path).expanduser().stat().st_size)
+        with zipfile.ZipFile(file) as archive:
+            _check_size(archive, file.stat().st_size)
             content = json.loads(archive.read(_TREE))
             if content["format"] < 1:
                 raise ValueError(f"there is no format {content['format']}")
             if content["format"] <= FORMAT:
-                model = TreeReader(archive, content["format"], types, pickle).decode(content["model"])
+                model = TreeReader(archive, content["format"], own, pickle).decode(content["model"])
                 if not pickle:  # a file that may run code has nothing to gain from a wrong shape
                     check_shapes(model)
                 return model

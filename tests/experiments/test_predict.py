@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from openpyxl import Workbook, load_workbook
+from pyarrow import parquet
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
@@ -126,7 +127,9 @@ def test_memory_does_not_grow_with_the_rows(monkeypatch):
     pd.DataFrame(tagged(4000, 1).X, columns=["a", "b"]).to_csv("new.csv", index=False)
     with within(4000 * 500 * 8):  # the scores alone
         predict.main(["model=m", "input=new.csv", "output=out.parquet"])
-    assert pd.read_parquet("out.parquet").shape == (4000, 501)
+    found = pd.read_parquet("out.parquet").iloc[:, 1:]
+    np.testing.assert_array_equal(found, load_model("m").decision_function("new.csv"))
+    assert parquet.read_metadata("out.parquet").num_row_groups == 5  # and not one for each of 16 blocks
 
 
 @pytest.mark.parametrize("name", ["out.xls", "out.pdf", "out.xlsx.gz"])
