@@ -104,6 +104,7 @@ def _parquet(file: BinaryIO, table: Table) -> None:
             part = pa.table([*first, *numbers.T], table.header)
             writer = writer or stack.enter_context(parquet.ParquetWriter(file, part.schema))
             writer.write_table(part)
+            del numbers, part  # or they would be held while the next block is made
 
 
 def _workbook(file: BinaryIO, table: Table) -> None:
