@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -16,6 +17,17 @@ from tests.lab import free_port
 
 ROOT = Path(__file__).parents[1]
 BLOCKS = re.compile(r"(?:`([^`\n]+)`:\n\n)?```(\w+)\n(.*?)```", re.S)
+COMMAND = """
+import runpy, sys
+
+def command(python, m, *words):
+    assert (python, m) == ("python", "-m")
+    sys.argv = list(words)
+    try:
+        runpy.run_module(words[0], run_name="__main__")
+    except SystemExit as end:
+        assert not end.code, end.code
+"""
 
 
 def in_a_shell(folder):
@@ -24,16 +36,23 @@ def in_a_shell(folder):
     return {"cwd": folder, "env": {**env, "PATH": path, "PYTHONPATH": str(ROOT)}, "text": True}
 
 
-def follow(page, folder, languages):
-    """Save each block that follows a file name and a colon; run the others."""
-    for name, language, code in BLOCKS.findall((ROOT / page).read_text("utf-8")):
+def follow(folder, *pages):
+    """Save each block that follows a file name and a colon, and run those of `sh` and `python`.
+
+    They share one process, as in a notebook, since importing takes longer than any of them.
+    """
+    program = []
+    for name, language, code in BLOCKS.findall("".join((ROOT / page).read_text("utf-8") for page in pages)):
         if name:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(code, "utf-8")
-        elif language in languages:
-            words = ["bash", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
-            run = subprocess.run(words, capture_output=True, **in_a_shell(folder))
-            assert run.returncode == 0, run.stdout + run.stderr
+        elif language == "python":
+            program.append(code)
+        elif language == "sh":
+            program += [f"command(*{shlex.split(line)})" for line in code.splitlines()]
+    words = [sys.executable, "-c", "\n".join([COMMAND, *program])]
+    run = subprocess.run(words, capture_output=True, **in_a_shell(folder))
+    assert run.returncode == 0, run.stdout + run.stderr
 
 
 @pytest.mark.slow
@@ -53,7 +72,7 @@ def test_the_readme_leads_from_a_sheet_to_a_served_model(tmp_path):
 
 @pytest.mark.slow
 def test_own_data(tmp_path):
-    follow("docs/own-data.md", tmp_path, {"sh", "python"})
+    follow(tmp_path, "docs/own-data.md")
     assert [line.split(",")[0] for line in (tmp_path / "predicted.csv").read_text().splitlines()] == [
         "labels",
         "dance;happy",
@@ -65,7 +84,7 @@ def test_own_data(tmp_path):
 
 @pytest.mark.slow
 def test_own_method(tmp_path):
-    follow("docs/own-method.md", tmp_path, {"sh", "python"})
+    follow(tmp_path, "docs/own-method.md")
     stored = experiments.load_results("mine", tmp_path / "outputs").query("algorithm == 'centroid'")
     ours, theirs = (
         table.pivot_table("value", "split", "metric")[["average_precision", "tuned/smoothing"]]
@@ -79,8 +98,7 @@ def test_own_method(tmp_path):
 
 @pytest.mark.slow
 def test_first_sweep_and_own_metric(tmp_path):
-    follow("docs/first-sweep.md", tmp_path, {"sh", "python"})
-    follow("docs/own-metric.md", tmp_path, {"sh"})
+    follow(tmp_path, "docs/first-sweep.md", "docs/own-metric.md")
     near, cost = (experiments.load_results(name, tmp_path / "outputs") for name in ("near", "cost"))
     assert set(near["algorithm.k"].dropna()) == {5, 10}
     assert cost.query("metric == 'my_metrics.missed'")["value"].between(0.1, 2).tolist() == [True, True]
