@@ -118,7 +118,7 @@ def _words(fitted: Any) -> list[str]:
 
 def _with_tuples(vectorizer: Any) -> Any:
     """A config can write only lists, and scikit-learn refuses one for `ngram_range`."""
-    ranges = {key: value for key, value in vectorizer.get_params().items() if key.endswith("ngram_range")}
-    return vectorizer.set_params(
-        **{key: tuple(value) for key, value in ranges.items() if isinstance(value, list)}
-    )
+    for key, value in vectorizer.get_params().items():
+        if key.endswith("ngram_range") and isinstance(value, list):
+            vectorizer.set_params(**{key: tuple(value)})
+    return vectorizer

@@ -53,9 +53,8 @@ class Outcome:
     def add_fit(self, found: Diagnostics) -> None:
         """Keep the diagnostics that describe the fit which gave the scores."""
         for name, value in found.values.items():  # a tuned estimator may be tuned again: the times add up
-            self.values[name] = float(value) + (
-                self.values.get(name, 0.0) if name.endswith("_seconds") else 0
-            )
+            earlier = self.values.get(name, 0.0) if name.endswith("_seconds") else 0
+            self.values[name] = float(value) + earlier
         self.details |= {name: plain(value) for name, value in found.details.items()}
         for name, curve in found.curves.items():
             for step, value in enumerate(curve, start=1):
@@ -76,16 +75,15 @@ class Outcome:
 def label_counts(Y: Matrix) -> dict[str, Any]:
     """The details that describe the training labels, as the steps left them."""
     counts = {"training_rows": Y.shape[0], "training_positives": (Y > 0).sum(axis=0).tolist()}
-    return counts | (
-        {"training_known": (Y.shape[0] - (Y != Y).sum(axis=0)).tolist()} if has_unknown(Y) else {}
-    )
+    if has_unknown(Y):
+        counts["training_known"] = (Y.shape[0] - (Y != Y).sum(axis=0)).tolist()
+    return counts
 
 
 def label_shares(details: dict[str, Any]) -> Array:
     """Each label's share of its known training rows, from the `label_counts`."""
-    return details["training_positives"] / np.maximum(
-        details.get("training_known", details["training_rows"]), 1
-    )
+    known = details.get("training_known", details["training_rows"])
+    return details["training_positives"] / np.maximum(known, 1)
 
 
 def fitted_to_counts(metric: Any, details: dict[str, Any]) -> Any:

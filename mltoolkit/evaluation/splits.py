@@ -115,7 +115,7 @@ def repeat_generators(seed: int, repeats: int) -> list[np.random.RandomState]:
     return [np.random.RandomState([seed, repeat] if repeat else seed) for repeat in range(repeats)]
 
 
-def _with_test_rows(tested: Array) -> Split:
+def with_test_rows(tested: Array) -> Split:
     return np.flatnonzero(~tested), np.flatnonzero(tested)
 
 
@@ -148,7 +148,7 @@ class KFold:
             remedy = "lower split.folds" if count > 1 else "with groups=false, every row stands alone"
             raise ValueError(f"{count} {name} are too few for {self.folds} folds; {remedy}")
         return [
-            _with_test_rows(np.isin(unit, test))
+            with_test_rows(np.isin(unit, test))
             for rng in repeat_generators(seed, self.repeats)
             for _, test in model_selection.KFold(self.folds, shuffle=True, random_state=rng).split(Y[:count])
         ]
@@ -183,7 +183,7 @@ class HoldOut:
         if not 0 < size < count:
             raise ValueError(f"a training share of {self.train_share} of {count} {name} leaves a part empty")
         orders = [np.random.RandomState([seed, repeat]).permutation(count) for repeat in range(self.repeats)]
-        return [_with_test_rows(np.isin(unit, order[size:])) for order in orders]
+        return [with_test_rows(np.isin(unit, order[size:])) for order in orders]
 
 
 @dataclass
@@ -279,9 +279,8 @@ def splitter_for(split: Any, dataset: Any, prefers_own: bool) -> Splitter:
     if isinstance(split, Auto):
         groups, has_test_file = groups_of(dataset), isinstance(dataset, Dataset) and dataset._origin.test_file
         own_split = (prefers_own or has_test_file) and dataset.n_train is not None
-        chosen = split.choose(
-            dataset.X.shape[0], own_split, None if groups is None else int(groups.max()) + 1
-        )
+        n_groups = None if groups is None else int(groups.max()) + 1
+        chosen = split.choose(dataset.X.shape[0], own_split, n_groups)
         if own_split and has_test_file and not isinstance(chosen, Files):
             raise ValueError(
                 f"{dataset.name} has a test file, which is the split, but split.folds or split.repeats is "

@@ -8,7 +8,7 @@ import numpy as np
 
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import check_count, coded_labels, labels_and_known
-from mltoolkit.evaluation.splits import Split, repeat_generators, units
+from mltoolkit.evaluation.splits import Split, repeat_generators, units, with_test_rows
 
 
 @dataclass
@@ -45,15 +45,13 @@ class IterativeStratification:
         unit, count, name = units(len(Y), groups)
         if count < self.folds:
             raise ValueError(f"{count} {name} are too few for {self.folds} folds")
-        labels, _ = labels_and_known(Y)
-        positives = labels if groups is None else _sums(labels, unit, count)
+        positives = labels = labels_and_known(Y)[0]
+        if groups is not None:
+            positives = np.zeros((count, labels.shape[1]), np.int32)
+            np.add.at(positives, unit, labels)
         generators = repeat_generators(seed if self.seed is None else self.seed, self.repeats)
         repeats = [_assign(positives, np.bincount(unit), self.folds, rng)[unit] for rng in generators]
-        return [
-            (np.flatnonzero(assigned != fold), np.flatnonzero(assigned == fold))
-            for assigned in repeats
-            for fold in range(self.folds)
-        ]
+        return [with_test_rows(assigned == fold) for assigned in repeats for fold in range(self.folds)]
 
     def split(self, X: Matrix, y: Matrix, groups: Any = None) -> Iterator[Split]:
         """The training and test rows of each fold.
@@ -88,12 +86,6 @@ class IterativeStratification:
             The number of splits.
         """
         return self.folds * self.repeats
-
-
-def _sums(Y: Array, unit: Array, count: int) -> Array:
-    sums = np.zeros((count, Y.shape[1]), np.int32)
-    np.add.at(sums, unit, Y)
-    return sums
 
 
 def _assign(positives: Array, rows: Array, folds: int, rng: np.random.RandomState) -> Array:

@@ -40,9 +40,7 @@ def check_grid(estimator: Any, grid: Grid) -> None:
 
 def grid_points(grid: Grid, budget: int | None, seed: int) -> list[Point]:
     """All points of `grid`, or a seeded sample of `budget` points."""
-    grid = {
-        key: values.tolist() if isinstance(values, np.ndarray) else values for key, values in grid.items()
-    }
+    grid = {key: each.tolist() if isinstance(each, np.ndarray) else each for key, each in grid.items()}
     points = ParameterGrid(grid)
     if budget is not None and budget < len(points):
         points = ParameterSampler(grid, budget, random_state=seed)
@@ -69,9 +67,8 @@ class Search:
         splitter = splitter_for(split, rows, prefers_own=False)
         if hasattr(estimator, "_can_fit"):  # such as more neighbours than an inner split has rows
             labels = [part.Y_train for part in fold.parts(splitter)]
-            points = [
-                each for each in points if all(map(variant(estimator, each)._can_fit, labels))
-            ] or points
+            usable = [each for each in points if all(map(variant(estimator, each)._can_fit, labels))]
+            points = usable or points
         values = [self.fit.merits(estimator, points, part, self.metric) for part in fold.parts(splitter)]
         means = np.ma.masked_invalid(values).mean(axis=0).filled(np.nan)
         return [Trial(setting=point, value=float(mean)) for point, mean in zip(points, means, strict=True)]

@@ -26,7 +26,7 @@ _FREE_BYTES, _BYTES_PER_BYTE = 2**26, 20
 
 
 def save(model: Any, path: str | os.PathLike[str], *, trusted: Trusted = (), pickle: bool = False) -> None:
-    """Write a fitted model to a file that can be loaded without running code.
+    """Write a fitted model to a file that `load_model` reads without running code.
 
     The file is replaced atomically, so a failure leaves the old one as it was.
 
@@ -52,10 +52,6 @@ def save(model: Any, path: str | os.PathLike[str], *, trusted: Trusted = (), pic
         and `pickle` is False.
     sklearn.exceptions.NotFittedError
         If the model is not fitted.
-
-    See Also
-    --------
-    load_model : Read the file.
 
     Examples
     --------
@@ -115,10 +111,6 @@ def load_model(path: str | os.PathLike[str], *, trusted: Trusted = (), pickle: b
         If the file cannot be read, is damaged, has arrays that do not fit together, would unpack beyond
         its limit, holds a class that is not `trusted` or a pickle without consent, or has the format of a
         newer release.
-
-    See Also
-    --------
-    save : Write the file.
 
     Examples
     --------

@@ -31,20 +31,21 @@ def members_of(path):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def arrays_in(node, attribute=None):
-    """The member and the attribute of every array."""
+def arrays_in(node, place=()):
+    """The place and the member of every array. The models of a list, one for each label, share a place."""
     if isinstance(node, list):
-        for item in node:
-            yield from arrays_in(item, attribute)
+        for number, item in enumerate(node):
+            is_model = isinstance(item, dict) and "object" in item
+            yield from arrays_in(item, place if is_model else (number, *place))
     elif isinstance(node, dict):
         ((kind, content),) = node.items()
         if kind == "array":
-            yield f"{content}.npy", attribute
+            yield place, f"{content}.npy"
         elif kind == "object":
             for name, item in content[1].items():
-                yield from arrays_in(item, name)
+                yield from arrays_in(item, (*place, content[0], name))
         else:
-            yield from arrays_in(content, attribute)
+            yield from arrays_in(content, place)
 
 
 def damaged(array, attribute):
@@ -82,7 +83,7 @@ def unnoticed_damage(path, folder):
     members, unnoticed = members_of(path), []
     arrays = list(arrays_in(json.loads(members["model.json"])["model"]))
     assert len(arrays) == len(members) - 1 > 0
-    for name, attribute in arrays:
+    for (*_, attribute), name in dict(arrays).items():  # the last of each place
         for how, array in damaged(np.load(io.BytesIO(members[name])), attribute):
             try:
                 load_model(write(folder / "damaged", with_array(members, name, array)))
