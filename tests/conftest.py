@@ -1,12 +1,25 @@
+import gc
 import logging
 import os
 import sys
 from pathlib import Path
 
 import pytest
+from sqlalchemy import Engine, event
 
 # The processes that tests start must run this checkout, whichever copy is installed.
 os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
+gc.set_threshold(20_000)  # as the commands do
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection goes through all the libraries and tests
+
+
+@event.listens_for(Engine, "connect")
+def _do_not_wait_for_the_disk(connection, _):
+    """MLflow commits each call on its own, and no test cuts the power."""
+    connection.execute("PRAGMA synchronous = OFF")
 
 
 @pytest.fixture(scope="session")

@@ -1,14 +1,16 @@
 """A user's working folder, with an estimator of their own, in which tests run the real commands."""
 
+import atexit
 import json
 import os
 import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections import defaultdict
-from pathlib import Path
+from functools import cache
 from urllib.request import urlopen
 
 import numpy as np
@@ -79,21 +81,31 @@ class Lab:
     def fits(self):
         return len(list(self.folder.glob("fit-*")))
 
-    def start(self, *arguments, command="run", **options):
+    def _call(self, command, arguments):
         own = ["--config-dir", "my conf"] if command in ("run", "train") else []
         env = {key: value for key, value in os.environ.items() if not key.startswith("MLFLOW_TRACKING")}
+        return [*own, *arguments], env | self.env
+
+    def start(self, *arguments, command="run", **options):
+        """Start the command in a new interpreter."""
+        arguments, env = self._call(command, arguments)
         return subprocess.Popen(
-            [sys.executable, "-m", f"experiments.{command}", *own, *arguments],
+            [sys.executable, "-m", f"experiments.{command}", *arguments],
             cwd=self.folder,
-            env={**env, "PYTHONPATH": str(Path(__file__).parents[1]), **self.env},
+            env=env,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
             **options,
         )
 
-    def run(self, *arguments, code=0, **options):
-        return finish(self.start(*arguments, **options), code)
+    def run(self, *arguments, command="run", code=0):
+        """Run the command in a forked process. What depends on a new interpreter needs `start`."""
+        (arguments, env), server = self._call(command, arguments), _server()
+        with tempfile.NamedTemporaryFile("r") as log:
+            order = {"command": command, "arguments": arguments, "folder": str(self.folder), "env": env}
+            print(json.dumps(order | {"log": log.name}), file=server.stdin, flush=True)
+            return _checked(int(server.stdout.readline()), code, log.read())
 
     def scores(self):
         """The test rows and scores of every stored result, by its path."""
@@ -116,6 +128,14 @@ class Lab:
         for run in self.runs(**where):
             states[run.data.params.get("algorithm")].append(run.info.status)
         return states
+
+
+@cache
+def _server():
+    words = [sys.executable, "-m", "tests.forking"]
+    server = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    atexit.register(server.communicate)
+    return server
 
 
 def plan(settings, folder):
@@ -141,7 +161,11 @@ def finish(process, code=0):
         output = process.communicate(timeout=240)[0]
     finally:
         process.kill()
-    assert process.returncode == code, output
+    return _checked(process.returncode, code, output)
+
+
+def _checked(code, expected, output):
+    assert code == expected, output
     assert "Traceback" not in output, output
     return output
 

@@ -1,11 +1,11 @@
-"""A user's own table gets an honest score from the command, with no option but the labels."""
+"""A user's own table gets an honest score with no option about the data but its labels."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from experiments import load_results
-from tests.lab import Lab
+from tests.lab import compute
 
 ROWS = 300
 LABELS = "dataset.labels=[a,b]"
@@ -42,12 +42,13 @@ def tables():
 
 
 @pytest.fixture(scope="module")
-def auc(tmp_path_factory, store):
-    lab = Lab(tmp_path_factory.mktemp("defaults") / "lab", store)
+def auc(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("defaults")
     for name, frame in tables().items():
-        frame.to_csv(lab.folder / f"{name}.csv", index=False)
-    lab.run(f"dataset={','.join(f'{name}.csv' for name in tables())}", LABELS, "algorithm=kernel_ridge")
-    return load_results("adhoc", lab.out).query("metric == 'macro_auc'").groupby("dataset")["value"].mean()
+        frame.to_csv(folder / f"{name}.csv", index=False)
+    files = ",".join(map(str, folder.glob("*.csv")))
+    compute(folder, [f"dataset={files}", LABELS, "algorithm=kernel_ridge", "split.folds=3"])
+    return load_results("s", folder).query("metric == 'macro_auc'").groupby("dataset")["value"].mean()
 
 
 @pytest.mark.parametrize("name", ["small_units", "mixed_units", "stray"])

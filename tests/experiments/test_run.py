@@ -7,16 +7,17 @@ import numpy as np
 import pytest
 import yaml
 
+from experiments.config.compose import compose
 from mltoolkit import LSDM, metrics
 from mltoolkit.datasets import load
 from mltoolkit.evaluation.splits import KFold
-from tests.lab import finish, free_port, is_up, wait_until
+from tests.lab import finish, free_port, is_up, plan, wait_until
 
 
 def test_the_quickstart_tracks_what_the_library_computes(lab):
-    output = lab.run("+sweep=quickstart")
+    output = finish(lab.start("+sweep=quickstart", "split.folds=2"))
     data, values = load("digits"), []
-    for train, test in KFold()(data.Y, None, 0):
+    for train, test in KFold(2)(data.Y, None, 0):
         model = LSDM(random_state=0).fit(data.X[train], data.Y[train])
         values.append(metrics.average_precision(data.Y[test], model.decision_function(data.X[test])))
     assert f"{np.mean(values):.3f} ± {np.std(values, ddof=1):.3f}" in output
@@ -123,6 +124,8 @@ def test_a_mistake_is_one_line_and_exit_code_2(lab):
     assert finish(lab.start("dataset=sceen"), code=2).count("\n") == 1
 
 
-def test_a_selector_that_keeps_every_feature_is_pointed_out(lab):
-    assert "digits has only 64 features" in lab.run("algorithm=random", "dry_run=true")
-    assert "has only" not in lab.run("+sweep=quickstart", "dry_run=true")
+def test_a_selector_that_keeps_every_feature_is_pointed_out(tmp_path, caplog):
+    plan(compose(["+sweep=quickstart", "algorithm=ldfm"]), tmp_path)
+    assert "has only" not in caplog.text
+    plan(compose(["algorithm=random"]), tmp_path)
+    assert "digits has only 64 features" in caplog.text

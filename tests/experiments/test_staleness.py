@@ -17,6 +17,7 @@ from experiments.store.frames import settings_frame
 from experiments.store.manifests import read_manifest
 from tests.lab import compute
 
+INSTALLED = ("mltoolkit", "sklearn", "numpy")
 METHOD = """
 from sklearn.base import BaseEstimator
 
@@ -53,10 +54,17 @@ def study(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
+    def forgetful(cached):
+        """Only the user's files change, and hashing the toolkit's again would take most of the time."""
+        return lambda name, **options: (cached if name.startswith(INSTALLED) else cached.__wrapped__)(
+            name, **options
+        )
+
+    for name in ("_spec", "_version", "_read"):
+        monkeypatch.setattr(code, name, forgetful(getattr(code, name)))
+
     def forget():
         importlib.invalidate_caches()
-        for cached in (code._spec, code._version, code._read):
-            cached.cache_clear()
         for name, module in list(sys.modules.items()):
             if any(str(tmp_path) in str(vars(module).get(key)) for key in ("__file__", "__path__")):
                 del sys.modules[name]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from experiments.run import main
 from tests.lab import Lab, finish, wait_until
 
 SWEEP = ["algorithm=mine,lift", "split.folds=3"]
@@ -68,7 +69,7 @@ def test_a_kill_while_a_run_is_being_logged_leaves_nothing_running(lab):
         "sys.addaudithook(hook)\n"
     )
     lab.env = {"PYTHONPATH": os.pathsep.join([str(lab.folder), str(Path(__file__).parents[2])])}
-    lab.run(*SWEEP, code=-9)
+    finish(lab.start(*SWEEP), code=-9)
     assert [run.info.status for run in lab.runs()] == ["RUNNING"]
     lab.env = {}
     lab.run(*SWEEP)
@@ -108,6 +109,7 @@ def test_a_folder_that_cannot_be_written_gets_a_clear_message(lab):
         resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))
 
     before = {path: path.read_bytes() for path in lab.out.iterdir()}
-    assert "cannot write to" in lab.run(*SWEEP, code=2, preexec_fn=no_room)
+    assert "cannot write to" in finish(lab.start(*SWEEP, preexec_fn=no_room), code=2)
     assert {path: path.read_bytes() for path in lab.out.iterdir()} == before
-    assert "cannot write to" in lab.run(*SWEEP, "output_dir=orders/below a file", code=2)
+    with pytest.raises(OSError, match="cannot write to"):
+        main(["algorithm=lift", f"output_dir={lab.folder}/orders/below a file"])
