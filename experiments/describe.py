@@ -104,7 +104,7 @@ def _facts(data: Any) -> dict[str, Any]:
     import numpy as np
     from scipy import sparse
 
-    from experiments.store.entries import DataFacts
+    from experiments.store.manifests import DataFacts
 
     facts, marks, weak = DataFacts.of(data, {}), data.label_rows(), data.weak_labels
     counts = (marks == 1).sum(axis=0)

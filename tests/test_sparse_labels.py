@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 from sklearn.pipeline import make_pipeline
 
-from experiments.store.entries import DataFacts
+from experiments.store.manifests import DataFacts
 from mltoolkit import BinaryRelevance, Calibrated, MLkNN, Preprocessor, compare
 from mltoolkit.core import memory
 from mltoolkit.core.archives import write_arrays

@@ -16,7 +16,7 @@ from typing import Any, NoReturn, TypeVar
 
 import yaml
 
-from experiments.config.literals import read_literal
+from experiments.config.literals import literal_or_text
 
 Options = TypeVar("Options")
 
@@ -100,15 +100,11 @@ def parse_options(schema: type[Options], arguments: list[str]) -> Options:
 def _typed(key: str, text: str, kind: Any) -> Any:
     if kind in (str, str | None):
         return text
-    kind = int if kind == int | None else kind
-    try:
-        value = yaml.safe_load(text) if kind in (int, bool) else read_literal(text)
-    except yaml.YAMLError:
-        value = text
-    if kind in (int, bool) and type(value) is not kind:
-        raise ValueError(
-            f"{key} must be {'true or false' if kind is bool else 'a whole number'}, got '{text}'"
-        )
+    if kind not in (bool, int, int | None):
+        return literal_or_text(text)
+    wanted, called = (bool, "true or false") if kind is bool else (int, "a whole number")
+    if type(value := literal_or_text(text, yaml.safe_load)) is not wanted:
+        raise ValueError(f"{key} must be {called}, got '{text}'")
     return value
 
 

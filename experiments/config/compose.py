@@ -47,7 +47,7 @@ def _settings(line: CommandLine) -> list[Setting]:
     sys.path.extend(path for path in import_paths if path not in sys.path)
     groups = Groups(line)
     HydraConfig.instance().set_config(groups.base)  # for ${hydra:…}, which Hydra offers only in its own jobs
-    if groups.has_own or any(not word.startswith("hydra/launcher=") for word in line.hydra):
+    if line.folders or any(not word.startswith("hydra/launcher=") for word in line.hydra):
         hydra_settings.refuse_ignored(groups.base)
     env_set = hydra_settings.set_environment(groups.base)
     sweep = Sweep(line, groups)
@@ -97,4 +97,6 @@ def _arguments(written: Tree, config: Tree, sweep: Sweep) -> list[str]:
         elif within(key, *_CHANGE_RESULTS) and unused.reads(written, key):
             text = absolute(lookup(config, key)) if key in PATHS and value else as_override(value)
             words.append(f"{'++' * (key in line.added)}{key}={text}")
+    if isinstance(written["protocol"].get("grid"), str) and not config["protocol"]["grid"]:
+        words.append("protocol.grid={}")  # alone, an algorithm without a grid would be refused
     return words

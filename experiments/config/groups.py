@@ -2,6 +2,7 @@
 
 import copy
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from hydra.core.config_store import ConfigStore
 from omegaconf import DictConfig, OmegaConf
 
 from experiments.config.cli import absolute, unknown
-from experiments.config.overrides import CommandLine, as_override, axis_values, data_files, is_file_name
+from experiments.config.overrides import CommandLine, axis_values, data_files, is_file_name
 from experiments.config.schema import GROUPS, TUNING, Config
 from experiments.config.setting import DEFAULTS, Tree, leaves, lookup
 
@@ -25,9 +26,8 @@ class Groups:
     """The options that a command line can choose from, and the config of any choice among them."""
 
     def __init__(self, line: CommandLine) -> None:
-        search_path = [*(f"file://{folder}" for folder in line.config_dirs), *line.search_path]
-        own = [absolute(each.removeprefix("file://")) for each in search_path if not each.startswith("pkg:")]
-        self.folders, self.has_own = [CONF, *own], bool(search_path)
+        own = [absolute(each.removeprefix("file://")) for each in line.folders if not each.startswith("pkg:")]
+        self.line, self.folders = line, [CONF, *own]
         for shipped in CONF.glob("*/*.yaml"):
             for twin in (folder / shipped.relative_to(CONF) for folder in own):
                 if twin.exists() and twin.read_bytes() != shipped.read_bytes():  # Hydra would ignore it
@@ -35,15 +35,13 @@ class Groups:
         name = line.values.get("experiment")
         if name in self.files("experiment") and not {"experiment"} & {*line.added, *line.presets}:
             raise ValueError(f"write +experiment={name} to use that file, or ++experiment={name} for a name")
-        self.overrides = [*line.hydra, *[f"hydra.searchpath={as_override(search_path)}"] * self.has_own]
-        self.overrides += [f"+{group}='{self.option(group, name)}'" for group, name in line.presets.items()]
-        for path in (self.files(group)[name] for group, name in line.presets.items()):
+        for path in (self.files(group)[self.option(group, name)] for group, name in line.presets.items()):
             keys = set(yaml.safe_load(text := path.read_bytes()) or ()) - {"defaults"}
             if keys and not re.search(rb"#\s*@package\W+_global_", text):
                 raise ValueError(f"{path} must begin with the line `# @package _global_`")
         typed = {group: self.axis(group, line.values[group])[0] for group in GROUPS if group in line.values}
         self._first = {group: "file" if is_file_name(name) else name for group, name in typed.items()}
-        self._plain: dict[str, Tree] = {}
+        self._config = cache(self._plain)
         self.base = self._compose({})
 
     def files(self, group: str) -> dict[str, Path]:
@@ -77,40 +75,34 @@ class Groups:
         Hydra takes a tenth of a second per config, so it composes each option once and not each combination,
         unless an option's file reaches beyond its group.
         """
-        base = self._config({})
+        base = self._config()
         changed = {group: name for group, name in choices.items() if name != base["choices"][group]}
-        alone = {group: self._config({group: name}) for group, name in changed.items()}
+        alone = {group: self._config(**{group: name}) for group, name in changed.items()}
         if any(alone[group][key] != base[key] for group in alone for key in base.keys() - {group, "choices"}):
-            return copy.deepcopy(self._config(choices))
+            return copy.deepcopy(self._config(**choices))
         parts = {group: config[group] for group, config in alone.items()}
         return copy.deepcopy(base | parts | {"choices": base["choices"] | changed})
 
     def preset_keys(self) -> Tree:
         """What a user's `+sweep=` or `+experiment=` sets in the groups: all that is left without them."""
-        if not self.has_own or not any(
-            word.startswith(("+sweep=", "+experiment=")) for word in self.overrides
-        ):
+        if not (self.line.folders and self.line.presets):
             return {}
-        left: Any = OmegaConf.to_container(
-            hydra.compose("config", self.overrides + [f"~{g}" for g in GROUPS])
-        )
+        without = [*self.line.for_hydra(), *(f"~{group}" for group in GROUPS)]
+        left: Any = OmegaConf.to_container(hydra.compose("config", without))
         found = leaves({group: left[group] for group in GROUPS})
         return {key: value for key, value in found.items() if (key, value) not in DEFAULTS.items()}
 
     def _compose(self, choices: dict[str, str]) -> DictConfig:
         words = [f"{group}='{name}'" for group, name in (self._first | choices).items()]
-        return hydra.compose("config", self.overrides + words, return_hydra_config=True)
+        return hydra.compose("config", self.line.for_hydra() + words, return_hydra_config=True)
 
-    def _config(self, choices: dict[str, str]) -> Tree:
-        if repr(choices) not in self._plain:
-            composed = self._compose(choices) if choices else self.base
-            config: Any = OmegaConf.to_container(composed)
-            options = config.pop("hydra")["runtime"]["choices"]
-            if isinstance(grid := lookup(config, f"{TUNING}.grid"), dict):
-                for name in self._fixed(f"algorithm/{options['algorithm']}", set()):
-                    grid.pop(name, None)
-            self._plain[repr(choices)] = config | {"choices": {group: options[group] for group in GROUPS}}
-        return self._plain[repr(choices)]
+    def _plain(self, **choices: str) -> Tree:
+        config: Any = OmegaConf.to_container(self._compose(choices) if choices else self.base)
+        options = config.pop("hydra")["runtime"]["choices"]
+        if isinstance(grid := lookup(config, f"{TUNING}.grid"), dict):
+            for name in self._fixed(f"algorithm/{options['algorithm']}", set()):
+                grid.pop(name, None)
+        return config | {"choices": {group: options[group] for group in GROUPS}}
 
     def _fixed(self, name: str, before: set[str]) -> set[str]:
         """The parameters that an algorithm's files set, unless the same file or a later one tunes them."""

@@ -1,6 +1,7 @@
 """Values that are beyond Hydra's grammar, such as names with accents or brackets."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import yaml
@@ -13,6 +14,13 @@ _REAL = re.compile(rf"({_WHOLE.pattern}(\.[0-9]*)?|[+-]?\.[0-9]+)(e[+-]?[0-9]+)?
 def read_literal(text: str) -> Any:
     """YAML finds the brackets and quotes. The words get Hydra's types: `no`, `010` and `1:30` stay text."""
     return _value(yaml.compose(text, yaml.BaseLoader), text)
+
+
+def literal_or_text(text: str, read: Callable[[str], Any] = read_literal) -> Any:
+    try:
+        return read(text)
+    except yaml.YAMLError:
+        return text
 
 
 def _value(node: yaml.Node | None, text: str) -> Any:

@@ -71,6 +71,16 @@ class CommandLine:
                 raise ValueError(f"cannot read '{word}': write KEY=VALUE, or see --help")
         return line
 
+    @property
+    def folders(self) -> list[str]:
+        """Where the user's own configs are, as Hydra's search path."""
+        return [*(f"file://{folder}" for folder in self.config_dirs), *self.search_path]
+
+    def for_hydra(self) -> list[str]:
+        """The overrides that Hydra takes as they are, and that all settings share."""
+        path = [f"hydra.searchpath={as_override(self.folders)}"] if self.folders else []
+        return [*self.hydra, *path, *(f"+{group}='{name}'" for group, name in self.presets.items())]
+
 
 def full_key(key: str) -> str:
     return SHORT.get(key.lstrip("+"), key.lstrip("+"))

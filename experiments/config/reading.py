@@ -3,9 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from yaml import YAMLError
-
-from experiments.config.literals import read_literal
+from experiments.config.literals import literal_or_text
 
 _AS_TYPED = {"groups", "tag_separator", "separator", "decimal", "encoding"}
 
@@ -26,15 +24,8 @@ class ReadingOptions:
     def reading(self) -> dict[str, Any]:
         """Those that were given, as `load` takes them. `null` is None."""
         given = {field.name: getattr(self, field.name) for field in fields(ReadingOptions)}
-        return {name: _value(name, text) for name, text in given.items() if text is not None}
-
-
-def _value(name: str, text: str) -> Any:
-    if text == "null":
-        return None
-    if name in _AS_TYPED:
-        return text
-    try:
-        return read_literal(text)
-    except YAMLError:
-        return text
+        return {
+            name: text if name in _AS_TYPED and text != "null" else literal_or_text(text)
+            for name, text in given.items()
+            if text is not None
+        }

@@ -88,11 +88,8 @@ class Config:
 
 def is_logged(tag: str) -> bool:
     """Whether MLflow or the toolkit sets this tag."""
-    return tag.startswith(("mlflow.", "mltoolkit.", "version.")) or tag in (
-        "code",
-        "data_checksum",
-        "failure",
-    )
+    plain = ("code", "data_checksum", "failure")
+    return tag in plain or tag.startswith(("mlflow.", "mltoolkit.", "version."))
 
 
 def check_annotations(note: str | None, tags: dict[str, Any]) -> None:

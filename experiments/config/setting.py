@@ -15,12 +15,13 @@ from experiments.config.schema import BUILT, NOTES, PATHS, Config
 Tree = dict[str, Any]
 
 
-def leaves(tree: Mapping[Any, Any], prefix: str = "") -> Tree:
-    """Every value that a dotted key can name. A mapping such as `{0: 1, 1: 5}` is one value."""
+def leaves(tree: Mapping[Any, Any], prefix: str = "", *, every_key: bool = False) -> Tree:
+    """`tree` with dotted keys. Unless `every_key`, a mapping such as `{0: 1, 1: 5}` or `{}` is one value."""
     found: Tree = {}
     for name, value in tree.items():
         named = isinstance(value, dict) and all(isinstance(n, str) and n.isidentifier() for n in value)
-        found |= leaves(value, f"{prefix}{name}.") if named and value else {f"{prefix}{name}": value}
+        key, opens = f"{prefix}{name}", isinstance(value, dict) if every_key else named and value
+        found |= leaves(value, f"{key}.", every_key=every_key) if opens else {key: value}
     return found
 
 
@@ -68,7 +69,7 @@ class Setting:
 
     values: Mapping[str, Any]
     id: str
-    """It does not depend on the code, the data's content or how the sweep is run. See `entries.merged`."""
+    """It does not depend on the code, the data's content or how the sweep is run. See `manifests.merged`."""
 
     @classmethod
     def of(cls, config: Tree) -> Self:

@@ -46,12 +46,9 @@ def show_config(arguments: list[str]) -> None:
 def _overrides(setting: Setting, line: CommandLine) -> list[str]:
     """A setting as a command line that Hydra alone can compose."""
     alone = CommandLine.of(setting["arguments"])
-    search_path = [*(f"file://{folder}" for folder in line.config_dirs), *line.search_path]
     values = {key: lookup(setting.config, key, ...) for key in {**alone.values, **line.values}}
     return [
-        *line.hydra,
-        f"hydra.searchpath={as_override(search_path)}",
-        *(f"+{group}='{name}'" for group, name in line.presets.items()),
+        *line.for_hydra(),
         *(f"{group}='{name}'" for group, name in setting["choices"].items()),
         *(f"~{key}" for key in alone.removed if key in line.removed),
         *(
@@ -71,10 +68,8 @@ def _as_yaml(settings: list[Setting], package: str | None) -> str:
         if package and package != "_global_":
             shown, title = lookup(shown, package, ...), f"@package {package}"
         if shown is not ...:
-            documents.append(
-                f"# {title}\n"
-                + (OmegaConf.to_yaml(shown) if isinstance(shown, dict | list) else f"{shown}\n")
-            )
+            text = OmegaConf.to_yaml(shown) if isinstance(shown, dict | list) else f"{shown}\n"
+            documents.append(f"# {title}\n{text}")
     if not documents:
         raise unknown("package", str(package), {*Config.__annotations__, *settings[0].values})
     return "---\n".join(dict.fromkeys(documents))

@@ -33,9 +33,8 @@ class Sweep:
         self.declared = {key: groups.axis(key, text) for key, text in texts.items()}
         typed = {key: groups.axis(key, text) for key, text in line.values.items()}
         swept = {*self.declared, *typed} - set(GROUPS)
-        of_file = {
-            key: [value] for key, value in self.body.items() if not within(key, *swept)
-        } | self.declared
+        of_file = {key: [value] for key, value in self.body.items() if not within(key, *swept)}
+        of_file |= self.declared
         self.dropped = {key for key in [*self.body, *self.declared] if within(key, *line.removed)}
         self.axes = {key: values for key, values in of_file.items() if key not in self.dropped} | typed
         self.added = {*line.added, *self.body, *(full_key(str(key)) for key in params if str(key)[0] == "+")}
@@ -76,9 +75,8 @@ class Sweep:
         overrides = self._override(config, values, ["algorithm"])
         is_selector = builds_selector(config["algorithm"])
         if is_selector and "protocol" not in choices and config["choices"]["protocol"] == "classification":
-            config = self.groups.config(choices | {"protocol": "selection"}) | {
-                "algorithm": config["algorithm"]
-            }
+            selection = self.groups.config(choices | {"protocol": "selection"})
+            config = selection | {"algorithm": config["algorithm"]}
         config["protocol"] = fitting_protocol(config["protocol"], is_selector)
         others = {key.partition(".")[0] for key in [*values, *self.body, *self.line.removed]} - {"algorithm"}
         return config | {"overrides": overrides | self._override(config, values, list(others))}

@@ -43,7 +43,7 @@ def check(sweep: Sweep, written: list[Tree], resolved: list[Tree]) -> None:
                 f"{', '.join(readers)}, unless the key that refers to it is set; "
                 "in a grid, only under a protocol that tunes, such as protocol=tuning."
             )
-        if key.startswith("algorithm.") and (sweep.groups.has_own or key in sweep.line.values):
+        if key.startswith("algorithm.") and (sweep.line.folders or key in sweep.line.values):
             name = key.removeprefix("algorithm.").replace(".", "__")
             varied = {
                 c["choices"]["algorithm"] for c in resolved if name in (c["protocol"].get("grid") or ())

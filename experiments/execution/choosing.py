@@ -7,7 +7,6 @@ from pathlib import Path
 
 from experiments.config.hydra_settings import Launcher
 from experiments.execution.executor import Executor
-from experiments.execution.inline import Inline
 from experiments.execution.pool import Pool
 from experiments.store.manifests import folder_name
 
@@ -17,7 +16,7 @@ def executor_for(launcher: Launcher, output_dir: Path, sweep: str, debug: bool) 
         logging.getLogger(__name__).warning(
             "debug=true: all splits are fitted in this process, with no launcher. Stored results are kept."
         )
-        return Inline()
+        return Executor()
     name = folder_name(sweep).replace("%2E", ".").replace("%", "_").lstrip(".")  # Slurm reads % as a pattern
     logs = output_dir / "logs" / name / f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
     if not launcher.slurm:

@@ -7,7 +7,9 @@ import traceback
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
+
+from joblib import parallel_config
 
 Function = Callable[[Any], list[Path]]
 """Carries out a job, and returns the files that it wrote. After an interruption it may be called again."""
@@ -22,27 +24,40 @@ class Outcome:
     log: Path | None = None
 
 
-class Executor(Protocol):
-    def map(self, function: Function, jobs: Sequence[Any], watch: Watch = ...) -> Generator[Outcome]:
+class Executor:
+    """This one runs the jobs here, for a debugger: they have the terminal, and an exception ends the run."""
+
+    def map(self, function: Function, jobs: Sequence[Any], watch: Watch = len) -> Generator[Outcome]:
         """Closing the generator stops the jobs that have not ended."""
+        for job in jobs:
+            with parallel_config(backend="sequential"):  # joblib's processes would have no terminal
+                function(job)
+            yield Outcome(job)
 
 
-def run_logged(function: Function, job: Any, log: Path) -> tuple[list[Path], str | None]:
-    """In a worker: send all output to `log`, that of compiled code too. Return the files, or the failure."""
-    with log.open("ab") as file:
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(file.fileno(), stream.fileno())
-            stream.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)  # type: ignore[union-attr]
-    logging.basicConfig(level=logging.INFO)
-    try:
-        return function(job), None
-    except (Exception, SystemExit) as error:
-        traceback.print_exc()
-        return [], "\n  ".join([f"{type(error).__name__}: {error}", *getattr(error, "__notes__", ())])
+@dataclass
+class Task:
+    """A job for a worker process."""
 
+    function: Function
+    job: Any
+    log: Path
 
-def died(job: Any, cause: str, log: Path) -> Outcome:
-    """The outcome of a job whose worker could not say why it ended."""
-    with log.open("a", encoding="utf-8") as file:
-        print(cause, file=file)
-    return Outcome(job, cause, log)
+    def __call__(self) -> tuple[list[Path], str | None]:
+        """Send all output to the log, that of compiled code too. Return the files, or the failure."""
+        with self.log.open("ab") as file:
+            for stream in (sys.stdout, sys.stderr):
+                os.dup2(file.fileno(), stream.fileno())
+                stream.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)  # type: ignore[union-attr]
+        logging.basicConfig(level=logging.INFO)
+        try:
+            return self.function(self.job), None
+        except (Exception, SystemExit) as error:
+            traceback.print_exc()
+            return [], "\n  ".join([f"{type(error).__name__}: {error}", *getattr(error, "__notes__", ())])
+
+    def died(self, cause: str) -> Outcome:
+        """The outcome if the worker could not say why it ended."""
+        with self.log.open("a", encoding="utf-8") as file:
+            print(cause, file=file)
+        return Outcome(self.job, cause, self.log)

@@ -12,9 +12,7 @@ import psutil
 if __name__ == "__main__":
     parent, worker = map(int, sys.argv[1:])
     try:
-        while (found := psutil.Process(worker)).parent() == psutil.Process(
-            parent
-        ) and found.status() != "zombie":
+        while (own := psutil.Process(worker)).parent() == psutil.Process(parent) and own.status() != "zombie":
             time.sleep(0.25)
     finally:
         getattr(os, "killpg", os.kill)(worker, 9)  # Windows has no process groups

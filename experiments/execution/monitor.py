@@ -46,15 +46,13 @@ class Monitor:
 
     def watch(self, running: list[Job]) -> None:
         written = sum(len(job.missing) - len(job.remaining()) for job in running)
-        self._progress.update(
-            self._done + written, ", ".join(self.names[job.entry.id] for job in running[:2])
-        )
+        self._progress.show(self._done + written, ", ".join(self.names[job.entry.id] for job in running[:2]))
         if time.monotonic() > self._record_after:
             self._record_failures()
 
     def note(self, outcome: Outcome) -> None:
         entry = outcome.job.entry
-        self._progress.done = self._done = self._done + len(outcome.job.results)
+        self._done += len(outcome.job.results)
         if outcome.failure:
             check_writable(self.store.folder / "results")  # a full disk is no failure of the job
             entry.failure = f"{outcome.failure}\nlog: {outcome.log}"
@@ -64,7 +62,8 @@ class Monitor:
         if not self._open[entry.id]:
             self._importing.join()
             self.tracker.update(read(self.store.folder, [entry]))
-            self._progress.note(f"{self.names[entry.id]} {'FAILED' if entry.failure else 'finished'}")
+            state = "FAILED" if entry.failure else "finished"
+            self._progress.note(self._done, f"{self.names[entry.id]} {state}")
 
     def _import(self) -> None:
         """Load what is needed after the jobs, while they run."""

@@ -18,61 +18,57 @@ from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 from joblib.parallel import LokyBackend
 
 from experiments.config.cli import collect_garbage_rarely
-from experiments.execution.executor import Function, Outcome, Watch, died, run_logged
+from experiments.execution.executor import Executor, Function, Outcome, Task, Watch
 
 _SECONDS_TO_END = 10
 
 
 @dataclass
-class Pool:
+class Pool(Executor):
     """Each worker is a loky pool of its own, so that its death takes no other job with it."""
 
     logs: Path
     n_jobs: int = 1
 
     def map(self, function: Function, jobs: Sequence[Any], watch: Watch = len) -> Generator[Outcome]:
-        tasks = [(job, self.logs / f"job-{number}.log") for number, job in enumerate(jobs)]
+        tasks = deque(Task(function, job, self.logs / f"job-{n}.log") for n, job in enumerate(jobs))
         size = self.n_jobs if self.n_jobs > 0 else max(1, cpu_count() + 1 + self.n_jobs)
-        return self._run(function, deque(tasks), min(size, len(jobs)), watch)
+        return self._run(tasks, min(size, len(jobs)), watch)
 
-    def _run(
-        self, function: Function, waiting: deque[tuple[Any, Path]], size: int, watch: Watch
-    ) -> Generator[Outcome]:
+    def _run(self, waiting: deque[Task], size: int, watch: Watch) -> Generator[Outcome]:
         idle: list[ProcessPoolExecutor] = []
-        running: dict[Future[Any], tuple[ProcessPoolExecutor, Any, Path]] = {}
-        crowded_out: deque[tuple[Any, Path]] = deque()
-        ended: list[Outcome] = []
+        running: dict[Future[Any], tuple[ProcessPoolExecutor, Task]] = {}
+        crowded_out, ended = deque[Task](), list[Outcome]()
         try:
             while waiting or running or ended:
                 while waiting and len(running) < size:
                     self.logs.mkdir(parents=True, exist_ok=True)
-                    worker, (job, log) = idle.pop() if idle else _worker(size), waiting.popleft()
+                    worker, task = idle.pop() if idle else _worker(size), waiting.popleft()
                     try:
-                        running[worker.submit(run_logged, function, job, log)] = worker, job, log
+                        running[worker.submit(task)] = worker, task
                     except BrokenProcessPool:  # it was killed between two jobs
-                        waiting.appendleft((job, log))
+                        waiting.appendleft(task)
                 while ended:  # only now, so that the workers are busy while the caller is
                     yield ended.pop(0)
-                watch([job for _, job, _ in running.values()])
+                watch([task.job for _, task in running.values()])
                 for future in wait(running, 0.5, FIRST_COMPLETED).done:
-                    worker, job, log = running.pop(future)
+                    worker, task = running.pop(future)
                     if not isinstance(error := future.exception(), BrokenProcessPool):
                         idle.append(worker)
-                        ended.append(Outcome(job, future.result()[1], log))
+                        ended.append(Outcome(task.job, future.result()[1], task.log))
                     elif size > 1:  # alone, it may have the memory that it needs
-                        crowded_out.append((job, log))
+                        crowded_out.append(task)
                     else:
                         how = "".join(f" by {name}" for name in re.findall(r"SIG[A-Z]+", str(error)))
-                        cause = f"the worker ended{how} (out of memory, a crash or a kill)"
-                        ended.append(died(job, cause, log))
+                        ended.append(task.died(f"the worker ended{how} (out of memory, a crash or a kill)"))
         finally:
-            for worker, _, _ in running.values():
+            for worker, _ in running.values():
                 worker.shutdown(kill_workers=True)
             for worker in idle:  # they may clean up, but a thread that a fit left behind must not keep them
                 with suppress(BrokenProcessPool), worker:
                     worker.submit(faulthandler.dump_traceback_later, _SECONDS_TO_END, exit=True)
         if crowded_out:
-            yield from self._run(function, crowded_out, 1, watch)
+            yield from self._run(crowded_out, 1, watch)
 
 
 def _worker(among: int) -> ProcessPoolExecutor:

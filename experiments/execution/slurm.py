@@ -25,7 +25,7 @@ from typing import Any
 import submitit
 from submitit.core.utils import FailedJobError
 
-from experiments.execution.executor import Function, Outcome, Watch, died, run_logged
+from experiments.execution.executor import Executor, Function, Outcome, Task, Watch
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 5.0, 60.0
 """The seconds between two calls of squeue double from one to the other, as all users share the controller."""
@@ -34,10 +34,7 @@ _TOO_MANY = re.compile("SubmitJob|job array specification")
 
 
 @dataclass
-class _Task(submitit.helpers.Checkpointable):
-    function: Function
-    job: Any
-    log: Path
+class _Task(Task, submitit.helpers.Checkpointable):
     import_paths: list[str] = field(default_factory=sys.path.copy)
 
     def __call__(self) -> tuple[list[Path], str | None]:
@@ -52,10 +49,10 @@ class _Task(submitit.helpers.Checkpointable):
 
         signal.signal(warning, leave)
         sys.path.extend(path for path in self.import_paths if path not in sys.path)
-        return run_logged(self.function, self.job, self.log)
+        return super().__call__()
 
 
-class Slurm:
+class Slurm(Executor):
     def __init__(self, logs: Path, options: dict[str, Any]) -> None:
         """`options` are the keys of Hydra's submitit launcher."""
         wait = os.environ.get("MLTOOLKIT_SLURM_WAIT", "90")  # by default, NFS caches a folder for 60 s
@@ -134,7 +131,7 @@ class Slurm:
                 return Outcome(task.job, failure, task.log)
         if left_at is not None and time.monotonic() > left_at + self.wait:
             cause = "Slurm ended the job (time limit, memory, a crash or scancel)"
-            return died(task.job, f"{cause}; see also {submitted.paths.stdout.parent}", task.log)
+            return task.died(f"{cause}; see also {submitted.paths.stdout.parent}")
         return None
 
 

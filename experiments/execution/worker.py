@@ -16,8 +16,6 @@ from experiments.config.setting import Setting
 from experiments.execution.fit_warnings import collected_warnings
 from experiments.planning.components import Components
 from experiments.planning.jobs import Job, split_key
-from experiments.planning.reuse import recipe_key
-from experiments.store.recipes import Defaults
 from experiments.store.result_files import Record, SplitResult, metrics_code, write_result
 from mltoolkit.evaluation.outcome import fitted_to_counts
 from mltoolkit.evaluation.splits import Split
@@ -27,12 +25,11 @@ _STACK = ("numpy", "scipy", "numba", "scikit-learn", "liblinear-official")
 
 def run_job(job: Job) -> list[Path]:
     logging.getLogger("mltoolkit.datasets").setLevel(logging.ERROR)  # the planning has shown its notices
-    setting, remaining, defaults = job.entry.setting, job.remaining(), Defaults()
+    setting, remaining = job.entry.setting, job.remaining()
     built = Components(setting.changed(setting.id, n_jobs=_threads(setting)))
     splits = {split_key(split): split for split in built.splits()}
-    folder = recipe_key(built.dataset.checksum, built.recipe(defaults), defaults)
     # A result must never be stored under the key of other code or data.
-    if not built.code(files=False).items() <= job.code.items() or folder != job.results[0].parents[1].name:
+    if not built.code(files=False).items() <= job.code.items() or built.key != job.results[0].parents[1].name:
         raise RuntimeError("the code or the data changed after the sweep was planned; run it again")
     if any(path.stem not in splits for path in job.results):
         raise RuntimeError("the split gives other rows on every call; it must depend on the seed alone")
@@ -60,7 +57,7 @@ def evaluate(built: Components, split: Split, code: dict[str, str]) -> SplitResu
     record = Record(
         dataset=built.setting.dataset_name,
         algorithm=built.setting["choices.algorithm"],
-        recipe=built.recipe({}),
+        recipe=built.recipe,
         data_checksum=built.dataset.checksum,
         code=digest(code),
         code_parts=code,

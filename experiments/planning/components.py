@@ -10,9 +10,8 @@ import hydra
 from experiments.config.cli import absolute
 from experiments.config.schema import DINOV2, NOTES, TF_IDF
 from experiments.config.setting import Setting
-from experiments.planning.describing import describe, outside_the_key
 from experiments.store.code import fingerprint
-from experiments.store.recipes import Defaults, Tree, with_given
+from experiments.store.recipes import Defaults, Tree, describe, outside_the_key, recipe_key, with_given
 from mltoolkit import datasets, metrics
 from mltoolkit.core.validation import check_choice
 from mltoolkit.datasets._load import label_files
@@ -34,7 +33,7 @@ class Components:
     """Making one checks all that can be checked without the data."""
 
     def __init__(self, setting: Setting) -> None:
-        self.setting = setting
+        self.setting, self.defaults = setting, Defaults()
         check_seed(setting["seed"])
         check_choice("dataset.scaling", setting["dataset.scaling"], SCALINGS)
         self.metrics = {name: metrics.get(name) for name in setting["metrics"]}
@@ -93,9 +92,8 @@ class Components:
     def fold(self, split: Split) -> Fold:
         scaling, seed = self.setting["dataset.scaling"], self.setting["seed"]
         keep_sparse = keeps_labels_sparse(self.protocol, self.estimator)
-        fold = Fold.of(
-            self.dataset, split, scaling, seed, pinned(self.encoders.values()), _STEPS, keep_sparse
-        )
+        encoders = pinned(self.encoders.values())
+        fold = Fold.of(self.dataset, split, scaling, seed, encoders, _STEPS, keep_sparse)
         return replace(fold, image_shape=self._image_shape())
 
     def _image_shape(self) -> tuple[int, int] | None:
@@ -116,9 +114,10 @@ class Components:
         raw = {key: each for key, each in self.encoders.items() if key}
         return {"algorithm": self.estimator, "protocol": self.protocol, **raw}
 
-    def recipe(self, defaults: Defaults) -> Tree:
+    @cached_property
+    def recipe(self) -> Tree:
         """Every parameter that a split's result depends on. The classes' defaults go into `defaults`."""
-        recipe = describe(self._parts, defaults)
+        recipe = describe(self._parts, self.defaults)
         recipe |= {"scaling": self.setting["dataset.scaling"], "seed": self.setting["seed"]}
         if self.setting["dataset.image_shape"] is not None:
             recipe["image_shape"] = list(self._image_shape() or ())
@@ -128,13 +127,16 @@ class Components:
         }
         return with_given(recipe, nodes)
 
+    @property
+    def key(self) -> str:
+        return recipe_key(self.dataset.checksum, self.recipe, self.defaults)
+
     def code(self, files: bool = True) -> dict[str, str]:
         """A hash or a version for each module, library, variable and named file behind the results."""
         values = {f"{part}.{key}": item for part in self._parts for key, item in self.setting[part].items()}
         values["protocol.metrics"] = list(self.protocol_metrics)  # they may be the class's default
-        return fingerprint(values, self.setting["hydra.env_set"], files=files) | revisions(
-            self.encoders.values()
-        )
+        parts = fingerprint(values, self.setting["hydra.env_set"], files=files)
+        return parts | revisions(self.encoders.values())
 
 
 def check_encoders(sweep: list[Components]) -> None:

@@ -12,11 +12,9 @@ import numpy as np
 from experiments.config.hashing import digest
 from experiments.config.setting import Setting
 from experiments.planning.components import Components, check_encoders
-from experiments.planning.describing import describe
-from experiments.planning.reuse import StoredResults, recipe_key
-from experiments.store.entries import DataFacts, Entry, merged
-from experiments.store.manifests import Store
-from experiments.store.recipes import Defaults
+from experiments.planning.reuse import StoredResults
+from experiments.store.manifests import DataFacts, Entry, Store, merged
+from experiments.store.recipes import describe
 from experiments.store.result_files import store_own_metrics
 from mltoolkit.encoders.choice import encode_ahead
 from mltoolkit.evaluation.preprocessing import count_missing
@@ -89,14 +87,14 @@ def _whole_jobs(settings: list[Setting], folder: Path) -> list[Job]:
     for built in [Components(setting) for setting in settings]:
         by_source[digest(built.source)].append(built)
     for group in by_source.values():
-        data, notices = DataFacts.of(group[0].dataset, group[0].source), data_notices(group[0])
-        notices += split_notices(group[0].dataset, group[0].splits())
-        for notice in notices:
-            _log.warning("%s: %s", group[0].setting.dataset_name, notice)
-        _report_no_selection(group)
+        first, data = group[0], DataFacts.of(group[0].dataset, group[0].source)
+        notices = [*data_notices(first), *split_notices(first.dataset, first.splits())]
+        for notice in dict.fromkeys([*notices, *(text for built in group for text in _no_selection(built))]):
+            _log.warning("%s: %s", first.setting.dataset_name, notice)
         for built in group:
             job = _whole_job(built, data, folder)
-            job.entry.planned, job.entry.notices = now, notices
+            job.entry.planned = now
+            job.entry.notices = [*first.dataset._origin.notices, *notices, *_no_selection(built)]
             identity = job.entry.identity(job.entry.defaults)
             jobs[identity] = max(jobs.get(identity, job), job, key=lambda each: len(each.results))
     check_encoders([built for group in by_source.values() for built in group])
@@ -104,8 +102,8 @@ def _whole_jobs(settings: list[Setting], folder: Path) -> list[Job]:
 
 
 def _whole_job(built: Components, data: DataFacts, folder: Path) -> Job:
-    setting, defaults = built.setting, Defaults()
-    recipe = built.recipe(defaults) | {"split": (split := describe(built.splitter, defaults))}
+    setting, defaults = built.setting, built.defaults
+    recipe = built.recipe | {"split": (split := describe(built.splitter, defaults))}
     for node in (split, defaults[split["class"]]):
         node.pop("repeats", None)  # more of them extend a setting, and do not make another
     entry = Entry(setting, setting.dataset_name, setting["choices.algorithm"], recipe, defaults, data, [])
@@ -114,7 +112,7 @@ def _whole_job(built: Components, data: DataFacts, folder: Path) -> Job:
             metric.check(built.dataset.label_rows())
             entry.own_metrics[name] = {"title": metric.title, "higher_is_better": metric.higher_is_better}
     check_suits(built.protocol, built.estimator, built.dataset, splits := built.splits())
-    place = folder / "results" / recipe_key(data.checksum, recipe, defaults) / digest(code := built.code())
+    place = folder / "results" / built.key / digest(code := built.code())
     return Job(entry, code, [place / f"{split_key(each)}.npz" for each in splits])
 
 
@@ -127,13 +125,11 @@ def data_notices(built: Components) -> list[str]:
     return [f"{count} missing feature values are filled in from the training rows"] if count else []
 
 
-def _report_no_selection(group: list[Components]) -> None:
+def _no_selection(built: Components) -> list[str]:
     """Selectors that keep every feature all get the same metrics. Raw columns have no features yet."""
-    data, judged = group[0].dataset, [each for each in group if hasattr(each.protocol, "classifier")]
-    sizes = [each.protocol.n_features or getattr(each.estimator, "n_features", None) for each in judged]
-    if not data._raw and any(isinstance(kept, int) and kept >= data.X.shape[1] for kept in sizes):
-        _log.warning(
-            "%s has only %d features, so the table judges all of them; protocol.n_features=N keeps fewer",
-            group[0].setting.dataset_name,
-            data.X.shape[1],
-        )
+    if not hasattr(built.protocol, "classifier") or built.dataset._raw:
+        return []
+    kept = built.protocol.n_features or getattr(built.estimator, "n_features", None)
+    count = built.dataset.X.shape[1]
+    text = f"it has only {count} features, so the table judges all of them; protocol.n_features=N keeps fewer"
+    return [text] if isinstance(kept, int) and kept >= count else []

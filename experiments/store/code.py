@@ -115,9 +115,7 @@ def _version(top: str) -> str:
     """Empty unless an installer put the module where it is, which it does not in an editable install."""
     listed = re.compile(rf"^{re.escape(top)}[/.]", re.MULTILINE)
     installed = metadata.distributions(path=list(map(str, _roots(top))))
-    return " ".join(
-        sorted(each.version for each in installed if listed.search(each.read_text("RECORD") or ""))
-    )
+    return " ".join(sorted(one.version for one in installed if listed.search(one.read_text("RECORD") or "")))
 
 
 @cache
@@ -142,11 +140,8 @@ def _modules(dotted: str, importer: str = "") -> list[str]:
         return _within(_folders(importer), f"{importer}.") or _within(_roots(importer), "")
     module = next(filter(_spec, [dotted, *_parents(dotted)]), "") if _roots(_top(dotted)) else ""
     member = _top(dotted.removeprefix(f"{module}.")) if module != dotted else ""
-    if (
-        _top(module) == _OURS
-        and _folders(module)
-        and callable(found := getattr(import_module(module), member, 0))
-    ):
+    is_our_package = _top(module) == _OURS and _folders(module)
+    if is_our_package and callable(found := getattr(import_module(module), member, None)):
         return [found.__module__]  # depend on one export, and not on all
     return [module, *_within(_folders(module) if "*" in member else [], f"{module}.")] if module else []
 

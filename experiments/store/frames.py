@@ -11,18 +11,17 @@ from typing import Any, Self
 
 import pandas as pd
 
-from experiments.store.entries import Entry, known_defaults, merged
-from experiments.store.manifests import folder_name, read_manifest, sweep_names
+from experiments.config.setting import leaves
+from experiments.store.manifests import Entry, folder_name, known_defaults, merged, read_manifest, sweep_names
 from experiments.store.outdated import outdated
-from experiments.store.recipes import Defaults, Tree, flat
-from experiments.store.result_files import DamagedResultError, SplitResult, read_result
+from experiments.store.recipes import Defaults, Tree
+from experiments.store.result_files import SplitResult, read_result, sound_result
 from mltoolkit.evaluation.outcome import label_shares
 from mltoolkit.evaluation.table import split_values
 from mltoolkit.metrics import Metric, get
 
 __all__ = ["Frames", "read", "read_sweeps", "report_folder", "settings_frame", "sweep_names"]
 
-_log = logging.getLogger(__name__)
 _VALUES = {"setting": str, "split": int, "metric": str, "value": float, "left_out": int}
 _CURVES = ["setting", "split", "curve", "step", "value"]
 
@@ -114,9 +113,11 @@ def read(
     absent = {name for name, metric in known.items() if metric.function is _absent}
     values, curves, details = [], [], dict[str, Tree]()
     for setting in settings:
-        for split, result in _stored(output_dir, setting):
+        for split, path in enumerate(setting.results):
+            if not (result := sound_result(output_dir / path)):
+                continue
             record, names = result.record, metrics or setting.setting["metrics"]
-            details[setting.results[split]] = _details(result)
+            details[path] = _details(result)
             left_out = {name: known[name].left_out(result.labels, None, result.predicted) for name in names}
             measured = {
                 name: record.metrics.get(name, math.nan) if name in absent else result.metric(name)
@@ -155,7 +156,7 @@ def _row(setting: Entry, defaults: Defaults, details: dict[str, Tree]) -> Tree:
         "dataset": setting.dataset,
         "algorithm": setting.algorithm,
         "parameters": _parameters(setting, defaults),
-        "recipe": setting.params(),
+        "recipe": leaves({**setting.recipe, "given": {}}, every_key=True) | setting.given,
         "defaults": setting.defaults,
         "config": setting.setting.config,
         "choices": setting.setting["choices"],
@@ -177,11 +178,10 @@ def _parameters(setting: Entry, defaults: Defaults) -> Tree:
     tree = {part: recipe[part] for part in ("algorithm", "protocol", "split")}
     tree["dataset"] = {"path": source.pop("name_or_path"), **source, "scaling": recipe["scaling"]}
     tree |= {key: recipe[key] for key in ("dataset.vectorizer", "encoder", "seed") if key in recipe}
-    written = flat(
-        _as_config({"algorithm": setting.setting["algorithm"], "protocol": setting.setting["protocol"]})
-    )
+    written = {part: setting.setting[part] for part in ("algorithm", "protocol")}
+    built, written = (leaves(_as_config(each), every_key=True) for each in (tree, written))
     targets = {key: value for key, value in written.items() if key.endswith("._target_")}
-    return flat(_as_config(tree)) | targets | setting.given | {"dataset.checksum": setting.data.checksum[:8]}
+    return built | targets | setting.given | {"dataset.checksum": setting.data.checksum[:8]}
 
 
 def _as_config(node: Any) -> Any:
@@ -209,7 +209,7 @@ def _metric(name: str, settings: list[Entry]) -> Metric:
     except ValueError as error:
         if not (having := [each for each in settings if name in each.own_metrics]):
             raise
-        _log.warning("%s; its stored values are used", error)
+        logging.getLogger(__name__).warning("%s; its stored values are used", error)
         return Metric(_absent, **max(having, key=lambda each: each.planned).own_metrics[name], name=name)
 
 
@@ -219,16 +219,6 @@ def _absent(*_: object) -> float:
 
 def _asked(settings: list[Entry]) -> list[str]:
     return list(dict.fromkeys(name for setting in settings for name in setting.setting["metrics"]))
-
-
-def _stored(output_dir: Path, setting: Entry) -> Iterator[tuple[int, SplitResult]]:
-    for split, path in enumerate(setting.results):
-        try:
-            yield split, read_result(output_dir / path)
-        except FileNotFoundError:
-            continue
-        except DamagedResultError as error:
-            _log.warning("%s; run the sweep again to redo it", error)
 
 
 def _typed(values: list[Any]) -> pd.Series:

@@ -4,11 +4,10 @@ Files are never rewritten for this. Format 1 did not say what an estimator's dia
 one place that knows the names of those that existed then.
 """
 
-from collections.abc import Callable
-
 from experiments.store.recipes import Tree, with_given
 
 FORMAT = 3
+"""Format 2 is read as it is, since 3 adds only arrays that a result may lack."""
 
 _NEW_IN_2: Tree = {"note": None, "tags": {}, "declared": {}, "arguments": []}
 _CAPTIONS_OF_1 = {
@@ -25,7 +24,7 @@ def _recipe_from_1(recipe: Tree) -> Tree:
     return {**recipe, "protocol": protocol}
 
 
-def _record_from_1(record: Tree) -> Tree:
+def record_from_1(record: Tree) -> Tree:
     details = record["details"]
     chose = "betas" in details and len(record["recipe"]["algorithm"].get("betas", ())) != 1
     declared = {
@@ -38,21 +37,10 @@ def _record_from_1(record: Tree) -> Tree:
     return {**record, "recipe": _recipe_from_1(record["recipe"]), "declared": declared, "unrecorded": []}
 
 
-def _setting_from_1(setting: Tree) -> Tree:
+def setting_from_1(setting: Tree) -> Tree:
     recipe, config = _recipe_from_1(setting["recipe"]), setting["config"]
     protocol = {
         key: value for key, value in config["protocol"].items() if key in {"_target_", *recipe["protocol"]}
     }
     recipe = with_given(recipe, {"algorithm": config["algorithm"], "protocol": protocol})
     return {**setting, "recipe": recipe, "defaults": {}, "config": _NEW_IN_2 | config}
-
-
-RECORD: dict[int, Callable[[Tree], Tree]] = {1: _record_from_1, 2: dict}
-SETTING: dict[int, Callable[[Tree], Tree]] = {1: _setting_from_1, 2: dict}
-"""Each takes that format to the next. Format 3 adds only arrays that a result may lack."""
-
-
-def upgraded(content: Tree, version: int, steps: dict[int, Callable[[Tree], Tree]]) -> Tree:
-    for each in range(version, FORMAT):
-        content = steps[each](content)
-    return content

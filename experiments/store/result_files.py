@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
@@ -69,9 +70,8 @@ class SplitResult:
         """
         if name in self.record.metrics and "." not in name and self.record.metrics_code == metrics_code():
             return self.record.metrics[name]
-        return fitted_to_counts(metrics.get(name), self.record.details)(
-            self.labels, self.scores, self.predicted
-        )
+        metric = fitted_to_counts(metrics.get(name), self.record.details)
+        return metric(self.labels, self.scores, self.predicted)
 
 
 @cache
@@ -95,7 +95,7 @@ def read_result(path: Path) -> SplitResult:
         with np.load(io.BytesIO(content), allow_pickle=False) as archive:
             stored = json.loads(archive["record"].tobytes())
             if stored["format"] <= migrations.FORMAT:
-                stored = migrations.upgraded(stored, stored["format"], migrations.RECORD)
+                stored = migrations.record_from_1(stored) if stored["format"] == 1 else stored
                 stored["declared"] = Declared(**stored["declared"])
                 scores, labels = archive["scores"], archive["labels"]
                 labels = np.where(archive["known"], labels, np.nan) if "known" in archive else labels
@@ -106,14 +106,23 @@ def read_result(path: Path) -> SplitResult:
     raise ValueError(f"{path} has format {stored['format']}, from a newer release; upgrade the toolkit")
 
 
+def sound_result(path: Path) -> SplitResult | None:
+    """The result, unless its file is missing or damaged. Damage is reported."""
+    try:
+        return read_result(path)
+    except DamagedResultError as error:
+        logging.getLogger(__name__).warning("%s; a run of its sweep redoes it", error)
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    return None
+
+
 def store_own_metrics(path: Path, names: list[str]) -> None:
     """Bring the user's metrics in a reused result up to date, for readers who lack their code."""
     if own := [name for name in names if "." in name]:
         result = read_result(path)
         measured = result.record.metrics | {name: float(result.metric(name)) for name in own}
-        if json.dumps(measured) != json.dumps(
-            result.record.metrics
-        ):  # as text, since NaN differs from itself
+        if json.dumps(measured) != json.dumps(result.record.metrics):  # NaN differs from itself
             result.record.metrics, result.record.format = measured, migrations.FORMAT
             write_result(path, result)
 

@@ -94,7 +94,5 @@ def _absolute(name: str, package: str) -> str:
 def _loaded(call: ast.Call, package: str) -> str:
     """What a call of `import_module` loads, as far as its arguments are written out."""
     given = dict(zip(("name", "package"), call.args, strict=False)) | {k.arg: k.value for k in call.keywords}
-    name = (_first_text(given.get("name")) or "") + (
-        "" if isinstance(given.get("name"), ast.Constant) else "*"
-    )
-    return _absolute(name, _first_text(given.get("package")) or package)
+    rest = "" if isinstance(name := given.get("name"), ast.Constant) else "*"
+    return _absolute((_first_text(name) or "") + rest, _first_text(given.get("package")) or package)

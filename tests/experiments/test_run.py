@@ -128,4 +128,4 @@ def test_a_selector_that_keeps_every_feature_is_pointed_out(tmp_path, caplog):
     plan(compose(["+sweep=quickstart", "algorithm=ldfm"]), tmp_path)
     assert "has only" not in caplog.text
     plan(compose(["algorithm=random"]), tmp_path)
-    assert "digits has only 64 features" in caplog.text
+    assert "digits: it has only 64 features" in caplog.text
