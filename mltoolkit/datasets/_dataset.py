@@ -10,6 +10,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from mltoolkit.core.groups import group_numbers
@@ -43,7 +44,7 @@ class Decision(NamedTuple):
 class Origin(NamedTuple):
     """How a data set's file was read."""
 
-    options: dict[str, Any] | None = None  # those of `Reading` that were given, and of `Hints` for new rows
+    options: dict[str, Any] | None = None  # those of `Reading` that were given, and of `Source` for new rows
     width: int | None = None  # the number of columns, if only their places tell them apart
     tags: str | None = None  # the column that the labels came from
     decisions: dict[str, Decision] | None = None  # for each column
@@ -130,32 +131,29 @@ class Dataset:
     _rows_stand_alone: bool = field(default=False, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
-        import pandas as pd
-
+        state = vars(self)  # the attributes themselves are read-only
         if sparse.issparse(self.Y):
-            vars(self)["_sparse_Y"] = _marks(vars(self).pop("Y"))
+            state["_sparse_Y"] = _marks(state.pop("Y"))
         elif pd.isna(label_array(unmasked(self.Y))).any():
-            object.__setattr__(self, "Y", coded_labels(*labels_and_known(self.Y)))
+            state["Y"] = coded_labels(*labels_and_known(self.Y))
         if self.weak_labels is not None:
-            weak = coded_labels(*labels_and_known(self.weak_labels, "weak_labels"))
+            state["weak_labels"] = weak = coded_labels(*labels_and_known(self.weak_labels, "weak_labels"))
             if weak.shape != self.label_shape:
                 raise ValueError(f"weak_labels has shape {weak.shape}, but Y has {self.label_shape}")
-            object.__setattr__(self, "weak_labels", weak)
-        object.__setattr__(self, "X", unmasked(self.X))
+        state["X"] = unmasked(self.X)
         if isinstance(self.groups, bool) and not self.groups:
-            object.__setattr__(self, "groups", None)
-            object.__setattr__(self, "_rows_stand_alone", True)
-        object.__setattr__(self, "text", {name: np.array(each, object) for name, each in self.text.items()})
+            state.update(groups=None, _rows_stand_alone=True)
+        state["text"] = {name: np.array(each, object) for name, each in self.text.items()}
         for name, texts in self.text.items():
             if texts.shape != self.label_shape[:1] or not all(isinstance(each, str) for each in texts):
                 raise ValueError(f"the text {name!r} must hold a string for each row; write none as ''")
-        object.__setattr__(self, "images", {name: pictures(each) for name, each in self.images.items()})
+        state["images"] = {name: pictures(each) for name, each in self.images.items()}
         for name, each in self.images.items():
             if each.shape != self.label_shape[:1] or name in self.text:
                 raise ValueError(f"the images {name!r} must hold a picture for each row, and be no text too")
         if self.groups is not None:
             group_numbers(self.groups, self.label_shape[0])
-            object.__setattr__(self, "groups", np.asarray(self.groups))
+            state["groups"] = np.asarray(self.groups)
 
     if not TYPE_CHECKING:  # or any misspelt attribute would pass
 

@@ -1,25 +1,22 @@
 """The one error that bad data raises, and the wording that its messages share."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
-from pathlib import Path
-
-import numpy as np
 
 
 class DataError(ValueError):
     """A data set that cannot be loaded. The message says where, why, and what to do."""
 
 
-def file_error(path: Path, message: str, line: int | None = None) -> DataError:
-    return DataError(f"{path}: {message}" if line is None else f"{path}, line {line}: {message}")
-
-
-def row_error(path: Path, lines: np.ndarray | None, row: int, message: str) -> DataError:
-    """An error at the row's line or, if the format has no `lines`, at its number."""
-    if lines is None:
-        return file_error(path, f"in row {row + 1}, {message}")
-    return file_error(path, message, int(lines[row]))
+@contextmanager
+def advising(advice: str) -> Iterator[None]:
+    """Add a sentence, which may be empty, to the message of any `DataError`."""
+    try:
+        yield
+    except DataError as error:
+        raise DataError(f"{error} {advice}".rstrip()) from error.__cause__
 
 
 def shown(text: str) -> str:
@@ -30,6 +27,10 @@ def shown(text: str) -> str:
 def listed(names: Sequence[str]) -> str:
     rest = f" and {len(names) - 5} more" if len(names) > 5 else ""
     return ", ".join(map(shown, names[:5])) + rest
+
+
+def repeated(names: Iterable[str]) -> list[str]:
+    return [name for name, count in Counter(names).items() if count > 1]
 
 
 def suggestion(name: str, valid: Iterable[str], cutoff: float = 0.6) -> str:

@@ -3,36 +3,34 @@
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
+
+import pandas as pd
 
 from mltoolkit.datasets._dataset import Dataset
-from mltoolkit.datasets._errors import DataError, file_error
+from mltoolkit.datasets._errors import DataError
+from mltoolkit.datasets._file import uncompressed_name
 from mltoolkit.datasets._reading import ColumnChoice, Reading
-from mltoolkit.datasets._streams import uncompressed_name
-from mltoolkit.datasets._table import FileTable, Hints, LabelChoice
+from mltoolkit.datasets._table import LabelChoice, Source, Table
 from mltoolkit.datasets.catalogue.benchmarks import CATALOGUE, lookup
 from mltoolkit.datasets.catalogue.download import fetch
-from mltoolkit.datasets.columns.assemble import assemble, hints_from
-from mltoolkit.datasets.columns.separate import own_labels
+from mltoolkit.datasets.columns.assemble import assemble
+from mltoolkit.datasets.columns.labels import own_labels
+from mltoolkit.datasets.columns.rules import decide
 from mltoolkit.datasets.readers.formats import check_options, has_known_suffix, read_table
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _Location = str | os.PathLike[str]
 
-_logger = logging.getLogger("mltoolkit.datasets")
-
 
 def load(
-    name_or_path: "_Location | pd.DataFrame",
+    name_or_path: _Location | pd.DataFrame,
     *,
     part: str | None = None,
     labels: LabelChoice = None,
     data_dir: _Location | None = None,
-    test_path: "_Location | pd.DataFrame | None" = None,
+    test_path: _Location | pd.DataFrame | None = None,
     groups: str | Literal[False] | None = None,
     text: ColumnChoice = None,
     images: ColumnChoice = None,
@@ -139,38 +137,26 @@ def load(
     """
     if part not in (None, "train", "test"):
         raise DataError(f"`part` must be 'train', 'test' or None; got {part!r}.")
-    reading = Reading(
-        text=text,
-        images=images,
-        drop=drop,
-        groups=groups,
-        tag_separator=tag_separator,
-        separator=separator,
-        decimal=decimal,
-        header=header,
-        sheet=sheet,
-        encoding=encoding,
-        unknown=unknown,
-        blank=blank,
-        weak_labels=os.fspath(weak_labels) if isinstance(weak_labels, os.PathLike) else weak_labels,
-    )
+    weak_labels = os.fspath(weak_labels) if isinstance(weak_labels, os.PathLike) else weak_labels
+    arguments = locals()
+    reading = Reading(**{option.name: arguments[option.name] for option in fields(Reading)})
     if isinstance(name_or_path, str) and _is_name(name_or_path):
-        dataset = _from_catalogue(name_or_path, data_dir, labels, test_path, reading)
+        lookup(name_or_path)
+        if labels is not None or test_path is not None:
+            remedy = "Leave out `labels` and `test_path`."
+            raise DataError(f"{name_or_path!r} brings its own labels and split. {remedy}")
+        dataset = _from_catalogue(name_or_path, data_dir, reading)
     else:
-        sources = [_source(given) for given in (name_or_path, test_path) if given is not None]
-        name = uncompressed_name(sources[0]).stem if isinstance(sources[0], Path) else "DataFrame"
-        dataset = _read(name, sources, labels, reading)
-        for notice in dataset._origin.notices:
-            _logger.warning(notice)
+        dataset = _read([name_or_path] if test_path is None else [name_or_path, test_path], labels, reading)
+    for notice in dataset._origin.notices:
+        logging.getLogger("mltoolkit.datasets").warning(notice)
     return dataset if part is None else _part(dataset, part)
 
 
 def label_files(labels: Any, beside: Any) -> list[Path]:
     """The files that `labels` names, if it names any. They are also looked for `beside` the features."""
     given: list[Any] = list(labels) if isinstance(labels, list | tuple) else [labels]
-    if not given or not all(
-        isinstance(each, str | os.PathLike) and has_known_suffix(Path(each)) for each in given
-    ):
+    if not given or not all(isinstance(g, str | os.PathLike) and has_known_suffix(Path(g)) for g in given):
         return []
     paths = [Path(each).expanduser() for each in given]
     folder = beside.parent if isinstance(beside, Path) else Path()
@@ -179,74 +165,65 @@ def label_files(labels: Any, beside: Any) -> list[Path]:
     return paths if any(path.exists() for path in paths) or isinstance(given[0], os.PathLike) else []
 
 
-def _source(given: Any) -> Any:
-    if hasattr(given, "columns") and hasattr(given, "iloc"):
-        return given
-    if not isinstance(given, str | os.PathLike):
-        raise DataError(f"Give a catalogue name, a path or a pandas DataFrame; got a {type(given).__name__}.")
-    return Path(given).expanduser()
-
-
 def _is_name(text: str) -> bool:
     return text in CATALOGUE or (Path(text).stem == text and not Path(text).is_file())
 
 
-def _from_catalogue(
-    name: str,
-    data_dir: _Location | None,
-    labels: LabelChoice,
-    test_path: _Location | None,
-    reading: Reading,
-) -> Dataset:
-    entry = lookup(name)
-    if labels is not None or test_path is not None:
-        raise DataError(f"{name!r} brings its own labels and split. Leave out `labels` and `test_path`.")
+def _from_catalogue(name: str, data_dir: _Location | None, reading: Reading) -> Dataset:
+    entry = CATALOGUE[name]
+    # The published protocols have no groups, so none is guessed.
+    reading = replace(reading, groups=reading.groups or False)
     if entry.make:
-        for option in replace(
-            reading, groups=reading.groups or None, weak_labels=reading.weak_labels or None
-        ).given():
-            raise DataError(f"{name!r} is read from no file. Leave out `{option}`.")
+        for option, value in reading.given().items():
+            if value is not False or option == "header":
+                raise DataError(f"{name!r} is read from no file. Leave out `{option}`.")
         dataset = entry.make()
     else:
         paths = fetch(name, data_dir)
-        choice = paths.pop() if paths[-1].suffix == ".xml" else None
-        # The published protocols have no groups, so none is guessed.
-        dataset = _read(name, paths, choice, replace(reading, groups=reading.groups or False))
+        dataset = _read(paths, paths.pop() if paths[-1].suffix == ".xml" else None, reading)
     origin = dataset._origin._replace(notices=(), test_file=False, in_catalogue=True)
-    return dataset._with(scaling=entry.scaling, _origin=origin, _rows_stand_alone=True)
+    return dataset._with(name=name, scaling=entry.scaling, _origin=origin, _rows_stand_alone=True)
 
 
-def _read(name: str, sources: list[Any], labels: LabelChoice, reading: Reading) -> Dataset:
-    files = label_files(labels, sources[0])
-    if files and len(files) != len(sources):
+def _read(given: list[Any], labels: LabelChoice, reading: Reading) -> Dataset:
+    """The data set of a training file and perhaps a test file."""
+    path, asked = Source.of(given[0]).path, reading.weak_labels
+    label_paths, weak_paths = label_files(labels, path), label_files(asked, path)
+    if label_paths and len(label_paths) != len(given):
         raise DataError("Give one file of labels or, with `test_path`, a list of two: for training and test.")
-    check_options(sources + files, reading)
-    check_options(files or sources, Reading(unknown=reading.unknown, blank=reading.blank))
-    asked, weak_files = reading.weak_labels, label_files(reading.weak_labels, sources[0])
-    reading = replace(reading, weak_labels=False) if weak_files else reading
+    reading = replace(reading, weak_labels=False) if weak_paths else reading
+    choice = {"labelled": False} if label_paths else {"labels": labels}
+    sources = [Source.of(each, reading=reading, **choice) for each in given]
     of_labels = replace(reading, text=None, images=None, drop=None, groups=None)
-    tables: list[FileTable] = []
-    label_tables: list[FileTable] = []
-    hints = Hints(None if files else labels, labelled=not files, reading=reading)
-    label_hints = Hints(reading=of_labels)
-    for place, source in enumerate(sources):
-        if place:
-            hints = hints_from(tables[0], labels, label_tables)
-        tables.append(read_table(source, hints))
-        if files:
-            if tables[-1].labels_fixed and tables[-1].label_count:
-                raise file_error(tables[-1].path, "holds labels of its own. Leave out `labels`.")
-            label_tables.append(read_table(files[place], replace(label_hints, labels_of=tables[-1])))
-            if tags := label_tables[0].tags:
-                label_hints = replace(label_hints, label_names=label_tables[0].labels or [], tags=tags)
-    for file in weak_files:
-        weak = read_table(file, Hints(reading=of_labels, labels_of=tables[0]))
-        tables[0] = replace(tables[0], weak=replace(weak, labels=own_labels(tables[0], weak)))
-    if asked and not tables[0].weak:
-        raise file_error(
-            tables[0].path, f"`weak_labels` is {asked!r}, but no such variable or file is there."
-        )
-    return assemble(name, tables, labels, label_tables)
+    files = [Source(each, of_labels) for each in label_paths]
+    check_options(sources + files, reading.given())
+    check_options(files or sources, reading.given().keys() & {"unknown", "blank"})
+
+    train = _with_labels(read_table(sources[0]), files[:1])
+    for each in weak_paths:
+        train.weak = _labels_of(train, Source(each, of_labels))
+    if asked and not train.weak:
+        raise train.source.error(f"`weak_labels` is {asked!r}, but no such variable or file is there.")
+    roles = decide(train)
+    if train.label_table and (tags := train.label_table.tags):
+        files = [replace(each, label_names=roles.labels, tags=tags) for each in files]
+    tests = [_with_labels(read_table(roles.for_test(source)), files[1:]) for source in sources[1:]]
+    name = uncompressed_name(path).stem if sources[0].frame is None else "DataFrame"
+    return assemble(name, roles, [train, *tests])
+
+
+def _with_labels(table: Table, files: list[Source]) -> Table:
+    for file in files:
+        if table.labels_fixed and table.labels:
+            raise table.source.error("holds labels of its own. Leave out `labels`.")
+        table.label_table = _labels_of(table, file)
+    return table
+
+
+def _labels_of(features: Table, file: Source) -> Table:
+    table = read_table(replace(file, labels_of=features))
+    table.labels = own_labels(features, table)
+    return table
 
 
 def _part(dataset: Dataset, part: str) -> Dataset:
@@ -254,20 +231,13 @@ def _part(dataset: Dataset, part: str) -> Dataset:
         remedy = "Leave out `part` and split the rows yourself; with a file, `test_path` adds a test part."
         raise DataError(f"{dataset.name!r} has no train/test split of its own. {remedy}")
     rows = slice(dataset.n_train) if part == "train" else slice(dataset.n_train, None)
-    groups = None if dataset.groups is None else dataset.groups[rows].copy()
-    X, Y = dataset.X[rows].copy(), dataset.label_rows(rows)
-    weak = None if dataset.weak_labels is None else dataset.weak_labels[rows]
-    text = {name: texts[rows] for name, texts in dataset.text.items()}
-    images = {name: each[rows] for name, each in dataset.images.items()}
-    origin = dataset._origin._replace(test_file=False)
-    return replace(
-        dataset,
-        X=X,
-        Y=Y,
+    return dataset._with(
+        X=dataset.X[rows].copy(),
+        Y=dataset.label_rows(rows),
         n_train=None,
-        groups=groups,
-        text=text,
-        images=images,
-        weak_labels=weak,
-        _origin=origin,
+        groups=None if dataset.groups is None else dataset.groups[rows].copy(),
+        text={name: texts[rows] for name, texts in dataset.text.items()},
+        images={name: each[rows] for name, each in dataset.images.items()},
+        weak_labels=None if dataset.weak_labels is None else dataset.weak_labels[rows],
+        _origin=dataset._origin._replace(test_file=False),
     )

@@ -31,3 +31,8 @@ def canonical(matrix: DenseOrSparse) -> DenseOrSparse:
     matrix.eliminate_zeros()
     matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(matrix, np.int32)
     return matrix
+
+
+def translate(codes: np.ndarray, targets: Sequence[float | None]) -> np.ndarray:
+    """Replace each level's position by its target. What is missing stays so."""
+    return np.array([*targets, np.nan])[np.nan_to_num(codes, nan=-1).astype(np.intp)]

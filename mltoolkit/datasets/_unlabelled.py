@@ -1,31 +1,27 @@
 """New rows, without labels, coded as a model's training file was."""
 
-import codecs
 import logging
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from mltoolkit.datasets._dataset import DenseOrSparse, Inputs
-from mltoolkit.datasets._errors import DataError, file_error, listed
+from mltoolkit.datasets._errors import DataError, advising, listed
+from mltoolkit.datasets._file import File
 from mltoolkit.datasets._matrices import canonical, dense
 from mltoolkit.datasets._reading import Reading
-from mltoolkit.datasets._streams import read_bytes
-from mltoolkit.datasets._table import Column, FileTable, Hints
+from mltoolkit.datasets._table import Column, Source, Table
 from mltoolkit.datasets.columns.features import feature_matrix
 from mltoolkit.datasets.columns.images import read_pictures
-from mltoolkit.datasets.readers.formats import check_options, options_of, read_table
-from mltoolkit.datasets.readers.sheet.frames import FRAME
+from mltoolkit.datasets.readers.formats import check_options, format_of, read_table
 
 # The other options chose columns of the training file, and the model has kept that choice.
 _REMEMBERED = {"separator", "decimal", "header", "sheet", "encoding"}
-_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
 class NewRows(NamedTuple):
@@ -38,7 +34,7 @@ _Read: TypeAlias = Callable[[Mapping[str, Any]], NewRows]
 
 
 def new_rows(
-    source: Any,
+    path_or_frame: Any,
     features: list[Column],
     text: Sequence[str],
     trained: Mapping[str, Any],
@@ -52,60 +48,50 @@ def new_rows(
     `given` options overrule them, also with None. A given `text` or `images` says what the model's columns of
     that kind are called here.
     """
-    reading = Reading(**given)
-    if trained.get("encoding") and "encoding" not in given and _is_unicode(source):
-        trained = {**trained, "encoding": None}
-    encoded = Reading(**{"encoding": trained.get("encoding"), **given})
-    check_options([source], reading)
-    usable = (_REMEMBERED - given.keys()) & options_of(source, encoded)
-    remembered = {key: value for key, value in trained.items() if key in usable and value is not None}
-    raw = {"text": text, "images": images}
-    for kind, names in raw.items():
+    hints = {"any_case": False} | {
+        key: trained[key] for key in trained.keys() & {"any_case", "width", "places"}
+    }
+    like = {column.name: column for column in features}
+    source = Source.of(path_or_frame, labelled=False, new_rows=True, like=like, **hints)
+    remembered = {k: v for k, v in trained.items() if k in _REMEMBERED - given.keys() and v is not None}
+    if "encoding" in remembered and _is_unicode(File(source.path)):
+        del remembered["encoding"]
+    reading, source.reading = Reading(**given), Reading(**{"encoding": remembered.get("encoding"), **given})
+    check_options([source], reading.given())
+    remembered = {key: value for key, value in remembered.items() if key in format_of(source).options}
+    for kind, names in {"text": text, "images": images}.items():
         if len(reading.names(kind)) not in (0, len(names)):
-            raise DataError(
-                f"`{kind}` must name as many columns as the model has of {kind}: {listed(names) or 'none'}."
-            )
-
+            problem = f"`{kind}` must name as many columns as the model has of {kind}"
+            raise DataError(f"{problem}: {listed(names) or 'none'}.")
     wanted = replace(reading, text=reading.text or text, images=reading.images or images)
-    if wanted.groups in wanted.names(*raw):  # a picture's path may also identify its row
+    if wanted.groups in wanted.names("text", "images"):  # a picture's path may also identify its row
         wanted = replace(wanted, groups=None)
 
     def read(options: Mapping[str, Any]) -> NewRows:
-        hints = Hints(
-            labelled=False,
-            new_rows=True,
-            reading=replace(wanted, **options),
-            like={column.name: column for column in features},
-            width=trained.get("width"),
-            places=trained.get("places"),
-            any_case=trained.get("any_case", False),
-        )
-        table = read_table(source, hints)
-        cells = _raw_cells(table, raw, opens_files)
-        return _rows(table, features, cells, reading, len(hints.places or features))
+        table = read_table(replace(source, reading=replace(wanted, **options)))
+        here = table.source.reading.names
+        cells = [table.strings(name, "the model") for name in here("text")[: len(text)]]
+        cells += [read_pictures(table, name, "the model", opens_files) for name in here("images")]
+        raw = dict(zip([*text, *images], cells, strict=True))
+        ids = table.strings(reading.groups, "the identifier") if reading.groups else None
+        return NewRows(Inputs(_coded(table, features), raw), ids, table.source.notices)
 
-    name = source if isinstance(source, Path) else FRAME
     rows, used = _best_fit(read, remembered, has_text=bool(text or images))
-    if (
-        used.get("decimal") == ","
-        and "separator" not in used
-        and _differs(rows, read, {**used, "decimal": None})
-    ):
+    if used.get("decimal") == "," and "separator" not in used and _depends_on_decimal(rows, read, used):
         problem = "has numbers such as 1.234, whose point is a thousands separator in the training file"
-        raise file_error(name, f"{problem}. Give this file's mark as `decimal`.")
+        raise source.error(f"{problem}. Give this file's mark as `decimal`.")
     notices = [f"is read as the training file was, with {_shown(used)}."] if used else []
     if unfit := {key: value for key, value in remembered.items() if key not in used}:
         notices.append(f"is read without the training file's {_shown(unfit)}, which does not fit it.")
-    for notice in notices + rows.notices:
-        logging.getLogger("mltoolkit.datasets").warning("%s: %s", name, notice)
+    for notice in dict.fromkeys(notices + rows.notices):
+        logging.getLogger("mltoolkit.datasets").warning("%s: %s", source.path, notice)
     return rows
 
 
-def _is_unicode(source: Any) -> bool:
-    """Whether a file shows its own encoding. NUL and ESC show UTF-16 and ISO-2022, which pass for UTF-8."""
-    content = read_bytes(source) if isinstance(source, Path) and source.is_file() else b""
-    with suppress(UnicodeError):
-        return content.startswith(_BYTE_ORDER_MARKS) or not re.search(r"\x00|\x1b[$(]", content.decode())
+def _is_unicode(file: File) -> bool:
+    """Whether it shows its own encoding. NUL and ESC show UTF-16 and ISO-2022, which pass for UTF-8."""
+    with suppress(DataError):
+        return not re.search(r"\x00|\x1b[$(]", file.text()) and not file.notices
     return False
 
 
@@ -123,18 +109,16 @@ def _best_fit(read: _Read, remembered: dict[str, Any], has_text: bool) -> tuple[
                 return read(options), options
             except DataError as error:
                 errors.append(error)
-    if not remembered:
+    advice = f"It was read as the training file was, with {_shown(remembered)}"
+    with advising(f"{advice}; the same options of predict overrule these." if remembered else ""):
         raise errors[0]
-    raise DataError(
-        f"{errors[0]} It was read as the training file was, with {_shown(remembered)}; "
-        "the same options of predict overrule these."
-    )
 
 
-def _differs(rows: NewRows, read: _Read, options: Mapping[str, Any]) -> bool:
-    """Whether the file can also be read with these options, and then holds other numbers."""
+def _depends_on_decimal(rows: NewRows, read: _Read, options: Mapping[str, Any]) -> bool:
+    """Whether the file can also be read without `decimal`, and then holds other numbers."""
     with suppress(DataError):
-        return not np.array_equal(dense(rows.inputs.X), dense(read(options).inputs.X), equal_nan=True)
+        others = read({**options, "decimal": None})
+        return not np.array_equal(dense(rows.inputs.X), dense(others.inputs.X), equal_nan=True)
     return False
 
 
@@ -142,33 +126,17 @@ def _shown(options: Mapping[str, Any]) -> str:
     return ", ".join(f"{option}={value!r}" for option, value in options.items())
 
 
-def _raw_cells(table: FileTable, raw: Mapping[str, Sequence[str]], opens_files: bool) -> dict[str, Any]:
-    return {
-        name: table.strings(here, "the model")
-        if kind == "text"
-        else read_pictures(table, here, "the model", opens_files)
-        for kind, names in raw.items()
-        for name, here in zip(names, (table.reading or Reading()).names(kind), strict=True)
-    }
-
-
-def _rows(table: FileTable, features: list[Column], raw: dict[str, Any], given: Reading, n: int) -> NewRows:
-    found = table.reading or given
-    if needed := [each.name for each in features if each.name in found.names("drop")]:
-        raise file_error(table.path, f"{listed(needed)} is in `drop`, but the model needs it.")
-    ids = table.strings(given.groups, "the identifier") if isinstance(given.groups, str) else None
-    return NewRows(Inputs(_coded(table, features, n), raw), ids, table.notices)
-
-
-def _coded(table: FileTable, features: list[Column], n_trained: int) -> DenseOrSparse:
-    width = len(table.columns) + (table.label_count or 0)
+def _coded(table: Table, features: list[Column]) -> DenseOrSparse:
+    source, width, names = table.source, table.values.shape[1], [each.name for each in features]
+    if needed := [name for name in source.reading.names("drop") if name in names]:
+        raise source.error(f"{listed(needed)} is in `drop`, but the model needs it.")
+    n_trained = len(source.places or features)
     fits = width == n_trained if table.unnamed else width >= len(features)  # names pass over spare columns
     if table.labels_fixed and not table.padded and not fits:
-        raise file_error(table.path, f"has {width} features, but the model was trained on {n_trained}.")
-    positions = table.locate([column.name for column in features], "the model")
-    X = feature_matrix(table, positions, features)
+        raise source.error(f"has {width} features, but the model was trained on {n_trained}.")
+    X = feature_matrix(table, features, "the model")
     if table.padded:  # numbered columns, unlike a sheet's extra ones, can only have been meant as features
-        used = sorted(set(table.values[:, :width].nonzero()[1].tolist()) - set(positions))
-        if unknown := [table.columns[position].name for position in used]:
-            table.notices.append(f"left out {listed(unknown)}, which the model does not know.")
+        used = (table.columns[j].name for j in np.unique(table.values.nonzero()[1]))
+        if unknown := [name for name in used if name not in (source.like or ())]:
+            source.note(f"left out {listed(unknown)}, which the model does not know.")
     return canonical(X)

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
-from mltoolkit.datasets import _limits, load
+from mltoolkit.datasets import _file, load
 
 HEADER = """@relation 'demo: -C -2'
 @attribute größe numeric
@@ -122,7 +122,7 @@ def test_bad_file_is_named(content, message, write):
     [("MAX_BYTES", 99), ("MAX_LINE_LENGTH", 30), ("MAX_COLUMNS", 3), ("MAX_ROWS", 1), ("MAX_VALUES", 5)],
 )
 def test_limits(limit, value, write, monkeypatch):
-    monkeypatch.setattr(_limits, limit, value)
+    monkeypatch.setattr(_file, limit, value)
     with pytest.raises(ValueError, match=f"limit of {value} "):
         load(write(gzip.compress(TEXT.encode()), "set.arff.gz"))
 

@@ -67,11 +67,11 @@ def outcome(path, options):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_data_notices_and_refusals_equal_pythons(write, monkeypatch, seed):
-    rng, parsed, make = random.Random(seed), [], arrow.Numerals
-    monkeypatch.setattr(arrow, "Numerals", lambda *given: parsed.append(1) or make(*given))
+    rng, parsed, parse = random.Random(seed), [], arrow._plain_numbers
+    monkeypatch.setattr(arrow, "_plain_numbers", lambda column: parsed.append(parse(column)) or parsed[-1])
     cases = [(write(random_sheet(rng), f"{j}.csv"), rng.choice(OPTIONS)) for j in range(60)]
     fast = [outcome(*case) for case in cases]
-    assert len(parsed) > 60
+    assert sum(map(bool, parsed)) > 60
     assert sum(isinstance(each, tuple) for each in fast) > 10
     monkeypatch.setattr(delimited, "unsplit", lambda *_: None)
     assert [outcome(*case) for case in cases] == fast

@@ -171,7 +171,7 @@ def test_files_that_pack_as_well_as_deflate_can_still_load(tmp_path):
 
 
 def test_a_small_test_file_may_be_as_wide_as_its_training_file(write, monkeypatch):
-    monkeypatch.setattr("mltoolkit.datasets._limits._ANY_LENGTH", 10)
+    monkeypatch.setattr("mltoolkit.datasets._file._ANY_LENGTH", 10)
     train, test = write("50 200 1\n" + "0 1:1\n" * 50, "a.xc"), write("1 200 1\n0 1:1\n", "b.xc")
     assert load(train, test_path=test).X.shape == (51, 200)
     with pytest.raises(ValueError, match="columns for a file of 14 bytes"):

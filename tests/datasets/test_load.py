@@ -67,8 +67,8 @@ def test_bad_labels(labels, message, write):
     [
         ('<!DOCTYPE l [<!ENTITY e "a">]><labels><label name="&e;"/></labels>', "entities"),
         ("<label name='a'>" * 101 + "</label>" * 101, "limit of 100"),
-        ("<labels><label name='a'></labels>", "not valid XML.*line 1"),
-        ("<?xml version='1.0' encoding='nope'?><labels/>", "not valid XML"),
+        ("<labels><label name='a'></labels>", "not a readable XML.*line 1"),
+        ("<?xml version='1.0' encoding='nope'?><labels/>", "not a readable XML"),
         ("<labels><label>a</label></labels>", "not a Mulan label file"),
         ("<labels><label name='z'/></labels>", "no column 'z'"),
     ],

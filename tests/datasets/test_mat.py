@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 from scipy.io import savemat
 
-from mltoolkit.datasets import _limits, load
+from mltoolkit.datasets import _file, load
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(9, 4)) * RNG.integers(2, size=(9, 4))
@@ -87,7 +87,7 @@ def test_square_labels_follow_the_custom_with_a_notice(save, caplog):
 @pytest.mark.parametrize(
     ("variables", "message"),
     [
-        ({"A": X, "B": Y}, "no features and labels among its variables \\('A', 'B'\\)"),
+        ({"A": X, "B": Y}, "no features and labels among its matrices \\('A', 'B'\\)"),
         ({"X": X, "data": X, "Y": Y}, "several candidates"),
         ({"X": X, "Y": Y, "Xt": X}, "'Xt' without the matching"),
         ({"X": X, "Y": Y[:8]}, "X is 9×4, Y is 8×3"),
@@ -135,6 +135,6 @@ def test_damaged_tag_is_refused_rather_than_crashing_scipy(offset, byte, tmp_pat
 def test_compressed_variables_count_towards_the_size_limit(tmp_path, monkeypatch):
     savemat(tmp_path / "set.mat", {"X": np.ones((9, 2000)), "Y": Y, "notes": {"a": "b"}}, do_compression=True)
     assert load(tmp_path / "set.mat").X.sum() == 18000
-    monkeypatch.setattr(_limits, "MAX_BYTES", 10**5)
+    monkeypatch.setattr(_file, "MAX_BYTES", 10**5)
     with pytest.raises(ValueError, match="limit of 100,000 bytes"):
         load(tmp_path / "set.mat")

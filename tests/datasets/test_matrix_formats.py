@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
-from mltoolkit.datasets import _limits, load
+from mltoolkit.datasets import _file, load
 from tests.problems import make
 
 
@@ -98,6 +98,6 @@ def test_npz_is_never_unpickled(tmp_path):
 
 def test_an_archive_that_unpacks_beyond_the_limit_is_refused(tmp_path, monkeypatch):
     np.savez_compressed(tmp_path / "a.npz", X=np.zeros((9000, 9)), Y=np.ones((9000, 1)))
-    monkeypatch.setattr(_limits, "MAX_BYTES", 100_000)
+    monkeypatch.setattr(_file, "MAX_BYTES", 100_000)
     with pytest.raises(ValueError, match="decompressed"):
         load(tmp_path / "a.npz")

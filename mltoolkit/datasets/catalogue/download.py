@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from mltoolkit.datasets._errors import file_error
+from mltoolkit.datasets._file import File
 from mltoolkit.datasets.catalogue.benchmarks import lookup
 from mltoolkit.datasets.catalogue.entry import RemoteFile
 
@@ -70,7 +70,7 @@ def _ensure(remote: RemoteFile, path: Path) -> Path:
         _download(remote, path)
     elif (found := _sha256(path)) != remote.sha256:
         problem = f"is not the catalogue's file: its SHA-256 is {found}, not {remote.sha256}"
-        raise file_error(path, f"{problem}. Move it away to download it again, or load it by its path.")
+        raise File(path).error(f"{problem}. Move it away to download it again, or load it by its path.")
     return path
 
 
@@ -79,7 +79,7 @@ def _sha256(path: Path) -> str:
         with path.open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
     except OSError as error:
-        raise file_error(path, f"cannot be read ({error.strerror}). Check `data_dir`.") from error
+        raise File(path).error(f"cannot be read ({error.strerror}). Check `data_dir`.") from error
 
 
 def _download(remote: RemoteFile, path: Path) -> None:
@@ -95,4 +95,4 @@ def _download(remote: RemoteFile, path: Path) -> None:
         store.fetch(path.name, downloader=download)
     except (OSError, ValueError) as error:  # pooch reports a wrong checksum as a ValueError
         remedy = f"Download {remote.url} (SHA-256 {remote.sha256}) and save it as {path}."
-        raise file_error(path, f"is not there, and the download failed. {remedy}\nCause: {error}") from error
+        raise File(path).error(f"is not there, and the download failed. {remedy}\nCause: {error}") from error

@@ -1,33 +1,58 @@
-"""The features' names and their matrix."""
+"""The features' names and their matrix, with a 0/1 feature for each value of a nominal one."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
 
-from mltoolkit.datasets import _limits
 from mltoolkit.datasets._dataset import DenseOrSparse
-from mltoolkit.datasets._errors import file_error, shown
-from mltoolkit.datasets._matrices import join
-from mltoolkit.datasets._table import Column, FileTable
-from mltoolkit.datasets.columns.nominals import as_nominal, translate, truth_values
+from mltoolkit.datasets._errors import shown
+from mltoolkit.datasets._matrices import dense, join, translate
+from mltoolkit.datasets._table import Column, Table
+from mltoolkit.datasets.columns.spelling import cell_text, truth
+
+MOST_LEVELS = 20  # a column with no more values is nominal, even if few of them recur
+
+
+@lru_cache(maxsize=256)
+def truth_values(levels: tuple[str, ...]) -> tuple[int | None, ...] | None:
+    """1 or 0 for each level of a binary nominal such as {YES,NO}; None for any other column."""
+    meanings = tuple(map(truth, levels))
+    return meanings if meanings and None not in meanings and len(set(meanings)) == len(meanings) else None
+
+
+def as_nominal(table: Table, column: Column) -> tuple[Column, np.ndarray]:
+    """Any column with its values as levels, and each row's position among them. Numbers stay numeric."""
+    codes = table.vector(column.name).copy()
+    if column.levels:
+        return column, codes
+    is_text, present = column.kind == "text", ~np.isnan(codes)
+    values = table.text[column.name] if is_text else codes + 0.0
+    distinct, codes[present] = np.unique(values[present], return_inverse=True)
+    levels = tuple(distinct if is_text else map(cell_text, distinct.tolist()))
+    return Column(column.name, "nominal" if is_text else "numeric", levels), codes
 
 
 def feature_names(features: Sequence[Column]) -> list[str]:
     return [name for feature in features for name in _coded_names(feature)]
 
 
-def feature_matrix(table: FileTable, positions: list[int], features: Sequence[Column]) -> DenseOrSparse:
-    """Code the columns at these positions the way that the training file declares them in `features`."""
+def feature_matrix(table: Table, features: Sequence[Column], asker: object) -> DenseOrSparse:
+    """Code the table's columns the way that the training file declares them in `features`."""
+    table.source.require((feature.name for feature in features), table.positions, asker)
+    positions = np.array([table.positions[feature.name] for feature in features], np.intp)
     is_ready = [_is_ready(table.columns[p], feature) for p, feature in zip(positions, features, strict=True)]
     ready, others = np.flatnonzero(is_ready), np.flatnonzero(np.logical_not(is_ready))
-    blocks = [table.values[:, np.array(positions, np.intp)[ready]]]
+    blocks, is_sparse = [table.values[:, positions[ready]]], sparse.issparse(table.values)
     if not others.size:
         return blocks[0]
     widths = np.array([len(_coded_names(feature)) for feature in features])
-    _check_size(table, len(others), int(widths.sum()))
-    for j, vector in zip(others.tolist(), table.vectors(positions[j] for j in others), strict=True):
-        blocks.append(_coded(table, table.columns[positions[j]], features[j], vector))
+    n_stored = table.n_rows * int(len(others) if is_sparse else widths.sum())
+    table.source.check_values(n_stored, "values once nominals are coded")
+    for j in others.tolist():
+        block = _coded(table, table.columns[positions[j]], features[j])
+        blocks.append(sparse.csr_array(block) if is_sparse else dense(block))
     owners = np.concatenate([ready, np.repeat(others, widths[others])])
     return join(blocks, axis=1)[:, np.argsort(owners, kind="stable")]
 
@@ -47,32 +72,21 @@ def _is_ready(column: Column, feature: Column) -> bool:
     return truth_values(column.levels) == (0, 1) and not _is_one_hot(feature)
 
 
-def _check_size(table: FileTable, n_recoded: int, width: int) -> None:
-    n_stored = table.values.shape[0] * (n_recoded if sparse.issparse(table.values) else width)
-    _limits.check_values(table.path, n_stored, "values once nominals are coded")
+def _coded(table: Table, column: Column, feature: Column) -> DenseOrSparse:
+    vector = table.vector(column.name)
+    if _is_one_hot(feature):
+        if column.kind != "numeric" or feature.kind == "numeric" or column.name in table.text:
+            return _one_hot(table, _as_training_levels(table, column, feature), len(feature.levels))
+    elif meanings := truth_values(column.levels):
+        return translate(vector, meanings)[:, None]
+    elif column.kind == "numeric" and np.isin(vector[~np.isnan(vector)], (0, 1)).all():
+        return vector[:, None]
+    problem = f"{shown(column.name)} has another type than in the training file"
+    raise table.source.error(f"{problem}. Declare it alike in both.")
 
 
-def _coded(table: FileTable, column: Column, feature: Column, vector: np.ndarray) -> DenseOrSparse:
-    if _is_one_hot(feature) and (feature.kind == "numeric" or column.name in table.text):
-        column, vector = as_nominal(table, column)
-    if _is_one_hot(feature) and (column.levels or column.kind != "numeric" or feature.kind == "numeric"):
-        block = _one_hot(table, _as_training_levels(table, column, feature, vector), len(feature.levels))
-        return block if sparse.issparse(table.values) else block.toarray()
-    values = _binary(table, column, feature, vector)[:, None]
-    return sparse.csr_array(values) if sparse.issparse(table.values) else values
-
-
-def _binary(table: FileTable, column: Column, feature: Column, vector: np.ndarray) -> np.ndarray:
-    if not _is_one_hot(feature):
-        if meanings := truth_values(column.levels):
-            return translate(vector, meanings)
-        if column.kind == "numeric" and np.isin(vector[~np.isnan(vector)], (0, 1)).all():
-            return vector
-    message = f"{shown(column.name)} has another type than in the training file. Declare it alike in both."
-    raise file_error(table.path, message)
-
-
-def _as_training_levels(table: FileTable, column: Column, feature: Column, vector: np.ndarray) -> np.ndarray:
+def _as_training_levels(table: Table, column: Column, feature: Column) -> np.ndarray:
+    column, vector = as_nominal(table, column)
     known = {level: position for position, level in enumerate(feature.levels)}
     # pandas writes 3 as 3.0 in a column with gaps
     targets = [known.get(level, known.get(level.removesuffix(".0"), -1)) for level in column.levels]
@@ -82,15 +96,13 @@ def _as_training_levels(table: FileTable, column: Column, feature: Column, vecto
         problem = f"{shown(column.name)} is {value}, which the training file does not declare"
         if table.declared and feature.kind == "nominal":
             raise table.row_error(unknown[0], f"{problem}. Declare the same values in both.")
-        table.notices.append(f"{problem}; {unknown.size} such row(s) get 0 for all of its known values.")
+        table.source.note(f"{problem}; {unknown.size} such row(s) get 0 for all of its known values.")
     return codes
 
 
-def _one_hot(table: FileTable, codes: np.ndarray, width: int) -> sparse.csr_array:
+def _one_hot(table: Table, codes: np.ndarray, width: int) -> sparse.csr_array:
     """A missing value is NaN in every column, since zeros would claim that it is none of the levels."""
-    present, missing = np.flatnonzero(codes >= 0), np.flatnonzero(np.isnan(codes))
-    _limits.check_values(table.path, len(missing) * width, "missing values")
-    rows = np.concatenate([present, np.repeat(missing, width)])
-    columns = np.concatenate([codes[present].astype(np.intp), np.tile(np.arange(width), len(missing))])
-    values = np.repeat([1.0, np.nan], [len(present), len(missing) * width])
-    return sparse.csr_array((values, (rows, columns)), shape=(len(codes), width))
+    table.source.check_values(int(np.isnan(codes).sum()) * width, "missing values")
+    # A row for each level, then one for a gap, and last one for an unknown level, whose code is -1.
+    codings = join([sparse.eye_array(width), np.full((1, width), np.nan), np.zeros((1, width))], axis=0)
+    return codings[np.nan_to_num(codes, nan=width).astype(np.intp)]

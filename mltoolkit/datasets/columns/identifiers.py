@@ -1,12 +1,12 @@
 """Signs that a column counts the rows, or says whose they are."""
 
 import re
-from collections.abc import Container
 from typing import Literal, TypeAlias
 
 import numpy as np
+import pandas as pd
 
-from mltoolkit.datasets._table import Column, FileTable
+from mltoolkit.datasets._table import Column, Table
 
 Kind: TypeAlias = Literal["counter", "unit", "other"]
 """What an identifier identifies: the row, a person or a recording, or something that its name leaves open."""
@@ -42,15 +42,16 @@ def named_kind(name: str) -> Kind | None:
     return next((kind for kind, pattern in _NAMES.items() if pattern.fullmatch(words)), None)
 
 
-def identifier_kinds(table: FileTable, keys: Container[str]) -> dict[str, Kind]:
-    """The columns whose names and values both suit an identifier. The `keys` need no such name."""
+def identifier_kinds(table: Table) -> dict[str, Kind]:
+    """The columns whose names and values both suit an identifier."""
     columns = [] if table.padded or table.unnamed else table.columns
-    kinds = ((each, named_kind(each.name) or _unnamed_kind(table, each, keys)) for each in columns)
+    kinds = ((each, named_kind(each.name) or _unnamed_kind(table, each)) for each in columns)
     return {each.name: kind for each, kind in kinds if kind and _may_identify(table, each)}
 
 
-def _unnamed_kind(table: FileTable, column: Column, keys: Container[str]) -> Kind | None:
-    """A key or a nominal column with a value for each row, or serial numbers such as P001."""
+def _unnamed_kind(table: Table, column: Column) -> Kind | None:
+    """A key to the labels or a nominal column with a value for each row, or serial numbers such as P001."""
+    keys = table.label_table.positions if table.label_table else ()
     is_suspect = column.name in keys or len(column.levels) >= table.n_rows >= _FEWEST_NOMINAL
     if is_suspect and is_unique(table, column.name):
         return "other"
@@ -59,7 +60,7 @@ def _unnamed_kind(table: FileTable, column: Column, keys: Container[str]) -> Kin
     return "other" if len(serials) >= _FEWEST_SERIALS and len(prefixes) == 1 and all(prefixes) else None
 
 
-def _may_identify(table: FileTable, column: Column) -> bool:
+def _may_identify(table: Table, column: Column) -> bool:
     """Not a measurement, a flag such as `patient`, or the count of the word "user"."""
     if column.kind == "text" or len(column.levels) > 2:
         return True
@@ -77,7 +78,7 @@ def _may_identify(table: FileTable, column: Column) -> bool:
     return np.mean(values == 0) <= (0.2 if is_bag else 1 if values.max() <= 1 else 0.6)
 
 
-def identities(table: FileTable, name: str) -> np.ndarray:
+def identities(table: Table, name: str) -> np.ndarray:
     """Each row's identifier as text, so that files which declare the column differently still agree."""
     texts = table.strings(name, "`groups`")
     if name in table.positions:
@@ -85,15 +86,13 @@ def identities(table: FileTable, name: str) -> np.ndarray:
     return np.array([re.sub(r"^(-?\d+)\.0$", r"\1", text) if "." in text else text for text in texts], object)
 
 
-def numbered(table: FileTable, name: str) -> np.ndarray:
+def numbered(table: Table, name: str) -> np.ndarray:
     """A number from 0 for each value of an identifier, and -1 where there is none."""
-    import pandas as pd
-
     values = identities(table, name) if name in table.text else table.vector(name)
     return pd.factorize(np.where(values == "", np.nan, values) if name in table.text else values)[0]
 
 
-def is_unique(table: FileTable, name: str) -> bool:
+def is_unique(table: Table, name: str) -> bool:
     numbers = numbered(table, name)
     return bool(numbers.max() + 1 == np.count_nonzero(numbers >= 0) >= _FEWEST_NAMED)
 
@@ -104,7 +103,7 @@ def nests(inner: np.ndarray, outer: np.ndarray) -> bool:
     return len(pairs) == len(np.unique(pairs[:, 0]))
 
 
-def counts_rows(table: FileTable, name: str, is_named: bool) -> bool:
+def counts_rows(table: Table, name: str, is_named: bool) -> bool:
     """Under a counter's name, the count may also be shuffled, or start again as in joined tables."""
     vector = table.vector(name)
     if is_named:

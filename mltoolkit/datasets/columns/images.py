@@ -10,12 +10,8 @@ import numpy as np
 
 from mltoolkit.core.pictures import Picture
 from mltoolkit.datasets._errors import shown
-from mltoolkit.datasets._reading import Reading
-from mltoolkit.datasets._table import FileTable
-from mltoolkit.datasets.columns.cells import Cells
-from mltoolkit.datasets.columns.identifiers import named_kind
-from mltoolkit.datasets.columns.label_values import meaning
-from mltoolkit.datasets.columns.text import is_prose
+from mltoolkit.datasets._table import Table
+from mltoolkit.datasets.columns.text import sample
 
 _FILE = re.compile(r"(?!.*://).+\.(jpe?g|jfif|png|gif|bmp|tiff?|webp|p[bgp]m|heic|avif)", re.IGNORECASE)
 _BASE64 = re.compile(r"(?:data:[\w/+.-]*;base64,)?([A-Za-z0-9+/\r\n]{32,}={0,2})")
@@ -24,28 +20,17 @@ _SAMPLE = 200
 
 def names_pictures(cells: np.ndarray) -> bool:
     """Whether most of a column's cells are spelt as the paths of pictures."""
-    cells = _sample(cells)
+    cells = sample(cells, _SAMPLE)
     return 2 * sum(bool(len(cell) < 4096 and _FILE.fullmatch(cell)) for cell in cells) > len(cells)
 
 
-def ticked(cells: list[Cells], reading: Reading) -> list[str]:
-    """The columns of yes and no, if a sheet of pictures has no others but identifiers and prose."""
-    named = reading.names("text", "images", "drop", "groups")
-    rest = [each for each in cells if each.name not in named and any(each.texts)]
-    ticks = [each.name for each in rest if all(meaning(t, reading.unknown) is not None for t in each.texts)]
-    others = {each.name: each.strings() for each in rest if each.name not in ticks}
-    pictures = [name for name, texts in others.items() if names_pictures(texts)]
-    is_clear = all(name in pictures or named_kind(name) or is_prose(name, others[name]) for name in others)
-    return ticks if is_clear and (pictures or reading.images) else []
+def has_files(table: Table, name: str) -> bool:
+    return any(_file(table, cell) for cell in sample(table.strings(name), _SAMPLE))
 
 
-def has_files(table: FileTable, name: str) -> bool:
-    return any(_file(table, cell) for cell in _sample(table.strings(name, "")))
-
-
-def read_pictures(table: FileTable, name: str, source: str, opens_files: bool = True) -> np.ndarray:
+def read_pictures(table: Table, name: str, asker: object, opens_files: bool = True) -> np.ndarray:
     """Each row's `Picture`. A cell holds a path from the table's folder, or a file's bytes in base64."""
-    cells, found = table.strings(name, source), dict[str, Picture]()
+    cells, found = table.strings(name, asker), dict[str, Picture]()
     for row, cell in enumerate(cells):
         try:
             found[cell] = found.get(cell) or Picture.of(_source(table, cell, opens_files))
@@ -54,7 +39,7 @@ def read_pictures(table: FileTable, name: str, source: str, opens_files: bool = 
     return np.fromiter(map(found.get, cells), object, len(cells))
 
 
-def _source(table: FileTable, cell: str, opens_files: bool) -> Path | bytes:
+def _source(table: Table, cell: str, opens_files: bool) -> Path | bytes:
     if not cell:
         raise ValueError("is missing. Fill it in or remove the row")
     if opens_files and (path := _file(table, cell)):
@@ -63,16 +48,11 @@ def _source(table: FileTable, cell: str, opens_files: bool) -> Path | bytes:
         return base64.b64decode(inline[1] + "==")
     if not opens_files:
         raise ValueError("is not base64. A served model opens no path, so send the file's bytes in base64")
-    return table.path.parent / cell
+    return table.source.path.parent / cell
 
 
-def _file(table: FileTable, cell: str) -> Path | None:
+def _file(table: Table, cell: str) -> Path | None:
     """Windows writes backslashes, and macOS decomposes the accents that the readers have composed."""
     spellings = (each for text in (cell, cell.replace("\\", "/")) for each in (text, normalize("NFD", text)))
-    paths = (table.path.parent / os.path.expanduser(each) for each in spellings)  # noqa: PTH111
+    paths = (table.source.path.parent / os.path.expanduser(each) for each in spellings)  # noqa: PTH111
     return next(filter(os.path.isfile, paths), None)  # Path's own methods raise on a text that is no name
-
-
-def _sample(cells: np.ndarray) -> np.ndarray:
-    filled = cells[cells != ""]
-    return filled[:: len(filled) // _SAMPLE + 1]

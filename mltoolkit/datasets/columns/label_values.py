@@ -6,51 +6,38 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from scipy import sparse
 
-from mltoolkit.datasets import _limits
-from mltoolkit.datasets._errors import file_error, listed, shown
-from mltoolkit.datasets._matrices import canonical, join
+from mltoolkit.datasets._errors import listed, shown
+from mltoolkit.datasets._matrices import canonical, join, translate
 from mltoolkit.datasets._reading import plain_spelling
-from mltoolkit.datasets._table import Column, FileTable
-from mltoolkit.datasets.columns.cells import UNKNOWN, is_missing, is_number, truth
-from mltoolkit.datasets.columns.nominals import translate
+from mltoolkit.datasets._table import Column, Table
+from mltoolkit.datasets.columns.spelling import BLANK, TICKS, is_number, meaning, truth
 
 MIXED = "Give the one that means unknown as `unknown`, such as unknown=-1, or unknown=[] if both mean no."
 _CODINGS = "Correct it, name it in `unknown` if it means that, or choose other columns with `labels`."
-_TICKS = ("x", "✓", "✔", "✔️", "☑", "✅", "√")
-_BLANK = math.inf  # no table holds it, so it can stand for a blank until the whole sheet has been seen
 
 
-def meaning(text: str, unknown: Collection[str] | None = None) -> float | None:
-    """1, 0 or -1 as written; NaN if it is unknown, infinity for a blank, and None if it is no label."""
-    text = plain_spelling(text)
-    if text in UNKNOWN or text in (unknown or ()):
-        return math.nan
-    return _BLANK if is_missing(text) else -1 if text == "-1" else 1 if text in _TICKS else truth(text)
-
-
-def label_matrix(tables: Sequence[FileTable], names: list[str]) -> sparse.csr_array:
+def label_matrix(tables: Sequence[Table], names: list[str]) -> sparse.csr_array:
     """The labels of a training table and any test table: 1 where a row has one, and NaN if it is unknown."""
     parts, readings = [], list[str | None]()
     for table in tables:
-        _limits.check_values(table.path, table.n_rows * len(names), "label values")
+        table.source.check_values(table.n_rows * len(names), "label values")
         held = [name for name in names if name in table.positions]
         marks = _as_written(table, held)
-        readings.append(_reading_of_blanks(table, marks, held, readings))
-        marks.data[marks.data == _BLANK] = math.nan if readings[-1] == "unknown" else 0
+        readings.append(_blanks(table, marks, held, readings))
+        marks.data[marks.data == BLANK] = math.nan if readings[-1] == "unknown" else 0
         marks.data[marks.data == -1] = 0
         parts.append(_widened(table, marks, names))
     return canonical(join(parts, axis=0))
 
 
-def _as_written(table: FileTable, names: list[str]) -> sparse.coo_array:
+def _as_written(table: Table, names: list[str]) -> sparse.coo_array:
     """The `meaning` of each cell that is not 0. Plain columns go at once, as a file may state a million."""
-    unknown = None if table.tags or not table.reading else table.reading.unknown
-    columns = [table.columns[table.positions[name]] for name in names]
+    unknown = None if table.tags else table.source.reading.unknown
     positions = np.array([table.positions[name] for name in names])
+    columns = [table.columns[j] for j in positions]
     is_plain = np.array([not unknown and (c.kind == "numeric" or c.levels == ("0", "1")) for c in columns])
     blocks, others = [table.block(positions[is_plain])], np.flatnonzero(~is_plain)
-    for j, vector in zip(others, table.vectors(positions[others]), strict=True):
-        blocks.append(sparse.csc_array(_meanings(table, columns[j], vector, unknown or ())[:, None]))
+    blocks += [sparse.csc_array(_meanings(table, columns[j], unknown or ())[:, None]) for j in others]
     marks = sparse.hstack(blocks, format="csc")[:, np.argsort(np.r_[np.flatnonzero(is_plain), others])]
     marks.eliminate_zeros()
     marks = marks.tocoo()
@@ -63,17 +50,18 @@ def _as_written(table: FileTable, names: list[str]) -> sparse.coo_array:
     return marks
 
 
-def _meanings(table: FileTable, column: Column, vector: np.ndarray, unknown: Collection[str]) -> np.ndarray:
+def _meanings(table: Table, column: Column, unknown: Collection[str]) -> np.ndarray:
+    vector = table.vector(column.name)
     if column.kind == "numeric":
         distinct = [each for each in np.unique(vector).tolist() if plain_spelling(each) in unknown]
         return np.where(np.isin(vector, distinct), math.nan, vector)
     meanings = np.array([meaning(level, unknown) for level in column.levels], object)
     wrong = np.equal(meanings, None)  # type: ignore[call-overload]
     if any(truth(level) is not None for level in column.levels):  # beside 0 and 1, a cross may mean anything
-        wrong |= (meanings == 1) & [level.lower() in _TICKS for level in column.levels]
+        wrong |= (meanings == 1) & [level.lower() in TICKS for level in column.levels]
     label = f"the label {shown(column.name)}"
-    if table.declared and (not column.levels or (wrong | (meanings == _BLANK)).any()):
-        raise file_error(table.path, f"{label} takes {listed(column.levels) or 'text'}. {_CODINGS}")
+    if table.declared and (not column.levels or (wrong | (meanings == BLANK)).any()):
+        raise table.source.error(f"{label} takes {listed(column.levels) or 'text'}. {_CODINGS}")
     if (rows := np.flatnonzero(translate(vector, wrong.tolist()) == 1)).size:
         value = column.levels[int(vector[rows[0]])]
         problem = f"{label} is {value if is_number(value) else shown(value)}"
@@ -83,19 +71,17 @@ def _meanings(table: FileTable, column: Column, vector: np.ndarray, unknown: Col
     return translate(vector, meanings.tolist())
 
 
-def _reading_of_blanks(
-    table: FileTable, marks: sparse.coo_array, names: list[str], earlier: list[str | None]
-) -> str | None:
+def _blanks(table: Table, marks: sparse.coo_array, names: list[str], earlier: list[str | None]) -> str | None:
     """Who writes zeros leaves a cell blank for another reason. `earlier` has the training file's reading."""
-    if not (is_blank := marks.data == _BLANK).any():
+    if not (is_blank := marks.data == BLANK).any():
         return None
-    if table.reading and table.reading.blank:
-        return table.reading.blank
+    if table.source.reading.blank:
+        return table.source.reading.blank
     has_zeros = np.bincount(marks.col[marks.data != -1], minlength=len(names)) < table.n_rows
     with_blanks = np.unique(marks.col[is_blank])
     both = [names[j] for j in with_blanks if has_zeros[j]]
     levels = {level for j in with_blanks for level in table.columns[table.positions[names[j]]].levels}
-    spellings = sorted(level for level in levels if meaning(level) == _BLANK)
+    spellings = sorted(level for level in levels if meaning(level) == BLANK)
     is_typed = table.lines is None  # such as a DataFrame, whose NaN is a blank only among ticks
     is_unticked = has_zeros.any() and not np.isin(marks.col[marks.data == 1], with_blanks).any()
     doubts = {
@@ -111,11 +97,11 @@ def _reading_of_blanks(
         raise table.row_error(marks.row[is_blank].min(), f"a label is blank, and {doubt}. {remedy}")
     else:
         reading, why = "negative", "their columns hold only ticks"
-    table.notices.append(f"took {is_blank.sum()} blank label(s) as {reading}: {why}. `blank` overrules this.")
+    table.source.note(f"took {is_blank.sum()} blank label(s) as {reading}: {why}. `blank` overrules this.")
     return reading
 
 
-def _widened(table: FileTable, marks: sparse.coo_array, names: list[str]) -> sparse.csr_array:
+def _widened(table: Table, marks: sparse.coo_array, names: list[str]) -> sparse.csr_array:
     """No row has a label that the table lacks, unless nothing is known of that row."""
     is_held = np.array([name in table.positions for name in names])
     if is_held.all():

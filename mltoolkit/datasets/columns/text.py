@@ -24,27 +24,29 @@ _FEWEST_WORDS, _FEWEST_CHARACTERS, _LONGEST_NAME, _LONGEST_ADDRESS = 3, 6, 4, 12
 
 def is_prose(name: str, texts: np.ndarray) -> bool:
     """Whether the median text has three words, or six characters of a script without spaces."""
-    words, sample = words_of(name), _sample(texts)
+    words, starts = words_of(name), _starts(texts)
     weight = _FEWEST_WORDS / _FEWEST_CHARACTERS
-    lengths = [len(_WORD.findall(_UNSPACED.sub(" ", t))) + weight * len(_UNSPACED.findall(t)) for t in sample]
-    longest = (
-        _LONGEST_ADDRESS if _PLACE.fullmatch(words) else _LONGEST_NAME if _PERSON.fullmatch(words) else 0
-    )
-    if not sample or np.median(lengths) < max(_FEWEST_WORDS, longest + 1):
+    lengths = [len(_WORD.findall(_UNSPACED.sub(" ", t))) + weight * len(_UNSPACED.findall(t)) for t in starts]
+    longest = _LONGEST_NAME if _PERSON.fullmatch(words) else _FEWEST_WORDS - 1
+    if not starts or np.median(lengths) < 1 + (_LONGEST_ADDRESS if _PLACE.fullmatch(words) else longest):
         return False
-    return bool(_HEADING.fullmatch(words)) or 2 * sum(map(_is_name_or_place, sample)) <= len(sample)
+    return bool(_HEADING.fullmatch(words)) or 2 * sum(map(_is_name_or_place, starts)) <= len(starts)
 
 
 def has_words(texts: np.ndarray) -> bool:
     """A lower bar, for a file that has nothing else to learn from. Identifiers and dates still fail it."""
-    sample = _sample(texts)
-    wordy = [text for text in sample if not text.isascii() or len(_WORD.findall(text)) > 1]
-    return 2 * sum(not _PATH.fullmatch(text) for text in wordy) > len(sample)
+    starts = _starts(texts)
+    wordy = [text for text in starts if not text.isascii() or len(_WORD.findall(text)) > 1]
+    return 2 * sum(not _PATH.fullmatch(text) for text in wordy) > len(starts)
 
 
-def _sample(texts: np.ndarray) -> list[str]:
+def sample(texts: np.ndarray, most: int) -> np.ndarray:
     filled = texts[texts != ""]
-    return [" ".join(text[:_START].split()) for text in filled[:: len(filled) // _SAMPLE + 1]]
+    return filled[:: len(filled) // most + 1]
+
+
+def _starts(texts: np.ndarray) -> list[str]:
+    return [" ".join(text[:_START].split()) for text in sample(texts, _SAMPLE)]
 
 
 def _is_name_or_place(text: str) -> bool:

@@ -1,34 +1,32 @@
 """Which reader a file gets, and which options that reader takes."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from mltoolkit.datasets._errors import file_error
-from mltoolkit.datasets._reading import Reading
-from mltoolkit.datasets._streams import read_bytes, uncompressed_name
-from mltoolkit.datasets._table import FileTable, Hints
+from mltoolkit.datasets._file import uncompressed_name
+from mltoolkit.datasets._table import Source, Table
 from mltoolkit.datasets.readers.arff.header import KEEL
 from mltoolkit.datasets.readers.arff.reader import read_arff
-from mltoolkit.datasets.readers.libsvm import looks_like_libsvm, read_libsvm
-from mltoolkit.datasets.readers.mat.reader import read_mat
-from mltoolkit.datasets.readers.npz import read_npz, read_single
+from mltoolkit.datasets.readers.matrix.libsvm import looks_like_libsvm, read_libsvm
+from mltoolkit.datasets.readers.matrix.mat import read_mat
+from mltoolkit.datasets.readers.matrix.npz import read_npz, read_single
 from mltoolkit.datasets.readers.sheet.delimited import read_csv
-from mltoolkit.datasets.readers.sheet.fasttext import looks_like_fasttext, read_fasttext
-from mltoolkit.datasets.readers.sheet.frames import FRAME, read_frame, read_json, read_parquet
+from mltoolkit.datasets.readers.sheet.frames import read_frame, read_parquet
+from mltoolkit.datasets.readers.sheet.records import looks_like_fasttext, read_fasttext, read_json
 from mltoolkit.datasets.readers.sheet.xlsx import read_xlsx
 
 
 class _Format(NamedTuple):
     name: str
-    read: Callable[[Any, Hints], FileTable]
+    read: Callable[[Source], Table]
     options: set[str]
 
 
 _ANY = {"drop", "groups", "weak_labels"}
 _MATRIX = _ANY | {"unknown"}
 _SHEET = _MATRIX | {"blank", "text", "images", "tag_separator", "decimal"}
+_FRAME = _Format("a DataFrame", lambda source: read_frame(source, source.frame), _SHEET)
 _DELIMITED = _Format("delimited text", read_csv, _SHEET | {"separator", "header", "encoding"})
 _LIBSVM = _Format("LIBSVM text", read_libsvm, _ANY | {"encoding"})
 _FASTTEXT = _Format("fastText's lines", read_fasttext, {"groups", "weak_labels", "text", "encoding"})
@@ -47,47 +45,38 @@ _FORMATS = {
 
 
 def has_known_suffix(path: Path) -> bool:
-    return bool(path.name) and _suffix(path) in _FORMATS
+    return uncompressed_name(path).suffix.lower() in _FORMATS
 
 
-def options_of(source: Any, reading: Reading) -> set[str]:
-    """The options that mean something for this path or DataFrame."""
-    return _format(source, reading).options
-
-
-def check_options(sources: Sequence[Any], reading: Reading) -> None:
+def check_options(sources: list[Source], options: Iterable[str]) -> None:
     """Refuse an option that none of the sources would heed."""
-    for option in reading.given():
-        if not any(option in options_of(source, reading) for source in sources):
-            problem = f"`{option}` does not apply to {_format(sources[0], reading).name}. Leave it out."
-            raise file_error(sources[0] if isinstance(sources[0], Path) else FRAME, problem)
+    for option in options:
+        if not any(option in format_of(source).options for source in sources):
+            raise sources[0].error(
+                f"`{option}` does not apply to {format_of(sources[0]).name}. Leave it out."
+            )
 
 
-def read_table(source: Any, hints: Hints) -> FileTable:
-    """The content of a path or a DataFrame."""
-    table = _format(source, hints.reading).read(source, hints)
-    if table.reading is not None:
-        return table
-    return replace(table, reading=hints.reading.by_name(table.path, [each.name for each in table.columns]))
+def read_table(source: Source) -> Table:
+    table = format_of(source).read(source)
+    if table.declared:  # a sheet's reader has done so, as the types depend on it
+        table.source.name_columns([column.name for column in table.columns])
+    return table
 
 
-def _suffix(path: Path) -> str:
-    return uncompressed_name(path).suffix.lower()
-
-
-def _format(path: Any, reading: Reading) -> _Format:
-    if not isinstance(path, Path):
-        return _Format("a DataFrame", read_frame, _SHEET)
+def format_of(source: Source) -> _Format:
+    if source.frame is not None:
+        return _FRAME
+    path, suffix = source.path, uncompressed_name(source.path).suffix.lower()
     if not path.is_file():
-        raise file_error(path, f"{'is not a file' if path.exists() else 'does not exist'}. Check the path.")
-    if _suffix(path) == ".dat" and read_bytes(path).lstrip()[:9].lower() == b"@relation":
-        raise file_error(path, KEEL)
-    if not has_known_suffix(path):
+        raise source.error(f"{'is not a file' if path.exists() else 'does not exist'}. Check the path.")
+    if suffix == ".dat" and source.content().lstrip()[:9].lower() == b"@relation":
+        raise source.error(KEEL)
+    if suffix not in _FORMATS:
         remedy = f"Give a file that ends in one of {', '.join(_FORMATS)}, perhaps followed by .gz or .bz2."
-        raise file_error(path, f"has no known format. {remedy}")
-    if _suffix(path) in _PLAIN and reading.separator is None:
-        if looks_like_libsvm(path, reading.encoding):
-            return _LIBSVM
-        if looks_like_fasttext(path, reading.encoding):
-            return _FASTTEXT
-    return _FORMATS[_suffix(path)]
+        raise source.error(f"has no known format. {remedy}")
+    if suffix in _PLAIN and source.reading.separator is None:
+        return (
+            _LIBSVM if looks_like_libsvm(source) else _FASTTEXT if looks_like_fasttext(source) else _DELIMITED
+        )
+    return _FORMATS[suffix]

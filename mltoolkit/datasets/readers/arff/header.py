@@ -1,13 +1,11 @@
 """The header of an ARFF file: the relation and the attributes."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
-from pathlib import Path
 
-from mltoolkit.datasets import _limits
-from mltoolkit.datasets._errors import file_error, shown
-from mltoolkit.datasets._streams import Lines
-from mltoolkit.datasets._table import Column
+from mltoolkit.datasets._errors import shown
+from mltoolkit.datasets._table import Column, Source
 from mltoolkit.datasets.readers.arff import syntax
 from mltoolkit.datasets.readers.arff.syntax import LineError
 
@@ -24,7 +22,7 @@ _IN_PLACE = re.compile(r"Normalize|Standardize|Center|Replace|Rename|Discretize|
 _APPENDING = re.compile(r"StringToWordVector|Copy|AddExpression|Add(?:ID)?-.*Clast")
 
 
-def read_header(path: Path, lines: Lines) -> tuple[list[Column], int | None]:
+def read_header(source: Source, lines: Iterator[tuple[int, str]]) -> tuple[list[Column], int | None]:
     """Consume the lines up to @data. Gives the columns and MEKA's label count, if there is one."""
     columns: dict[str, Column] = {}
     label_count = None
@@ -35,11 +33,13 @@ def read_header(path: Path, lines: Lines) -> tuple[list[Column], int | None]:
             label_count = _label_count(line)
             continue
         try:
-            _declare(columns, _column(line))
+            column = _column(line)
         except LineError as error:
-            raise file_error(path, str(error), number) from None
-        _limits.check_limit(path, len(columns), _limits.MAX_COLUMNS, "columns", number)
-    raise file_error(path, "ends before its @data line. Check that it is a whole ARFF file.")
+            raise source.error(str(error), number) from None
+        if columns.setdefault(column.name, column) is not column:
+            raise source.error(f"the attribute {shown(column.name)} is declared twice. Rename one.", number)
+        source.check_columns(len(columns), source.n_known)
+    raise source.error("ends before its @data line. Check that it is a whole ARFF file.")
 
 
 def _label_count(relation: str) -> int | None:
@@ -49,12 +49,6 @@ def _label_count(relation: str) -> int | None:
     count = int(match[1]) if match else 0
     moving = [each for each in _FILTER.findall(relation) if not _IN_PLACE.match(each)]
     return count if match and all(count > 0 and _APPENDING.match(each) for each in moving) else None
-
-
-def _declare(columns: dict[str, Column], column: Column) -> None:
-    if column.name in columns:
-        raise LineError(f"the attribute {shown(column.name)} is declared twice. Rename one.")
-    columns[column.name] = column
 
 
 def _column(line: str) -> Column:
@@ -70,10 +64,8 @@ def _column(line: str) -> Column:
     if _TEXT.fullmatch(kind):
         return Column(name, "text")
     if kind.lower().startswith("hierarchical"):
-        remedy = "Give each class of the hierarchy a {0,1} attribute of its own."
-        raise LineError(
-            f"{shown(name)} is a hierarchical class, as Clus writes it, and is not read. {remedy}"
-        )
+        problem = f"{shown(name)} is a hierarchical class, as Clus writes it, and is not read"
+        raise LineError(f"{problem}. Give each class of the hierarchy a {{0,1}} attribute of its own.")
     remedy = "Use numeric, string, date or {a,b,...}, and quote a name that has spaces."
     raise LineError(f"the attribute {shown(name)} has the unsupported type {shown(kind)}. {remedy}")
 

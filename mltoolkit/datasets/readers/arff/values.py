@@ -1,9 +1,8 @@
 """Turning the text of many ARFF values into numbers at once."""
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
-from unicodedata import normalize
+from itertools import repeat
 
 import numpy as np
 
@@ -12,39 +11,36 @@ from mltoolkit.datasets._table import Column
 from mltoolkit.datasets.readers.arff.syntax import LITERAL_MARK, MISSING
 
 # No valid value is infinite, so infinity marks the invalid ones and one scan finds the first.
-INVALID = math.inf
+_INVALID = math.inf
 
 
 class Converter:
     """Converts values in groups of columns of one type, since most files have only two or three types."""
 
     def __init__(self, columns: list[Column]) -> None:
-        self._found = {"": 0}  # what a sparse row leaves out
+        self.found = {"": 0}  # the number of each text; a sparse row leaves out the empty one
         types: dict[tuple[str, tuple[str, ...]], int] = {}
-        self._group_of = np.array([types.setdefault((c.kind, c.levels), len(types)) for c in columns])
-        self._parsers = [self._keep if kind == "text" else _parser(kind, levels) for kind, levels in types]
-
-    def _keep(self, texts: list[str]) -> np.ndarray:
-        found = self._found
-        return np.array(
-            [math.nan if t == MISSING else found.setdefault(t.strip(), len(found)) for t in texts]
-        )
-
-    def texts(self) -> np.ndarray:
-        """What the numbers in the columns of text stand for."""
-        return np.array([normalize("NFC", text.replace(LITERAL_MARK, "?")) for text in self._found], object)
+        self._type_of = np.array([types.setdefault((c.kind, c.levels), len(types)) for c in columns])
+        self._types = [(kind, _codes(levels)) for kind, levels in types]
 
     def __call__(self, texts: list[str], positions: np.ndarray) -> np.ndarray:
         """The number for each text, given the position of its column."""
-        numbers = np.empty(len(texts))
-        if not texts:
-            return numbers
-        groups = self._group_of[positions]
-        cells = np.array(texts, dtype=object)
-        order = np.argsort(groups, kind="stable")
-        for members in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
-            numbers[members] = self._parsers[groups[members[0]]](cells[members].tolist())
+        numbers, types, cells = np.empty(len(texts)), self._type_of[positions], np.array(texts, object)
+        order = np.argsort(types, kind="stable")
+        for members in np.split(order, np.flatnonzero(np.diff(types[order])) + 1) if texts else ():
+            numbers[members] = self._numbers(cells[members].tolist(), *self._types[types[members[0]]])
         return numbers
+
+    def _numbers(self, texts: list[str], kind: str, codes: dict[str, float]) -> np.ndarray | list[float]:
+        if kind == "nominal":
+            return np.fromiter(map(codes.get, texts, repeat(_INVALID)), np.float64, len(texts))
+        if kind == "text":
+            found = self.found
+            return [math.nan if t == MISSING else found.setdefault(t.strip(), len(found)) for t in texts]
+        if "_" not in "".join(texts):
+            with suppress(ValueError):
+                return np.array(texts, dtype=np.float64)
+        return list(map(_number, texts))
 
 
 def complaint(column: Column, text: str) -> str:
@@ -55,35 +51,16 @@ def complaint(column: Column, text: str) -> str:
     return f"{found}, which is not a finite number. Use a decimal point, and a bare ? for a missing value."
 
 
-def _parser(kind: str, levels: tuple[str, ...]) -> Callable[[list[str]], np.ndarray]:
-    if kind == "numeric":
-        return _numbers
-    codes = _Codes(levels)
-    return lambda texts: np.fromiter(map(codes.__getitem__, texts), np.float64, len(texts))
-
-
-def _numbers(texts: list[str]) -> np.ndarray:
-    if "_" not in "".join(texts):
-        with suppress(ValueError):
-            return np.array(texts, dtype=np.float64)
-    return np.fromiter(map(_number, texts), np.float64, len(texts))
-
-
 def _number(text: str) -> float:
-    if text == MISSING:
-        return math.nan
-    try:
-        return INVALID if "_" in text else float(text)  # Python would read 1_2 as 12
+    try:  # Python would read 1_2 as 12
+        return math.nan if text == MISSING else _INVALID if "_" in text else float(text)
     except ValueError:
-        return INVALID
+        return _INVALID
 
 
-class _Codes(dict[str, float]):
+def _codes(levels: tuple[str, ...]) -> dict[str, float]:
     """The position of each level. Data frames write 1.0 for the level 1, so that is accepted too."""
-
-    def __init__(self, levels: tuple[str, ...]) -> None:
-        super().__init__({LITERAL_MARK if level == "?" else level: code for code, level in enumerate(levels)})
-        self[MISSING] = math.nan
-
-    def __missing__(self, text: str) -> float:
-        return self.get(text[:-2], INVALID) if text.endswith(".0") and text[-3:-2].isdigit() else INVALID
+    codes = {LITERAL_MARK if level == "?" else level: float(code) for code, level in enumerate(levels)}
+    return (
+        {f"{level}.0": codes[level] for level in levels if level[-1:].isdigit()} | codes | {MISSING: math.nan}
+    )

@@ -4,75 +4,39 @@ import csv
 from collections import Counter
 from contextlib import suppress
 from itertools import chain
-from pathlib import Path
 
-from mltoolkit.datasets import _limits
-from mltoolkit.datasets._errors import DataError, file_error
-from mltoolkit.datasets._streams import raw_lines
-from mltoolkit.datasets._table import FileTable, Hints
-from mltoolkit.datasets.readers.sheet.arrow import Row, unsplit, width_of
-from mltoolkit.datasets.readers.sheet.grid import SheetRow, sheet_table
+from mltoolkit.datasets._errors import DataError
+from mltoolkit.datasets._file import MAX_LINE_LENGTH
+from mltoolkit.datasets._table import Source, Table
+from mltoolkit.datasets.readers.sheet.grid import sheet_table
+from mltoolkit.datasets.readers.sheet.rows import DELIMITERS, TITLE_LINES, Row, Rows, unsplit, width_of
 from mltoolkit.datasets.readers.sheet.table import TAG_NAMES
 
-_DELIMITERS = "\t;,|"
 _SAMPLE_LINES = 200
-_TITLE_LINES = 10
 
 
-def read_csv(path: Path, hints: Hints) -> FileTable:
-    csv.field_size_limit(max(csv.field_size_limit(), _limits.MAX_LINE_LENGTH))
-    notices: list[str] = []
-    lines = [line for _, line in raw_lines(path, hints.reading.encoding, notices)]
-    delimiter = hints.reading.separator
+def read_csv(source: Source) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
+    lines, delimiter = [line for _, line in source.lines()], source.reading.separator
     stated = lines[0].rstrip("\r\n").strip('"') if lines else ""
-    if len(stated) == 5 and stated.lower().startswith("sep=") and stated[-1] in _DELIMITERS:  # Excel's hint
-        delimiter = delimiter or stated[-1]
-        lines[0] = "\n"
-    delimiter = delimiter or _delimiter(lines[:_SAMPLE_LINES], hints)
-    records = _records(path, lines, delimiter, notices)
+    if len(stated) == 5 and stated.lower().startswith("sep=") and stated[-1] in DELIMITERS:  # Excel's hint
+        delimiter, lines[0] = delimiter or stated[-1], "\n"
+    delimiter = delimiter or _delimiter(source, lines[:_SAMPLE_LINES])
+    rows = _rows(source, lines, delimiter)
     del lines
-    if all(len(cells) <= 1 for _, cells in records):
-        records = with_blank_rows(records, hints)
-    table = sheet_table(path, records, hints, may_use_commas=delimiter == ";")
-    table.notices.extend(notices)
-    return table
+    return sheet_table(source, rows, may_use_commas=delimiter == ";")
 
 
-def with_blank_rows(records: list[SheetRow], hints: Hints) -> list[SheetRow]:
-    """In one column, a blank line is an empty cell. At the end, it is one only where a row is expected."""
-    filled = [place for place, (_, cells) in enumerate(records) if cells]
-    if not filled:
-        return records
-    has_header = hints.reading.header is not False
-    named = [place for place in filled[:_TITLE_LINES] if str(records[place][1][0]).lower() in TAG_NAMES]
-    start, end = (named if named and hints.labels_of else filled)[0] * has_header, filled[-1] + 1
-    if hints.labels_of is not None:
-        wanted = hints.labels_of.values.shape[0] + has_header
-        if sum(place >= start for place in filled) == wanted:
-            return records
-        end = max(end, start + wanted)
-    elif hints.new_rows:
-        end = len(records)
-    return [(line, cells or [""]) for line, cells in records[start:end]]
-
-
-def _delimiter(sample: list[str], hints: Hints) -> str:
+def _delimiter(source: Source, sample: list[str]) -> str:
     """In a file of one column, such as of text or tags, the usual delimiters are part of the values."""
-    needed = [*(hints.like or ()), *hints.reading.names("text", "images")]
-    top = [line.strip().strip('"') for line in sample[:_TITLE_LINES]]
-    if hints.labels_of is not None:
-        has_one_name = any(line.lower() in TAG_NAMES for line in top)
-    else:
-        has_one_name = not hints.labelled and len(needed) == 1 and needed[0] in top
-    best = max(_DELIMITERS, key=lambda candidate: _agreement(sample, candidate))
-    is_lone_text = (
-        hints.reading.header is False and not hints.labelled and hints.like == {} and len(needed) == 1
-    )
-    if has_one_name or (
-        is_lone_text and _agreement(sample, best) < sum(bool(line.strip()) for line in sample)
-    ):
+    top = [line.strip().strip('"') for line in sample[:TITLE_LINES]]
+    needs_one = not source.labelled and len(source.needed) == 1
+    names_tags = source.labels_of and any(line.lower() in TAG_NAMES for line in top)
+    if names_tags or (needs_one and source.needed[0] in top):
         return "\t"
-    return best
+    best = max(DELIMITERS, key=lambda candidate: _agreement(sample, candidate))
+    is_lone_text = needs_one and source.like == {} and source.reading.header is False
+    return "\t" if is_lone_text and _agreement(sample, best) < sum(bool(t.strip()) for t in sample) else best
 
 
 def _agreement(sample: list[str], delimiter: str) -> int:
@@ -84,36 +48,35 @@ def _agreement(sample: list[str], delimiter: str) -> int:
     return max(widths.values(), default=0)
 
 
-def _records(path: Path, lines: list[str], delimiter: str, notices: list[str]) -> list[SheetRow]:
+def _rows(source: Source, lines: list[str], delimiter: str) -> Rows:
     """Tab-separated text is often written without quoting, and a quote in it is then only a character."""
     tabs = {line.count("\t") for line in lines if line.strip()} if delimiter == "\t" else set()
     if len(tabs) != 1 or tabs == {0}:
-        return _quoted_records(path, lines, delimiter)
+        return _quoted_rows(source, lines, delimiter)
     with suppress(DataError):
-        if len(records := _quoted_records(path, lines, delimiter)) == len(lines):
-            return records
-    _limits.check_columns(path, tabs.pop() + 1)
-    notices.append("has quotes that enclose no cell, so each line is a row and a quote is a character.")
-    return [(number, line.rstrip("\n").split("\t")) for number, line in enumerate(lines, start=1)]
+        if len(rows := _quoted_rows(source, lines, delimiter)) == len(lines):
+            return rows
+    source.check_columns(tabs.pop() + 1)
+    source.note("has quotes that enclose no cell, so each line is a row and a quote is a character.")
+    return {number: line.rstrip("\n").split("\t") for number, line in enumerate(lines, start=1)}
 
 
-def _quoted_records(path: Path, lines: list[str], delimiter: str) -> list[SheetRow]:
-    records, remaining, line = list[SheetRow](), iter(lines), 1
+def _quoted_rows(source: Source, lines: list[str], delimiter: str) -> Rows:
+    rows, remaining, line = dict[int, Row](), iter(lines), 1
     for text in remaining:
         cells: Row | None = unsplit(text, delimiter)
         length = 1
         if cells is None:
-            reader = csv.reader(
-                chain([text], remaining), delimiter=delimiter, skipinitialspace=True, strict=True
-            )
+            rest = chain([text], remaining)
+            reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
             try:
                 cells, length = next(reader), reader.line_num
             except csv.Error as error:
                 remedy = 'Close every quote just before a delimiter, and write a quote inside one as "".'
-                raise file_error(path, f"cannot be split into cells ({error}). {remedy}", line) from None
+                raise source.error(f"cannot be split into cells ({error}). {remedy}", line) from None
             cells = cells if len(cells) > 1 or text.strip() else []
         if len(text) > 2**20 or length > 1:  # or it has too few cells to be worth counting
-            _limits.check_columns(path, width_of(cells))
-        records.append((line, cells))
+            source.check_columns(width_of(cells))
+        rows[line] = cells
         line += length
-    return records
+    return rows

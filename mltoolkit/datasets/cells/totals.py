@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from mltoolkit.datasets.columns.cells import Cells, is_missing
-from mltoolkit.datasets.columns.label_values import meaning
+from mltoolkit.datasets.cells.column import Cells
+from mltoolkit.datasets.columns.spelling import is_missing, meaning
 
 _NAME = re.compile(
     r"\W*((grand|sub|column|overall)\W?)?(totals?|totale|totaal|sum|summe|summa|suma|somme|gesamt\w*|insgesamt"
@@ -16,12 +16,12 @@ _NAME = re.compile(
 _FEWEST_ROWS, _FEWEST_FOR_ONE_COLUMN, _FOOT = 3, 8, 8
 
 
-def without_totals(columns: list[Cells], labels: list[str], notices: list[str]) -> list[Cells]:
+def without_totals(columns: list[Cells], labels: list[str]) -> list[Cells]:
     if not (rows := _total_rows(columns, labels)):
         return columns
-    lines = columns[0].lines
+    source, lines = columns[0].source, columns[0].lines
     place = f"row {rows[0] + 1}" if lines is None else f"line {lines[rows[0]]}"
-    notices.append(f"left out {len(rows)} row(s) of totals, first {place}: the numbers sum up other rows.")
+    source.note(f"left out {len(rows)} row(s) of totals, first {place}: the numbers sum up other rows.")
     return [each.take(np.delete(np.arange(len(each)), rows)) for each in columns]
 
 
@@ -31,8 +31,7 @@ def _total_rows(columns: list[Cells], labels: list[str]) -> list[int]:
     numeric = [each for each in columns if each.is_numeric]
     if n < _FEWEST_ROWS or not numeric:
         return []
-    named, labelled = np.zeros(n, bool), np.zeros(n, bool)
-    miscoded = np.zeros(n, bool)
+    named, labelled, miscoded = np.zeros((3, n), bool)
     for each in columns:
         if not (each.is_plain or each.is_typed):
             named |= np.array([bool(len(t) < 40 and _NAME.fullmatch(t)) for t in each.texts])[each.codes]

@@ -7,9 +7,8 @@ import struct
 import zlib
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 
-from mltoolkit.datasets import _limits
+from mltoolkit.datasets._file import File
 
 _HEADER_BYTES = 128
 _BYTE_ORDERS = {b"\x00\x01IM": "<", b"\x01\x00MI": ">"}
@@ -21,7 +20,7 @@ _OPAQUE_CLASS = 17  # such as a string or a table
 _OTHER_CLASSES = {1: "cell", 2: "struct", 3: "object", 4: "char", 16: "function", _OPAQUE_CLASS: "object"}
 
 
-def matrices_and_others(path: Path, content: bytes) -> tuple[bytes, dict[str, str]]:
+def matrices_and_others(file: File, content: bytes) -> tuple[bytes, dict[str, str]]:
     """The file with nothing but its matrices, uncompressed, and the class of each other variable.
 
     Raises ValueError if a matrix is framed wrongly.
@@ -32,7 +31,7 @@ def matrices_and_others(path: Path, content: bytes) -> tuple[bytes, dict[str, st
     others, size = {}, 0
     for kind, body in _elements(memoryview(content)[_HEADER_BYTES:], order):
         if kind == _COMPRESSED:
-            kind, body = next(_elements(_unpacked(path, body, size), order))
+            kind, body = next(_elements(_unpacked(file, body, size), order))
         size += len(body)
         flags = struct.unpack_from(order + "I", body, 8)[0]
         if flags & 0xFF in _OTHER_CLASSES:  # SciPy cannot even list a file that has an object
@@ -43,11 +42,11 @@ def matrices_and_others(path: Path, content: bytes) -> tuple[bytes, dict[str, st
     return b"".join(pieces), others
 
 
-def _unpacked(path: Path, body: memoryview, size_so_far: int) -> memoryview:
+def _unpacked(file: File, body: memoryview, size_so_far: int) -> memoryview:
     unpacker, content = zlib.decompressobj(), bytearray()
     for start in range(0, len(body), _STEP):
         content += unpacker.decompress(body[start : start + _STEP])
-        _limits.check_bytes(path, size_so_far + len(content))
+        file.check_bytes(size_so_far + len(content))
         if unpacker.eof:
             break
     return memoryview(content)
