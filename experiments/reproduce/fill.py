@@ -8,7 +8,7 @@ import pandas as pd
 
 from experiments.reporting.parts import Table
 from experiments.reporting.writers.formats import markdown
-from experiments.reproduce import beyond, ldfm, leaderboard, lsdm, readings
+from experiments.reproduce import ldfm, leaderboard, lsdm, readings
 
 PAGES = ("reproduction.md", "beyond.md", "leaderboard.md")
 _SLOT = re.compile(r"(<!-- table (\w+) -->\n).*?(<!-- end -->)", re.S)
@@ -31,7 +31,7 @@ _TABLES: dict[str, Callable[[pd.DataFrame], Table]] = {
     "libsvm_summary": readings.libsvm_summary,
     "ldfm_selection": ldfm.selection,
     "ldfm_reconstruction": ldfm.reconstruction,
-    "best_ablation": beyond.ablation,
+    "best_ablation": leaderboard.ablation,
     **{
         f"{board.name}_{make.__name__}": make
         for board in (leaderboard.CLASSIFIERS, leaderboard.SELECTORS)

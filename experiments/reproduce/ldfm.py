@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from experiments.reporting.measures import measure
 from experiments.reporting.papers import published
 from experiments.reporting.parts import Table
-from experiments.reproduce.means import ERRORS, PRECISION, THREE, count, grid, merit, rows, verdict
-from mltoolkit import stats
+from experiments.reproduce.cells import count, rows, verdict
+from experiments.reproduce.means import ERRORS, PRECISION, THREE, grid, merit, significant
 from mltoolkit.evaluation.table import CURVE_MEAN
 
 _RIVALS = ["glocal", "mcls", "mssl"]
@@ -22,10 +21,8 @@ def claims(means: pd.DataFrame) -> Iterator[list[str]]:
     for name in _RIVALS:
         ahead = cases["ldfm"] > cases[name]
         yield [f"LDFM beats {name.upper()}", f"in {count(ahead)} cases", verdict(ahead)]
-    tests = [stats.bonferroni_dunn(table) for table in tables]
-    significant = [(test.different & (test.ranks > test.ranks[0]))[1:] for test in tests]
-    measured = f"in {count(significant)} tests; four sets can show little"
-    yield ["It does so significantly", measured, verdict(significant)]
+    wins = significant(tables)[0][_RIVALS]
+    yield ["It does so significantly", f"in {count(wins)} tests; four sets can show little", verdict(wins)]
     last = cases.idxmin(axis=1) == "mcls"
     yield ["MCLS is the worst", f"in {count(last)} cases", verdict(last)]
 
@@ -36,21 +33,16 @@ def claims(means: pd.DataFrame) -> Iterator[list[str]]:
 
     logical, predicted = (_errors(means)[name] for name in ERRORS[:2])
     spans = " to ".join(f"{100 * errors.min():.1f}–{errors.max():.1%}" for errors in (logical, predicted))
-    yield [
-        "Numerical labels cut the error from 4–8% to 0.1–3%",
-        f"from {spans}",
-        verdict(predicted < logical),
-    ]
+    claim = "Numerical labels cut the error from 4–8% to 0.1–3%"
+    yield [claim, f"from {spans}", verdict(predicted < logical)]
     yield from _robustness(means)
 
 
 def _robustness(means: pd.DataFrame) -> Iterator[list[str]]:
     study = means[means["sweep"] == "ldfm_missing"]
-    wins = pd.concat((study[name] - study[f"all_features/{name}"]) * measure(name).sign > 0 for name in THREE)
-    hidden = np.tile(study["condition"].str.startswith("hide"), len(THREE))
-    measured = (
-        f"in {count(wins[hidden])} cases if they are hidden, {count(wins[~hidden])} if read as positive"
-    )
+    wins = pd.DataFrame({n: (study[n] - study[f"all_features/{n}"]) * measure(n).sign > 0 for n in THREE})
+    hides = study["condition"].str.startswith("hide")
+    measured = f"in {count(wins[hides])} cases if they are hidden, {count(wins[~hides])} if read as positive"
     yield ["It beats all features when labels are missing", measured, verdict(wins)]
 
     study = means[means["sweep"] == "ldfm_sensitivity"]
@@ -76,13 +68,9 @@ def selection(means: pd.DataFrame) -> Table:
 
 def reconstruction(means: pd.DataFrame) -> Table:
     body = [
-        [
-            str(dataset),
-            *(published.beside(errors[n], published.value(str(dataset), "ldfm", n), 3) for n in ERRORS),
-        ]
-        for dataset, errors in _errors(means).iterrows()
+        [name, *(published.beside(errors[n], published.value(name, "ldfm", n), 3) for n in ERRORS)]
+        for name, errors in _errors(means).iterrows()
     ]
     header = ["Data set", "Logical labels", "Numerical labels", "Test labels", "Predicting the mean"]
-    return Table(
-        "ldfm_reconstruction", "Mean squared error ↓: ours / the paper's / the difference.", header, body
-    )
+    caption = "Mean squared error ↓: ours / the paper's / the difference."
+    return Table("ldfm_reconstruction", caption, header, body)

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
-from experiments.reporting.papers import published
-from experiments.reporting.parts import Number, Table
-from experiments.reproduce.means import PRECISION, SIX, count, grid, mean_ranks, merit, row, rows, verdict
-from mltoolkit import stats
+from experiments.reporting.parts import Number, Table, number
+from experiments.reproduce.cells import by_columns, cells, count, rows, verdict
+from experiments.reproduce.means import PRECISION, SIX, grid, mean_ranks, merit, printed, significant
 
 _BOTH = "lsdm_regular lsdm_large"
 _DENSE = ["cal500", "emotions", "image", "scene", "yeast", "corel5k", "corel16k1", "corel16k2"]
@@ -25,7 +23,7 @@ def claims(means: pd.DataFrame) -> Iterator[list[str]]:
     ahead = cases["lsdm"] > cases["lift"]
     yield ["It is mostly ahead of LIFT", f"in {count(ahead)} cases", verdict(ahead)]
 
-    better, worse = _significant(tables)
+    better, worse = significant(tables)
     alike = ~(better | worse)["lift"]
     yield ["It does not differ significantly from LIFT", f"on {count(alike)} metrics", verdict(alike)]
     measured = f"significantly better on {count(better['br'])} metrics, worse on {worse['br'].sum()}"
@@ -38,15 +36,6 @@ def claims(means: pd.DataFrame) -> Iterator[list[str]]:
     measured = f"{on_dense:.0%} against {on_sparse:.0%}"
     yield ["It is first more often on dense sets (85% against 71%)", measured, verdict(on_dense > on_sparse)]
     yield from _parts(means)
-
-
-def _significant(tables: list[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Metrics × algorithms: whether Bonferroni-Dunn finds LSDM, the first column, better; and worse."""
-    tests = [stats.bonferroni_dunn(table) for table in tables]
-    signs = pd.DataFrame(
-        [t.different * np.sign(t.ranks - t.ranks[0]) for t in tests], columns=tables[0].columns
-    )
-    return signs > 0, signs < 0
 
 
 def _parts(means: pd.DataFrame) -> Iterator[list[str]]:
@@ -63,20 +52,14 @@ def _helps(gains: pd.Series) -> str:
     return verdict((gains > 0) & (gains.mean() > 0))
 
 
-def _printed(dataset: str, algorithm: str) -> float:
-    return published.figures()[dataset, algorithm, PRECISION, 0.0].value
-
-
 def precision(means: pd.DataFrame) -> Table:
     table, splits = grid(means, _BOTH, PRECISION), grid(means, _BOTH, "splits")
-    body = rows(table)
-    for line, counts in zip(body, splits.to_numpy(), strict=True):
-        line[1:] = [
-            type(cell)(cell + f" ({n})" * (n != 10))
-            for cell, n in zip(line[1:], counts.tolist(), strict=True)
-        ]
-        line.append(Number(f"{_printed(line[0], 'lsdm'):.3f}"))
-    body.append([*row("Mean rank", mean_ranks(table), ".2f", min), ""])
+    body, theirs = [], printed(table)["lsdm"]
+    for dataset, *ours in rows(table):
+        fewer = (f" ({n})" * (n != 10) for n in splits.loc[dataset].tolist())
+        marked = (type(cell)(cell + note) for cell, note in zip(ours, fewer, strict=True))
+        body.append([dataset, *marked, number(theirs[dataset], ".3f")])
+    body.append(["Mean rank", *cells(mean_ranks(table), ".2f", "min"), ""])
     caption = "Average precision ↑, the mean of ten splits"
     caption += " or of as many as the brackets say." if (splits != 10).any(axis=None) else "."
     return Table("lsdm_precision", caption, ["Data set", *table.columns, "lsdm, in the paper"], body)
@@ -85,9 +68,8 @@ def precision(means: pd.DataFrame) -> Table:
 def ablation(means: pd.DataFrame) -> Table:
     table = grid(means, "lsdm_ablation", PRECISION)
     wins = [Number(count(table[name] > table["lsdm"]) if name != "lsdm" else "") for name in table]
-    body = list(map(list, zip(table.columns, row("", table.mean())[1:], wins, strict=True)))
-    caption = "Average precision ↑ over the ten regular sets."
-    return Table("lsdm_ablation", caption, ["Variant", "Mean", "Sets ahead of lsdm"], body)
+    columns = {"Variant": table.columns, "Mean": cells(table.mean()), "Sets ahead of lsdm": wins}
+    return by_columns("lsdm_ablation", "Average precision ↑ over the ten regular sets.", columns)
 
 
 def betas(means: pd.DataFrame) -> Table:
@@ -98,11 +80,10 @@ def betas(means: pd.DataFrame) -> Table:
 
 
 def gaps(means: pd.DataFrame) -> Table:
-    table, body = grid(means, _BOTH, PRECISION), []
-    for name in table:
-        differences = {key: ours - _printed(key, name) for key, ours in table[name].items()}
-        body.append(
-            [name, ", ".join(f"{key} {gap:+.3f}" for key, gap in differences.items() if abs(gap) > _FAR)]
-        )
+    table = grid(means, _BOTH, PRECISION)
+    body = [
+        [name, ", ".join(f"{dataset} {gap:+.3f}" for dataset, gap in gaps.items() if abs(gap) > _FAR)]
+        for name, gaps in (table - printed(table)).items()
+    ]
     caption = f"Where our average precision is more than {_FAR} from the paper's."
     return Table("lsdm_gaps", caption, ["Algorithm", "Ours minus theirs"], body)

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from experiments.reporting.measures import measure
-from experiments.reporting.parts import Best, Number, number
+from experiments.reporting.papers import published
 from experiments.store.frames import Frames, read_sweeps
 from mltoolkit import stats
-from mltoolkit.core.types import Array
 from mltoolkit.evaluation.table import CURVE_MEAN
 
 PRECISION = "average_precision"
@@ -55,18 +54,15 @@ def collect(output_dir: Path, sweeps: list[str]) -> pd.DataFrame:
             size = {"condition": _condition(sweep, its.recipe), "splits": its.splits}
             rows.append(key | size | values | _sensitivity(frames, its.Index))
     means = pd.DataFrame(rows)
-    if (twice := means[means.duplicated(["sweep", "dataset", "algorithm", "condition"])]).size:
-        raise ValueError(
-            f"{twice['sweep'].iloc[0]} holds settings besides its own; delete its manifest and rerun"
-        )
+    if (twice := means["sweep"][means.duplicated(["sweep", "dataset", "algorithm", "condition"])]).size:
+        raise ValueError(f"{twice.iloc[0]} holds settings besides its own; delete its manifest and rerun")
     return means
 
 
 def updated(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     """`new`, with the other studies of `old`."""
-    both = pd.concat([old[old["sweep"].isin(STUDIES.keys() - set(new["sweep"]))], new]).dropna(
-        axis=1, how="all"
-    )
+    others = old[old["sweep"].isin(STUDIES.keys() - set(new["sweep"]))]
+    both = pd.concat([others, new]).dropna(axis=1, how="all")
     return both.sort_values("sweep", key=lambda names: names.map(list(STUDIES).index), kind="stable")
 
 
@@ -102,23 +98,18 @@ def merit(means: pd.DataFrame, sweeps: str, name: str, condition: str = "plain")
     return grid(means, sweeps, name, condition) * measure(name).sign
 
 
-def mean_ranks(table: pd.DataFrame) -> Array:
-    return stats.friedman(table).ranks
+def printed(table: pd.DataFrame) -> pd.DataFrame:
+    """The papers' average precision, where `table` has ours."""
+    values = {name: [published.value(each, name, PRECISION) for each in table.index] for name in table}
+    return pd.DataFrame(values, table.index, dtype=float).where(table.notna())
 
 
-def row(name: str, values: Any, style: str = ".3f", best: Any = max) -> list[str]:
-    return [name, *((Best if value == best(values) else Number)(number(value, style)) for value in values)]
+def mean_ranks(table: pd.DataFrame) -> pd.Series:
+    return pd.Series(stats.friedman(table).ranks, table.columns)
 
 
-def rows(table: pd.DataFrame) -> list[list[str]]:
-    return [row(str(name), values) for name, values in table.iterrows()]
-
-
-def verdict(cases: Any) -> str:
-    """By the share of a claim's cases that hold."""
-    share = np.mean(cases)
-    return "yes" if share == 1 else "mostly" if share >= 0.75 else "in part" if share > 0.25 else "not here"
-
-
-def count(cases: Any) -> str:
-    return f"{np.sum(np.asarray(cases))} of {np.size(cases)}"
+def significant(tables: list[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Metrics × algorithms: whether Bonferroni-Dunn finds the first algorithm better; and worse."""
+    tests = map(stats.bonferroni_dunn, tables)
+    signs = pd.DataFrame([t.different * (t.ranks - t.ranks[0]) for t in tests], columns=tables[0].columns)
+    return signs > 0, signs < 0

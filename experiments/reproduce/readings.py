@@ -2,37 +2,26 @@
 
 import pandas as pd
 
-from experiments.reporting.papers import published
 from experiments.reporting.parts import MISSING, Number, Table, number
-from experiments.reproduce.means import PRECISION, SIX, count, grid, merit, row, rows
-
-
-def _printed(table: pd.DataFrame) -> pd.DataFrame:
-    """The paper's figures, where `table` has ours."""
-    values = {name: [published.value(each, name, PRECISION) for each in table.index] for name in table}
-    return pd.DataFrame(values, table.index, dtype=float).where(table.notna())
+from experiments.reproduce.cells import by_columns, cells, count, rows
+from experiments.reproduce.means import PRECISION, SIX, grid, merit, printed
 
 
 def alternative(means: pd.DataFrame) -> Table:
     table = grid(means, "lsdm_alternative", PRECISION)
-    theirs = _printed(table)["lsdm"]
+    theirs = printed(table)["lsdm"]
     body = [[*line, number(theirs[line[0]], ".3f")] for line in rows(table)]
-    body += [
-        [*row("Mean", table.mean()), number(theirs.mean(), ".3f")],
-        [
-            "Within 0.01 of the paper's LSDM",
-            *(Number(count(abs(table[n] - theirs) <= 0.01)) for n in table),
-            "",
-        ],
-        ["Ahead of lift", *(Number(count(table[n] > table["lift"]) * (n != "lift")) for n in table), ""],
-    ]
+    near = (Number(count(abs(table[name] - theirs) <= 0.01)) for name in table)
+    ahead = (Number(count(table[name] > table["lift"]) * (name != "lift")) for name in table)
+    body.append(["Mean", *cells(table.mean()), number(theirs.mean(), ".3f")])
+    body += [["Within 0.01 of the paper's LSDM", *near, ""], ["Ahead of lift", *ahead, ""]]
     header = ["Data set", *table.columns, "lsdm, in the paper"]
     return Table("lsdm_alternative", "Average precision ↑ on new splits.", header, body)
 
 
 def libsvm_precision(means: pd.DataFrame) -> Table:
     ours = grid(means, "lsdm_libsvm", PRECISION)
-    default, theirs = grid(means, "lsdm_regular", PRECISION), _printed(ours)
+    default, theirs = grid(means, "lsdm_regular", PRECISION), printed(ours)
 
     def cell(dataset: str, name: str) -> Number:
         values = [table.loc[dataset, name] for table in (default, ours, theirs)]
@@ -45,8 +34,8 @@ def libsvm_precision(means: pd.DataFrame) -> Table:
 
 def libsvm_summary(means: pd.DataFrame) -> Table:
     ran = grid(means, "lsdm_libsvm", PRECISION)
-    theirs, columns = _printed(ran), []
-    for sweep in ("lsdm_regular", "lsdm_libsvm"):
+    theirs, columns = printed(ran), {}
+    for learner, sweep in {"LIBLINEAR": "lsdm_regular", "LIBSVM": "lsdm_libsvm"}.items():
         ours = grid(means, sweep, PRECISION).reindex_like(ran).where(ran.notna())
         cases = pd.concat(merit(means, sweep, name).reindex_like(ran).where(ran.notna()) for name in SIX)
         column = {
@@ -56,7 +45,6 @@ def libsvm_summary(means: pd.DataFrame) -> Table:
             gains, leads = ((table["lsdm"] - table[rival]).dropna() for table in (ours, cases))
             column[f"lsdm is ahead of {rival}"] = f"{count(gains > 0)}; mean {gains.mean():+.3f}"
             column[f"lsdm is ahead of {rival}, counting all six metrics"] = count(leads > 0)
-        columns.append(column)
-    body = [[key, *(Number(column[key]) for column in columns)] for key in columns[0]]
+        columns |= {"Statement": list(column), learner: list(map(Number, column.values()))}
     caption = "On how many sets each statement holds, by average precision unless it says otherwise."
-    return Table("libsvm_summary", caption, ["Statement", "LIBLINEAR", "LIBSVM"], body)
+    return by_columns("libsvm_summary", caption, columns)

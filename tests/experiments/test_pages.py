@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from experiments import reproduce
-from experiments.reproduce import lsdm
+from experiments.reproduce import leaderboard, lsdm
 from experiments.reproduce.fill import filled_pages
 from tests.lab import compute
 from tests.problems import guo_2019
@@ -26,6 +26,19 @@ def test_the_papers_own_figures_bear_out_its_claims():
     first, ahead, alike, *_ = (next(claims) for _ in range(3))
     assert first[1].startswith("LSDM in 78% of 120 cases")
     assert (first[2], ahead[2], alike[2]) == ("mostly", "mostly", "yes")
+
+
+def test_the_standings_rank_micro_f1_once_it_is_measured_and_only_methods_that_ran_on_every_set():
+    means = pd.read_csv(DOCS / "means.csv").query("sweep == 'leaderboard' and algorithm != 'auto'")
+    best = means.query("algorithm == 'br'").assign(algorithm="auto", average_precision=1.0, micro_f1=1.0)
+    board, without = leaderboard.CLASSIFIERS, means.assign(micro_f1=float("nan"))
+    assert "Rank: Micro-F1" not in board.standings(without).header
+    table = board.standings(pd.concat([means.assign(micro_f1=0.5), best]))
+    assert (table.rows[0][0], table.rows[0][table.header.index("Rank: Micro-F1")]) == ("auto", "1.0")
+
+    partly = pd.concat([without, best[1:]])
+    assert board.standings(partly) == board.standings(without)
+    assert board.precision(partly).rows[-1][:3] == ["auto", "–", "1.000"]
 
 
 def test_nothing_is_rewritten_without_the_studies(tmp_path):
