@@ -19,17 +19,21 @@ from experiments.store.code import code_parts
 from experiments.tracking.database import import_mlflow
 
 
-def become(command, arguments, folder, env, log):
+def become(words, folder, env, log):
+    """Do what `python -m MODULE …` or `python SCRIPT …` does."""
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(env)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), 1)
     os.dup2(1, 2)
-    sys.path[0], sys.argv[1:] = folder, arguments
+    sys.path[0], sys.argv = folder, words[words[0] == "-m" :]
     signal.alarm(240)
     import_mlflow()  # which sets its variables again
-    runpy.run_module(f"experiments.{command}", run_name="__main__", alter_sys=True)
+    if words[0] == "-m":
+        runpy.run_module(words[1], run_name="__main__", alter_sys=True)
+    else:
+        runpy.run_path(words[0], run_name="__main__")
     sys.exit()
 
 

@@ -84,13 +84,13 @@ class Lab:
     def _call(self, command, arguments):
         own = ["--config-dir", "my conf"] if command in ("run", "train") else []
         env = {key: value for key, value in os.environ.items() if not key.startswith("MLFLOW_TRACKING")}
-        return [*own, *arguments], env | self.env
+        return ["-m", f"experiments.{command}", *own, *arguments], env | self.env
 
     def start(self, *arguments, command="run", **options):
         """Start the command in a new interpreter."""
-        arguments, env = self._call(command, arguments)
+        words, env = self._call(command, arguments)
         return subprocess.Popen(
-            [sys.executable, "-m", f"experiments.{command}", *arguments],
+            [sys.executable, *words],
             cwd=self.folder,
             env=env,
             stdout=subprocess.PIPE,
@@ -101,11 +101,8 @@ class Lab:
 
     def run(self, *arguments, command="run", code=0):
         """Run the command in a forked process. What depends on a new interpreter needs `start`."""
-        (arguments, env), server = self._call(command, arguments), _server()
-        with tempfile.NamedTemporaryFile("r") as log:
-            order = {"command": command, "arguments": arguments, "folder": str(self.folder), "env": env}
-            print(json.dumps(order | {"log": log.name}), file=server.stdin, flush=True)
-            return _checked(int(server.stdout.readline()), code, log.read())
+        words, env = self._call(command, arguments)
+        return _checked(*forked(words, self.folder, env), code)
 
     def scores(self):
         """The test rows and scores of every stored result, by its path."""
@@ -138,6 +135,14 @@ def _server():
     return server
 
 
+def forked(words, folder, env):
+    """The exit code and the output of `python *words`."""
+    with tempfile.NamedTemporaryFile("r") as log:
+        order = {"words": words, "folder": str(folder), "env": env, "log": log.name}
+        print(json.dumps(order), file=_server().stdin, flush=True)
+        return int(_server().stdout.readline()), log.read()
+
+
 def plan(settings, folder):
     """The manifest's entries for these settings."""
     missing(settings, store := Store(folder, "s"))
@@ -161,10 +166,10 @@ def finish(process, code=0):
         output = process.communicate(timeout=240)[0]
     finally:
         process.kill()
-    return _checked(process.returncode, code, output)
+    return _checked(process.returncode, output, code)
 
 
-def _checked(code, expected, output):
+def _checked(code, output, expected):
     assert code == expected, output
     assert "Traceback" not in output, output
     return output

@@ -13,7 +13,7 @@ import pytest
 
 import experiments
 from experiments.reproduce.concept_figures import draw
-from tests.lab import free_port
+from tests.lab import forked, free_port
 
 ROOT = Path(__file__).parents[1]
 BLOCKS = re.compile(r"(?:`([^`\n]+)`:\n\n)?```(\w+)\n(.*?)```", re.S)
@@ -50,9 +50,9 @@ def follow(folder, *pages):
             program.append(code)
         elif language == "sh":
             program += [f"command(*{shlex.split(line)})" for line in code.splitlines()]
-    words = [sys.executable, "-c", "\n".join([COMMAND, *program])]
-    run = subprocess.run(words, capture_output=True, **in_a_shell(folder))
-    assert run.returncode == 0, run.stdout + run.stderr
+    (folder / "page.py").write_text("\n".join([COMMAND, *program]), "utf-8")
+    code, output = forked(["page.py"], folder, in_a_shell(folder)["env"])
+    assert code == 0, output
 
 
 @pytest.mark.slow
