@@ -2,7 +2,6 @@
 
 import importlib
 import threading
-import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,9 +17,6 @@ from experiments.tracking.experiment import Experiment
 from experiments.tracking.tracker import Tracker
 from mltoolkit.core.files import check_writable
 
-_RECORDING_SHARE = 0.05
-"""Of the run's time, about this much at most goes into rewriting the manifest for failed settings."""
-
 
 class Monitor:
     """Making one saves the store's entries, so that a run that is killed has left its plan behind."""
@@ -30,7 +26,6 @@ class Monitor:
         self.tracker = Tracker(store.folder, store.sweep, settings_frame(store.save()))
         self.names = Names(settings_frame(store.entries)).setting
         self._open, self._done = Counter(job.entry.id for job in jobs), 0
-        self._unrecorded, self._record_after = Store(store.folder, store.sweep), 0.0
         total = sum(len(job.results) for job in jobs)
         self._progress = Progress(terminal.console(), total, live=not self.options["debug"])
         self._importing = threading.Thread(target=self._import, daemon=True)
@@ -42,13 +37,12 @@ class Monitor:
             with self._progress:
                 yield
         finally:
-            self._record_failures()
+            if self.failed:  # only now, as rewriting a large manifest for each would take long
+                Store(self.store.folder, self.store.sweep, [each.job.entry for each in self.failed]).save()
 
     def watch(self, running: list[Job]) -> None:
         written = sum(len(job.missing) - len(job.remaining()) for job in running)
         self._progress.show(self._done + written, ", ".join(self.names[job.entry.id] for job in running[:2]))
-        if time.monotonic() > self._record_after:
-            self._record_failures()
 
     def note(self, outcome: Outcome) -> None:
         entry = outcome.job.entry
@@ -57,7 +51,6 @@ class Monitor:
             check_writable(self.store.folder / "results")  # a full disk is no failure of the job
             entry.failure = f"{outcome.failure}\nlog: {outcome.log}"
             self.failed.append(outcome)
-            self._unrecorded.entries.append(entry)
         self._open[entry.id] -= 1
         if not self._open[entry.id]:
             self._importing.join()
@@ -71,10 +64,3 @@ class Monitor:
             Experiment(self.store.folder, self.store.sweep)
         if self.options["report"]:
             importlib.import_module("experiments.reporting.build")
-
-    def _record_failures(self) -> None:
-        if self._unrecorded.entries:
-            began = time.monotonic()
-            self._unrecorded.save()
-            self._unrecorded.entries.clear()
-            self._record_after = began + (time.monotonic() - began) / _RECORDING_SHARE
