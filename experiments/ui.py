@@ -11,6 +11,7 @@ from typing import Any
 
 from experiments.config.cli import absolute, parse_options, run_command
 from experiments.store.manifests import sweep_names
+from experiments.tracking import server
 from experiments.tracking.database import connect, import_mlflow, remote_uri
 from experiments.tracking.views import links
 
@@ -45,15 +46,13 @@ def main(arguments: list[str]) -> None:
         )
     check_free(options.port)
     client = connect(output_dir)  # the server inherits the settings that this makes
-    store, address = client.tracking_uri, f"http://{HOST}:{options.port}"
+    address = f"http://{HOST}:{options.port}"
     print(f"Starting the MLflow UI at {address} (Ctrl-C stops it)")
     _print_links(address, client.search_experiments(filter_string="name != 'Default'"))
     sys.stdout.flush()
-    # The default workers and job runner take 16 processes and over 2 GB.
-    os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
-    server = ["--backend-store-uri", store, "--host", HOST, "--port", str(options.port)]
-    quiet = ["--uvicorn-opts", "--no-access-log"]  # or the links scroll away
-    line = [sys.executable, "-m", "mlflow", "ui", *server, "--workers", "1", *quiet]
+    os.environ |= {server.STORE: client.tracking_uri, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    line = [sys.executable, "-Wignore", "-m", "uvicorn", f"{server.__name__}:create_app", "--factory"]
+    line += [f"--host={HOST}", f"--port={options.port}", "--no-access-log"]  # or the links scroll away
     # Under %run, this process is the user's session. On Windows, execv would leave the server behind.
     if hasattr(builtins, "__IPYTHON__") or os.name == "nt":
         sys.exit(subprocess.call(line))

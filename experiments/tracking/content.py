@@ -14,7 +14,12 @@ from experiments.naming.keys import with_singulars
 from experiments.store.frames import Frames
 from experiments.tracking import tags
 
-_MAX_KEY = 250
+Notices = dict[str, list[str]]
+"""What a reader should know about a setting's results, by its kind."""
+
+_HEADINGS = {"left out": "Left out", "warnings": "Warnings of the fits", "data": "Decisions about the data"}
+_OUTDATED = "Reports leave this setting out, since others ran with newer code. Run it again."
+_MAX_KEY, _MAX_NOTICES = 250, 4000
 
 
 def valid_keys(names: Iterable[str]) -> dict[str, str]:
@@ -84,12 +89,30 @@ def run_tags(setting: Any, frames: Frames) -> dict[str, str]:
     return {key: text for key, text in found.items() if text}
 
 
-def description(setting: Any) -> str:
+def notices(frames: Frames) -> dict[str, Notices]:
+    """By the setting's id, those that a report leaves out included."""
+    found = {}
+    for settings, left_out in ((frames.outdated, [_OUTDATED]), (frames.settings, [])):
+        for each in settings.itertuples():
+            warned = [f"{line} ({count} of {each.finished} splits)" for line, count in each.warnings.items()]
+            kinds = {"left out": left_out, "warnings": warned, "data": each.notices}
+            found[each.Index] = {kind: lines for kind, lines in kinds.items() if lines}
+    return found
+
+
+def description(setting: Any, notices: Notices) -> str:
     """With the command that runs the setting alone, which the first release did not store."""
-    text = "Metrics are means over the splits, but for `split/*` tables show only the last split."
+    said = "\n\n".join(
+        "\n- ".join([f"**{_HEADINGS[kind]}**\n", *(tags.as_markdown(" ".join(x.split())) for x in lines)])
+        for kind, lines in notices.items()
+    )
+    if len(said) > _MAX_NOTICES:
+        said = f"{said[:_MAX_NOTICES]} …\n\nThe report has the rest."
     line = shell_line(["python", "-m", "experiments.run", *setting.config["arguments"]])
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", line))])
-    return f"{fence}\n{line}\n{fence}\n\n{text}" if setting.config["arguments"] else text
+    command = f"{fence}\n{line}\n{fence}" if setting.config["arguments"] else ""
+    hint = "Metrics are means over the splits, but for `split/*` tables show only the last split."
+    return "\n\n".join(filter(None, [said, command, hint]))
 
 
 def times(setting: Any, frames: Frames) -> tuple[int | None, int]:

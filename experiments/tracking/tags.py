@@ -16,6 +16,7 @@ SETTING = "mltoolkit.setting"  # what a run is of: a setting's id, or the hash o
 CONTENT = "mltoolkit.content"  # on a setting's run: the fingerprint of its results
 REPORT = "mltoolkit.report"
 CHARTED = "mltoolkit.shown"  # as JSON: the `metrics`, `curves` and `errors` that get a chart
+NOTICES = "mltoolkit.notices"  # for the table: what the description has to say
 OWNER = "mltoolkit.owner"  # on a shared server: the output folder's id
 LOGGED_AT = "mltoolkit.logged"  # in ms; a run's start is that of its computation
 RETIRED = "mltoolkit.retired"  # on a superseded run: a hash of what it has handed on
@@ -25,6 +26,10 @@ FROM_CONFIG = "mltoolkit.given."  # with the hash of a tag's name: the hash of t
 
 NAME, NOTE, COLOUR = "mlflow.runName", "mlflow.note.content", "mlflow.runColor"
 MAX_NAME, MAX_TEXT = 250, 8000
+
+
+def as_markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>#|~&$]", r"\\\g<0>", text)
 
 
 def users_tags(tags: Tags) -> Tags:
@@ -75,7 +80,7 @@ def from_config(config: dict[str, Any], tags: Tags) -> Tags:
     """The config's note and tags that a run has yet to get. Each is written once, so later edits stand."""
     wanted = {key: str(value) for key, value in config["tags"].items() if value is not None}
     if config["note"] is not None:  # the description is shown as Markdown, and the tag as it is
-        wanted |= {"note": config["note"], NOTE: re.sub(r"[\\`*_\[\]<>#|~&$]", r"\\\g<0>", config["note"])}
+        wanted |= {"note": config["note"], NOTE: as_markdown(config["note"])}
     present, new = users_tags(tags), Tags()
     for key, text in wanted.items():
         if present.get(mark := FROM_CONFIG + digest(key)) != digest(text):

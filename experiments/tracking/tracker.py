@@ -10,7 +10,7 @@ import pandas as pd
 from experiments.config.hashing import digest
 from experiments.naming.keys import Keys, swept_groups
 from experiments.naming.names import Names
-from experiments.store.frames import Frames
+from experiments.store.frames import Frames, read_sweeps
 from experiments.tracking import content, database, tags, uploads, views
 from experiments.tracking.experiment import Experiment, is_current
 from mltoolkit.core.files import write_atomically
@@ -27,7 +27,9 @@ class Tracker:
         self._settings = {setting.Index: setting for setting in settings.itertuples()}
         self._names, self._axes = Names(settings).setting, swept_groups(settings) | Keys(settings).axes()
         self._algorithms = list(settings["algorithm"].unique())
-        self._labelling = digest([self._names, [*settings["config"]], Path(__file__).stat().st_mtime_ns])
+        self._labelling = digest(
+            [self._names, settings[["config", "notices"]].to_dict(), Path(__file__).stat().st_mtime_ns]
+        )
         self._has_views, self._paused_until = False, 0.0
         self.error: str | None = None
 
@@ -71,6 +73,8 @@ class Tracker:
         """Make this folder's runs match `frames`. It can be cut off anywhere, and then be repeated."""
         # Reading all runs for each setting that ends would take quadratic time.
         only = frames.settings.index[0] if self._has_views and len(frames.settings) == 1 else None
+        whole = frames if only else read_sweeps(self._output_dir, [self._sweep], [*frames.metrics][:1])
+        notices = content.notices(whole)
         with (experiment := Experiment(self._output_dir, self._sweep)).lock:
             found: dict[str, list[Any]] = {key: [] for key in ([only] if only else self._settings)}
             for run in experiment.search(only):
@@ -87,7 +91,7 @@ class Tracker:
             runs = [run for its in found.values() for run in its]
             for key, run in experiment.retire_superseded(runs).items():
                 if key in self._settings:
-                    self._label(experiment, run, self._settings[key])
+                    self._label(experiment, run, self._settings[key], notices.get(key, {}))
             if not only:
                 views.save_results(experiment, runs, list(content.valid_keys(self._axes).values()))
                 self._has_views = True
@@ -108,11 +112,12 @@ class Tracker:
         experiment.write(run, {tags.CHARTED: ours[tags.CHARTED], "mlflow.source.name": "experiments.run"})
         return experiment.end(run, "FAILED" if setting.failure else "FINISHED", end)
 
-    def _label(self, experiment: Experiment, run: Any, setting: Any) -> None:
+    def _label(self, experiment: Experiment, run: Any, setting: Any, notices: content.Notices) -> None:
         """Write what follows from the config and the sweep. A run that is in order costs no request."""
         name = self._names[setting.Index][: tags.MAX_NAME]
         new = tags.from_config(setting.config, run.data.tags)
-        new |= tags.described(run.data.tags | new, content.description(setting))
+        new |= tags.described(run.data.tags | new, content.description(setting, notices))
+        new |= {tags.NOTICES: ", ".join(notices)} if notices or tags.NOTICES in run.data.tags else {}
         new |= {} if tags.is_renamed(run) else {tags.NAME: name, tags.OUR_NAME: name}
         new |= views.colour(run, self._algorithms.index(setting.algorithm))
         experiment.write(run, new, content.params(setting, self._axes))

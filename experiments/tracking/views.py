@@ -79,14 +79,16 @@ def _state(runs: list[Any], swept: list[str], search: str) -> State:
         key: {run.data.params[key] for run in runs if key in run.data.params}
         for key in ["dataset", "algorithm", *swept]
     }
+    notices = [text for run in runs if (text := run.data.tags.get(tags.NOTICES))]
     widths = {  # in pixels. The first two columns cannot be hidden; of the date, the status is left
         "attributes.`Run Name`": 120,
         "runDateAndNestInfo": 44,
+        **({f"tags.`{tags.NOTICES}`": _width(tags.NOTICES, *notices)} if notices else {}),
         **{f"params.`{key}`": max(94, _width(key, *values)) for key, values in params.items() if values},
         **{f"metrics.`{key}`": _width(key) for key in _charted(runs, "metrics")},
         "attributes.`Dataset`": 200,
     }
-    axes = [key for key in swept if len(params[key]) > 1 and all(map(_NUMBER.fullmatch, params[key]))]
+    axes = [key for key in swept if all(map(_NUMBER.fullmatch, params[key]))]
     # The UI adds a chart for every other metric, in a section for its prefix. Those start closed.
     prefixes = {key.rpartition("/")[0] for run in runs for key in run.data.metrics} - {"", "Results"}
     return {
@@ -107,12 +109,13 @@ def _state(runs: list[Any], swept: list[str], search: str) -> State:
 
 
 def _charts(runs: list[Any], axes: list[str]) -> list[State]:
-    """One of each kind comes first, so that all kinds are on the first screen."""
+    """A metric and the declared errors against each swept key come first, with one of the curves."""
     metrics, errors = _charted(runs, "metrics"), _charted(runs, "errors")
     effects: list[State] = [
         {"type": "SCATTER", "xaxis": {"key": x, "type": "PARAM"}, "yaxis": {"key": y, "type": "METRIC"}}
         for x in sorted(axes, key="seed".__eq__)
-        for y in metrics
+        for y in [*metrics[:1], *errors, *metrics[1:]]
+        if len({run.data.params.get(x) for run in runs if y in run.data.metrics} - {None}) > 1
     ]
     curves: list[State] = [
         {"type": "LINE", "metricKey": key, "xAxisKey": "step", "scaleType": "linear", "lineSmoothness": 0}
@@ -123,7 +126,14 @@ def _charts(runs: list[Any], axes: list[str]) -> list[State]:
     ]
     bars: list[State] = [{"type": "BAR", "metricKey": key} for key in metrics]
     common = {"metricSectionId": "Results", "deleted": False, "isGenerated": False, "runsCountToCompare": 100}
-    charts = [*effects[:1], *curves[:1], *together, *effects[1:], *curves[1:], *bars]
+    charts = [
+        *effects[: 1 + len(errors)],
+        *curves[:1],
+        *together,
+        *effects[1 + len(errors) :],
+        *curves[1:],
+        *bars,
+    ]
     return [{"uuid": digest(chart), **common, **chart} for chart in charts]
 
 

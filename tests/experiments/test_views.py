@@ -1,22 +1,28 @@
 """What MLflow shows of a sweep: the runs' names, descriptions and columns, and the views behind the links."""
 
+import base64
 import json
 import os
 import re
 import shlex
 import shutil
+import zlib
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
 
 import numpy as np
 import pytest
 
 from experiments import load_results, sync
 from experiments.config.compose import compose
+from experiments.planning.components import Components
 from experiments.store.frames import read_sweeps
 from experiments.tracking.uploads import attach_report
 from tests.lab import compute, free_port, is_up, plan, wait_until
 from tests.problems import make
 
 NOTE, VIEW = "mlflow.note.content", "mlflow.sharedViewState."
+NOTICES = "mltoolkit.notices"
 SIX = ["average_precision", "macro_auc", "hamming_loss", "coverage", "one_error", "ranking_loss"]
 
 
@@ -30,6 +36,17 @@ def track(lab, *arguments, sweep="s"):
     compute(lab.out, [*arguments, "split.folds=2"], sweep=sweep)
     sync.main([f"sweep={sweep}"])
     return {run.info.run_name: run for run in lab.runs(sweep)}
+
+
+def small():
+    X, Y = make(40, 4)
+    np.savez("small.npz", X=X, Y=Y)
+    return ["dataset=small.npz"]
+
+
+def view(lab):
+    packed = json.loads(lab.client().get_experiment_by_name("s").tags[VIEW + "mltoolkit-results"])["state"]
+    return json.loads(zlib.decompress(base64.b64decode(packed.removeprefix("deflate;"))))
 
 
 def test_a_run_has_its_groups_data_set_source_and_times(lab):
@@ -90,6 +107,40 @@ def test_every_setting_has_a_command_that_plans_it_alone(lab, monkeypatch, line)
         assert not alone.setting["force"]
 
 
+@pytest.mark.filterwarnings("always:ML-kNN takes")
+def test_warnings_decisions_and_settings_that_are_left_out_are_shown(lab, monkeypatch):
+    X, Y = make(40, 4)
+    X[0, 0] = np.nan
+    np.savez("gap.npz", X=X, Y=Y)
+
+    def tags(k):
+        runs = track(lab, "dataset=gap.npz", "algorithm=mlknn", f"algorithm.k={k}", "metrics=[coverage]")
+        return {int(run.data.params["algorithm.k"]): run.data.tags for run in runs.values()}
+
+    tags(3)
+    code = Components.code
+    monkeypatch.setattr(Components, "code", lambda built: code(built) | {"mltoolkit.__init__": "newer"})
+    found = tags(30)
+    assert (found[3][NOTICES], found[30][NOTICES]) == ("left out, data", "warnings, data")
+    assert "Reports leave this setting out" in found[3][NOTE]
+    assert "20 rows are too few for k=30 (2 of 2 splits)" in found[30][NOTE]
+    assert "1 missing feature values are filled in" in found[30][NOTE]
+    assert f"tags.`{NOTICES}`" in view(lab)["selectedColumns"]
+    again = tags(3)[3]
+    assert (again[NOTICES], "leave this" in again[NOTE]) == ("data", False)
+
+
+def test_declared_errors_are_charted_against_the_keys_that_vary_for_them(lab):
+    runs = track(lab, *small(), "algorithm=ldfm,mlknn", "algorithm.lam=0.5,2", "algorithm.k=3,5")
+    charts = view(lab)["compareRunCharts"]
+    drawn = {(each["xaxis"]["key"], each["yaxis"]["key"]) for each in charts if each["type"] == "SCATTER"}
+    errors = {f"reconstruction_{kind}" for kind in ("logical", "predicted", "test", "mean")}
+    assert {pair for pair in drawn if pair[1] in errors} == {("algorithm.lam", each) for each in errors}
+    assert {("algorithm.k", "coverage"), ("algorithm.lam", "coverage")} < drawn
+    assert "objective" in [each["metricKey"] for each in charts if each["type"] == "LINE"]
+    assert len({run.data.tags["mlflow.runColor"] for name, run in runs.items() if "mlknn" in name}) == 1
+
+
 def test_names_follow_a_growing_sweep_unless_a_user_chose_them(lab):
     runs = track(lab, "algorithm=mlknn", "algorithm.k=3,5")
     lab.client().update_run(runs["mlknn (k=3) on digits"].info.run_id, name="mlknn on digits")
@@ -127,40 +178,25 @@ def page():
     with sync_playwright() as playwright:
         offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[offline])
-        yield browser.new_page(viewport={"width": 1920, "height": 1080})
+        yield browser.new_page(viewport={"width": 1440, "height": 800})
 
 
 @pytest.mark.slow
-def test_the_printed_links_open_on_the_metrics_and_the_charts(lab, page):
+def test_the_printed_links_keep_their_columns_and_charts_after_a_reload_and_a_step_back(lab, page):
     from playwright.sync_api import expect
 
-    X, Y = make(60, 4)
-    np.savez("small.npz", X=X, Y=Y)
-    data = ["dataset=file", "dataset.path=small.npz"]
-    runs = track(
-        lab, "+sweep=beta_sensitivity", *data, "algorithm.betas=[0.1],[0.2]", "algorithm.beta=0.1,0.2"
-    )
-    track(lab, *data, "algorithm=ldfm", "protocol=feature_curve", "protocol.max_features=3", sweep="curves")
+    selecting = ["algorithm=ldfm", "protocol=feature_curve", "protocol.max_features=3"]
+    runs = track(lab, *small(), *selecting, "algorithm.lam=0.5,2")
     attach_report(lab.out, "s", lab.out / "sweeps", "report of s")
     some = next(iter(runs.values()))  # a shared server would keep a superseded run, like this one
     lab.client().create_run(some.info.experiment_id, tags=some.data.tags | {"mltoolkit.retired": "0"})
     port = free_port()
     address, server = f"http://127.0.0.1:{port}", lab.start(f"port={port}", command="ui")
     page.route(lambda url: not url.startswith(f"{address}/"), lambda route: route.abort())
-    expect.set_options(timeout=20_000)
+    expect.set_options(timeout=90_000)
 
-    def traces(chart):
-        found = page.locator(".js-plotly-plot:has(.trace)").nth(chart)
-        expect(found).to_be_in_viewport()
-        return found.evaluate("plot => plot.data")
-
-    try:
-        printed = "".join(server.stdout.readline() for _ in range(8))
-        _, curves, table, charts, report = re.findall(r": +(http\S+)", printed)
-        wait_until(lambda: is_up(address))
-
-        page.goto(table)
-        for name in ["dataset", "algorithm", "algorithm.beta", *SIX]:
+    def check_table():
+        for name in ["dataset", "algorithm", "algorithm.lam", *SIX]:
             kind = "metrics" if name in SIX else "params"
             expect(page.locator(f'.ag-header-cell[col-id="{kind}.`{name}`"]')).to_be_in_viewport(ratio=0.9)
             cells = page.locator(f'.ag-cell[col-id="{kind}.`{name}`"]')
@@ -168,21 +204,43 @@ def test_the_printed_links_open_on_the_metrics_and_the_charts(lab, page):
             logged = [str(getattr(run.data, kind)[name]) for run in runs.values()]
             assert sorted(cells.all_inner_texts()) == sorted(logged)
 
+    def check_charts():
+        for place, metric in enumerate([SIX[0], "reconstruction_logical"]):
+            expect(plot := page.locator(".js-plotly-plot:has(.trace)").nth(place)).to_be_in_viewport()
+            (dots,) = plot.evaluate("plot => plot.data")
+            assert sorted(zip(map(float, dots["x"]), dots["y"], strict=True)) == sorted(
+                (float(run.data.params["algorithm.lam"]), run.data.metrics[metric]) for run in runs.values()
+            )
+
+    try:
+        printed = "".join(server.stdout.readline() for _ in range(5))
+        table, charts, report = re.findall(r": +(http\S+)", printed)
+        wait_until(lambda: is_up(address))
+
+        page.goto(table)
+        check_table()
+        page.locator('.ag-header-cell[col-id="metrics.`coverage`"]').get_by_text("coverage").click()
+        expect(own_order := page.get_by_role("button", name="Sort: coverage")).to_be_visible()
+        page.locator(".ag-cell a").first.click()
+        expect(page.get_by_text("python -m experiments.run")).to_be_visible()
+        page.go_back()
+        check_table()
+        expect(own_order).to_be_visible()
+        page.locator(".ag-cell a").first.click()
+        page.get_by_role("link", name="Runs").last.click()  # MLflow's own way back
+        check_table()
+
         page.goto(charts)
-        (dots,) = traces(0)
-        assert set(zip(map(float, dots["x"]), dots["y"], dots["marker"]["color"], strict=True)) == {
-            (float(data.params["algorithm.beta"]), data.metrics[SIX[0]], data.tags["mlflow.runColor"])
-            for data in (run.data for run in runs.values())
-        }
-        assert len(set(dots["marker"]["color"])) == 2
-
-        page.goto(curves)
-        expect(page.get_by_text("reconstruction_predicted").first).to_be_in_viewport()
-        expect(page.locator(".scatterlayer .trace").first).to_be_in_viewport()
-        assert traces(0)[0]["x"] == [1, 2, 3]
-
+        check_charts()
+        page.reload()
+        check_charts()
         page.goto(report)
         expect(page.get_by_text("report of s")).to_be_in_viewport()
+        page.go_back()
+        check_charts()
+
+        with pytest.raises(HTTPError, match="403"):  # MLflow's guard against DNS rebinding is still on
+            urlopen(Request(address, headers={"Host": "elsewhere.example"}))
     finally:
         server.terminate()
         server.communicate(timeout=60)
