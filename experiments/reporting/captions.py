@@ -1,8 +1,11 @@
 """What a caption needs to stand alone: how the numbers came about, and what a metric left out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -14,6 +17,8 @@ from experiments.reporting.parts import Section, Table
 from experiments.reporting.titles import config_of
 
 _LISTED = 12
+_CAPTION = 130
+"""The characters in two lines of an article, after "Table 1:"."""
 _SCALINGS = {
     "none": "none",
     "minmax": "to [0, 1] by the training rows",
@@ -22,15 +27,41 @@ _SCALINGS = {
 }
 
 
+class Heading(str):
+    """In a table's first column, it names a block of rows. CSV keeps the column; see `with_headings`."""
+
+
+def with_headings(table: Table) -> Table:
+    """A stacked table as readers see it: in place of the first column, a row above each block."""
+    if not (table.rows and isinstance(table.rows[0][0], Heading)):
+        return table
+    rows = []
+    for heading, block in groupby(table.rows, lambda row: row[0]):
+        rows += [[heading, *[""] * (len(table.header) - 2)], *(row[1:] for row in block)]
+    return replace(table, header=table.header[1:], rows=rows)
+
+
 def standing_alone(sections: list[Section], grid: Grid, condition: str = "") -> list[Section]:
     """Files are read without the page, so each part gets the notes on its grid and the metrics it names."""
     how = setup(grid)
     notes = {metric.title.lower(): left_out(grid, name) for name, metric in grid.frames.metrics.items()}
     for part in (each for section in sections for each in section.parts if not isinstance(each, str)):
-        part.caption = f"{part.caption} {condition}".strip()
-        shown = " ".join([part.caption, *(row[0] for row in (part.rows if isinstance(part, Table) else []))])
-        part.notes = " ".join([how, *(its for title, its in notes.items() if its and title in shown.lower())])
+        heads = [*part.header, *(row[0] for row in part.rows)] if isinstance(part, Table) else []
+        shown, (caption, rest) = (
+            " ".join([part.caption, *heads]).lower(),
+            divided(part.caption, len(condition)),
+        )
+        part.caption = f"{caption.removesuffix('.')} {condition}." if condition else caption
+        part.notes = " ".join(filter(None, [rest, how, *(notes[title] for title in notes if title in shown)]))
     return [Section(f"{section.title} {condition}".strip(), section.parts) for section in sections]
+
+
+def divided(text: str, reserved: int = 0) -> tuple[str, str]:
+    """The first sentence, or its first clause if it would exceed two lines; and the rest, for a note."""
+    caption, *rest = re.split(r"(?<=\.) (?![a-z(\d])", text, maxsplit=1)
+    if len(caption) + reserved > _CAPTION and (clauses := re.fullmatch(r"([^()]*?|.*?\))[:;] (.*)", caption)):
+        caption, rest = f"{clauses[1]}.", [clauses[2][0].upper() + clauses[2][1:], *rest]
+    return caption, " ".join(rest)
 
 
 def listed(names: Iterable[str]) -> str:

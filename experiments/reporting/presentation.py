@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from experiments.config.cli import unknown
+from experiments.reporting import mathematics
 from experiments.reporting.grid import Grid, by_condition
 from experiments.reporting.parts import Name
 from experiments.reporting.titles import titles_of
@@ -19,6 +20,7 @@ class Presentation:
     """An algorithm is meant by its config's name, its title, or the heading of one of its columns."""
 
     names: dict[str, str] = field(default_factory=dict)
+    """New names. One of the form `math(…)` may hold formulas between dollar signs."""
     order: Sequence[str] = ()
     """Those that come first."""
     algorithms: Sequence[str] = ()
@@ -28,6 +30,7 @@ class Presentation:
     def __post_init__(self) -> None:
         if self.decimals is not None and not 0 <= self.decimals <= _MOST_DECIMALS:
             raise ValueError(f"decimals must be from 0 to {_MOST_DECIMALS}, got {self.decimals}")
+        self.names = {old: mathematics.marked(new) for old, new in self.names.items()}
 
     def applied(self, frames: Frames) -> tuple[Grid, dict[str, Grid]]:
         """The whole sweep and each of its conditions, as they are to be shown."""
@@ -56,7 +59,7 @@ class Presentation:
         cells = cells[[not self.algorithms or not its.isdisjoint(self.algorithms) for its in meant]]
         headings = pd.Series({column.by_config: column for column in cells["column"]}).value_counts()
         for heading, count in headings[headings > 1].items():
-            raise ValueError(f"names gives {count} columns the heading '{heading}'")
+            raise ValueError(f"names gives {count} columns the heading '{mathematics.written(heading)}'")
         cells = cells.assign(down=cells["row"].map(grid.datasets.index)).sort_values(["down", "place"])
         algorithms = list(dict.fromkeys(cells.sort_values("place", kind="stable")["column"]))
         return Grid(frames.only(cells.index), cells, list(cells["row"].unique()), algorithms, self.decimals)

@@ -8,6 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from experiments.reporting import mathematics
+from experiments.reporting.captions import Heading, with_headings
 from experiments.reporting.parts import Best, Name, Number, Table, mark_of, one_line
 from experiments.reporting.writers.spreadsheet import spreadsheet_text
 
@@ -19,22 +21,27 @@ def _alignments(table: Table) -> list[bool]:
 
 def _markdown(text: str) -> str:
     escaped = re.sub(r"[\\`*\[\]<>|$&~#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
-    escaped = f"**{escaped}**" if isinstance(text, Best) else escaped
+    escaped = mathematics.written(escaped, formula=lambda its: "${}$".format(its.replace("|", r"\vert{}")))
+    escaped = f"**{escaped}**" if isinstance(text, Best | Heading) else escaped
     return f"{escaped} {mark_of(text) or ''}".rstrip()
 
 
 def markdown(table: Table) -> str:
+    table = with_headings(table)
     header, *rows = (
         f"| {' | '.join(map(_markdown, row))} |" for row in [table.header, *table.rows, *table.footer]
     )
     rule = f"| {' | '.join('--:' if numeric else '---' for numeric in _alignments(table))} |"
-    return "\n".join([_markdown(table.full_caption), "", header, rule, *rows, ""])
+    return (
+        "\n".join([_markdown(table.caption), "", header, rule, *rows, "", _markdown(table.notes)]).strip()
+        + "\n"
+    )
 
 
 def _field(cell: str) -> str:
     if isinstance(cell, Number):
         return cell
-    return spreadsheet_text(cell.by_config if isinstance(cell, Name) else cell)
+    return spreadsheet_text(cell.by_config if isinstance(cell, Name) else mathematics.written(cell))
 
 
 def comma_separated(table: Table) -> str:
@@ -48,7 +55,7 @@ def values(frame: pd.DataFrame) -> str:
     """A figure's data as CSV, in full precision."""
 
     def safe(cell: Any) -> Any:
-        return spreadsheet_text(cell) if isinstance(cell, str) else cell
+        return spreadsheet_text(mathematics.written(cell)) if isinstance(cell, str) else cell
 
     frame = frame.reset_index() if any(frame.index.names) else frame
     return frame.astype(object).map(safe).rename(columns=safe).to_csv(index=False, lineterminator="\n")
@@ -60,9 +67,12 @@ def _html(cell: str) -> str:
 
 
 def html_table(table: Table) -> str:
+    table = with_headings(table)
     classes = [' class="number"' if numeric else "" for numeric in _alignments(table)]
 
     def line(row: list[str], tag: str) -> str:
+        if isinstance(row[0], Heading):
+            return f'<tr><th colspan="{len(row)}" scope="rowgroup">{_html(row[0])}</th></tr>'
         texts = map(_html, row)
         cells = (f"<{tag}{kind}>{text}</{tag}>" for kind, text in zip(classes, texts, strict=True))
         return f"<tr>{''.join(cells)}</tr>"
