@@ -83,9 +83,9 @@ def _state(runs: list[Any], swept: list[str], search: str) -> State:
     widths = {  # in pixels. The first two columns cannot be hidden; of the date, the status is left
         "attributes.`Run Name`": 120,
         "runDateAndNestInfo": 44,
-        **({f"tags.`{tags.NOTICES}`": _width(tags.NOTICES, *notices)} if notices else {}),
+        **({f"tags.`{tags.NOTICES}`": max(94, _width(*notices))} if notices else {}),
         **{f"params.`{key}`": max(94, _width(key, *values)) for key, values in params.items() if values},
-        **{f"metrics.`{key}`": _width(key) for key in _charted(runs, "metrics")},
+        **{f"metrics.`{key}`": min(110, _width(key)) for key in _charted(runs, "metrics")},
         "attributes.`Dataset`": 200,
     }
     axes = [key for key in swept if all(map(_NUMBER.fullmatch, params[key]))]

@@ -86,6 +86,7 @@ def test_the_description_reproduces_the_run_and_keeps_a_users_note(lab):
         "+sweep=beta_sensitivity dataset=digits",
         "algorithm=lsdm,mlknn beta_grid=paper,wide algorithm.k=3 force=true",
         "algorithm=ldfm ~algorithm.lam protocol=tuning 'protocol.grid={lam:[1e-9,2]}' dataset.scaling=minmax",
+        "algorithm=ldfm,variance protocol=tuning",  # the second has no grid
         "--config-dir 'my conf' +sweep=own algorithm.power=2,3",
         "--config-dir 'my conf' +sweep=own ~split.folds algorithm=br",
         "algorithm=br dataset=file 'dataset.path=é, (1).csv' 'dataset.labels=[\"é\",\"a b\"]' split.folds=2",
@@ -185,7 +186,12 @@ def page():
 def test_the_printed_links_keep_their_columns_and_charts_after_a_reload_and_a_step_back(lab, page):
     from playwright.sync_api import expect
 
-    selecting = ["algorithm=ldfm", "protocol=feature_curve", "protocol.max_features=3"]
+    selecting = [
+        "algorithm=ldfm",
+        "protocol=feature_curve",
+        "protocol.max_features=3",
+        "protocol.n_features=2",
+    ]
     runs = track(lab, *small(), *selecting, "algorithm.lam=0.5,2")
     attach_report(lab.out, "s", lab.out / "sweeps", "report of s")
     some = next(iter(runs.values()))  # a shared server would keep a superseded run, like this one
@@ -238,6 +244,9 @@ def test_the_printed_links_keep_their_columns_and_charts_after_a_reload_and_a_st
         expect(page.get_by_text("report of s")).to_be_in_viewport()
         page.go_back()
         check_charts()
+        page.get_by_text(f"curve/{SIX[0]}", exact=True).first.scroll_into_view_if_needed()
+        drawn = "[...document.querySelectorAll('.js-plotly-plot')].map(plot => `${plot.data?.[0]?.x}`)"
+        page.wait_for_function(f"{drawn}.includes('1,2,3')", timeout=90_000)
 
         with pytest.raises(HTTPError, match="403"):  # MLflow's guard against DNS rebinding is still on
             urlopen(Request(address, headers={"Host": "elsewhere.example"}))
