@@ -1,21 +1,23 @@
 """Turn a sweep's result files into tables, figures and a page."""
 
-import re
 import sys
 from dataclasses import dataclass
+
+import regex
 
 from experiments.config.cli import absolute, parse_options, run_command, unquoted, words
 
 
 @dataclass
 class Options:
-    """python -m experiments.report sweep=NAME[,NAME] [control=ALGORITHM] [metrics=a,b] [output_dir=outputs]
+    r"""python -m experiments.report sweep=NAME[,NAME] [control=ALGORITHM] [metrics=a,b] [output_dir=outputs]
     [names='{lsdm: Ours}'] [order=a,b] [algorithms=a,b] [decimals=4] [reuse_stale=true]
 
     Writes <output_dir>/reports/NAME/index.html, with tables/ and figures/ beside it, and attaches them to
     the sweep's MLflow experiment. The control of the tests is the first algorithm unless given. Any metric
     may be asked for: it is computed from the stored scores. `names` renames algorithms, `order` says which
     come first, and `algorithms` shows only some. Each takes config names, titles or columns' headings.
+    A name is text, unless it has the form names='{lsdm: math($\beta$-LSDM)}'.
     Settings that ran with older code than the others are left out, unless reuse_stale=true."""
 
     sweep: str = "adhoc"
@@ -34,7 +36,9 @@ def _columns(text: str | None) -> list[str]:
     if text is None:
         return []
     text = text[1:-1] if text.startswith("[") and text.endswith("]") else text
-    return [unquoted(item.strip()) for item in re.split(r",(?![^()]*\))", text)]
+    # The brackets may nest, as in math($f(a,b)$). Where one is never closed, it is a letter like any other.
+    items = regex.findall(r"(?:^|,)((?:(\((?:[^()]|(?2))*\))|[^,])*)", text)
+    return [unquoted(item.strip()) for item, _ in items]
 
 
 def _names(text: str | None) -> dict[str, str]:

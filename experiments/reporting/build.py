@@ -24,7 +24,7 @@ from experiments.reporting.sections.beside_papers import against_the_paper, erro
 from experiments.reporting.sections.findings import findings
 from experiments.reporting.sections.per_label import by_label
 from experiments.reporting.sections.ranks_by_level import ranks_by_level
-from experiments.reporting.sections.results import results
+from experiments.reporting.sections.results import results, stacked
 from experiments.reporting.sections.significance import on_each_data_set, significance
 from experiments.reporting.sections.times import accuracy_and_time, run_times
 from experiments.reporting.sections.tuning import chosen_values
@@ -88,6 +88,7 @@ def _answer(grid: Grid, control: str | None, prefix: str) -> Section:
 def _sections(grid: Grid, control: str, prefix: str) -> list[Section]:
     asked, compared = measures(grid.frames), _compared(grid)
     means = Section("Results", [*overview.pooling(grid)])
+    means.parts.append(stacked(grid, compared, prefix, control if grid.ranked else None))
     for each in dict.fromkeys([*compared, *asked]):
         means.parts.append(results(grid, each, prefix, control if grid.ranked else None))
         means.parts += against_the_paper(grid, each, prefix)

@@ -3,9 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import partial
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -25,20 +23,6 @@ _SCALINGS = {
     "standard": "standardised by the training rows",
     "auto": "the bulk of the training rows to [0, 1], with the tails compressed",
 }
-
-
-class Heading(str):
-    """In a table's first column, it names a block of rows. CSV keeps the column; see `with_headings`."""
-
-
-def with_headings(table: Table) -> Table:
-    """A stacked table as readers see it: in place of the first column, a row above each block."""
-    if not (table.rows and isinstance(table.rows[0][0], Heading)):
-        return table
-    rows = []
-    for heading, block in groupby(table.rows, lambda row: row[0]):
-        rows += [[heading, *[""] * (len(table.header) - 2)], *(row[1:] for row in block)]
-    return replace(table, header=table.header[1:], rows=rows)
 
 
 def standing_alone(sections: list[Section], grid: Grid, condition: str = "") -> list[Section]:

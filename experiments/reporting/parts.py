@@ -1,7 +1,8 @@
 """What a report is made of. All text in these is plain; each writer escapes it."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Self
 
 import numpy as np
@@ -18,6 +19,10 @@ class Number(str):
 
 class Best(Number):
     """Shown in bold."""
+
+
+class Heading(str):
+    """In a stacked table's first column, it names a block of rows. CSV keeps that column."""
 
 
 class Name(str):
@@ -78,6 +83,15 @@ class Table(_Captioned):
     """How many of the last rows sum up the others."""
     footer: list[list[str]] = field(default_factory=list)
     """Further such rows, which explain the marks and like them stay out of the CSV."""
+
+    def with_headings(self) -> Self:
+        """As readers see it: a column of `Heading`s becomes a row above each block."""
+        if not (self.rows and isinstance(self.rows[0][0], Heading)):
+            return self
+        rows = []
+        for heading, block in groupby(self.rows, lambda row: row[0]):
+            rows += [[heading, *[""] * (len(self.header) - 2)], *(row[1:] for row in block)]
+        return replace(self, header=self.header[1:], rows=rows)
 
 
 @dataclass

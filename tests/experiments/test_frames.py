@@ -31,7 +31,7 @@ def rows(folder, name):
 
 def test_settings_of_older_code_are_left_out_and_named(write, tmp_path, monkeypatch):
     monkeypatch.setattr("experiments.tracking.uploads.attach_report", lambda *_: None)
-    monkeypatch.setattr("experiments.reporting.writers.page._write_pictures", lambda pictures, _: Blank())
+    monkeypatch.setattr("experiments.reporting.writers.page._write_pictures", lambda *_: Blank())
     compute(tmp_path, [*write(MINE), "algorithm.a=1,2,3"])
     compute(tmp_path, ["algorithm=variance", "split.folds=2", "metrics=[coverage]"])
     arguments = write(MINE, EDITED)
@@ -83,7 +83,7 @@ cost = metrics.Metric(lambda Y, scores: 1 - hits(Y, scores), "Cost", higher_is_b
 
 @pytest.mark.parametrize("later", ["", "raise ImportError('no GPU here')"])
 def test_an_own_metric_keeps_its_values_and_direction_without_its_module(write, tmp_path, monkeypatch, later):
-    monkeypatch.setattr("experiments.reporting.writers.page._write_pictures", lambda pictures, _: Blank())
+    monkeypatch.setattr("experiments.reporting.writers.page._write_pictures", lambda *_: Blank())
     sweep = [*write(MINE, {"own.py": OWN})[:2], "algorithm=mine,mlknn", "split.folds=2"]
     compute(tmp_path, sweep)
     assert compute(tmp_path, [*sweep, "metrics=[own.cost,own.hits,hamming_loss]"]) == 0

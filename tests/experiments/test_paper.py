@@ -134,7 +134,7 @@ def test_the_page_opens_with_the_answer_and_its_files_stand_alone(folder):
         "Bold is the best",
         "worse than that of ML-kNN (k=9)",
         "no positive or no negative test row: 3 of 12 label-splits on own",
-        r"\label{tab:macro_auc}",
+        r"\label{tab:s:macro_auc}",
     ):
         assert words in source
     assert "leaves out" not in (page.parent / "tables" / "hamming_loss.tex").read_text("utf-8")
@@ -185,13 +185,13 @@ def test_wide_and_long_tables_fit_an_article_at_seven_points_or_more(tmp_path):
     prose = [["W" * 70, "a_long=key, " * 30, "x" * 200]] * 9
     tables = [wide(16, 12), wide(16, 2), wide(2, 150), Table("prose", "W" * 90, ["a", "b", "c"], prose)]
     for table in tables:
-        source = latex.table(table)
+        source = latex.table(table, "r")
         (tmp_path / f"{table.name}.tex").write_text(source, "utf-8")
         assert "resizebox" not in source
         assert min(map(int, re.findall(r"\\fontsize{(\d+)}", source))) >= 7
         numbers = [cell.split()[0] for row in table.rows for cell in row if isinstance(cell, Number)]
         assert sorted(re.findall(r"(\d+\.\d+) \$\\pm", source)) == sorted(numbers)
-    assert "Algorithm & " in latex.table(tables[1])  # turned
+    assert "Algorithm & " in latex.table(tables[1], "r")  # turned
     (tmp_path / "all.tex").write_text(latex.document([table.name for table in tables]))
     words = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
     run = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, errors="replace")

@@ -76,7 +76,7 @@ def test_names_stay_text(partial):
         r"| \<script\>alert(1)\< |",
         r"| \[b\] \*\|\\\~é |",
     ]
-    assert r"\_a\_b \& \$x\textasciicircum{}2\$ 5\% \{\#\} \\" in latex.table(table)
+    assert r"\_a\_b \& \$x\textasciicircum{}2\$ 5\% \{\#\} \\" in latex.table(table, "r")
     names = {path.name for path in (partial.parent / "figures").glob("*.p??")}
     stems = [n + metric for n in ("cd_control", "cd_nemenyi", "ranks") for metric in ("", "_hamming_loss")]
     stems += [f"effect_algorithm_beta_{metric}" for metric in ("average_precision", "hamming_loss")]

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from experiments.reporting.captions import Heading
 from experiments.reporting.grid import Grid
 from experiments.reporting.measures import Measure, mean_text
-from experiments.reporting.parts import MISSING, Best, Number, Table, mark_of, number
+from experiments.reporting.parts import MISSING, Best, Heading, Number, Table, mark_of, number
 from experiments.reporting.verdicts import ALPHA, verdicts
 from mltoolkit.core.types import Array
 

@@ -9,8 +9,7 @@ from typing import Any
 import pandas as pd
 
 from experiments.reporting import mathematics
-from experiments.reporting.captions import Heading, with_headings
-from experiments.reporting.parts import Best, Name, Number, Table, mark_of, one_line
+from experiments.reporting.parts import Best, Heading, Name, Number, Table, mark_of, one_line
 from experiments.reporting.writers.spreadsheet import spreadsheet_text
 
 
@@ -27,7 +26,7 @@ def _markdown(text: str) -> str:
 
 
 def markdown(table: Table) -> str:
-    table = with_headings(table)
+    table = table.with_headings()
     header, *rows = (
         f"| {' | '.join(map(_markdown, row))} |" for row in [table.header, *table.rows, *table.footer]
     )
@@ -67,7 +66,7 @@ def _html(cell: str) -> str:
 
 
 def html_table(table: Table) -> str:
-    table = with_headings(table)
+    table = table.with_headings()
     classes = [' class="number"' if numeric else "" for numeric in _alignments(table)]
 
     def line(row: list[str], tag: str) -> str:

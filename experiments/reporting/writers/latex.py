@@ -7,8 +7,8 @@ import re
 import unicodedata
 
 from experiments.reporting import mathematics
-from experiments.reporting.captions import Heading, divided, with_headings
-from experiments.reporting.parts import Best, Number, Picture, Table, mark_of
+from experiments.reporting.captions import divided
+from experiments.reporting.parts import Best, Heading, Number, Picture, Table, mark_of
 from experiments.reporting.writers.layout import LINE, Panel, layout, width
 
 _GREEK = "αβγδεζηθικλμνξπρστυφχψω"
@@ -85,7 +85,7 @@ def _tabular(panel: Panel, size: int) -> list[str]:
 def _label(kind: str, report: str, name: str) -> str:
     """A character that a label cannot hold goes by its number, so that no two reports become one."""
     scope = re.sub(r"[^A-Za-z0-9_+=/-]", lambda its: f".{ord(its[0]):x}.", report)
-    return ":".join(filter(None, [kind, scope, name]))
+    return f"{kind}:{scope}:{name}"
 
 
 def _caption(part: Table | Picture, label: str) -> tuple[str, str]:
@@ -96,9 +96,9 @@ def _caption(part: Table | Picture, label: str) -> tuple[str, str]:
     return rf"\caption{{{caption}}}\label{{{label}}}", note
 
 
-def table(table: Table, report: str = "") -> str:
+def table(table: Table, report: str) -> str:
     """One float, or several if it is longer than a page. The note follows the first."""
-    fitted, label, lines = layout(with_headings(table)), _label("tab", report, table.name), []
+    fitted, label, lines = layout(table.with_headings()), _label("tab", report, table.name), []
     caption, note = _caption(table, label)
     for number, panels in enumerate(fitted.pages, start=1):
         lines += [r"\begin{table}[!htbp]", r"\centering\sloppy"]
@@ -117,7 +117,7 @@ def table(table: Table, report: str = "") -> str:
     return "\n".join([*lines, ""])
 
 
-def figure(picture: Picture, report: str = "") -> str:
+def figure(picture: Picture, report: str) -> str:
     """At the size at which it was drawn, unless the line is shorter."""
     # The PDF beside this file comes first: on the \graphicspath, another report may have one of its name.
     file = f"{picture.name}.pdf"

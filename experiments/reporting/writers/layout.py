@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from experiments.reporting.parts import Best, Number, Table, mark_of
+from experiments.reporting.parts import Best, Heading, Number, Table, mark_of
 
 LINE, PAGE, GAP = 345.0, 520.0, 6.0
 """The line of the class `article`, the height that a float may take, and the least gap between columns."""
@@ -53,6 +53,8 @@ class Layout:
 
 
 def width(text: str, size: int) -> float:
+    if isinstance(text, Heading):  # it spans all columns
+        return 0.0
     shown = text.replace("-", "−") if isinstance(text, Number) else text
     ems = sum(_WIDTHS.get(character, 1.03) for character in shown) * (1.16 if isinstance(text, Best) else 1)
     return (ems + (0 if mark_of(text) is None else 0.7)) * _EM[size]
@@ -68,7 +70,7 @@ def layout(table: Table) -> Layout:
         ways.append(([[table.corner, *turned[0][1:]], *turned[1:]], None))
     options = [(size, _panels(its, table.keys, size, rule)) for its, rule in ways for size in _EM]
     size, panels = min(options, key=lambda option: len(option[1]))
-    caption = 12.0 * (2 + width(table.full_caption, 9) * 1.12 // LINE)
+    caption = 36 + 9.5 * (1 + width(table.full_caption, 8) // LINE)
     return Layout(size, list(_pages(panels, size, caption)))
 
 
@@ -134,7 +136,7 @@ def _height(row: list[str], widths: list[float], size: int) -> float:
             used += length % room + width(" ", size)
         return count
 
-    return (size + 2) * max(map(lines, row, widths))
+    return (size + 2) * max(map(lines, row, widths)) + 6 * isinstance(row[0], Heading)  # with its rule
 
 
 def _pages(panels: list[Panel], size: int, caption: float) -> Iterator[list[Panel]]:
@@ -153,6 +155,12 @@ def _pages(panels: list[Panel], size: int, caption: float) -> Iterator[list[Pane
             while stop < len(heights) and (stop == start or heights[stop] <= room):
                 room -= heights[stop]
                 stop += 1
+            if stop < len(heights):  # a block stays with its heading, and whole if the page can hold it
+                stop = max(
+                    (i for i in range(start + 1, stop + 1) if isinstance(panel.rows[i][0], Heading)),
+                    default=stop,
+                )
+                room = 0
             rule_at = None if panel.rule_at is None else panel.rule_at - start
             page.append(Panel(panel.header, panel.rows[start:stop], panel.widths, panel.numeric, rule_at))
             if (start := stop) == len(heights):

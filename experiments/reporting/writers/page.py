@@ -2,6 +2,7 @@
 
 import base64
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import jinja2
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
+from experiments.reporting import mathematics
 from experiments.reporting.parts import Picture, Section, Table
 from experiments.reporting.writers import formats, latex
 from experiments.reporting.writers.typesetting import typeset
@@ -36,11 +38,12 @@ def write_report(title: str, sections: list[Section], folder: Path, means: Table
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         draft = Path(scratch, "report")
         tables = [part for part in parts if isinstance(part, Table)]
-        _write_tables(tables, draft / "tables")
+        _write_tables(tables, draft / "tables", folder.name)
         if means is not None:
             (draft / "tables" / "means.csv").write_text(formats.comma_separated(means), "utf-8")
         pages = typeset(draft / "tables" / "all.tex") if tables else {}
-        images = _write_pictures([part for part in parts if isinstance(part, Picture)], draft / "figures")
+        pictures = [part for part in parts if isinstance(part, Picture)]
+        images = _write_pictures(pictures, draft / "figures", folder.name)
         page = _TEMPLATES.get_template("page.html.j2").render(
             title=title,
             folder=f"{folder.parent.name}/{folder.name}",
@@ -49,7 +52,7 @@ def write_report(title: str, sections: list[Section], folder: Path, means: Table
             pages=pages,
             html_table=formats.html_table,
         )
-        (draft / "index.html").write_text(page, "utf-8")
+        (draft / "index.html").write_text(mathematics.in_page(page), "utf-8")
         replace_own_files(draft, folder)
     return folder / "index.html"
 
@@ -63,11 +66,11 @@ def _make_names_unique(parts: list[Table | Picture]) -> None:
         taken.add((type(part), part.name.lower()))
 
 
-def _write_tables(tables: list[Table], folder: Path) -> None:
+def _write_tables(tables: list[Table], folder: Path, report: str) -> None:
     folder.mkdir(parents=True)
     for table in tables:
         for suffix, write in [
-            ("tex", latex.table),
+            ("tex", partial(latex.table, report=report)),
             ("md", formats.markdown),
             ("csv", formats.comma_separated),
         ]:
@@ -83,14 +86,15 @@ def _laid_out(figure: Figure) -> Bbox:
     return figure.get_tightbbox().padded(0.02)
 
 
-def _write_pictures(pictures: list[Picture], folder: Path) -> dict[str, _Image]:
+def _write_pictures(pictures: list[Picture], folder: Path, report: str) -> dict[str, _Image]:
     folder.mkdir(parents=True)
     images = {}
     for picture in pictures:
+        mathematics.in_figure(picture.figure)
         box = _laid_out(picture.figure)
         for suffix in ("png", "pdf"):
             picture.figure.savefig(folder / f"{picture.name}.{suffix}", dpi=_DPI, bbox_inches=box)
-        (folder / f"{picture.name}.tex").write_text(latex.figure(picture), "utf-8")
+        (folder / f"{picture.name}.tex").write_text(latex.figure(picture, report), "utf-8")
         if picture.data is not None:
             (folder / f"{picture.name}.csv").write_text(formats.values(picture.data), "utf-8")
         content = (folder / f"{picture.name}.png").read_bytes()

@@ -12,7 +12,7 @@ _SECONDS = 60
 
 
 def typeset(document: Path) -> dict[str, int]:
-    """Write the PDF beside `document`, and return the page of each label. Without a PDF there are none."""
+    """Write the PDF beside `document`, and return the page of each table. Without a PDF there are none."""
     if not (program := shutil.which("pdflatex")):
         return {}
     with tempfile.TemporaryDirectory(dir=document.parent) as scratch:
@@ -31,5 +31,5 @@ def typeset(document: Path) -> dict[str, int]:
             _log.warning("The tables have no PDF: %s", cause[1].decode(errors="replace") if cause else error)
             return {}
         made.with_suffix(".pdf").rename(document.with_suffix(".pdf"))
-        labels = re.findall(rb"\\newlabel{(.*?)}{{\d+}{(\d+)}", made.with_suffix(".aux").read_bytes())
+        labels = re.findall(rb"\\newlabel{tab:.*?:(.*?)}{{\d+}{(\d+)}", made.with_suffix(".aux").read_bytes())
     return {label.decode(): int(page) for label, page in labels}
