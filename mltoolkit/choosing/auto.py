@@ -12,6 +12,7 @@ from mltoolkit.choosing.nested import HeldOut, choose, count_fits, estimate
 from mltoolkit.choosing.tuned import Tuned
 from mltoolkit.classifiers.binary_relevance import BinaryRelevance
 from mltoolkit.classifiers.lsdm_plus import LSDMPlus
+from mltoolkit.core.declaring import documented
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import check_count, check_training_data
 from mltoolkit.diagnostics import Diagnostics, Part
@@ -135,13 +136,9 @@ class AutoClassifier(Tuned):
         self.chance_ = {each.name: choose(guesses, each)[2][""] for each in metrics}
         return name, model
 
+    @documented()
     def diagnostics(self, train: Part, test: Part) -> Diagnostics:
         """Say what a run should record about this fit.
-
-        Parameters
-        ----------
-        train, test : tuple of (X, Y)
-            The training rows and the test rows, with their labels.
 
         Returns
         -------

@@ -1,6 +1,7 @@
 """Calibrated probabilities and learned thresholds, for any multi-label classifier."""
 
 import warnings
+from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
 from mltoolkit.classifiers.lsdm import LSDM
+from mltoolkit.core.declaring import documented, estimator_class
 from mltoolkit.core.groups import fit_in_groups, group_numbers
 from mltoolkit.core.scores import Answer, label_scores
 from mltoolkit.core.shapes import Shapes
@@ -31,6 +33,7 @@ _SHARED_WEIGHT = 10
 _RANKING_TOLERANCE = 0.005
 
 
+@estimator_class()
 class Calibrated(MultiLabelClassifier):
     """Probabilities and learned thresholds for any multi-label classifier.
 
@@ -70,16 +73,6 @@ class Calibrated(MultiLabelClassifier):
         The classifier, fitted on all rows.
     thresholds_ : ndarray of shape (n_labels,)
         The thresholds, as probabilities. Change them, and `predict` follows.
-    classes_ : ndarray of shape (n_labels,)
-        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
-    n_labels_ : int
-        The number of labels.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
-    label_names_in_ : ndarray of shape (n_labels,)
-        The labels' names, if Y had column names.
 
     References
     ----------
@@ -100,40 +93,24 @@ class Calibrated(MultiLabelClassifier):
     True
     """
 
+    estimator: Any = None
+    _: KW_ONLY
+    threshold: Any = "half"
+    at_least_one: bool = False
+    folds: int = 5
+    random_state: Any = None
+
     _cell_bytes = 48  # it holds the labels and the scores of its folds
     _raises_scores = False  # only a model that was migrated from format 1 does
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        threshold: Any = "half",
-        at_least_one: bool = False,
-        folds: int = 5,
-        random_state: Any = None,
-    ) -> None:
-        self.estimator = estimator
-        self.threshold = threshold
-        self.at_least_one = at_least_one
-        self.folds = folds
-        self.random_state = random_state
-
+    @documented(MultiLabelClassifier.fit)
     def fit(self, X: Matrix, y: Matrix, *, groups: Array | None = None) -> Self:
         """Learn the sigmoids and thresholds, and fit the classifier on all rows.
 
         Parameters
         ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The training rows.
-        y : {array-like, sparse matrix} of shape (n_samples, n_labels)
-            Their labels, as 0/1, ±1 or booleans, and NaN where unknown. A vector is one label.
         groups : array-like of shape (n_samples,), default=None
             Each row's group. The inner folds keep a group together.
-
-        Returns
-        -------
-        self
-            The fitted classifier.
         """
         return self._check_and_fit(X, y, groups=groups)
 
@@ -225,28 +202,14 @@ class Calibrated(MultiLabelClassifier):
             predicted |= ~predicted.any(axis=1, keepdims=True) & (scores == scores.max(axis=1, keepdims=True))
         return Answer(scores, predicted)
 
+    @documented(MultiLabelClassifier.predict)
     def predict(self, X: Matrix) -> Array:
-        """Predict the labels whose probability is above their entry of `thresholds_`.
-
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows to label.
-
-        Returns
-        -------
-        ndarray of shape (n_samples, n_labels)
-            The labels as 0/1.
-        """
+        """Predict the labels whose probability is above their entry of `thresholds_`."""
         return self._scores_and_sets(X).predicted.astype(np.int64)
 
+    @documented()
     def predict_proba(self, X: Matrix) -> Array:
         """Estimate the probability that each label is relevant.
-
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows to score.
 
         Returns
         -------

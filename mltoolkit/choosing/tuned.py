@@ -1,9 +1,9 @@
 """Tuning as an estimator of its own."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import KW_ONLY, replace
 from numbers import Integral
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, MetaEstimatorMixin
@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from mltoolkit.choosing.calibrated import Calibrated
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
 from mltoolkit.classifiers.mlknn import MLkNN
+from mltoolkit.core.declaring import documented, estimator_class
 from mltoolkit.core.groups import fit_in_groups, group_numbers
 from mltoolkit.core.scores import Answer, label_scores, scores_and_sets
 from mltoolkit.core.types import Array, Matrix
@@ -35,24 +36,15 @@ from mltoolkit.kernels.clock import working_seconds
 from mltoolkit.learners.models import seeded
 from mltoolkit.metrics._registry import MetricLike, get, stored_name
 
-_Method = TypeVar("_Method")
-
 
 def _if_it_has(method: str) -> Callable[..., Any]:
     return available_if(lambda self: hasattr(getattr(self, "best_estimator_", self.estimator), method))
 
 
-def _documented_as(twin: Callable[..., Any]) -> Callable[[_Method], _Method]:
-    def document(method: _Method) -> _Method:
-        method.__doc__ = twin.__doc__
-        return method
-
-    return document
-
-
 _if_classifier = available_if(lambda self: not is_selector(self.estimator))
 
 
+@estimator_class()
 class Tuned(MetaEstimatorMixin, BaseEstimator):
     """A classifier or a selector whose parameters are chosen by cross-validation on its training rows.
 
@@ -95,12 +87,6 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         That of a classifier.
     scores_, order_ : ndarray of shape (n_features_in_,)
         Those of a selector.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
-    label_names_in_ : ndarray of shape (n_labels,)
-        The labels' names, if Y had column names.
 
     Examples
     --------
@@ -113,37 +99,24 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
     (277, 10)
     """
 
-    _seed_for_none: int | None = None
+    estimator: Any
+    grid: Grid
+    _: KW_ONLY
+    metric: MetricLike = "average_precision"
+    budget: int | None = None
+    split: Any = None
+    classifier: Any = None
+    random_state: Any = None
+
+    _seed_for_none: ClassVar[int | None] = None
     _cell_bytes = 48  # it holds the labels and the scores of its folds
 
-    def __init__(
-        self,
-        estimator: Any,
-        grid: Grid,
-        *,
-        metric: MetricLike = "average_precision",
-        budget: int | None = None,
-        split: Any = None,
-        classifier: Any = None,
-        random_state: Any = None,
-    ) -> None:
-        self.estimator = estimator
-        self.grid = grid
-        self.metric = metric
-        self.budget = budget
-        self.split = split
-        self.classifier = classifier
-        self.random_state = random_state
-
+    @documented(MultiLabelClassifier.fit)
     def fit(self, X: Matrix, y: Matrix, *, groups: Array | None = None) -> Self:
         """Search the grid, and fit the best point on all rows.
 
         Parameters
         ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The training rows.
-        y : {array-like, sparse matrix} of shape (n_samples, n_labels)
-            Their labels, as 0/1, ±1 or booleans, and NaN where unknown. A vector is one label.
         groups : array-like of shape (n_samples,), default=None
             Each row's group. The inner splits keep a group on one side.
 
@@ -221,12 +194,12 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         self._best.thresholds_ = thresholds
 
     @_if_classifier
-    @_documented_as(MultiLabelClassifier.decision_function)
+    @documented(MultiLabelClassifier.decision_function)
     def decision_function(self, X: Matrix) -> Array:
         return label_scores(self._best, unmasked(X))
 
     @_if_classifier
-    @_documented_as(MultiLabelClassifier.predict)
+    @documented(MultiLabelClassifier.predict)
     def predict(self, X: Matrix) -> Array:
         return self._scores_and_sets(X).predicted.astype(np.int64)
 
@@ -234,22 +207,22 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         return scores_and_sets(self._best, unmasked(X))
 
     @_if_it_has("predict_proba")
-    @_documented_as(Calibrated.predict_proba)
+    @documented(Calibrated.predict_proba)
     def predict_proba(self, X: Matrix) -> Array:
         return self._best.predict_proba(unmasked(X))
 
     @_if_it_has("score")
-    @_documented_as(MultiLabelClassifier.score)
+    @documented(MultiLabelClassifier.score)
     def score(self, X: Matrix, y: Matrix, sample_weight: Array | None = None) -> float:
         return self._best.score(unmasked(X), labels_as_fitted(self, X, y), sample_weight=sample_weight)
 
     @_if_it_has("get_support")
-    @_documented_as(SelectorMixin.get_support)
+    @documented(SelectorMixin.get_support)
     def get_support(self, indices: bool = False) -> Array:
         return self._best.get_support(indices=indices)
 
     @_if_it_has("transform")
-    @_documented_as(SelectorMixin.transform)
+    @documented(SelectorMixin.transform)
     def transform(self, X: Matrix) -> Matrix:
         return self._best.transform(unmasked(X))
 
@@ -270,17 +243,13 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         return self.fit(X, y, groups=groups).transform(X)
 
     @_if_it_has("get_feature_names_out")
-    @_documented_as(SelectorMixin.get_feature_names_out)
+    @documented(SelectorMixin.get_feature_names_out)
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return self._best.get_feature_names_out(input_features)
 
+    @documented()
     def diagnostics(self, train: Part, test: Part) -> Diagnostics:
         """Say what a run should record about this fit.
-
-        Parameters
-        ----------
-        train, test : tuple of (X, Y)
-            The training rows and the test rows, with their labels.
 
         Returns
         -------

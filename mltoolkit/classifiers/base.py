@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from mltoolkit.core.declaring import documented
 from mltoolkit.core.memory import check_machine_memory
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
@@ -23,6 +24,7 @@ from mltoolkit.kernels.threads import MEMORY_MB, blocks, serial_blas
 _MAX_CHUNK = 8192
 
 
+@documented()
 class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
     """The base class of multi-label classifiers.
 
@@ -31,7 +33,8 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
 
     ``_fit(X, Y)``
         Learn from X, which is finite float64, as a C-ordered array or a CSR array, and from Y, which is
-        boolean of shape (n_samples, n_labels). Neither may be changed. BLAS is held at one thread.
+        boolean of shape (n_samples, n_labels). Neither may be changed. BLAS is held at one thread, and
+        ``n_labels_`` is set.
     ``_score(X)``
         Return finite scores of shape (n_samples, n_labels), in which positive means relevant. It may be
         called several times, with a part of the rows each.
@@ -49,13 +52,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         The label columns, ``arange(n_labels)``. For one label it is ``[[0, 1]]``, because scikit-learn's
         scorers would otherwise flip the scores.
     n_labels_ : int
-        The number of labels. It is set before ``_fit`` is called.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
-    label_names_in_ : ndarray of shape (n_labels,)
-        The labels' names, if Y had column names.
+        The number of labels.
 
     See Also
     --------
@@ -101,6 +98,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         """The working memory that scoring takes per row."""
         return 8 * self.n_labels_
 
+    @documented()
     def fit(self, X: Matrix, y: Matrix) -> Self:
         """Fit the classifier.
 
@@ -108,8 +106,6 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         ----------
         X : {array-like, sparse matrix} of shape (n_samples, n_features)
             The training rows.
-        y : {array-like, sparse matrix} of shape (n_samples, n_labels)
-            Their labels, as 0/1, ±1 or booleans, and NaN where unknown. A vector is one label.
 
         Returns
         -------
@@ -130,13 +126,9 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         self.classes_ = label_classes(self.n_labels_)
         return self
 
+    @documented()
     def decision_function(self, X: Matrix) -> Array:
         """Score every label for every row.
-
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows to score.
 
         Returns
         -------
@@ -150,13 +142,9 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         with serial_blas():
             return np.vstack([self._score(X[chunk] if len(chunks) > 1 else X) for chunk in chunks])
 
+    @documented()
     def predict(self, X: Matrix) -> Array:
         """Predict each row's labels: unless the class says otherwise, those whose score is positive.
-
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows to label.
 
         Returns
         -------
@@ -165,13 +153,12 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         """
         return (self.decision_function(X) > 0).astype(np.int64)
 
+    @documented()
     def score(self, X: Matrix, y: Matrix, sample_weight: Array | None = None) -> float:
         """Compute the subset accuracy, as scikit-learn's classifiers do.
 
         Parameters
         ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The test rows.
         y : {array-like, sparse matrix} of shape (n_samples, n_labels)
             Their true labels, as 0/1, ±1 or booleans, and NaN where unknown. A vector is one label.
         sample_weight : array-like of shape (n_samples,), default=None
@@ -207,6 +194,20 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
     def _declare(self, has: Shapes) -> None:
         has.that("q" in has.sizes, "n_labels_ is missing")
         has.classes()
+
+
+def on_digits(call: str, precision: float) -> str:
+    """The example of a docstring: the average precision of the classifier that `call` makes."""
+    return f"""
+    Examples
+    --------
+    >>> from mltoolkit import {call.partition("(")[0]}, datasets, metrics
+    >>> data = datasets.load("digits")
+    >>> model = {call}.fit(data.X[:600], data.Y[:600])
+    >>> scores = model.decision_function(data.X[600:])
+    >>> print(f"{{metrics.average_precision(data.Y[600:], scores):.2f}}")
+    {precision:.2f}
+    """
 
 
 def draw_seeds(random_state: Any, count: int) -> Array:

@@ -1,14 +1,16 @@
 """Binary relevance."""
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
-from mltoolkit.classifiers.base import draw_seeds, smaller_classes
-from mltoolkit.classifiers.grouped import GroupedClassifier
+from mltoolkit.classifiers.base import draw_seeds, on_digits, smaller_classes
+from mltoolkit.classifiers.svm_based import SvmBased
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.memory import check_machine_memory
 from mltoolkit.core.scales import warn_of_scales
 from mltoolkit.core.shapes import Shapes
@@ -20,25 +22,15 @@ from mltoolkit.learners.models import CERTAIN, Constant, Foreign, Linear, Model,
 from mltoolkit.learners.trainers import trainer_for
 
 
-class OnOriginalFeatures(GroupedClassifier):
+class OnOriginalFeatures(SvmBased):
     """What binary relevance shares with the chains."""
-
-    estimator: Any
-    C: float
-    tol: float
-    solver: str
-    class_weight: Any
-    learner: str
-    _unpacks_forests = True
 
     def _prepare(self, X: Matrix, groups: Array | None) -> tuple[Learner, Matrix]:
         if self.learner == "libsvm":
             warn_of_scales(self, X)  # its steps grow with the ratio of the columns' variances
         # A user's estimator sees X as it is: it may need non-negative counts, say.
         self._frame = Frame.of(X) if self.estimator is None else None
-        return Learner(
-            self.estimator, self.C, self.tol, self.solver, self.class_weight, self.learner, groups
-        ), self._shifted(X)
+        return self._learner(groups), self._shifted(X)
 
     def _check_weights_fit(self, X: Matrix, count: int, remedy: str = "drop rare features or labels") -> None:
         if self.estimator is None:
@@ -49,6 +41,7 @@ class OnOriginalFeatures(GroupedClassifier):
         return self._frame.shift(X) if self._frame else X
 
 
+@estimator_class(on_digits("BinaryRelevance()", 0.89))
 class BinaryRelevance(OnOriginalFeatures):
     """One binary classifier for each label, on the original features.
 
@@ -61,26 +54,8 @@ class BinaryRelevance(OnOriginalFeatures):
 
     Parameters
     ----------
-    estimator : estimator instance, default=None
-        A scikit-learn binary classifier to use in place of the linear SVM.
-    C : float, default=1.0
-        The SVM's cost of errors.
-    tol : float, default=1e-4
-        The SVM's stopping tolerance, as LIBLINEAR defines it.
-    solver : {"auto", "liblinear", "newton"}, default="auto"
-        How the SVM is solved. "newton" takes Newton steps to LIBLINEAR's optimum. "auto" picks the fastest
-        for the data, which on sparse rows may be coordinate descent.
-    class_weight : "balanced" or dict, default=None
-        Multiplies `C` for each label's negative (0) and positive (1) rows, as in ``{1: 5}``. "balanced"
-        gives a label's two classes the same total weight. It is refused with an `estimator`.
-    learner : {"liblinear", "libsvm"}, default="liblinear"
-        Which SVM is fitted. "libsvm" is the LSDM paper's: the plain hinge loss, with Platt's probabilities.
-        Its score is half the log-odds, and its tolerance ten times `tol`. It is much slower, and each
-        thread takes up to 450 MB that no budget counts.
     random_state : int, RandomState instance or None, default=None
         Seeds the folds of "libsvm", and an `estimator` that has no seed.
-    n_jobs : int or None, default=-1
-        The number of threads; -1 means all cores. It never changes the result.
 
     Attributes
     ----------
@@ -89,14 +64,6 @@ class BinaryRelevance(OnOriginalFeatures):
         with one class. With an `estimator`, they are its own, and absent if it has none.
     intercept_ : ndarray of shape (n_labels,)
         Each label's intercept.
-    classes_ : ndarray of shape (n_labels,)
-        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
-    n_labels_ : int
-        The number of labels.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     See Also
     --------
@@ -105,39 +72,19 @@ class BinaryRelevance(OnOriginalFeatures):
     References
     ----------
     Boutell, Luo, Shen and Brown (2004), "Learning multi-label scene classification".
-
-    Examples
-    --------
-    >>> from mltoolkit import BinaryRelevance, datasets, metrics
-    >>> data = datasets.load("digits")
-    >>> model = BinaryRelevance().fit(data.X[:600], data.Y[:600])
-    >>> scores = model.decision_function(data.X[600:])
-    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
-    0.89
     """
 
-    takes_unknown_labels = _takes_sparse_labels = True
+    estimator: Any = None
+    _: KW_ONLY
+    C: float = 1.0
+    tol: float = 1e-4
+    solver: str = "auto"
+    class_weight: Any = None
+    learner: str = "liblinear"
+    random_state: Any = None
+    n_jobs: int | None = -1
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        C: float = 1.0,
-        tol: float = 1e-4,
-        solver: str = "auto",
-        class_weight: Any = None,
-        learner: str = "liblinear",
-        random_state: Any = None,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.estimator = estimator
-        self.C = C
-        self.tol = tol
-        self.solver = solver
-        self.class_weight = class_weight
-        self.learner = learner
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    takes_unknown_labels = _takes_sparse_labels = True
 
     def _fit(self, X: Matrix, Y: Matrix, groups: Array | None = None, known: Array | None = None) -> None:
         (n, q), sizes = Y.shape, smaller_classes(Y, known)

@@ -1,12 +1,13 @@
 """CAMEL."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, replace
 from typing import Any
 
 import numpy as np
 from scipy import optimize
 
-from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
+from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds, on_digits
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.scales import warn_of_scales
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
@@ -17,6 +18,7 @@ from mltoolkit.learners.models import constant_signs, with_constants
 from mltoolkit.learners.ridge import RidgeProblem, choose_landmarks
 
 
+@estimator_class(on_digits("CAMEL()", 0.90))
 class CAMEL(MultiLabelClassifier):
     """Collaboration-based multi-label learning.
 
@@ -47,8 +49,6 @@ class CAMEL(MultiLabelClassifier):
         random landmark rows (Nyström's method).
     random_state : int, RandomState instance or None, default=None
         Draws the landmarks.
-    n_jobs : int or None, default=-1
-        The number of threads; -1 means all cores. It never changes the result.
 
     Attributes
     ----------
@@ -56,14 +56,6 @@ class CAMEL(MultiLabelClassifier):
         S. Column j rebuilds label j from the others.
     sigma_ : float
         σ of the kernel exp(−‖x − x′‖² / 2σ²).
-    classes_ : ndarray of shape (n_labels,)
-        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
-    n_labels_ : int
-        The number of labels.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     See Also
     --------
@@ -72,33 +64,15 @@ class CAMEL(MultiLabelClassifier):
     References
     ----------
     Feng, An and He (2019), "Collaboration based multi-label learning".
-
-    Examples
-    --------
-    >>> from mltoolkit import CAMEL, datasets, metrics
-    >>> data = datasets.load("digits")
-    >>> model = CAMEL().fit(data.X[:600], data.Y[:600])
-    >>> scores = model.decision_function(data.X[600:])
-    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
-    0.90
     """
 
-    def __init__(
-        self,
-        alpha: float = 0.3,
-        lam2: float = 0.2,
-        *,
-        lam1: float = 1.0,
-        memory_mb: float = MEMORY_MB,
-        random_state: Any = None,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.alpha = alpha
-        self.lam2 = lam2
-        self.lam1 = lam1
-        self.memory_mb = memory_mb
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    alpha: float = 0.3
+    lam2: float = 0.2
+    _: KW_ONLY
+    lam1: float = 1.0
+    memory_mb: float = MEMORY_MB
+    random_state: Any = None
+    n_jobs: int | None = -1
 
     def _fit(self, X: Matrix, Y: Array) -> None:
         check_share("alpha", self.alpha)

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from mltoolkit.classifiers.base import draw_seeds
+from mltoolkit.classifiers.base import draw_seeds, on_digits
 from mltoolkit.classifiers.binary_relevance import OnOriginalFeatures
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import check_count, check_ratio
@@ -82,6 +83,7 @@ def fit_chain(learner: Learner, X: Matrix, Y: Array, order: Array, seed: int, th
     return Chain(order, [shares[j % threads][j] for j in range(len(order))])
 
 
+@estimator_class(on_digits("ClassifierChain()", 0.89))
 class ClassifierChain(OnOriginalFeatures):
     """A chain of binary classifiers, each of which also sees the labels before it.
 
@@ -90,41 +92,15 @@ class ClassifierChain(OnOriginalFeatures):
 
     Parameters
     ----------
-    estimator : estimator instance, default=None
-        A scikit-learn binary classifier to use in place of the linear SVM.
     order : sequence of int or "random", default=None
         A permutation of the label columns. None keeps their own order.
-    C : float, default=1.0
-        The SVM's cost of errors.
-    tol : float, default=1e-4
-        The SVM's stopping tolerance, as LIBLINEAR defines it.
-    solver : {"auto", "liblinear", "newton"}, default="auto"
-        How the SVM is solved. "newton" takes Newton steps to LIBLINEAR's optimum. "auto" picks the fastest
-        for the data, which on sparse rows may be coordinate descent.
-    class_weight : "balanced" or dict, default=None
-        Multiplies `C` for each label's negative (0) and positive (1) rows, as in ``{1: 5}``. "balanced"
-        gives a label's two classes the same total weight. It is refused with an `estimator`.
-    learner : {"liblinear", "libsvm"}, default="liblinear"
-        Which SVM is fitted. "libsvm" is the LSDM paper's: the plain hinge loss, with Platt's probabilities.
-        Its score is half the log-odds, and its tolerance ten times `tol`. It is much slower, and each
-        thread takes up to 450 MB that no budget counts.
     random_state : int, RandomState instance or None, default=None
         Seeds a random order, the folds of "libsvm", and an `estimator` that has no seed.
-    n_jobs : int or None, default=-1
-        The number of threads; -1 means all cores. It never changes the result.
 
     Attributes
     ----------
     order_ : ndarray of shape (n_labels,)
         The label columns in the order of the chain. Scores keep the order of the columns.
-    classes_ : ndarray of shape (n_labels,)
-        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
-    n_labels_ : int
-        The number of labels.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     See Also
     --------
@@ -133,39 +109,18 @@ class ClassifierChain(OnOriginalFeatures):
     References
     ----------
     Read, Pfahringer, Holmes and Frank (2011), "Classifier chains for multi-label classification".
-
-    Examples
-    --------
-    >>> from mltoolkit import ClassifierChain, datasets, metrics
-    >>> data = datasets.load("digits")
-    >>> model = ClassifierChain().fit(data.X[:600], data.Y[:600])
-    >>> scores = model.decision_function(data.X[600:])
-    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
-    0.89
     """
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        order: Sequence[int] | str | None = None,
-        C: float = 1.0,
-        tol: float = 1e-4,
-        solver: str = "auto",
-        class_weight: Any = None,
-        learner: str = "liblinear",
-        random_state: Any = None,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.estimator = estimator
-        self.order = order
-        self.C = C
-        self.tol = tol
-        self.solver = solver
-        self.class_weight = class_weight
-        self.learner = learner
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    estimator: Any = None
+    _: KW_ONLY
+    order: Sequence[int] | str | None = None
+    C: float = 1.0
+    tol: float = 1e-4
+    solver: str = "auto"
+    class_weight: Any = None
+    learner: str = "liblinear"
+    random_state: Any = None
+    n_jobs: int | None = -1
 
     def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
         self._check_weights_fit(X, Y.shape[1])
@@ -191,6 +146,7 @@ class ClassifierChain(OnOriginalFeatures):
         has.indices("q", order_="q")
 
 
+@estimator_class(on_digits("EnsembleOfChains(n_chains=5, random_state=0)", 0.90))
 class EnsembleOfChains(OnOriginalFeatures):
     """An ensemble of classifier chains, each with a random order of the labels and a sample of the rows.
 
@@ -199,41 +155,12 @@ class EnsembleOfChains(OnOriginalFeatures):
 
     Parameters
     ----------
-    estimator : estimator instance, default=None
-        A scikit-learn binary classifier to use in place of the linear SVM.
     n_chains : int, default=50
         The number of chains.
     subsample : float, default=0.5
         The share of the rows that each chain draws, without replacement; in (0, 1].
-    C : float, default=1.0
-        The SVM's cost of errors.
-    tol : float, default=1e-4
-        The SVM's stopping tolerance, as LIBLINEAR defines it.
-    solver : {"auto", "liblinear", "newton"}, default="auto"
-        How the SVM is solved. "newton" takes Newton steps to LIBLINEAR's optimum. "auto" picks the fastest
-        for the data, which on sparse rows may be coordinate descent.
-    class_weight : "balanced" or dict, default=None
-        Multiplies `C` for each label's negative (0) and positive (1) rows, as in ``{1: 5}``. "balanced"
-        gives a label's two classes the same total weight. It is refused with an `estimator`.
-    learner : {"liblinear", "libsvm"}, default="liblinear"
-        Which SVM is fitted. "libsvm" is the LSDM paper's: the plain hinge loss, with Platt's probabilities.
-        Its score is half the log-odds, and its tolerance ten times `tol`. It is much slower, and each
-        thread takes up to 450 MB that no budget counts.
     random_state : int, RandomState instance or None, default=None
         Seeds the orders, the samples, the folds of "libsvm", and an `estimator` that has no seed.
-    n_jobs : int or None, default=-1
-        The number of threads; -1 means all cores. It never changes the result.
-
-    Attributes
-    ----------
-    classes_ : ndarray of shape (n_labels,)
-        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
-    n_labels_ : int
-        The number of labels.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     See Also
     --------
@@ -242,41 +169,19 @@ class EnsembleOfChains(OnOriginalFeatures):
     References
     ----------
     Read, Pfahringer, Holmes and Frank (2011), "Classifier chains for multi-label classification".
-
-    Examples
-    --------
-    >>> from mltoolkit import EnsembleOfChains, datasets, metrics
-    >>> data = datasets.load("digits")
-    >>> model = EnsembleOfChains(n_chains=5, random_state=0).fit(data.X[:600], data.Y[:600])
-    >>> scores = model.decision_function(data.X[600:])
-    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
-    0.90
     """
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        n_chains: int = 50,
-        subsample: float = 0.5,
-        C: float = 1.0,
-        tol: float = 1e-4,
-        solver: str = "auto",
-        class_weight: Any = None,
-        learner: str = "liblinear",
-        random_state: Any = None,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.estimator = estimator
-        self.n_chains = n_chains
-        self.subsample = subsample
-        self.C = C
-        self.tol = tol
-        self.solver = solver
-        self.class_weight = class_weight
-        self.learner = learner
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    estimator: Any = None
+    _: KW_ONLY
+    n_chains: int = 50
+    subsample: float = 0.5
+    C: float = 1.0
+    tol: float = 1e-4
+    solver: str = "auto"
+    class_weight: Any = None
+    learner: str = "liblinear"
+    random_state: Any = None
+    n_jobs: int | None = -1
 
     def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
         check_count("n_chains", self.n_chains)

@@ -3,6 +3,7 @@
 from typing import Self
 
 from mltoolkit.classifiers.base import MultiLabelClassifier
+from mltoolkit.core.declaring import documented
 from mltoolkit.core.groups import group_numbers
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import labels_and_known
@@ -11,23 +12,15 @@ from mltoolkit.core.validation import labels_and_known
 class GroupedClassifier(MultiLabelClassifier):
     """Its `_fit` gets `groups`, numbered from 0, unless every row stands alone."""
 
+    @documented(MultiLabelClassifier.fit)
     def fit(self, X: Matrix, y: Matrix, *, groups: Array | None = None) -> Self:
         """Fit the classifier.
 
         Parameters
         ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The training rows.
-        y : {array-like, sparse matrix} of shape (n_samples, n_labels)
-            Their labels, as 0/1, ±1 or booleans, and NaN where unknown. A vector is one label.
         groups : array-like of shape (n_samples,), default=None
             Each row's group. Wherever the fit holds rows out, as in leave-one-out or the folds of "libsvm",
             it holds out whole groups. If there is only one group, it holds out rows.
-
-        Returns
-        -------
-        self
-            The fitted classifier.
         """
         if groups is not None:
             groups = group_numbers(groups, labels_and_known(y, keep_sparse=True)[0].shape[0])

@@ -1,13 +1,15 @@
 """Tuned RBF kernel ridge."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
 
-from mltoolkit.classifiers.base import draw_seeds
+from mltoolkit.classifiers.base import draw_seeds, on_digits
 from mltoolkit.classifiers.geometry_choice import choose_geometry
 from mltoolkit.classifiers.grouped import GroupedClassifier
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.scales import warn_of_scales
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
@@ -18,6 +20,7 @@ from mltoolkit.learners.ridge import RidgeProblem, choose_landmarks
 from mltoolkit.learners.targets import signed
 
 
+@estimator_class(on_digits("KernelRidgeClassifier(widths=[0.5, 1.0])", 0.91))
 class KernelRidgeClassifier(GroupedClassifier):
     """RBF kernel ridge regression on ±1 labels: a strong and simple control.
 
@@ -44,8 +47,6 @@ class KernelRidgeClassifier(GroupedClassifier):
         random landmark rows (Nyström's method).
     random_state : int, RandomState instance or None, default=None
         Draws the landmarks.
-    n_jobs : int or None, default=-1
-        The number of threads; -1 means all cores. It never changes the result.
 
     Attributes
     ----------
@@ -57,14 +58,6 @@ class KernelRidgeClassifier(GroupedClassifier):
         The leave-one-out errors.
     geometry_ : {"plain", "text"}
         What X was taken for.
-    classes_ : ndarray of shape (n_labels,)
-        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
-    n_labels_ : int
-        The number of labels.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     See Also
     --------
@@ -72,35 +65,20 @@ class KernelRidgeClassifier(GroupedClassifier):
 
     Examples
     --------
-    >>> from mltoolkit import KernelRidgeClassifier, datasets, metrics
-    >>> data = datasets.load("digits")
-    >>> model = KernelRidgeClassifier(widths=[0.5, 1.0]).fit(data.X[:600], data.Y[:600])
-    >>> scores = model.decision_function(data.X[600:])
-    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
-    0.91
     >>> model.geometry_
     'plain'
     """
 
+    widths: Sequence[float] = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
+    penalties: Sequence[float] = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
+    _: KW_ONLY
+    geometry: str = "auto"
+    memory_mb: float = MEMORY_MB
+    random_state: Any = None
+    n_jobs: int | None = -1
+
     takes_unknown_labels = True
     _cell_bytes = 48
-
-    def __init__(
-        self,
-        widths: Sequence[float] = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0),
-        penalties: Sequence[float] = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0),
-        *,
-        geometry: str = "auto",
-        memory_mb: float = MEMORY_MB,
-        random_state: Any = None,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.widths = widths
-        self.penalties = penalties
-        self.geometry = geometry
-        self.memory_mb = memory_mb
-        self.random_state = random_state
-        self.n_jobs = n_jobs
 
     def _fit(self, X: Matrix, Y: Array, groups: Array | None = None, known: Array | None = None) -> None:
         widths, penalties = (

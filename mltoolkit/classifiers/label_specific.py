@@ -8,7 +8,8 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from mltoolkit.classifiers.base import draw_seeds, smaller_classes
-from mltoolkit.classifiers.grouped import GroupedClassifier
+from mltoolkit.classifiers.svm_based import SvmBased
+from mltoolkit.core.declaring import documented
 from mltoolkit.core.memory import check_machine_memory
 from mltoolkit.core.scales import warn_of_scales
 from mltoolkit.core.shapes import Shapes
@@ -110,17 +111,26 @@ def _label_bytes(centres: int, rows: Rows) -> float:
     )
 
 
-class LabelSpecificClassifier(GroupedClassifier):
-    """Subclasses give `_fit_label`, and call `_fit_labels` with their ratios β."""
+class LabelSpecificClassifier(SvmBased):
+    """Subclasses give `_fit_label`, and call `_fit_labels` with their ratios β.
 
-    estimator: Any
-    C: float
-    tol: float
-    solver: str
-    class_weight: Any
-    learner: str
+    Parameters
+    ----------
+    max_centres : int, default=None
+        A cap on m, which makes the cost linear in the number of rows. The paper has none. A fit that
+        needs more memory than the machine has is refused at once.
+    memory_mb : float, default=2048
+        The budget in MB for the Gram matrix, the labels fitted at once and the rows scored at once.
+    random_state : int, RandomState instance or None, default=None
+        Seeds k-means, the folds of "libsvm", and an `estimator` that has no seed.
+
+    Attributes
+    ----------
+    n_centres_ : ndarray of shape (n_labels,)
+        Each label's number of centres, 2m; 0 for a label with one class in training.
+    """
+
     takes_unknown_labels = True
-    _unpacks_forests = True
     max_centres: int | None
     random_state: Any
     n_jobs: int | None
@@ -132,9 +142,7 @@ class LabelSpecificClassifier(GroupedClassifier):
     def _fit_labels(
         self, X: Matrix, Y: Array, betas: tuple[float, ...], groups: Array | None, known: Array | None
     ) -> None:
-        learner = Learner(
-            self.estimator, self.C, self.tol, self.solver, self.class_weight, self.learner, groups
-        )
+        learner = self._learner(groups)
         sizes = self._sizes(smaller_classes(Y, known).tolist(), betas)
         self._frame = Frame.of(X)
         rows = self._frame.rows(X)
@@ -196,15 +204,9 @@ class LabelSpecificClassifier(GroupedClassifier):
     def _row_bytes(self) -> float:
         return 8 * (self.n_labels_ * max(1, len(self._Cs)) + 16 * self.n_centres_.max())
 
+    @documented()
     def diagnostics(self, train: Part, test: Part) -> Diagnostics:
         """Say what a run should record about this fit.
-
-        Parameters
-        ----------
-        train : tuple of (X, Y)
-            The training rows and their labels.
-        test : tuple of (X, Y)
-            The test rows and their labels.
 
         Returns
         -------
@@ -214,13 +216,12 @@ class LabelSpecificClassifier(GroupedClassifier):
         check_is_fitted(self, "classes_")
         return Diagnostics(details={"n_centres": self.n_centres_})
 
+    @documented()
     def label_features(self, X: Matrix, label: int) -> Array:
         """Map rows to the features of one label, as the paper defines them.
 
         Parameters
         ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows to map.
         label : int
             The label's column. It must have had both classes in training.
 

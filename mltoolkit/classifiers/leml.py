@@ -1,5 +1,6 @@
 """LEML."""
 
+from dataclasses import KW_ONLY
 from numbers import Integral
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from mltoolkit.classifiers.linear import LinearClassifier
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.memory import check_machine_memory
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import check_count, check_positive, check_ratio
@@ -15,6 +17,7 @@ from mltoolkit.learners.least_squares import descend, solve_positive
 _GRADIENT_STEPS = 30
 
 
+@estimator_class()
 class LEML(LinearClassifier):
     """Low-rank empirical risk minimisation, for labels with unknown cells.
 
@@ -44,18 +47,8 @@ class LEML(LinearClassifier):
     ----------
     coef_ : ndarray of shape (n_labels, n_features)
         HWᵀ, for the rows as `unit_rows` leaves them.
-    intercept_ : ndarray of shape (n_labels,)
-        Each label's weight of the constant feature; 0 without it.
     n_iter_ : int
         The number of rounds run, which is `max_iter`.
-    classes_ : ndarray of shape (n_labels,)
-        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
-    n_labels_ : int
-        The number of labels.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     References
     ----------
@@ -71,24 +64,15 @@ class LEML(LinearClassifier):
            [0, 1]])
     """
 
-    takes_unknown_labels = True
+    rank: int | float = 0.4
+    lam: float = 1.0
+    _: KW_ONLY
+    unit_rows: bool = True
+    fit_intercept: bool = False
+    max_iter: int = 10
+    random_state: Any = None
 
-    def __init__(
-        self,
-        rank: int | float = 0.4,
-        lam: float = 1.0,
-        *,
-        unit_rows: bool = True,
-        fit_intercept: bool = False,
-        max_iter: int = 10,
-        random_state: Any = None,
-    ) -> None:
-        self.rank = rank
-        self.lam = lam
-        self.unit_rows = unit_rows
-        self.fit_intercept = fit_intercept
-        self.max_iter = max_iter
-        self.random_state = random_state
+    takes_unknown_labels = True
 
     def _fit(self, X: Matrix, Y: Array, known: Array | None = None) -> None:
         check_positive("lam", self.lam)

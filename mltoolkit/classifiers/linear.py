@@ -15,7 +15,15 @@ from mltoolkit.learners.trainers import with_columns
 
 
 class LinearClassifier(MultiLabelClassifier):
-    """Its score is XW − ½. A subclass fits W on what `_inputs` gives, and hands it to `_keep`."""
+    """Its score is XW − ½. A subclass fits W on what `_inputs` gives, and hands it to `_keep`.
+
+    Attributes
+    ----------
+    intercept_ : ndarray of shape (n_labels,)
+        Each label's weight of the constant feature; 0 without it.
+    n_iter_ : int
+        The number of rounds run.
+    """
 
     def _inputs(self, X: Matrix, *, unit_rows: bool, fit_intercept: bool) -> Matrix:
         check_flag("unit_rows", unit_rows)

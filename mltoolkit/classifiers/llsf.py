@@ -1,8 +1,12 @@
 """LLSF."""
 
+from dataclasses import KW_ONLY
+
 import numpy as np
 
+from mltoolkit.classifiers.base import on_digits
 from mltoolkit.classifiers.linear import LinearClassifier
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import check_count, check_memory, check_positive
 from mltoolkit.features.labels import cosines
@@ -10,6 +14,7 @@ from mltoolkit.kernels.threads import MEMORY_MB
 from mltoolkit.learners.least_squares import Ridge, soft_threshold, working_bytes
 
 
+@estimator_class(on_digits("LLSF()", 0.88))
 class LLSF(LinearClassifier):
     """Learning label-specific features by a sparse linear model.
 
@@ -46,62 +51,27 @@ class LLSF(LinearClassifier):
     memory_mb : float, default=2048
         The budget in MB for a square system as large as the smaller side of X, and for the weights. A larger
         problem is refused.
-    n_jobs : int or None, default=-1
-        The number of threads; -1 means all cores. It never changes the result.
 
     Attributes
     ----------
     coef_ : ndarray of shape (n_labels, n_features)
         Each label's weights, for the rows as `unit_rows` leaves them.
-    intercept_ : ndarray of shape (n_labels,)
-        Each label's weight of the constant feature; 0 without it.
-    n_iter_ : int
-        The number of rounds run.
-    classes_ : ndarray of shape (n_labels,)
-        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
-    n_labels_ : int
-        The number of labels.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     References
     ----------
     Huang, Li, Huang and Wu (2015), "Learning label specific features for multi-label classification".
-
-    Examples
-    --------
-    >>> from mltoolkit import LLSF, datasets, metrics
-    >>> data = datasets.load("digits")
-    >>> model = LLSF().fit(data.X[:600], data.Y[:600])
-    >>> scores = model.decision_function(data.X[600:])
-    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
-    0.88
     """
 
-    def __init__(
-        self,
-        alpha: float = 2**-5,
-        beta: float = 2**-3,
-        *,
-        rho: float = 0.1,
-        unit_rows: bool = True,
-        fit_intercept: bool = True,
-        max_iter: int = 100,
-        tol: float = 1e-4,
-        memory_mb: float = MEMORY_MB,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.alpha = alpha
-        self.beta = beta
-        self.rho = rho
-        self.unit_rows = unit_rows
-        self.fit_intercept = fit_intercept
-        self.max_iter = max_iter
-        self.tol = tol
-        self.memory_mb = memory_mb
-        self.n_jobs = n_jobs
+    alpha: float = 2**-5
+    beta: float = 2**-3
+    _: KW_ONLY
+    rho: float = 0.1
+    unit_rows: bool = True
+    fit_intercept: bool = True
+    max_iter: int = 100
+    tol: float = 1e-4
+    memory_mb: float = MEMORY_MB
+    n_jobs: int | None = -1
 
     def _fit(self, X: Matrix, Y: Array) -> None:
         for name in ("alpha", "beta", "tol"):

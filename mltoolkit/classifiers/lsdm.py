@@ -1,12 +1,15 @@
 """LSDM."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from mltoolkit.classifiers.base import on_digits
 from mltoolkit.classifiers.label_specific import Label, LabelModel, LabelSpecificClassifier
+from mltoolkit.core.declaring import documented, estimator_class
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import check_choice, check_positive
@@ -16,6 +19,7 @@ from mltoolkit.features.slda import SCATTERS, separability
 from mltoolkit.kernels.threads import MEMORY_MB
 
 
+@estimator_class(on_digits("LSDM(random_state=0)", 0.86))
 class LSDM(LabelSpecificClassifier):
     """Label-specific discriminant mapping features.
 
@@ -43,31 +47,6 @@ class LSDM(LabelSpecificClassifier):
         or the mean distance, which is not in the paper.
     reg : float, default=1e-3
         The ridge on the local covariance behind the weights, as a share of its trace. The paper gives none.
-    estimator : estimator instance, default=None
-        A scikit-learn binary classifier to use in place of the linear SVM.
-    C : float, default=1.0
-        The SVM's cost of errors.
-    tol : float, default=1e-4
-        The SVM's stopping tolerance, as LIBLINEAR defines it.
-    solver : {"auto", "liblinear", "newton"}, default="auto"
-        How the SVM is solved. "newton" takes Newton steps to LIBLINEAR's optimum. "auto" picks the fastest
-        for the data, which on sparse rows may be coordinate descent.
-    class_weight : "balanced" or dict, default=None
-        Multiplies `C` for each label's negative (0) and positive (1) rows, as in ``{1: 5}``. "balanced"
-        gives a label's two classes the same total weight. It is refused with an `estimator`.
-    learner : {"liblinear", "libsvm"}, default="liblinear"
-        Which SVM is fitted. "libsvm" is the LSDM paper's: the plain hinge loss, with Platt's probabilities.
-        Its score is half the log-odds, and its tolerance ten times `tol`. It is much slower, and each
-        thread takes up to 450 MB that no budget counts.
-    max_centres : int, default=None
-        A cap on m, which makes the cost linear in the number of rows. The paper has none. A fit that
-        needs more memory than the machine has is refused at once.
-    memory_mb : float, default=2048
-        The budget in MB for the Gram matrix, the labels fitted at once and the rows scored at once.
-    random_state : int, RandomState instance or None, default=None
-        Seeds k-means, the folds of "libsvm", and an `estimator` that has no seed.
-    n_jobs : int or None, default=-1
-        The number of threads; -1 means all cores. It never changes the result.
 
     Attributes
     ----------
@@ -75,16 +54,6 @@ class LSDM(LabelSpecificClassifier):
         The chosen β; NaN for a label with one class in training.
     separability_ : ndarray of shape (n_labels, n_betas)
         J for every label and β.
-    n_centres_ : ndarray of shape (n_labels,)
-        Each label's number of centres, 2m; 0 for a label with one class in training.
-    classes_ : ndarray of shape (n_labels,)
-        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
-    n_labels_ : int
-        The number of labels.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     See Also
     --------
@@ -98,50 +67,27 @@ class LSDM(LabelSpecificClassifier):
 
     Examples
     --------
-    >>> from mltoolkit import LSDM, datasets, metrics
-    >>> data = datasets.load("digits")
-    >>> model = LSDM(random_state=0).fit(data.X[:600], data.Y[:600])
-    >>> scores = model.decision_function(data.X[600:])
-    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
-    0.86
     >>> model.separability_.shape
     (10, 4)
     """
 
-    _path_parameter = "C"
+    betas: Sequence[float] = (0.01, 0.05, 0.1, 0.2)
+    _: KW_ONLY
+    features: str = "both"
+    scatter: str = "averaged"
+    reg: float = 1e-3
+    estimator: Any = None
+    C: float = 1.0
+    tol: float = 1e-4
+    solver: str = "auto"
+    class_weight: Any = None
+    learner: str = "liblinear"
+    max_centres: int | None = None
+    memory_mb: float = MEMORY_MB
+    random_state: Any = None
+    n_jobs: int | None = -1
 
-    def __init__(
-        self,
-        betas: Sequence[float] = (0.01, 0.05, 0.1, 0.2),
-        *,
-        features: str = "both",
-        scatter: str = "averaged",
-        reg: float = 1e-3,
-        estimator: Any = None,
-        C: float = 1.0,
-        tol: float = 1e-4,
-        solver: str = "auto",
-        class_weight: Any = None,
-        learner: str = "liblinear",
-        max_centres: int | None = None,
-        memory_mb: float = MEMORY_MB,
-        random_state: Any = None,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.betas = betas
-        self.features = features
-        self.scatter = scatter
-        self.reg = reg
-        self.estimator = estimator
-        self.C = C
-        self.tol = tol
-        self.solver = solver
-        self.class_weight = class_weight
-        self.learner = learner
-        self.max_centres = max_centres
-        self.memory_mb = memory_mb
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    _path_parameter = "C"
 
     def _fit(self, X: Matrix, Y: Array, groups: Array | None = None, known: Array | None = None) -> None:
         if np.ndim(self.betas) != 1 or len(self.betas) == 0:
@@ -167,15 +113,9 @@ class LSDM(LabelSpecificClassifier):
         model = label.fit_svm(space, mapped)  # Eq. 12
         return LabelModel(model, space, float(beta), np.array([J[m] for m in label.sizes]))
 
+    @documented()
     def diagnostics(self, train: Part, test: Part) -> Diagnostics:
         """Say what a run should record about this fit.
-
-        Parameters
-        ----------
-        train : tuple of (X, Y)
-            The training rows and their labels.
-        test : tuple of (X, Y)
-            The test rows and their labels.
 
         Returns
         -------

@@ -1,16 +1,17 @@
 """LSDMPlus, the toolkit's own classifier."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
-from mltoolkit.classifiers.base import draw_seeds
+from mltoolkit.classifiers.base import draw_seeds, on_digits
 from mltoolkit.classifiers.geometry_choice import choose_geometry
 from mltoolkit.classifiers.grouped import GroupedClassifier
 from mltoolkit.classifiers.lift import LIFT
 from mltoolkit.classifiers.shared_centres import SharedCentres
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.scales import warn_of_scales
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
@@ -44,6 +45,7 @@ class View:
         has.part("model")
 
 
+@estimator_class(on_digits("LSDMPlus(random_state=0)", 0.91))
 class LSDMPlus(GroupedClassifier):
     """Label-specific features built on leave-one-out scores. This method is ours, not a paper's.
 
@@ -82,8 +84,6 @@ class LSDMPlus(GroupedClassifier):
         thousand labels, the kernels are approximated on random landmark rows.
     random_state : int, RandomState instance or None, default=None
         Seeds k-means, the landmarks and the sample on which the widths are chosen.
-    n_jobs : int or None, default=-1
-        The number of threads; -1 means all cores. It never changes the result.
 
     Attributes
     ----------
@@ -94,53 +94,25 @@ class LSDMPlus(GroupedClassifier):
         the estimate is below 0.05, in which case there is no second fit.
     tick_rate_ : float
         With "positive_only", the estimated chance that a true label is ticked. It is 1 otherwise.
-    classes_ : ndarray of shape (n_labels,)
-        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
-    n_labels_ : int
-        The number of labels.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     See Also
     --------
     KernelRidgeClassifier : The control for this method.
     LSDM : The published method.
-
-    Examples
-    --------
-    >>> from mltoolkit import LSDMPlus, datasets, metrics
-    >>> data = datasets.load("digits")
-    >>> model = LSDMPlus(random_state=0).fit(data.X[:600], data.Y[:600])
-    >>> scores = model.decision_function(data.X[600:])
-    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
-    0.91
     """
+
+    _: KW_ONLY
+    supervision: str = "exact"
+    second_view: bool = True
+    correction: bool = True
+    score_centres: bool = True
+    geometry: str = "auto"
+    memory_mb: float = MEMORY_MB
+    random_state: Any = None
+    n_jobs: int | None = -1
 
     takes_unknown_labels = True
     _cell_bytes = 96
-
-    def __init__(
-        self,
-        *,
-        supervision: str = "exact",
-        second_view: bool = True,
-        correction: bool = True,
-        score_centres: bool = True,
-        geometry: str = "auto",
-        memory_mb: float = MEMORY_MB,
-        random_state: Any = None,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.supervision = supervision
-        self.second_view = second_view
-        self.correction = correction
-        self.score_centres = score_centres
-        self.geometry = geometry
-        self.memory_mb = memory_mb
-        self.random_state = random_state
-        self.n_jobs = n_jobs
 
     def _fit(self, X: Matrix, Y: Array, groups: Array | None = None, known: Array | None = None) -> None:
         check_choice("supervision", self.supervision, ("exact", "candidates", "positive_only"))

@@ -2,11 +2,13 @@
 
 import warnings
 from collections.abc import Iterator
+from dataclasses import KW_ONLY
 
 import numpy as np
 from scipy import sparse
 
-from mltoolkit.classifiers.base import MultiLabelClassifier
+from mltoolkit.classifiers.base import MultiLabelClassifier, on_digits
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.scales import warn_of_scales
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.sparse import check_sparse
@@ -25,6 +27,7 @@ from mltoolkit.kernels.rows import Frame, Rows, csr_parts, dense
 from mltoolkit.kernels.threads import MEMORY_MB
 
 
+@estimator_class(on_digits("MLkNN(k=10)", 0.84))
 class MLkNN(MultiLabelClassifier):
     """Multi-label k nearest neighbours.
 
@@ -44,45 +47,21 @@ class MLkNN(MultiLabelClassifier):
         What is added to every count; 1 is Laplace's rule.
     memory_mb : float, default=2048
         The budget in MB for the search for neighbours and the rows scored at once.
-    n_jobs : int or None, default=-1
-        The number of threads; -1 means all cores. It never changes the result.
-
-    Attributes
-    ----------
-    classes_ : ndarray of shape (n_labels,)
-        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
-    n_labels_ : int
-        The number of labels.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     References
     ----------
     Zhang and Zhou (2007), "ML-KNN: A lazy learning approach to multi-label learning".
-
-    Examples
-    --------
-    >>> from mltoolkit import MLkNN, datasets, metrics
-    >>> data = datasets.load("digits")
-    >>> model = MLkNN(k=10).fit(data.X[:600], data.Y[:600])
-    >>> scores = model.decision_function(data.X[600:])
-    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
-    0.84
     """
+
+    k: int = 10
+    _: KW_ONLY
+    smoothing: float = 1.0
+    memory_mb: float = MEMORY_MB
+    n_jobs: int | None = -1
 
     _path_parameter = "k"
     _takes_sparse_labels = True
     _fits_labels_apart = True  # so as a judge it may be fitted on each label's known rows
-
-    def __init__(
-        self, k: int = 10, *, smoothing: float = 1.0, memory_mb: float = MEMORY_MB, n_jobs: int | None = -1
-    ) -> None:
-        self.k = k
-        self.smoothing = smoothing
-        self.memory_mb = memory_mb
-        self.n_jobs = n_jobs
 
     def _can_fit(self, Y: Matrix) -> bool:
         check_count("k", self.k)

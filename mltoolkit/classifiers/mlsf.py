@@ -1,15 +1,17 @@
 """MLSF."""
 
 import math
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
 from scipy import spatial
 from sklearn.preprocessing import normalize
 
-from mltoolkit.classifiers.base import draw_seeds
+from mltoolkit.classifiers.base import draw_seeds, on_digits
 from mltoolkit.classifiers.binary_relevance import OnOriginalFeatures
 from mltoolkit.classifiers.chains import Chain, fit_chain
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import check_count, check_memory, check_positive, check_share
@@ -22,6 +24,7 @@ from mltoolkit.learners.least_squares import Ridge, by_density, soft_threshold, 
 _ADMM_ROUNDS = 100
 
 
+@estimator_class(on_digits("MLSF(random_state=0)", 0.88))
 class MLSF(OnOriginalFeatures):
     """Classifier chains on meta-label-specific features.
 
@@ -38,8 +41,6 @@ class MLSF(OnOriginalFeatures):
 
     Parameters
     ----------
-    estimator : estimator instance, default=None
-        A scikit-learn binary classifier to use in place of the linear SVM.
     group_size : int, default=10
         The mean number of labels in a group. The defaults are those of the authors' example.
     alpha : float, default=0.8
@@ -48,23 +49,11 @@ class MLSF(OnOriginalFeatures):
         Affinities below this are 0.
     gamma : float, default=0.01
         γ, the lasso's penalty.
-    C : float, default=1.0
-        The SVM's cost of errors.
-    tol : float, default=1e-4
-        The SVM's stopping tolerance, as LIBLINEAR defines it.
-    solver : {"auto", "liblinear", "newton"}, default="auto"
-        How the SVM is solved, as in `BinaryRelevance`.
-    class_weight : "balanced" or dict, default=None
-        Multiplies `C` for each SVM's negative (0) and positive (1) rows, as in `BinaryRelevance`.
-    learner : {"liblinear", "libsvm"}, default="liblinear"
-        Which SVM is fitted, as in `BinaryRelevance`.
     memory_mb : float, default=2048
         The budget in MB for a square system as large as the smaller side of X, and for the labels' means and
         affinities. A larger problem is refused.
     random_state : int, RandomState instance or None, default=None
         Seeds the groups, the chains' orders and the learner.
-    n_jobs : int or None, default=-1
-        The number of threads; -1 means all cores. It never changes the result.
 
     Attributes
     ----------
@@ -72,59 +61,26 @@ class MLSF(OnOriginalFeatures):
         Each label's group.
     support_ : ndarray of shape (n_groups, n_features)
         Which features each group uses.
-    classes_ : ndarray of shape (n_labels,)
-        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
-    n_labels_ : int
-        The number of labels.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     References
     ----------
     Sun, Kudo and Kimura (2016), "Multi-label classification with meta-label-specific features".
-
-    Examples
-    --------
-    >>> from mltoolkit import MLSF, datasets, metrics
-    >>> data = datasets.load("digits")
-    >>> model = MLSF(random_state=0).fit(data.X[:600], data.Y[:600])
-    >>> scores = model.decision_function(data.X[600:])
-    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
-    0.88
     """
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        group_size: int = 10,
-        alpha: float = 0.8,
-        epsilon: float = 0.01,
-        gamma: float = 0.01,
-        C: float = 1.0,
-        tol: float = 1e-4,
-        solver: str = "auto",
-        class_weight: Any = None,
-        learner: str = "liblinear",
-        memory_mb: float = MEMORY_MB,
-        random_state: Any = None,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.estimator = estimator
-        self.group_size = group_size
-        self.alpha = alpha
-        self.epsilon = epsilon
-        self.gamma = gamma
-        self.C = C
-        self.tol = tol
-        self.solver = solver
-        self.class_weight = class_weight
-        self.learner = learner
-        self.memory_mb = memory_mb
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    estimator: Any = None
+    _: KW_ONLY
+    group_size: int = 10
+    alpha: float = 0.8
+    epsilon: float = 0.01
+    gamma: float = 0.01
+    C: float = 1.0
+    tol: float = 1e-4
+    solver: str = "auto"
+    class_weight: Any = None
+    learner: str = "liblinear"
+    memory_mb: float = MEMORY_MB
+    random_state: Any = None
+    n_jobs: int | None = -1
 
     def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
         check_count("group_size", self.group_size)

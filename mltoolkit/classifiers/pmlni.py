@@ -1,9 +1,12 @@
 """PML-NI."""
 
+from dataclasses import KW_ONLY
+
 import numpy as np
 from numpy.linalg import norm
 
 from mltoolkit.classifiers.linear import LinearClassifier
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.memory import check_machine_memory
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import check_count, check_positive
@@ -11,6 +14,7 @@ from mltoolkit.kernels.rows import dense
 from mltoolkit.learners.least_squares import soft_threshold, working_bytes
 
 
+@estimator_class()
 class PMLNI(LinearClassifier):
     """Partial multi-label learning with noisy label identification, for candidates of which some are false.
 
@@ -40,16 +44,6 @@ class PMLNI(LinearClassifier):
         Uᵀ, without the constant feature.
     intercept_ : ndarray of shape (n_labels,)
         Each label's weight of the constant feature.
-    n_iter_ : int
-        The number of rounds run.
-    classes_ : ndarray of shape (n_labels,)
-        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
-    n_labels_ : int
-        The number of labels.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     References
     ----------
@@ -64,13 +58,11 @@ class PMLNI(LinearClassifier):
            [0, 1]])
     """
 
-    def __init__(
-        self, lam: float = 10.0, beta: float = 0.5, gamma: float = 0.5, *, max_iter: int = 500
-    ) -> None:
-        self.lam = lam
-        self.beta = beta
-        self.gamma = gamma
-        self.max_iter = max_iter
+    lam: float = 10.0
+    beta: float = 0.5
+    gamma: float = 0.5
+    _: KW_ONLY
+    max_iter: int = 500
 
     def _fit(self, X: Matrix, Y: Array) -> None:
         for name in ("lam", "beta", "gamma"):

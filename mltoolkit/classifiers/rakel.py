@@ -1,14 +1,15 @@
 """RAkEL."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 from scipy import special
 
-from mltoolkit.classifiers.base import draw_seeds
+from mltoolkit.classifiers.base import draw_seeds, on_digits
 from mltoolkit.classifiers.binary_relevance import OnOriginalFeatures
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import check_count, check_flag, check_memory, check_ratio
@@ -40,6 +41,7 @@ class Powerset:
         has.flags(patterns="patterns k")
 
 
+@estimator_class(on_digits("RAkEL(random_state=0)", 0.85))
 class RAkEL(OnOriginalFeatures):
     """Random k-labelsets: an ensemble of multi-class models, each for a few labels.
 
@@ -57,8 +59,6 @@ class RAkEL(OnOriginalFeatures):
 
     Parameters
     ----------
-    estimator : estimator instance, default=None
-        A scikit-learn binary classifier to use in place of the linear SVM.
     k : int, default=3
         The labels in a subset. If the data has no more, there is one model, for all of them.
     n_models : int, default=None
@@ -69,78 +69,36 @@ class RAkEL(OnOriginalFeatures):
     soft_ranking : bool, default=False
         Whether the relevant labels, and the others, are ordered by soft votes, in which each class counts by
         the softmax of its score. The predictions stay the same.
-    C : float, default=1.0
-        The SVM's cost of errors.
-    tol : float, default=1e-4
-        The SVM's stopping tolerance, as LIBLINEAR defines it.
-    solver : {"auto", "liblinear", "newton"}, default="auto"
-        How the SVM is solved, as in `BinaryRelevance`.
-    learner : {"liblinear", "libsvm"}, default="liblinear"
-        Which SVM is fitted, as in `BinaryRelevance`.
     memory_mb : float, default=2048
         The budget in MB for the linear models and the rows scored at once. More models are refused.
     random_state : int, RandomState instance or None, default=None
         Seeds the subsets and the learner.
-    n_jobs : int or None, default=-1
-        The number of threads; -1 means all cores. It never changes the result.
 
     Attributes
     ----------
     subsets_ : ndarray of shape (n_models, k)
         Each model's labels.
-    classes_ : ndarray of shape (n_labels,)
-        The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
-    n_labels_ : int
-        The number of labels.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     References
     ----------
     Tsoumakas, Katakis and Vlahavas (2011), "Random k-labelsets for multilabel classification".
-
-    Examples
-    --------
-    >>> from mltoolkit import RAkEL, datasets, metrics
-    >>> data = datasets.load("digits")
-    >>> model = RAkEL(random_state=0).fit(data.X[:600], data.Y[:600])
-    >>> scores = model.decision_function(data.X[600:])
-    >>> print(f"{metrics.average_precision(data.Y[600:], scores):.2f}")
-    0.85
     """
 
-    class_weight = None  # its classes are patterns of labels
+    estimator: Any = None
+    _: KW_ONLY
+    k: int = 3
+    n_models: int | None = None
+    threshold: float = 0.5
+    soft_ranking: bool = False
+    C: float = 1.0
+    tol: float = 1e-4
+    solver: str = "auto"
+    learner: str = "liblinear"
+    memory_mb: float = MEMORY_MB
+    random_state: Any = None
+    n_jobs: int | None = -1
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        k: int = 3,
-        n_models: int | None = None,
-        threshold: float = 0.5,
-        soft_ranking: bool = False,
-        C: float = 1.0,
-        tol: float = 1e-4,
-        solver: str = "auto",
-        learner: str = "liblinear",
-        memory_mb: float = MEMORY_MB,
-        random_state: Any = None,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.estimator = estimator
-        self.k = k
-        self.n_models = n_models
-        self.threshold = threshold
-        self.soft_ranking = soft_ranking
-        self.C = C
-        self.tol = tol
-        self.solver = solver
-        self.learner = learner
-        self.memory_mb = memory_mb
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    class_weight = None  # its classes are patterns of labels
 
     def _fit(self, X: Matrix, Y: Array, groups: Array | None = None) -> None:
         check_ratio("threshold", self.threshold)

@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
+from mltoolkit.core.declaring import documented
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.sparse import check_sparse
 from mltoolkit.core.types import Array, Matrix
@@ -21,6 +22,7 @@ ROUNDING = 1e-12
 """The relative difference below which two scores count as equal."""
 
 
+@documented()
 class Selector(SelectorMixin, BaseEstimator):
     """The base class of multi-label feature selectors.
 
@@ -45,10 +47,6 @@ class Selector(SelectorMixin, BaseEstimator):
         What ``_rank`` returned.
     order_ : ndarray of shape (n_features_in_,)
         The features, best first. Scores that agree to twelve digits tie, and the lower index goes first.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     See Also
     --------
@@ -80,6 +78,7 @@ class Selector(SelectorMixin, BaseEstimator):
     def _rank(self, X: Matrix, Y: Array) -> Array:
         raise NotImplementedError(f"{type(self).__name__} must define _rank(X, Y)")
 
+    @documented()
     def fit(self, X: Matrix, y: Matrix) -> Self:
         """Score and rank the features.
 
@@ -87,8 +86,6 @@ class Selector(SelectorMixin, BaseEstimator):
         ----------
         X : {array-like, sparse matrix} of shape (n_samples, n_features)
             The training rows.
-        y : {array-like, sparse matrix} of shape (n_samples, n_labels)
-            Their labels, as 0/1, ±1 or booleans, and NaN where unknown. A vector is one label.
 
         Returns
         -------
@@ -104,13 +101,9 @@ class Selector(SelectorMixin, BaseEstimator):
         self.order_ = _best_first(self.scores_)
         return self
 
+    @documented()
     def transform(self, X: Matrix) -> Matrix:
         """Keep the best features.
-
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows, with all features.
 
         Returns
         -------
@@ -134,15 +127,9 @@ class Selector(SelectorMixin, BaseEstimator):
         """
         return super().inverse_transform(check_sparse(unmasked(X)))
 
+    @documented()
     def diagnostics(self, train: Part, test: Part) -> Diagnostics:
         """Say what a run should record about this fit.
-
-        Parameters
-        ----------
-        train : tuple of (X, Y)
-            The training rows and their labels.
-        test : tuple of (X, Y)
-            The test rows and their labels.
 
         Returns
         -------
@@ -180,6 +167,23 @@ class Greedy(Selector):
     @property
     def _chosen_in_turn(self) -> int:
         return max(_LEAST_STEPS, self.n_features or 0)
+
+
+def on_six_features(call: str) -> str:
+    """The example of a docstring: the selector that `call` makes finds the two features that matter."""
+    return f"""
+    Examples
+    --------
+    Two of six features decide the labels here.
+
+    >>> import numpy as np
+    >>> from mltoolkit import {call.partition("(")[0]}
+    >>> X = np.random.RandomState(0).normal(size=(200, 6))
+    >>> Y = X[:, [1, 4]] > 0
+    >>> selector = {call}.fit(X, Y)
+    >>> selector.get_support(indices=True)
+    array([1, 4])
+    """
 
 
 def _best_first(scores: Array) -> Array:

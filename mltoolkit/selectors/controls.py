@@ -1,34 +1,26 @@
 """Rankings that ignore the labels. A selector has shown nothing until it beats them."""
 
+from dataclasses import KW_ONLY
 from typing import Any
 
 from sklearn.utils import check_random_state
 
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.centred import Centred
 from mltoolkit.selectors.base import Selector
 
 
+@estimator_class()
 class VarianceSelector(Selector):
     """Keep the features of the largest variance.
 
     This is a control: it ignores the labels, though `fit` checks them as every selector does.
 
-    Parameters
-    ----------
-    n_features : int or None, default=100
-        How many features ``transform`` keeps. It keeps all if this is None or there are fewer.
-
     Attributes
     ----------
     scores_ : ndarray of shape (n_features_in_,)
         Each feature's variance, Σ (x − mean)² / n.
-    order_ : ndarray of shape (n_features_in_,)
-        The features, best first.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     See Also
     --------
@@ -44,13 +36,13 @@ class VarianceSelector(Selector):
     array([2, 0, 1])
     """
 
-    def __init__(self, n_features: int | None = 100) -> None:
-        self.n_features = n_features
+    n_features: int | None = 100
 
     def _rank(self, X: Matrix, Y: Array) -> Array:
         return Centred(X).column_squares() / len(Y)
 
 
+@estimator_class()
 class RandomSelector(Selector):
     """Keep features drawn at random.
 
@@ -58,8 +50,6 @@ class RandomSelector(Selector):
 
     Parameters
     ----------
-    n_features : int or None, default=100
-        How many features ``transform`` keeps. It keeps all if this is None or there are fewer.
     random_state : int, RandomState instance or None, default=None
         Seeds the draw.
 
@@ -67,12 +57,6 @@ class RandomSelector(Selector):
     ----------
     scores_ : ndarray of shape (n_features_in_,)
         Uniform random numbers in [0, 1).
-    order_ : ndarray of shape (n_features_in_,)
-        The features, best first.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     See Also
     --------
@@ -87,9 +71,9 @@ class RandomSelector(Selector):
            [6, 7]])
     """
 
-    def __init__(self, n_features: int | None = 100, *, random_state: Any = None) -> None:
-        self.n_features = n_features
-        self.random_state = random_state
+    n_features: int | None = 100
+    _: KW_ONLY
+    random_state: Any = None
 
     def _rank(self, X: Matrix, Y: Array) -> Array:
         return check_random_state(self.random_state).random_sample(X.shape[1])

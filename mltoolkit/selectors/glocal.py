@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import KW_ONLY, replace
 from itertools import pairwise
 from typing import Any, Self
 
@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from mltoolkit.core.declaring import documented, estimator_class
 from mltoolkit.core.scales import warn_of_scales
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
@@ -28,10 +29,11 @@ from mltoolkit.kernels import kmeans_bounded
 from mltoolkit.kernels.kmeans import KMeans
 from mltoolkit.kernels.rows import Frame, Rows, dense, is_mostly_zero
 from mltoolkit.learners.trainers import with_columns
-from mltoolkit.selectors.base import Selector, constant_last
+from mltoolkit.selectors.base import Selector, constant_last, on_six_features
 from mltoolkit.selectors.glocal_solver import Solver, Weights
 
 
+@estimator_class(on_six_features("GLOCAL(n_features=2, rank=2, random_state=0)"))
 class GLOCAL(Selector):
     """Multi-label learning with global and local label correlation, as a selector and a classifier.
 
@@ -48,8 +50,6 @@ class GLOCAL(Selector):
 
     Parameters
     ----------
-    n_features : int or None, default=100
-        How many features ``transform`` keeps. It keeps all if this is None or there are fewer.
     rank : int, default=20
         The number of latent labels.
     n_groups : int, default=3
@@ -83,12 +83,6 @@ class GLOCAL(Selector):
         The label columns, ``arange(n_labels)``; ``[[0, 1]]`` if there is one label.
     scores_ : ndarray of shape (n_features_in_,)
         The lengths of the rows of W. Constant features get a score below all others.
-    order_ : ndarray of shape (n_features_in_,)
-        The features, best first.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     References
     ----------
@@ -96,16 +90,6 @@ class GLOCAL(Selector):
 
     Examples
     --------
-    Two of six features decide the labels here.
-
-    >>> import numpy as np
-    >>> from mltoolkit import GLOCAL
-    >>> X = np.random.RandomState(0).normal(size=(200, 6))
-    >>> Y = X[:, [1, 4]] > 0
-    >>> selector = GLOCAL(n_features=2, rank=2, random_state=0).fit(X, Y)
-    >>> selector.get_support(indices=True)
-    array([1, 4])
-
     It also learns from partly known labels, and predicts.
 
     >>> known = np.random.RandomState(1).random_sample(Y.shape) < 0.7
@@ -113,50 +97,29 @@ class GLOCAL(Selector):
     array([[1, 0]])
     """
 
+    n_features: int | None = 100
+    _: KW_ONLY
+    rank: int = 20
+    n_groups: int = 3
+    lam: float = 1.0
+    lam2: float = 0.125
+    lam3: float = 1e-3
+    lam4: float = 1e-5
+    fit_intercept: bool = True
+    max_iter: int = 15
+    random_state: Any = None
+
     takes_unknown_labels = True
     _predicts_positives = True
 
-    def __init__(
-        self,
-        n_features: int | None = 100,
-        *,
-        rank: int = 20,
-        n_groups: int = 3,
-        lam: float = 1.0,
-        lam2: float = 0.125,
-        lam3: float = 1e-3,
-        lam4: float = 1e-5,
-        fit_intercept: bool = True,
-        max_iter: int = 15,
-        random_state: Any = None,
-    ) -> None:
-        self.n_features = n_features
-        self.rank = rank
-        self.n_groups = n_groups
-        self.lam = lam
-        self.lam2 = lam2
-        self.lam3 = lam3
-        self.lam4 = lam4
-        self.fit_intercept = fit_intercept
-        self.max_iter = max_iter
-        self.random_state = random_state
-
+    @documented(Selector.fit)
     def fit(self, X: Matrix, y: Matrix, observed: Matrix = None) -> Self:
         """Fit the model and rank the features.
 
         Parameters
         ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The training rows.
-        y : {array-like, sparse matrix} of shape (n_samples, n_labels)
-            Their labels, as 0/1, ±1 or booleans, and NaN where unknown. A vector is one label.
         observed : array-like of shape (n_samples, n_labels), default=None
             Another way to mark unknown labels: they are ignored where this is False.
-
-        Returns
-        -------
-        self
-            The fitted selector.
         """
         if observed is not None:
             observed, Y = check_labels(observed, "observed"), label_array(unmasked(y))
@@ -224,13 +187,9 @@ class GLOCAL(Selector):
                 break
         return np.array(objective)
 
+    @documented()
     def decision_function(self, X: Matrix) -> Array:
         """Score every label for every row.
-
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows to score, with all features.
 
         Returns
         -------
@@ -240,13 +199,9 @@ class GLOCAL(Selector):
         check_is_fitted(self)
         return check_features(self, X, reset=False) @ self.coef_ + self.intercept_
 
+    @documented()
     def predict(self, X: Matrix) -> Array:
         """Predict the labels whose score is positive.
-
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows to label, with all features.
 
         Returns
         -------

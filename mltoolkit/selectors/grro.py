@@ -1,19 +1,22 @@
 """GRRO."""
 
 import warnings
+from dataclasses import KW_ONLY
 
 import numpy as np
 
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import check_count, check_memory, check_positive
 from mltoolkit.features.labels import cosines
 from mltoolkit.kernels import lapack
 from mltoolkit.kernels.threads import MEMORY_MB
-from mltoolkit.selectors.base import constant_last
+from mltoolkit.selectors.base import constant_last, on_six_features
 from mltoolkit.selectors.information import CountingSelector
 
 
+@estimator_class(on_six_features("GRRO(n_features=2)"))
 class GRRO(CountingSelector):
     """Feature selection by global relevance and redundancy optimisation.
 
@@ -29,20 +32,14 @@ class GRRO(CountingSelector):
 
     Parameters
     ----------
-    n_features : int or None, default=100
-        How many features ``transform`` keeps. It keeps all if this is None or there are fewer.
     alpha : float, default=100.0
         α, the weight of the features' redundancy. The defaults are those of the authors' example.
     beta : float, default=0.1
         β, the weight of the labels' correlation.
     per_label : int, default=None
         If given, each label keeps only so many of its largest weights, and ties with them. This is GRRO-LS.
-    n_bins : int, default=2
-        The number of bins of equal frequency for each feature. A feature with two values keeps them.
     memory_mb : float, default=2048
         The budget in MB for the matrices of features × features and labels × labels. More is refused.
-    n_jobs : int or None, default=-1
-        The number of threads; -1 means all cores. It never changes the result.
 
     Attributes
     ----------
@@ -50,49 +47,23 @@ class GRRO(CountingSelector):
         Z.
     scores_ : ndarray of shape (n_features_in_,)
         The sums of Z's rows. Constant features get a score below all others.
-    order_ : ndarray of shape (n_features_in_,)
-        The features, best first.
     n_labels_ : int
         The number of labels.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     References
     ----------
     Zhang, Lin, Jiang, Li, Tang and Tan (2020), "Multi-label feature selection via global relevance and
     redundancy optimization".
-
-    Examples
-    --------
-    Two of six features decide the labels here.
-
-    >>> import numpy as np
-    >>> from mltoolkit import GRRO
-    >>> X = np.random.RandomState(0).normal(size=(200, 6))
-    >>> GRRO(n_features=2).fit(X, X[:, [1, 4]] > 0).get_support(indices=True)
-    array([1, 4])
     """
 
-    def __init__(
-        self,
-        n_features: int | None = 100,
-        *,
-        alpha: float = 100.0,
-        beta: float = 0.1,
-        per_label: int | None = None,
-        n_bins: int = 2,
-        memory_mb: float = MEMORY_MB,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.n_features = n_features
-        self.alpha = alpha
-        self.beta = beta
-        self.per_label = per_label
-        self.n_bins = n_bins
-        self.memory_mb = memory_mb
-        self.n_jobs = n_jobs
+    n_features: int | None = 100
+    _: KW_ONLY
+    alpha: float = 100.0
+    beta: float = 0.1
+    per_label: int | None = None
+    n_bins: int = 2
+    memory_mb: float = MEMORY_MB
+    n_jobs: int | None = -1
 
     def _rank(self, X: Matrix, Y: Array) -> Array:
         check_positive("alpha", self.alpha, or_zero=True)

@@ -15,6 +15,14 @@ _EQUAL_BITS = 1e-10
 
 
 class CountingSelector(Selector):
+    """A selector that counts the rows in each bin of a feature.
+
+    Parameters
+    ----------
+    n_bins : int, default=2
+        The number of bins of equal frequency for each feature. A feature with two values keeps them.
+    """
+
     n_bins: int
     n_jobs: int | None
 
@@ -27,6 +35,14 @@ class CountingSelector(Selector):
 
 
 class GreedyCounting(CountingSelector, Greedy):
+    """One that also chooses its features in turn.
+
+    Attributes
+    ----------
+    scores_ : ndarray of shape (n_features_in_,)
+        The number of features for the first chosen, one less for the second, and so on.
+    """
+
     def _greedy(self, tables: Tables, merits: Array, cost: Callable[[int], Array]) -> Array:
         """Scores that count down the order of choice. Choosing a feature lowers all `merits` by its `cost`.
 

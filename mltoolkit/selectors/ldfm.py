@@ -1,6 +1,6 @@
 """LDFM."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -8,6 +8,7 @@ from scipy import linalg, sparse
 from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_array, check_is_fitted
 
+from mltoolkit.core.declaring import documented, estimator_class
 from mltoolkit.core.scales import excess_spreads, warn_of_scales
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
@@ -38,6 +39,7 @@ _CAPTIONS = {
 }
 
 
+@estimator_class()
 class LDFM(Selector):
     """Discriminative features from the multi-label dual space.
 
@@ -53,8 +55,6 @@ class LDFM(Selector):
 
     Parameters
     ----------
-    n_features : int or None, default=100
-        How many features ``transform`` keeps. It keeps all if this is None or there are fewer.
     lam : float, default=1.0
         λ, the weight of the encoder's error.
     max_iter : int, default=10
@@ -78,12 +78,6 @@ class LDFM(Selector):
         The number of iterations run.
     scores_ : ndarray of shape (n_features_in_,)
         The lengths of the columns of W.
-    order_ : ndarray of shape (n_features_in_,)
-        The features, best first.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     See Also
     --------
@@ -108,20 +102,12 @@ class LDFM(Selector):
     0.02, against 0.06 for the mean
     """
 
-    def __init__(
-        self,
-        n_features: int | None = 100,
-        *,
-        lam: float = 1.0,
-        max_iter: int = 10,
-        coding: str = "signed",
-        memory_mb: float = MEMORY_MB,
-    ) -> None:
-        self.n_features = n_features
-        self.lam = lam
-        self.max_iter = max_iter
-        self.coding = coding
-        self.memory_mb = memory_mb
+    n_features: int | None = 100
+    _: KW_ONLY
+    lam: float = 1.0
+    max_iter: int = 10
+    coding: str = "signed"
+    memory_mb: float = MEMORY_MB
 
     def _rank(self, X: Matrix, Y: Array) -> Array:
         check_positive("lam", self.lam)
@@ -153,13 +139,9 @@ class LDFM(Selector):
         check_is_fitted(self)
         return Centred(check_features(self, X, reset=False), self.mean_)
 
+    @documented()
     def encode(self, X: Matrix) -> Array:
         """Turn features into numerical labels.
-
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows to encode, with all features.
 
         Returns
         -------
@@ -168,13 +150,9 @@ class LDFM(Selector):
         """
         return self._centred(X).times(self.components_.T)
 
+    @documented()
     def decode(self, Z: Matrix) -> Array:
         """Turn numerical labels back into features.
-
-        Parameters
-        ----------
-        Z : array-like of shape (n_samples, n_labels)
-            Numerical labels, as `encode` gives them.
 
         Returns
         -------
@@ -187,13 +165,12 @@ class LDFM(Selector):
             raise ValueError(f"Z has {Z.shape[1]} columns, but there are {len(self.components_)} labels")
         return Z @ self.components_ + self.mean_
 
+    @documented()
     def reconstruction_errors(self, X: Matrix, Y: Matrix) -> dict[str, float]:
         """Measure how well the features are decoded, as the paper's Table 2 does.
 
         Parameters
         ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows to rebuild.
         Y : {array-like, sparse matrix} of shape (n_samples, n_labels)
             Their labels, as 0/1, ±1 or booleans. A vector is one label.
 
@@ -217,15 +194,9 @@ class LDFM(Selector):
         errors = {name: total + np.sum(Z * (Z @ (W @ W.T) - 2 * encoded)) for name, Z in codes.items()}
         return {name: max(float(error), 0.0) / (centred.n * centred.d) for name, error in errors.items()}
 
+    @documented()
     def diagnostics(self, train: Part, test: Part) -> Diagnostics:
         """Say what a run should record about this fit.
-
-        Parameters
-        ----------
-        train : tuple of (X, Y)
-            The training rows and their labels.
-        test : tuple of (X, Y)
-            The test rows and their labels.
 
         Returns
         -------

@@ -1,9 +1,12 @@
 """LDFMPlus, the toolkit's own selector."""
 
+from dataclasses import KW_ONLY
+
 import numpy as np
 from scipy import linalg
 from sklearn.utils.validation import check_array, check_is_fitted
 
+from mltoolkit.core.declaring import documented, estimator_class
 from mltoolkit.core.scales import warn_of_scales
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
@@ -11,11 +14,12 @@ from mltoolkit.core.validation import check_features, check_positive
 from mltoolkit.kernels.centred import Centred
 from mltoolkit.kernels.rows import dense
 from mltoolkit.learners.targets import filled, signed
-from mltoolkit.selectors.base import Greedy
+from mltoolkit.selectors.base import Greedy, on_six_features
 
 _FAR = 30
 
 
+@estimator_class(on_six_features("LDFMPlus(n_features=2)"))
 class LDFMPlus(Greedy):
     """Features chosen one by one for an encoder whose code must stay the labels. This method is ours.
 
@@ -31,8 +35,6 @@ class LDFMPlus(Greedy):
 
     Parameters
     ----------
-    n_features : int or None, default=100
-        How many features ``transform`` keeps. It keeps all if this is None or there are fewer.
     lam : float, default=0.5
         λ, as a multiple of the mean squared length of a column. It favours features of large variance, which
         are the ones that distances notice.
@@ -45,12 +47,6 @@ class LDFMPlus(Greedy):
         The loss after each step.
     scores_ : ndarray of shape (n_features_in_,)
         Numbers that only count down along ``order_``.
-    order_ : ndarray of shape (n_features_in_,)
-        The features, best first.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     See Also
     --------
@@ -58,24 +54,15 @@ class LDFMPlus(Greedy):
 
     Examples
     --------
-    Two of six features decide the labels here.
-
-    >>> import numpy as np
-    >>> from mltoolkit import LDFMPlus
-    >>> X = np.random.RandomState(0).normal(size=(200, 6))
-    >>> Y = X[:, [1, 4]] > 0
-    >>> selector = LDFMPlus(n_features=2).fit(X, Y)
-    >>> selector.get_support(indices=True)
-    array([1, 4])
     >>> selector.encode([[0, 2, 0, 0, -2, 0]]) > 0
     array([[ True, False]])
     """
 
-    takes_unknown_labels = True
+    n_features: int | None = 100
+    _: KW_ONLY
+    lam: float = 0.5
 
-    def __init__(self, n_features: int | None = 100, *, lam: float = 0.5) -> None:
-        self.n_features = n_features
-        self.lam = lam
+    takes_unknown_labels = True
 
     def _rank(self, X: Matrix, Y: Array, known: Array | None = None) -> Array:
         check_positive("lam", self.lam)
@@ -100,13 +87,9 @@ class LDFMPlus(Greedy):
         self._encoder = np.linalg.solve(inputs.T @ inputs + ridge * np.eye(len(chosen)), inputs.T @ signs)
         self._decoder = centred.transposed_times(linalg.pinv(inputs @ self._encoder, rtol=1e-10).T).T
 
+    @documented()
     def encode(self, X: Matrix) -> Array:
         """Turn the chosen features into numerical labels.
-
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows to encode, with all features.
 
         Returns
         -------
@@ -117,13 +100,9 @@ class LDFMPlus(Greedy):
         X = check_features(self, X, reset=False)
         return (dense(X[:, self._chosen]) - self.mean_[self._chosen]) @ self._encoder + self._label_mean
 
+    @documented()
     def decode(self, Z: Matrix) -> Array:
         """Estimate all features from numerical labels.
-
-        Parameters
-        ----------
-        Z : array-like of shape (n_samples, n_labels)
-            Numerical labels, as `encode` gives them.
 
         Returns
         -------

@@ -1,12 +1,14 @@
 """MCLS."""
 
 import warnings
+from dataclasses import KW_ONLY
 
 import numpy as np
 from scipy import optimize, sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.scales import warn_of_scales
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
@@ -14,12 +16,13 @@ from mltoolkit.core.validation import check_choice, check_count, check_label_mem
 from mltoolkit.kernels.neighbours import nearest
 from mltoolkit.kernels.rows import Frame, dense
 from mltoolkit.kernels.threads import MEMORY_MB, blocks
-from mltoolkit.selectors.base import Selector, constant_last
+from mltoolkit.selectors.base import Selector, constant_last, on_six_features
 
 _RANKINGS = ("released", "consistent")
 _BLOCK_ENTRIES = 2**22
 
 
+@estimator_class(on_six_features('MCLS(n_features=2, ranking="consistent")'))
 class MCLS(Selector):
     """The manifold-based constraint Laplacian score, as its authors' code defines it.
 
@@ -35,8 +38,6 @@ class MCLS(Selector):
 
     Parameters
     ----------
-    n_features : int or None, default=100
-        How many features ``transform`` keeps. It keeps all if this is None or there are fewer.
     k : int, default=5
         The number of neighbours.
     ranking : {"released", "consistent"}, default="released"
@@ -44,8 +45,6 @@ class MCLS(Selector):
         "consistent" is our alternative, ascending (1 − a) · c.
     memory_mb : float, default=2048
         The budget in MB for the search for neighbours, the blocks of X and the numerical labels.
-    n_jobs : int or None, default=-1
-        The number of threads; -1 means all cores. It never changes the result.
 
     Attributes
     ----------
@@ -53,45 +52,19 @@ class MCLS(Selector):
         The numerical labels of the training rows.
     scores_ : ndarray of shape (n_features_in_,)
         a · c, or (a − 1) · c if "consistent". Constant features get a score below all others.
-    order_ : ndarray of shape (n_features_in_,)
-        The features, best first.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     References
     ----------
     Huang, Jiang and Sun (2018), "Manifold-based constraint Laplacian score for multi-label feature
     selection".
-
-    Examples
-    --------
-    Two of six features decide the labels here.
-
-    >>> import numpy as np
-    >>> from mltoolkit import MCLS
-    >>> X = np.random.RandomState(0).normal(size=(200, 6))
-    >>> Y = X[:, [1, 4]] > 0
-    >>> selector = MCLS(n_features=2, ranking="consistent").fit(X, Y)
-    >>> selector.get_support(indices=True)
-    array([1, 4])
     """
 
-    def __init__(
-        self,
-        n_features: int | None = 100,
-        *,
-        k: int = 5,
-        ranking: str = "released",
-        memory_mb: float = MEMORY_MB,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.n_features = n_features
-        self.k = k
-        self.ranking = ranking
-        self.memory_mb = memory_mb
-        self.n_jobs = n_jobs
+    n_features: int | None = 100
+    _: KW_ONLY
+    k: int = 5
+    ranking: str = "released"
+    memory_mb: float = MEMORY_MB
+    n_jobs: int | None = -1
 
     def _can_fit(self, Y: Array) -> bool:
         check_count("k", self.k)

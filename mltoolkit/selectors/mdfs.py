@@ -1,5 +1,6 @@
 """MDFS."""
 
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.utils import check_random_state
 
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.scales import warn_of_scales
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
@@ -16,11 +18,12 @@ from mltoolkit.kernels.neighbours import nearest
 from mltoolkit.kernels.rows import Frame, Rows
 from mltoolkit.kernels.threads import MEMORY_MB
 from mltoolkit.learners.least_squares import solve_positive
-from mltoolkit.selectors.base import Selector, constant_last
-from mltoolkit.selectors.reweighting import Rounds, row_weights, total_length, until_converged
+from mltoolkit.selectors.base import constant_last, on_six_features
+from mltoolkit.selectors.reweighting import Reweighting, Rounds, row_weights, total_length
 
 
-class MDFS(Selector):
+@estimator_class(on_six_features("MDFS(n_features=2, random_state=0)"))
+class MDFS(Reweighting):
     """Manifold regularised discriminative feature selection.
 
     With ±1 labels Y, soft labels F, and J the matrix that centres columns, it minimises::
@@ -36,8 +39,6 @@ class MDFS(Selector):
 
     Parameters
     ----------
-    n_features : int or None, default=100
-        How many features ``transform`` keeps. It keeps all if this is None or there are fewer.
     alpha : float, default=1.0
         α, which holds the soft labels to the true ones. The defaults are those of the authors' example.
     beta : float, default=1.0
@@ -53,66 +54,30 @@ class MDFS(Selector):
         problem is refused.
     random_state : int, RandomState instance or None, default=None
         Seeds the first W.
-    n_jobs : int or None, default=-1
-        The number of threads; -1 means all cores. It never changes the result.
 
     Attributes
     ----------
     coef_ : ndarray of shape (n_features_in_, n_labels)
         W.
-    objective_ : ndarray of shape (n_iter_,)
-        The objective after each round.
-    n_iter_ : int
-        The number of rounds run.
-    scores_ : ndarray of shape (n_features_in_,)
-        The lengths of W's rows. Constant features get a score below all others.
-    order_ : ndarray of shape (n_features_in_,)
-        The features, best first.
     n_labels_ : int
         The number of labels.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     References
     ----------
     Zhang, Luo, Li, Zhou and Li (2019), "Manifold regularized discriminative feature selection for
     multi-label learning".
-
-    Examples
-    --------
-    Two of six features decide the labels here.
-
-    >>> import numpy as np
-    >>> from mltoolkit import MDFS
-    >>> X = np.random.RandomState(0).normal(size=(200, 6))
-    >>> MDFS(n_features=2, random_state=0).fit(X, X[:, [1, 4]] > 0).get_support(indices=True)
-    array([1, 4])
     """
 
-    def __init__(
-        self,
-        n_features: int | None = 100,
-        *,
-        alpha: float = 1.0,
-        beta: float = 1.0,
-        gamma: float = 100.0,
-        max_iter: int = 100,
-        tol: float = 1e-3,
-        memory_mb: float = MEMORY_MB,
-        random_state: Any = None,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.n_features = n_features
-        self.alpha = alpha
-        self.beta = beta
-        self.gamma = gamma
-        self.max_iter = max_iter
-        self.tol = tol
-        self.memory_mb = memory_mb
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    n_features: int | None = 100
+    _: KW_ONLY
+    alpha: float = 1.0
+    beta: float = 1.0
+    gamma: float = 100.0
+    max_iter: int = 100
+    tol: float = 1e-3
+    memory_mb: float = MEMORY_MB
+    random_state: Any = None
+    n_jobs: int | None = -1
 
     def _rank(self, X: Matrix, Y: Array) -> Array:
         check_positive("alpha", self.alpha)
@@ -123,8 +88,7 @@ class MDFS(Selector):
         check_memory(what, size, self.memory_mb, "drop rare features or labels first")
         warn_of_scales(self, X, strays=False)
         rounds = self._rounds(Centred(X), np.where(Y, 1.0, -1.0), self._laplacian(X, min(q, n) - 1))
-        self.coef_, self.objective_ = until_converged(rounds, self)
-        self.n_iter_, self.n_labels_ = len(self.objective_), q
+        self.coef_, self.n_labels_ = self._converge(rounds), q
         return constant_last(np.linalg.norm(self.coef_, axis=1), X)
 
     def _laplacian(self, X: Matrix, k: int) -> Rows:

@@ -1,8 +1,11 @@
 """MSSL."""
 
+from dataclasses import KW_ONLY
+
 import numpy as np
 from scipy import sparse
 
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import check_count, check_memory, check_positive
@@ -11,11 +14,12 @@ from mltoolkit.kernels.neighbours import nearest
 from mltoolkit.kernels.rows import Frame
 from mltoolkit.kernels.threads import MEMORY_MB
 from mltoolkit.learners.least_squares import solve_positive
-from mltoolkit.selectors.base import Selector, constant_last
-from mltoolkit.selectors.reweighting import Rounds, until_converged
+from mltoolkit.selectors.base import constant_last, on_six_features
+from mltoolkit.selectors.reweighting import Reweighting, Rounds
 
 
-class MSSL(Selector):
+@estimator_class(on_six_features("MSSL(n_features=2)"))
+class MSSL(Reweighting):
     """Feature selection by feature manifold learning and sparsity.
 
     With 0/1 labels, the Laplacian L of a graph of the features, and the rows wᵢ of W, reweighted least
@@ -29,8 +33,6 @@ class MSSL(Selector):
 
     Parameters
     ----------
-    n_features : int or None, default=100
-        How many features ``transform`` keeps. It keeps all if this is None or there are fewer.
     alpha : float, default=1.0
         α, the weight of the graph.
     beta : float, default=1.0
@@ -43,8 +45,6 @@ class MSSL(Selector):
         The fit stops once a round lowers the objective by no more than this share.
     memory_mb : float, default=2048
         The budget in MB for the system of features × features and its targets. A larger problem is refused.
-    n_jobs : int or None, default=-1
-        The number of threads; -1 means all cores. It never changes the result.
 
     Attributes
     ----------
@@ -52,57 +52,22 @@ class MSSL(Selector):
         W.
     intercept_ : ndarray of shape (n_labels,)
         b.
-    objective_ : ndarray of shape (n_iter_,)
-        The objective after each round.
-    n_iter_ : int
-        The number of rounds run.
-    scores_ : ndarray of shape (n_features_in_,)
-        The lengths ‖wᵢ‖. Constant features get a score below all others.
-    order_ : ndarray of shape (n_features_in_,)
-        The features, best first.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     References
     ----------
     Cai and Zhu (2018), "Multi-label feature selection via feature manifold learning and sparsity
     regularization".
-
-    Examples
-    --------
-    Two of six features decide the labels here.
-
-    >>> import numpy as np
-    >>> from mltoolkit import MSSL
-    >>> X = np.random.RandomState(0).normal(size=(200, 6))
-    >>> Y = X[:, [1, 4]] > 0
-    >>> selector = MSSL(n_features=2).fit(X, Y)
-    >>> selector.get_support(indices=True)
-    array([1, 4])
     """
 
-    def __init__(
-        self,
-        n_features: int | None = 100,
-        *,
-        alpha: float = 1.0,
-        beta: float = 1.0,
-        k: int = 5,
-        max_iter: int = 50,
-        tol: float = 1e-5,
-        memory_mb: float = MEMORY_MB,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.n_features = n_features
-        self.alpha = alpha
-        self.beta = beta
-        self.k = k
-        self.max_iter = max_iter
-        self.tol = tol
-        self.memory_mb = memory_mb
-        self.n_jobs = n_jobs
+    n_features: int | None = 100
+    _: KW_ONLY
+    alpha: float = 1.0
+    beta: float = 1.0
+    k: int = 5
+    max_iter: int = 50
+    tol: float = 1e-5
+    memory_mb: float = MEMORY_MB
+    n_jobs: int | None = -1
 
     def _rank(self, X: Matrix, Y: Array) -> Array:
         check_positive("alpha", self.alpha, or_zero=True)
@@ -117,9 +82,8 @@ class MSSL(Selector):
         )
         centred, targets = Centred(X), Y - Y.mean(axis=0)
         quadratic = centred.covariance() + self.alpha * self._laplacian(X)
-        rounds = self._rounds(quadratic, centred.transposed_times(targets), targets)
-        self.coef_, self.objective_ = until_converged(rounds, self)
-        self.intercept_, self.n_iter_ = Y.mean(axis=0) - centred.mean @ self.coef_, len(self.objective_)
+        self.coef_ = self._converge(self._rounds(quadratic, centred.transposed_times(targets), targets))
+        self.intercept_ = Y.mean(axis=0) - centred.mean @ self.coef_
         return constant_last(np.linalg.norm(self.coef_, axis=1), X)
 
     def _laplacian(self, X: Matrix) -> Array:

@@ -1,12 +1,17 @@
 """PMU."""
 
+from dataclasses import KW_ONLY
+
 import numpy as np
 
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.counting import Tables
+from mltoolkit.selectors.base import on_six_features
 from mltoolkit.selectors.information import GreedyCounting, relevance
 
 
+@estimator_class(on_six_features("PMU(n_features=2)"))
 class PMU(GreedyCounting):
     """Greedy selection by multivariate mutual information.
 
@@ -23,46 +28,16 @@ class PMU(GreedyCounting):
     This follows the authors' program; we have not seen the paper. Leaving two-valued features uncut, and the
     order beyond the last step, are our reconstruction.
 
-    Parameters
-    ----------
-    n_features : int or None, default=100
-        How many features ``transform`` keeps. It keeps all if this is None or there are fewer.
-    n_bins : int, default=2
-        The number of bins of equal frequency for each feature. A feature with two values keeps them.
-    n_jobs : int or None, default=-1
-        The number of threads; -1 means all cores. It never changes the result.
-
-    Attributes
-    ----------
-    scores_ : ndarray of shape (n_features_in_,)
-        The number of features for the first chosen, one less for the second, and so on.
-    order_ : ndarray of shape (n_features_in_,)
-        The features, best first.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
-
     References
     ----------
     Lee and Kim (2013), "Feature selection for multi-label classification using multivariate mutual
     information".
-
-    Examples
-    --------
-    Two of six features decide the labels here.
-
-    >>> import numpy as np
-    >>> from mltoolkit import PMU
-    >>> X = np.random.RandomState(0).normal(size=(200, 6))
-    >>> PMU(n_features=2).fit(X, X[:, [1, 4]] > 0).get_support(indices=True)
-    array([1, 4])
     """
 
-    def __init__(self, n_features: int | None = 100, *, n_bins: int = 2, n_jobs: int | None = -1) -> None:
-        self.n_features = n_features
-        self.n_bins = n_bins
-        self.n_jobs = n_jobs
+    n_features: int | None = 100
+    _: KW_ONLY
+    n_bins: int = 2
+    n_jobs: int | None = -1
 
     def _rank(self, X: Matrix, Y: Array) -> Array:
         """I(f; a; b) = I(f; a) + I(f; b) − I(f; (a, b)), so a pair of variables is just one more target."""

@@ -2,14 +2,13 @@
 
 import warnings
 from collections.abc import Iterator
-from itertools import islice
-from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from mltoolkit.core.types import Array
 from mltoolkit.core.validation import check_count, check_positive
+from mltoolkit.selectors.base import Selector
 
 Rounds = Iterator[tuple[Array, float]]
 """The weights and the objective after each round, without end."""
@@ -24,16 +23,33 @@ def total_length(matrix: Array) -> float:
     return float(np.linalg.norm(matrix, axis=1).sum())
 
 
-def until_converged(rounds: Rounds, owner: Any) -> tuple[Array, Array]:
-    """The last weights and every round's objective, by the `tol` and `max_iter` of the estimator `owner`."""
-    check_positive("tol", owner.tol, or_zero=True)
-    check_count("max_iter", owner.max_iter)
-    objective: list[float] = []
-    for W, value in islice(rounds, owner.max_iter):
-        objective.append(value)
-        if len(objective) > 1 and objective[-2] - value <= owner.tol * objective[-2]:
-            return W, np.array(objective)
-    name = type(owner).__name__
-    message = f"{name} stopped at round {owner.max_iter}, short of tol={owner.tol:g}; raise max_iter to go on"
-    warnings.warn(message, ConvergenceWarning, stacklevel=2)
-    return W, np.array(objective)
+class Reweighting(Selector):
+    """A selector that scores a feature by the length of its row of weights.
+
+    Attributes
+    ----------
+    objective_ : ndarray of shape (n_iter_,)
+        The objective after each round.
+    n_iter_ : int
+        The number of rounds run.
+    scores_ : ndarray of shape (n_features_in_,)
+        The lengths of W's rows. Constant features get a score below all others.
+    """
+
+    max_iter: int
+    tol: float
+
+    def _converge(self, rounds: Rounds) -> Array:
+        """Run the rounds until `tol` or `max_iter` stops them, and give the last weights."""
+        check_positive("tol", self.tol, or_zero=True)
+        check_count("max_iter", self.max_iter)
+        objective: list[float] = []
+        while len(objective) < 2 or not objective[-2] - objective[-1] <= self.tol * objective[-2]:
+            if len(objective) == self.max_iter:
+                stop = f"{type(self).__name__} stopped at round {self.max_iter}, short of tol={self.tol:g}"
+                warnings.warn(f"{stop}; raise max_iter to go on", ConvergenceWarning, stacklevel=2)
+                break
+            W, value = next(rounds)
+            objective.append(value)
+        self.objective_, self.n_iter_ = np.array(objective), len(objective)
+        return W

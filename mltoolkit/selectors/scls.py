@@ -1,11 +1,16 @@
 """SCLS."""
 
+from dataclasses import KW_ONLY
+
 import numpy as np
 
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.types import Array, Matrix
+from mltoolkit.selectors.base import on_six_features
 from mltoolkit.selectors.information import GreedyCounting, relevance
 
 
+@estimator_class(on_six_features("SCLS(n_features=2)"))
 class SCLS(GreedyCounting):
     """Greedy selection by a criterion that scales to many labels.
 
@@ -22,45 +27,15 @@ class SCLS(GreedyCounting):
     We have seen neither the paper nor its code, only a third party's program. The bins, and the order beyond
     the last step, are our reconstruction.
 
-    Parameters
-    ----------
-    n_features : int or None, default=100
-        How many features ``transform`` keeps. It keeps all if this is None or there are fewer.
-    n_bins : int, default=2
-        The number of bins of equal frequency for each feature. A feature with two values keeps them.
-    n_jobs : int or None, default=-1
-        The number of threads; -1 means all cores. It never changes the result.
-
-    Attributes
-    ----------
-    scores_ : ndarray of shape (n_features_in_,)
-        The number of features for the first chosen, one less for the second, and so on.
-    order_ : ndarray of shape (n_features_in_,)
-        The features, best first.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
-
     References
     ----------
     Lee and Kim (2017), "SCLS: Multi-label feature selection based on scalable criterion for large label set".
-
-    Examples
-    --------
-    Two of six features decide the labels here.
-
-    >>> import numpy as np
-    >>> from mltoolkit import SCLS
-    >>> X = np.random.RandomState(0).normal(size=(200, 6))
-    >>> SCLS(n_features=2).fit(X, X[:, [1, 4]] > 0).get_support(indices=True)
-    array([1, 4])
     """
 
-    def __init__(self, n_features: int | None = 100, *, n_bins: int = 2, n_jobs: int | None = -1) -> None:
-        self.n_features = n_features
-        self.n_bins = n_bins
-        self.n_jobs = n_jobs
+    n_features: int | None = 100
+    _: KW_ONLY
+    n_bins: int = 2
+    n_jobs: int | None = -1
 
     def _rank(self, X: Matrix, Y: Array) -> Array:
         tables = self._tables(X)

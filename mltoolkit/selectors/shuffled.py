@@ -1,17 +1,20 @@
 """The control that shows whether a selector uses the labels."""
 
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.utils import check_random_state
 
+from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import coded_labels
-from mltoolkit.selectors.base import Selector
+from mltoolkit.selectors.base import Selector, on_six_features
 from mltoolkit.selectors.ldfm import LDFM
 
 
+@estimator_class(on_six_features("LDFMPlus(n_features=2)"))
 class ShuffledLabels(Selector):
     """Rank the features as another selector does when the rows of Y are shuffled.
 
@@ -33,35 +36,19 @@ class ShuffledLabels(Selector):
         The copy of `selector` that was fitted on the shuffled labels.
     scores_ : ndarray of shape (n_features_in_,)
         The scores of that copy.
-    order_ : ndarray of shape (n_features_in_,)
-        The features, best first.
-    n_features_in_ : int
-        The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        The features' names, if X had column names that are all strings.
 
     Examples
     --------
-    Two of six features decide the labels here.
-
-    >>> import numpy as np
-    >>> from mltoolkit import LDFMPlus, ShuffledLabels
-    >>> X = np.random.RandomState(0).normal(size=(200, 6))
-    >>> Y = X[:, [1, 4]] > 0
-    >>> selector = LDFMPlus(n_features=2).fit(X, Y)
-    >>> selector.get_support(indices=True)
-    array([1, 4])
+    >>> from mltoolkit import ShuffledLabels
     >>> control = ShuffledLabels(LDFMPlus(), n_features=2, random_state=0).fit(X, Y)
     >>> control.get_support(indices=True)
     array([0, 5])
     """
 
-    def __init__(
-        self, selector: Any = None, n_features: int | None = 100, *, random_state: Any = None
-    ) -> None:
-        self.selector = selector
-        self.n_features = n_features
-        self.random_state = random_state
+    selector: Any = None
+    n_features: int | None = 100
+    _: KW_ONLY
+    random_state: Any = None
 
     @property
     def takes_unknown_labels(self) -> bool:  # type: ignore[override]
