@@ -17,6 +17,7 @@ from experiments.reporting.titles import config_of
 _LISTED = 12
 _CAPTION = 130
 """The characters in two lines of an article, after "Table 1:"."""
+_SENTENCE_END = re.compile(r"(?<=\.)(?<!\b(?:al|vs|[A-Z][a-z])\.) (?![a-z(\d])")  # not as in St. Louis
 _SCALINGS = {
     "none": "none",
     "minmax": "to [0, 1] by the training rows",
@@ -42,9 +43,9 @@ def standing_alone(sections: list[Section], grid: Grid, condition: str = "") -> 
 
 def divided(text: str, reserved: int = 0) -> tuple[str, str]:
     """The first sentence, or its first clause if it would exceed two lines; and the rest, for a note."""
-    caption, *rest = re.split(r"(?<=\.) (?![a-z(\d])", text, maxsplit=1)
-    if len(caption) + reserved > _CAPTION and (clauses := re.fullmatch(r"([^()]*?|.*?\))[:;] (.*)", caption)):
-        caption, rest = f"{clauses[1]}.", [clauses[2][0].upper() + clauses[2][1:], *rest]
+    caption, *rest = _SENTENCE_END.split(text, maxsplit=1)
+    if len(caption) + reserved > _CAPTION and (clause := re.match(r"(.*?)[:;] (?![^()]*\))(.)(.*)", caption)):
+        caption, rest = f"{clause[1]}.", [clause[2].upper() + clause[3], *rest]
     return caption, " ".join(rest)
 
 
