@@ -12,7 +12,6 @@ from experiments.reporting.verdicts import ALPHA, verdicts
 from mltoolkit.core.types import Array
 
 _MARKS = {"worse": "•", "better": "◦"}
-_RANK, _TALLY = "Mean rank", "Win/tie/loss"
 
 
 def results(grid: Grid, measure: Measure, prefix: str, control: str | None = None) -> Table:
@@ -26,41 +25,41 @@ def results(grid: Grid, measure: Measure, prefix: str, control: str | None = Non
     for (i, j), is_best in np.ndenumerate(best):
         place = grid.datasets[i], grid.algorithms[j]
         cell = (Best if is_best else Number)(_text(grid, cells.get(place), measure.name))
-        if outcomes and place[1] != control:
+        if outcomes:
             cell.mark = _MARKS.get(outcomes.get(place, ""), "")
         rows[i].append(cell)
-    table = Table(prefix + measure.name.replace("/", "_"), "", ["Data set", *grid.algorithms], rows)
-    if compares and grid.ranked and (counted := grid.counted(measure.name)).any():
-        rows.append([_RANK, *(number(rank, ".2f") for rank in grid.ranks(measure)[counted].mean(axis=0))])
-        table.summary_rows = 1
+    name, header = prefix + measure.name.replace("/", "_"), ["Data set", *grid.algorithms]
+    table = Table(name, measure.title, header, rows, corner="Algorithm")
+    table.caption += _explanation(grid, table, "Higher" if measure.higher_is_better else "Lower", control)
     if outcomes:
-        table.footer = [[_TALLY, *(_tally(outcomes, each) for each in grid.algorithms)]]
-    table.corner, table.caption = "Algorithm", _caption(grid, measure.title, table, [measure], control)
+        table.footer = [["Win/tie/loss", *(_tally(outcomes, each) for each in grid.algorithms)]]
+        table.caption += f" Win/tie/loss counts these tests from the side of {control}."
+    if compares and grid.ranked and (counted := grid.counted(measure.name)).any():
+        ranks = grid.ranks(measure)[counted].mean(axis=0)
+        rows.append(["Mean rank", *(number(rank, ".2f") for rank in ranks)])
+        table.summary_rows = 1
+        table.caption += " Rank 1 is best." + left_out(grid, np.flatnonzero(~counted), " The mean rank")
     return table
 
 
 def stacked(grid: Grid, measures: list[Measure], prefix: str, control: str | None = None) -> Table:
     """Algorithms × data sets, in a block for each metric. With one data set, algorithms × metrics."""
-    tables = {measure.title: results(grid, measure, prefix, control) for measure in measures}
-    blocks = {title: {row[0]: row[1:] for row in its.rows + its.footer} for title, its in tables.items()}
-    if len(grid.datasets) == 1:
-        columns = (its.rows[0][1:] for its in tables.values())
-        rows = [list(row) for row in zip(grid.algorithms, *columns, strict=True)]
-        table = Table(f"{prefix}all_metrics", "", ["Algorithm", *tables], rows, corner="Metric")
+    name, count = f"{prefix}all_metrics", len(grid.datasets)
+    blocks = {
+        each.title: [row[1:] for row in results(grid, each, prefix, control).rows[:count]]
+        for each in measures
+    }
+
+    def by_algorithm(*columns: list[str]) -> list[list[str]]:
+        return [list(row) for row in zip(grid.algorithms, *columns, strict=True)]
+
+    if count == 1:
+        rows = by_algorithm(*(its[0] for its in blocks.values()))
+        table = Table(name, f"Results on {grid.datasets[0]}", ["Algorithm", *blocks], rows, corner="Metric")
     else:
-        heads = [*grid.datasets, *(x for x in (_RANK, _TALLY) if any(x in its for its in blocks.values()))]
-        rows = [
-            [
-                Heading(title),
-                algorithm,
-                *(block[head][j] if head in block else Number(MISSING) for head in heads),
-            ]
-            for title, block in blocks.items()
-            for j, algorithm in enumerate(grid.algorithms)
-        ]
-        table = Table(f"{prefix}all_metrics", "", ["Metric", "Algorithm", *heads], rows)
-    where = grid.datasets[0] if len(grid.datasets) == 1 else f"{len(grid.datasets)} data sets"
-    table.caption = _caption(grid, f"Results on {where}", table, measures, control)
+        rows = [[Heading(title), *row] for title, its in blocks.items() for row in by_algorithm(*its)]
+        table = Table(name, f"Results on {count} data sets", ["Metric", "Algorithm", *grid.datasets], rows)
+    table.caption += _explanation(grid, table, "Higher (↑) or lower (↓)", control)
     return table
 
 
@@ -81,34 +80,23 @@ def _tally(outcomes: dict[tuple[str, str], str], algorithm: str) -> Number:
     return Number(f"{counts['worse']}/{counts['tie']}/{counts['better']}" if counts else MISSING)
 
 
-def _caption(grid: Grid, subject: str, table: Table, measures: list[Measure], control: str | None) -> str:
-    """It explains what the table holds, and nothing else."""
+def _explanation(grid: Grid, table: Table, better: str, control: str | None) -> str:
+    """What follows a caption's subject."""
     counts, cells = _split_counts(grid), [cell for row in table.rows for cell in row]
-    heads = {*table.header, *(row[0] for row in table.rows + table.footer)}
     splits = (
         "the splits (their number in brackets)" if len(counts) > 1 else f"{max(counts, default=0)} splits"
     )
-    text = (
-        f"{subject} on one split."
-        if counts == {1}
-        else f"{subject}: mean ± standard deviation over {splits}."
-    )
-    if len(measures) > 1:
-        text += " An arrow shows whether higher (↑) or lower (↓) is better."
-    else:
-        text += f" {'Higher' if measures[0].higher_is_better else 'Lower'} is better."
+    text = " on one split." if counts == {1} else f": mean ± standard deviation over {splits}."
+    text += f" {better} is better."
     if any(isinstance(cell, Best) for cell in cells):
         text += " Bold is the best on a data set, before rounding."
-    if _RANK in heads:
-        uncounted = ~np.all([grid.counted(measure.name) for measure in measures], axis=0)
-        text += " Rank 1 is best." + left_out(grid, np.flatnonzero(uncounted), " The mean rank")
     if any(mark_of(cell) is not None for cell in cells):
         text += (
             f" {_MARKS['worse']} marks a result that is significantly worse than that of {control}, and "
             f"{_MARKS['better']} one that is better (corrected resampled t-test, Holm's correction within "
             f"the data set, α = {ALPHA})."
         )
-    return text + f" {_TALLY} counts these tests from the side of {control}." * (_TALLY in heads)
+    return text
 
 
 def left_out(grid: Grid, rows: Array, subject: str) -> str:

@@ -9,7 +9,7 @@ import unicodedata
 from experiments.reporting import mathematics
 from experiments.reporting.captions import divided
 from experiments.reporting.parts import Best, Heading, Number, Picture, Table, mark_of
-from experiments.reporting.writers.layout import LINE, Panel, layout, width
+from experiments.reporting.writers.layout import LEADING, LINE, Panel, layout, width
 
 _GREEK = "αβγδεζηθικλμνξπρστυφχψω"
 _ESCAPES = (
@@ -103,7 +103,7 @@ def table(table: Table, report: str) -> str:
     for number, panels in enumerate(fitted.pages, start=1):
         lines += [r"\begin{table}[!htbp]", r"\centering\sloppy"]
         lines.append(caption if number == 1 else rf"\tablename~\ref{{{label}}}, continued.\par")
-        lines.append(rf"\fontsize{{{fitted.size}}}{{{fitted.size + 2}}}\selectfont")
+        lines.append(rf"\fontsize{{{fitted.size}}}{{{LEADING[fitted.size]:g}}}\selectfont")
         for panel in panels:
             lines += [
                 rf"\par\medskip\setlength{{\tabcolsep}}{{{panel.gap / 2:.2f}pt}}",

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 from experiments.reporting.parts import Best, Heading, Number, Table, mark_of
 
-LINE, PAGE, GAP = 345.0, 520.0, 6.0
+LINE, PAGE, GAP = 345.0, 535.0, 6.0
 """The line of the class `article`, the height that a float may take, and the least gap between columns."""
 _EM = {9: 9.3, 8: 8.55, 7: 8.05}
 """By type size. The small sizes are cut wider."""
+LEADING = {9: 11.0, 8: 9.5, 7: 8.0}
 _WIDTHS = {
     character: width
     for characters, width in {
@@ -61,17 +62,20 @@ def width(text: str, size: int) -> float:
 
 
 def layout(table: Table) -> Layout:
-    """The fewest panels side by side; among those, upright before turned and large type before small."""
+    """The fewest pages, then panels; among those, upright before turned and large type before small."""
     cells = [table.header, *table.rows, *table.footer]
     summary = len(table.rows) - table.summary_rows if table.summary_rows or table.footer else None
     ways = [(cells, summary)]
     if table.corner:
         turned = [list(column) for column in zip(*cells, strict=True)]
         ways.append(([[table.corner, *turned[0][1:]], *turned[1:]], None))
-    options = [(size, _panels(its, table.keys, size, rule)) for its, rule in ways for size in _EM]
-    size, panels = min(options, key=lambda option: len(option[1]))
     caption = 36 + 9.5 * (1 + width(table.full_caption, 8) // LINE)
-    return Layout(size, list(_pages(panels, size, caption)))
+    options = [
+        Layout(size, list(_pages(_panels(its, table.keys, size, rule), size, caption)))
+        for its, rule in ways
+        for size in _EM
+    ]
+    return min(options, key=lambda option: (len(option.pages), sum(map(len, option.pages))))
 
 
 def _panels(cells: list[list[str]], keys: int | None, size: int, rule_at: int | None) -> list[Panel]:
@@ -136,7 +140,7 @@ def _height(row: list[str], widths: list[float], size: int) -> float:
             used += length % room + width(" ", size)
         return count
 
-    return (size + 2) * max(map(lines, row, widths)) + 6 * isinstance(row[0], Heading)  # with its rule
+    return LEADING[size] * max(map(lines, row, widths)) + 6 * isinstance(row[0], Heading)  # with its rule
 
 
 def _pages(panels: list[Panel], size: int, caption: float) -> Iterator[list[Panel]]:
