@@ -21,7 +21,7 @@ MAX_BYTES, MAX_LINE_LENGTH, MAX_ROWS, MAX_COLUMNS = 2**31, 2**26, 10**8, 10**7
 MAX_VALUES = 10**9  # below 2**31, so that sparse indices fit int32
 
 _PER_BYTE = 1100  # deflate packs at most 1,032 bytes into one, so whatever it packed once is allowed
-_ANY_LENGTH = 1_100_000  # room for 2**20 hashed features and their labels
+_ANY_LENGTH = 1_100_000  # room for 2**20 hashed features and their labels, whose names take 300 MB
 _OPENERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open}
 _UNICODE = ("utf-8", "utf-16le", "utf-16be", "utf-32le", "utf-32be")
 
@@ -47,9 +47,8 @@ class File:
         self.notices.append(notice)
 
     def error(self, message: str, line: int | None = None) -> DataError:
-        return DataError(
-            f"{self.path}: {message}" if line is None else f"{self.path}, line {line}: {message}"
-        )
+        where = self.path if line is None else f"{self.path}, line {line}"
+        return DataError(f"{where}: {message}")
 
     def row_error(self, lines: np.ndarray | None, row: int, message: str) -> DataError:
         """An error at the row's line or, if the format has no `lines`, at its number."""

@@ -50,9 +50,8 @@ class Reading:
 
     def given(self) -> dict[str, Any]:
         """The options that are set, as JSON can hold them. `Reading(**given)` is equal to this one."""
-        return {
-            name: list(v) if isinstance(v, tuple) else v for name, v in vars(self).items() if v is not None
-        }
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in given.items()}
 
     def names(self, *options: str) -> list[str]:
         """The columns of options such as `text`, once `Source.name_columns` has resolved their positions."""

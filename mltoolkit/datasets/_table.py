@@ -51,9 +51,8 @@ class Source(File):
         if hasattr(given, "columns") and hasattr(given, "iloc"):
             return cls(Path("the DataFrame"), frame=given, **details)
         if not isinstance(given, str | os.PathLike):
-            raise DataError(
-                f"Give a catalogue name, a path or a pandas DataFrame; got a {type(given).__name__}."
-            )
+            kind = type(given).__name__
+            raise DataError(f"Give a catalogue name, a path or a pandas DataFrame; got a {kind}.")
         return cls(Path(given).expanduser(), **details)
 
     @property
@@ -86,9 +85,7 @@ class Source(File):
                 name = names[column] if isinstance(column, int) else column
                 self.require([name], names, f"`{option}`")
                 if (role := roles.setdefault(name, option)) != option:
-                    raise self.error(
-                        f"{shown(name)} is in both `{role}` and `{option}`. Change one of the two."
-                    )
+                    raise self.error(f"{shown(name)} is in both `{role}` and `{option}`. Change one of them.")
         text, images, drop = ([name for name in roles if roles[name] == option] for option in OF_COLUMNS)
         self.reading = replace(self.reading, text=text, images=images, drop=drop)
 
@@ -154,20 +151,26 @@ class Table:
             return self.apart[:, positions - self.values.shape[1]]
         return sparse.csc_array(self.values[:, positions])
 
+    def as_nominal(self, name: str) -> tuple[Column, np.ndarray]:
+        """Any column with its values as levels, and each row's position among them. Numbers stay numeric."""
+        column, codes = self.columns[self.positions[name]], self.vector(name) + 0.0  # turns -0 into 0
+        if column.levels:
+            return column, codes
+        is_text, present = column.kind == "text" and name in self.text, ~np.isnan(codes)
+        values = self.text[name] if is_text else codes
+        distinct, codes[present] = np.unique(values[present], return_inverse=True)
+        levels = tuple(each if is_text else repr(each).removesuffix(".0") for each in distinct.tolist())
+        return Column(name, "nominal" if is_text else "numeric", levels), codes
+
     def strings(self, name: str, asker: object = "the training file") -> np.ndarray:
         """Any column as text. A missing value is empty."""
         if name in self.text:
             return self.text[name]
         self.source.require([name], self.positions, asker)
-        levels, vector = self.columns[self.positions[name]].levels, self.vector(name)
-        if (rounded := np.flatnonzero(abs(vector) >= _LARGEST_EXACT)).size:
+        if (rounded := np.flatnonzero(abs(self.vector(name)) >= _LARGEST_EXACT)).size:
             raise self.row_error(rounded[0], f"{shown(name)} has too many digits. Store it as text.")
-        distinct, places = np.unique(vector + 0.0, return_inverse=True)  # the sum turns -0 into 0
-        texts = [
-            "" if np.isnan(each) else levels[int(each)] if levels else repr(each).removesuffix(".0")
-            for each in distinct.tolist()
-        ]
-        return np.array(texts, object)[places]
+        column, codes = self.as_nominal(name)
+        return np.array([*column.levels, ""], object)[np.nan_to_num(codes, nan=-1).astype(np.intp)]
 
     def row_error(self, row: int, message: str) -> DataError:
         return self.source.row_error(self.lines, row, message)

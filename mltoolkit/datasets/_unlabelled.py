@@ -48,9 +48,7 @@ def new_rows(
     `given` options overrule them, also with None. A given `text` or `images` says what the model's columns of
     that kind are called here.
     """
-    hints = {"any_case": False} | {
-        key: trained[key] for key in trained.keys() & {"any_case", "width", "places"}
-    }
+    hints = {key: trained.get(key) for key in ("width", "places", "any_case")}
     like = {column.name: column for column in features}
     source = Source.of(path_or_frame, labelled=False, new_rows=True, like=like, **hints)
     remembered = {k: v for k, v in trained.items() if k in _REMEMBERED - given.keys() and v is not None}

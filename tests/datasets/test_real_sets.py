@@ -4,6 +4,7 @@ from scipy import sparse
 from scipy.io import arff
 
 from mltoolkit.datasets import CATALOGUE, load
+from mltoolkit.datasets.catalogue import download
 
 # n, n_train, d, q, cardinality, distinct label sets, sparse. One-hot coding widens birds and flags.
 COUNTS = {
@@ -41,7 +42,7 @@ COUNTS = {
 
 @pytest.fixture(autouse=True)
 def _never_download(monkeypatch):
-    monkeypatch.setattr("pooch.retrieve", lambda url, *_, **__: pytest.skip(f"no local copy of {url}"))
+    monkeypatch.setattr(download, "_download", lambda _, path: pytest.skip(f"no local copy of {path}"))
 
 
 def test_every_set_is_counted_or_known_to_be_unchecked():

@@ -31,6 +31,7 @@ _DELICIOUS_XC = f"{_RAW}/aresPanos/mlgpf/54961660a62fd449b99848015d5ca020defd941
 _LARGE = f"{_LFS}/mrapp-ke/Boomer-Datasets/f7e13d57a83f95c00098252641d69f78a8d0c204"
 
 # Under each set's name: its data file, then any test file, then any XML file of labels.
+# The checksums of the ARFF files at _LARGE are the publisher's; all others were computed from the files.
 _SHA256 = {
     "cal500/cal500.arff": "cfe6097ba5fd6e8584e54911ab9783dcab34e898446b7c9370c71d477eae56d3",
     "cal500/cal500.xml": "877e128531268d7661faa3e44f7bb43cbcda829c0895e49879168775b192728c",

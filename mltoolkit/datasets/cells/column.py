@@ -114,11 +114,11 @@ class Cells:
 
     def strings(self) -> np.ndarray:
         """Each row's text. A list, as of tokens, is its items with spaces between them."""
-        words = (
-            " ".join(map(cell_text, each)) if isinstance(each, tuple) else text
-            for each, text in zip(self.distinct, self.texts, strict=True)
-        )
-        return np.fromiter(words, object, len(self.distinct))[self.codes]
+        words = np.array(self.texts, object)
+        for place, each in enumerate(self.distinct):
+            if isinstance(each, tuple):
+                words[place] = " ".join(map(cell_text, each))
+        return words[self.codes]
 
     @cached_property
     def readings(self) -> dict[str, np.ndarray]:

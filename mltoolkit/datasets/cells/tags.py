@@ -45,11 +45,9 @@ def tag_columns(cells: Cells, taken: set[str]) -> tuple[list[str], sparse.csc_ar
         marks.rows[place], marks.data[place] = list(row), list(row.values())
     is_unknown = np.array([items is None for items in lists])[cells.codes]
     is_empty = np.array([not tags for tags in values])[cells.codes] & ~is_unknown
-    for count, verdict in ((is_empty.sum(), "no label"), (is_unknown.sum(), "unknown labels")):
+    for count, what in ((is_empty.sum(), "no label"), (is_unknown.sum(), "unknown labels")):
         if count:
-            source.note(
-                f"{count} row(s) have nothing in {shown(cells.name)}, and are taken to have {verdict}."
-            )
+            source.note(f"{count} row(s) have nothing in {shown(cells.name)}, and are taken to have {what}.")
     return labels, marks.tocsr()[cells.codes].tocsc()
 
 

@@ -91,9 +91,8 @@ def _mark(cells: Cells, usual: str) -> str:
     if (mark := next(iter(cells.marks), usual)) in GROUPINGS:
         return mark
     doubts = (point != comma) & ~np.isnan(point + comma) if mark == "either" else abs(point) > abs(comma)
-    cells.refuse(
-        doubts, "which may have a decimal mark or a thousands separator. Give the mark as `decimal`."
-    )
+    complaint = "which may have a decimal mark or a thousands separator. Give the mark as `decimal`."
+    cells.refuse(doubts, complaint)
     return "."
 
 

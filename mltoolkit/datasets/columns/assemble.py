@@ -30,6 +30,7 @@ def assemble(name: str, roles: Roles, tables: list[Table]) -> Dataset:
     X = canonical(join([_features(roles, table) for table in tables], axis=0))
     groups, Y = row_groups(roles, tables), label_matrix(labelled, labels)
     weak_labels = _weak_labels(tables, labels, Y)
+    text, images = roles.having("text"), roles.having("images")
     sources = [table.source for table in tables + labelled]
     origin = Origin(
         roles.for_new_rows(),
@@ -49,10 +50,8 @@ def assemble(name: str, roles: Roles, tables: list[Table]) -> Dataset:
         n_train,
         roles.features,
         groups=groups,
-        text={c: np.concatenate([t.strings(c, path) for t in tables]) for c in roles.having("text")},
-        images={
-            c: np.concatenate([read_pictures(t, c, path) for t in tables]) for c in roles.having("images")
-        },
+        text={c: np.concatenate([t.strings(c, path) for t in tables]) for c in text},
+        images={c: np.concatenate([read_pictures(t, c, path) for t in tables]) for c in images},
         weak_labels=weak_labels,
         _origin=origin,
         _rows_stand_alone=roles.reading.groups is False,
@@ -84,11 +83,9 @@ def _weak_labels(tables: list[Table], labels: list[str], Y: sparse.csr_array) ->
     parts = []
     for table in (each.weak for each in tables if each.weak):
         is_bare = table.labels == [f"y{j}" for j in range(len(labels))]  # its places alone tell
-        odd = set(table.labels) - set(labels) if table.tags else set(table.labels) ^ set(labels)
+        odd = sorted({*table.labels} - {*labels} if table.tags else {*table.labels} ^ {*labels})
         if odd and not is_bare:
-            raise table.source.error(
-                f"only it or the true labels have {listed(sorted(odd))}. Make them agree."
-            )
+            raise table.source.error(f"only it or the true labels have {listed(odd)}. Make them agree.")
         parts.append(label_matrix([table], table.labels if is_bare else labels))
     tables[0].source.notices += [f"in its weak labels, {notice}" for notice in train.source.notices]
     if (rest := Y[sum(part.shape[0] for part in parts) :]).shape[0]:

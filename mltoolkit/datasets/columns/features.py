@@ -10,7 +10,7 @@ from mltoolkit.datasets._dataset import DenseOrSparse
 from mltoolkit.datasets._errors import shown
 from mltoolkit.datasets._matrices import dense, join, translate
 from mltoolkit.datasets._table import Column, Table
-from mltoolkit.datasets.columns.spelling import cell_text, truth
+from mltoolkit.datasets.columns.spelling import truth
 
 MOST_LEVELS = 20  # a column with no more values is nominal, even if few of them recur
 
@@ -20,18 +20,6 @@ def truth_values(levels: tuple[str, ...]) -> tuple[int | None, ...] | None:
     """1 or 0 for each level of a binary nominal such as {YES,NO}; None for any other column."""
     meanings = tuple(map(truth, levels))
     return meanings if meanings and None not in meanings and len(set(meanings)) == len(meanings) else None
-
-
-def as_nominal(table: Table, column: Column) -> tuple[Column, np.ndarray]:
-    """Any column with its values as levels, and each row's position among them. Numbers stay numeric."""
-    codes = table.vector(column.name).copy()
-    if column.levels:
-        return column, codes
-    is_text, present = column.kind == "text", ~np.isnan(codes)
-    values = table.text[column.name] if is_text else codes + 0.0
-    distinct, codes[present] = np.unique(values[present], return_inverse=True)
-    levels = tuple(distinct if is_text else map(cell_text, distinct.tolist()))
-    return Column(column.name, "nominal" if is_text else "numeric", levels), codes
 
 
 def feature_names(features: Sequence[Column]) -> list[str]:
@@ -86,7 +74,7 @@ def _coded(table: Table, column: Column, feature: Column) -> DenseOrSparse:
 
 
 def _as_training_levels(table: Table, column: Column, feature: Column) -> np.ndarray:
-    column, vector = as_nominal(table, column)
+    column, vector = table.as_nominal(column.name)
     known = {level: position for position, level in enumerate(feature.levels)}
     # pandas writes 3 as 3.0 in a column with gaps
     targets = [known.get(level, known.get(level.removesuffix(".0"), -1)) for level in column.levels]

@@ -89,9 +89,8 @@ def row_groups(roles: Roles, tables: list[Table]) -> np.ndarray | None:
         is_read = is_given or name in table.positions
         parts.append(identities(table, name) if is_read else np.full(table.n_rows, "", object))
         if is_given and (gaps := np.flatnonzero(parts[-1] == "")).size:
-            raise table.row_error(
-                gaps[0], f"the group {shown(name)} is missing. Fill it in or remove the row."
-            )
+            problem = f"the group {shown(name)} is missing"
+            raise table.row_error(gaps[0], f"{problem}. Fill it in or remove the row.")
     if len(parts) > 1 and not is_given and (shared := {*parts[0]} & {*parts[1]} - {""}):
         overlap = f"{len(shared)} value(s) of {shown(name)}, in {sum(g in shared for g in parts[1])} row(s)"
         verdict = "The files' split stands despite the overlap."

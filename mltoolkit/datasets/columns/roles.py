@@ -11,7 +11,6 @@ from mltoolkit.datasets._dataset import Decision, Role
 from mltoolkit.datasets._errors import listed
 from mltoolkit.datasets._reading import Reading
 from mltoolkit.datasets._table import Column, Source, Table
-from mltoolkit.datasets.columns.features import as_nominal
 from mltoolkit.datasets.columns.identifiers import Kind, identifier_kinds, numbered
 
 Reasons: TypeAlias = dict[str, str]
@@ -50,12 +49,9 @@ class Roles:
 
     @cached_property
     def features(self) -> list[Column]:
-        roles = ((column, self.decisions[column.name].role) for column in self.table.columns)
-        return [
-            as_nominal(self.table, column)[0] if role == "nominal" else column
-            for column, role in roles
-            if role in ("feature", "nominal")
-        ]
+        used, nominal = set(self.having("feature", "nominal")), set(self.having("nominal"))
+        columns = (column for column in self.table.columns if column.name in used)
+        return [self.table.as_nominal(each.name)[0] if each.name in nominal else each for each in columns]
 
     def report(self) -> None:
         """Note each guess, with the columns that it was made for."""

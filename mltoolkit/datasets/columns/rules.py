@@ -78,9 +78,7 @@ def _row_counters(roles: Roles) -> Reasons:
     table = roles.table
     first, last = dense(table.values[[0, table.n_rows - 1]])
     rising = [table.columns[j] for j in np.flatnonzero(abs(last - first) >= max(table.n_rows - 1, 2))]
-    suspects = {
-        each.name: False for each in rising if each.kind == "numeric" and each.name in roles.undecided
-    }
+    suspects = {c.name: False for c in rising if c.kind == "numeric" and c.name in roles.undecided}
     suspects |= dict.fromkeys(roles.identifying("counter"), True)
     names = [name for name, is_named in suspects.items() if identifiers.counts_rows(table, name, is_named)]
     reasons = dict.fromkeys(names, "it counts the rows")

@@ -52,9 +52,8 @@ def check_options(sources: list[Source], options: Iterable[str]) -> None:
     """Refuse an option that none of the sources would heed."""
     for option in options:
         if not any(option in format_of(source).options for source in sources):
-            raise sources[0].error(
-                f"`{option}` does not apply to {format_of(sources[0]).name}. Leave it out."
-            )
+            kind = format_of(sources[0]).name
+            raise sources[0].error(f"`{option}` does not apply to {kind}. Leave it out.")
 
 
 def read_table(source: Source) -> Table:
@@ -75,8 +74,7 @@ def format_of(source: Source) -> _Format:
     if suffix not in _FORMATS:
         remedy = f"Give a file that ends in one of {', '.join(_FORMATS)}, perhaps followed by .gz or .bz2."
         raise source.error(f"has no known format. {remedy}")
-    if suffix in _PLAIN and source.reading.separator is None:
-        return (
-            _LIBSVM if looks_like_libsvm(source) else _FASTTEXT if looks_like_fasttext(source) else _DELIMITED
-        )
-    return _FORMATS[suffix]
+    is_open = suffix in _PLAIN and source.reading.separator is None
+    if is_open and looks_like_libsvm(source):
+        return _LIBSVM
+    return _FASTTEXT if is_open and looks_like_fasttext(source) else _FORMATS[suffix]

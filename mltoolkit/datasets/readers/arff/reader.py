@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import chain
-from unicodedata import normalize
 
 import numpy as np
 from scipy import sparse
@@ -11,13 +10,7 @@ from mltoolkit.datasets._dataset import DenseOrSparse
 from mltoolkit.datasets._matrices import join
 from mltoolkit.datasets._table import Column, Source, Table
 from mltoolkit.datasets.readers.arff.header import read_header
-from mltoolkit.datasets.readers.arff.syntax import (
-    LITERAL_MARK,
-    ArffRow,
-    LineError,
-    split_row,
-    without_comment,
-)
+from mltoolkit.datasets.readers.arff.syntax import ArffRow, LineError, split_row, without_comment
 from mltoolkit.datasets.readers.arff.values import Converter, complaint
 
 # A value takes about ten times more memory as a Python string, so only this many are held as strings.
@@ -42,7 +35,7 @@ def read_arff(source: Source) -> Table:
         line = min(number for weight, number in weights.items() if weight != 1)
         raise source.error(f"{problem}. Remove the weights, and repeat a row to count it twice.", line)
     table = Table(source, columns, join(matrices, axis=0), lines=np.array(numbers), label_count=label_count)
-    texts = np.array([normalize("NFC", text.replace(LITERAL_MARK, "?")) for text in convert.found], object)
+    texts = convert.texts()
     for name in (column.name for column in columns if column.kind == "text"):
         table.text[name] = texts[np.nan_to_num(table.vector(name)).astype(np.intp)]
     return table
@@ -74,9 +67,8 @@ def _matrix(source: Source, block: _Block, columns: list[Column], convert: Conve
     if is_dense:
         return numbers.reshape(len(rows), width)
     # An entry that is left out is 0, which for a nominal is the position of its first declared value.
-    return sparse.csr_array(
-        (numbers, positions, np.cumsum([0, *lengths], dtype=np.int32)), (len(rows), width)
-    )
+    starts = np.cumsum([0, *lengths], dtype=np.int32)
+    return sparse.csr_array((numbers, positions, starts), (len(rows), width))
 
 
 def _indices(source: Source, rows: list[ArffRow], line_of: np.ndarray, width: int) -> np.ndarray:

@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from itertools import repeat
+from unicodedata import normalize
 
 import numpy as np
 
@@ -18,7 +19,7 @@ class Converter:
     """Converts values in groups of columns of one type, since most files have only two or three types."""
 
     def __init__(self, columns: list[Column]) -> None:
-        self.found = {"": 0}  # the number of each text; a sparse row leaves out the empty one
+        self._found = {"": 0}  # the number of each text; a sparse row leaves out the empty one
         types: dict[tuple[str, tuple[str, ...]], int] = {}
         self._type_of = np.array([types.setdefault((c.kind, c.levels), len(types)) for c in columns])
         self._types = [(kind, _codes(levels)) for kind, levels in types]
@@ -31,11 +32,15 @@ class Converter:
             numbers[members] = self._numbers(cells[members].tolist(), *self._types[types[members[0]]])
         return numbers
 
+    def texts(self) -> np.ndarray:
+        """What the numbers in the columns of text stand for."""
+        return np.array([normalize("NFC", text.replace(LITERAL_MARK, "?")) for text in self._found], object)
+
     def _numbers(self, texts: list[str], kind: str, codes: dict[str, float]) -> np.ndarray | list[float]:
         if kind == "nominal":
             return np.fromiter(map(codes.get, texts, repeat(_INVALID)), np.float64, len(texts))
         if kind == "text":
-            found = self.found
+            found = self._found
             return [math.nan if t == MISSING else found.setdefault(t.strip(), len(found)) for t in texts]
         if "_" not in "".join(texts):
             with suppress(ValueError):
@@ -61,6 +66,5 @@ def _number(text: str) -> float:
 def _codes(levels: tuple[str, ...]) -> dict[str, float]:
     """The position of each level. Data frames write 1.0 for the level 1, so that is accepted too."""
     codes = {LITERAL_MARK if level == "?" else level: float(code) for code, level in enumerate(levels)}
-    return (
-        {f"{level}.0": codes[level] for level in levels if level[-1:].isdigit()} | codes | {MISSING: math.nan}
-    )
+    as_floats = {f"{level}.0": codes[level] for level in levels if level[-1:].isdigit()}
+    return as_floats | codes | {MISSING: math.nan}

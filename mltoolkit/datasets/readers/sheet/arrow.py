@@ -88,6 +88,7 @@ def _plain_numbers(column: Any) -> tuple[np.ndarray, set[str]] | None:
     """The numbers and their `marks`, if it has only finite numbers and gaps, and no mark is in doubt."""
     for texts, pointed, mark in _spellings(column):
         with suppress(pa.ArrowInvalid):
+            pc.cast(pointed[: 8 * _SAMPLE], pa.float64(), **_POOL)  # a cast is slow where it fails
             parsed = pc.cast(pointed, pa.float64(), **_POOL)
             numbers = np.concatenate([part.to_numpy(zero_copy_only=False) for part in parsed.chunks])
             if np.isfinite(numbers).sum() == len(texts) - texts.null_count:

@@ -11,15 +11,7 @@ from mltoolkit.datasets._table import Source, Table
 from mltoolkit.datasets.cells.column import Cells
 from mltoolkit.datasets.readers.sheet import header
 from mltoolkit.datasets.readers.sheet.arrow import split_columns
-from mltoolkit.datasets.readers.sheet.rows import (
-    Rows,
-    cells_in,
-    filled_places,
-    is_filled,
-    rows_below,
-    rows_in_use,
-    width_of,
-)
+from mltoolkit.datasets.readers.sheet.rows import Rows, cells_in, reach, rows_below, rows_in_use, width_of
 from mltoolkit.datasets.readers.sheet.table import cells_of, cells_table, column_name
 
 
@@ -43,16 +35,15 @@ def sheet_table(source: Source, rows: Rows, may_use_commas: bool = False) -> Tab
     if is_guess:
         header.check_tags_have_name(table, columns, line)
     if doubt and source.like is None and not isinstance(source.labels, str | list):
-        source.note(
-            f"took line {line} as the header: the labels have names there. `header=false` overrules this."
-        )
+        why = "the labels have names there"
+        source.note(f"took line {line} as the header: {why}. `header=false` overrules this.")
     if skips:
         source.note(f"took line {line} as the header, and skipped what is above it.")
     return table
 
 
 def _named_columns(source: Source, line: int, cells: list[Any], body: Rows) -> list[Cells]:
-    names = list(map(column_name, cells[: max(filled_places(cells)) + 1]))
+    names = list(map(column_name, cells[: reach(cells)]))
     columns = _columns(source, names, body, f"line {line} names {len(names)} columns. Name every column")
     columns = [column for column in columns if column.name or any(column.texts)]
     if source.reading.header is None:
@@ -69,10 +60,9 @@ def _unnamed_columns(source: Source, rows: Rows) -> list[Cells]:
     width = min(source.width or 0, width_of(rows[min(rows)]))
     for row in rows.values():
         if width_of(row) > width:
-            width = max(width, max(filled_places(cells_in(row)), default=-1) + 1)
-    return _columns(
-        source, _places(source, width), rows, f"other lines have {width} columns. Remove any title"
-    )
+            width = max(width, reach(cells_in(row)))
+    expected = f"other lines have {width} columns. Remove any title"
+    return _columns(source, _places(source, width), rows, expected)
 
 
 def _columns(source: Source, names: list[str], body: Rows, expected: str) -> list[Cells]:
@@ -81,7 +71,7 @@ def _columns(source: Source, names: list[str], body: Rows, expected: str) -> lis
         return columns
     rows = list(map(cells_in, body.values()))
     for line, cells in zip(body, rows, strict=True):
-        if len(cells) < width or is_filled(cells[width:]):
+        if len(cells) < width or reach(cells[width:]):
             advice = "quote values that hold the delimiter, or give the right one as `separator`"
             raise source.error(f"has {len(cells)} cells, but {expected}, and {advice}.", line)
     grid = np.array([cells if len(cells) == width else cells[:width] for cells in rows], object)

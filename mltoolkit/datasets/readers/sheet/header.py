@@ -10,7 +10,7 @@ from mltoolkit.datasets._reading import OF_COLUMNS
 from mltoolkit.datasets._table import Source, Table
 from mltoolkit.datasets.cells.column import Cells
 from mltoolkit.datasets.columns.spelling import cell_text, is_missing, is_number, truth
-from mltoolkit.datasets.readers.sheet.rows import Rows, cells_in, filled_places, is_filled
+from mltoolkit.datasets.readers.sheet.rows import Rows, cells_in, filled_places, reach
 from mltoolkit.datasets.readers.sheet.table import TAG_NAMES
 
 _REMEDY = "If it has none, give `header=false`; if these are the column names, give `header=true`."
@@ -21,7 +21,7 @@ _SENTENCE_WORDS, _LOOK_AHEAD = 8, 200
 def find_line(source: Source, rows: Rows) -> int:
     """The one that `header` names, or the first to fill most of the columns in use. Titles fill few."""
     if (given := source.reading.header) is not None:
-        if given is not True and not is_filled(rows.get(given, [])):
+        if given is not True and not reach(cells_in(rows.get(given, []))):
             raise source.error(f"has nothing in line {given}, which `header` names. Count lines from 1.")
         return min(rows) if given is True else given
     top = {line: cells_in(row) for line, row in islice(rows.items(), _LOOK_AHEAD)}
@@ -39,11 +39,8 @@ def find_line(source: Source, rows: Rows) -> int:
 
 
 def check_is_header(source: Source, line: int, columns: list[Cells]) -> None:
-    repeats_a_value = any(
-        truth(column.name) is not None and len(column.distinct) <= 2 and column.name in column.texts
-        for column in columns
-    )
-    if not _counts_up(columns) and (all(is_number(column.name) for column in columns) or repeats_a_value):
+    repeats = any(truth(c.name) is not None and len(c.distinct) <= 2 and c.name in c.texts for c in columns)
+    if not _counts_up(columns) and (all(is_number(column.name) for column in columns) or repeats):
         raise source.error(f"holds values where the header should be. {_REMEDY}", line)
 
 
@@ -53,9 +50,8 @@ def doubt(columns: list[Cells], line: int) -> str:
     if numeric:
         looks_so = all(map(is_number, numeric)) and not _counts_up(columns)
     else:
-        looks_so = any(len(column.name.split()) >= _SENTENCE_WORDS for column in columns) or any(
-            column.name in column.texts and column.name.lower() not in TAG_NAMES for column in columns
-        )
+        is_sentence = any(len(column.name.split()) >= _SENTENCE_WORDS for column in columns)
+        looks_so = is_sentence or any(c.name in c.texts and c.name.lower() not in TAG_NAMES for c in columns)
     return f"It may have no header: line {line} looks like a row of values. {_REMEDY}" if looks_so else ""
 
 

@@ -28,21 +28,23 @@ def _unquoted(line: str, delimiter: str) -> str:
 
 
 def cells_in(row: Row) -> list[Any]:
-    return (
-        next(csv.reader([row[1:]], delimiter=row[0], skipinitialspace=True)) if isinstance(row, str) else row
-    )
+    if isinstance(row, list):
+        return row
+    return next(csv.reader([row[1:]], delimiter=row[0], skipinitialspace=True))
 
 
 def width_of(row: Row) -> int:
     return _unquoted(row, row[0]).count(row[0]) if isinstance(row, str) else len(row)
 
 
-def is_filled(row: Row) -> bool:
-    return any(not isinstance(cell, str) or cell.strip() for cell in row)
-
-
 def filled_places(cells: list[Any]) -> list[int]:
-    return [j for j, cell in enumerate(cells) if is_filled([cell])]
+    return [j for j, cell in enumerate(cells) if not isinstance(cell, str) or cell.strip()]
+
+
+def reach(cells: list[Any]) -> int:
+    """The number of cells, without the empty ones at the end."""
+    ends = (j + 1 for j in reversed(range(len(cells))) if not isinstance(cells[j], str) or cells[j].strip())
+    return next(ends, 0)
 
 
 def rows_in_use(source: Source, rows: Rows) -> Rows:
@@ -51,7 +53,7 @@ def rows_in_use(source: Source, rows: Rows) -> Rows:
     In a file of one column, those below the header stay as empty cells. Blank lines at its end stay only
     where a row is expected, and none does in a file of labels that has enough rows without them.
     """
-    filled = {line: row for line, row in rows.items() if is_filled(row)}
+    filled = {line: row for line, row in rows.items() if isinstance(row, str) or reach(row)}
     written = [line for line, row in rows.items() if row]
     if not written or any(len(row) > 1 for row in rows.values()):
         return filled

@@ -42,6 +42,7 @@ def _sheet(source: Source) -> tuple[_Filled, str]:
         remedy = "Save it as an ordinary Excel Workbook (.xlsx), or as CSV."
         raise source.error(f"is a Strict Open XML workbook (strict OOXML), which is not read. {remedy}")
     book, visited = load_workbook(archive.fp, read_only=True, data_only=True), 0
+    is_guess = source.reading.sheet is None
     for sheet in _candidates(source, book.worksheets):
         filled, has_gaps = {}, False
         for line, cells in _rows(sheet):
@@ -53,11 +54,9 @@ def _sheet(source: Source) -> tuple[_Filled, str]:
         if has_gaps:
             _check_formulas(source, sheet, load_workbook(archive.fp, read_only=True)[sheet.title])
         if filled:
-            others = [
-                name for name in book.sheetnames if name != sheet.title and source.reading.sheet is None
-            ]
+            others = [name for name in book.sheetnames if name != sheet.title]
             choice = f"read the sheet {shown(sheet.title)}, and not {listed(others)}"
-            return filled, f"{choice}. Choose another with `sheet`." if others else ""
+            return filled, f"{choice}. Choose another with `sheet`." if others and is_guess else ""
     return {}, ""
 
 
@@ -67,10 +66,8 @@ def _candidates(source: Source, sheets: list[Any]) -> list[Any]:
     found = sheets[choice : choice + 1] if isinstance(choice, int) else []
     found = found or [sheet for sheet in sheets if sheet.title.lower() == str(choice).lower()]  # such as 2024
     if not found:
-        names = listed([sheet.title for sheet in sheets])
-        raise source.error(
-            f"has no sheet {choice!r}. Give `sheet` as one of {names}, or as a position from 0."
-        )
+        remedy = f"Give `sheet` as one of {listed([each.title for each in sheets])}, or a position from 0."
+        raise source.error(f"has no sheet {choice!r}. {remedy}")
     return found
 
 
