@@ -25,7 +25,7 @@ def dense(matrix: DenseOrSparse) -> np.ndarray:
 def canonical(matrix: DenseOrSparse) -> DenseOrSparse:
     """The one layout that kernels and checksums rely on. A sparse matrix is tidied in place."""
     if isinstance(matrix, np.ndarray):
-        return np.ascontiguousarray(matrix, dtype=np.float64)
+        return np.require(matrix, np.float64, ["C_CONTIGUOUS", "WRITEABLE"])
     matrix = sparse.csr_array(matrix, dtype=np.float64)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()

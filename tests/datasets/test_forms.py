@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -115,3 +116,16 @@ def test_a_filter_that_moved_the_labels_makes_their_count_stale(count, name, lab
     else:
         with pytest.raises(ValueError, match="count that can be trusted"):
             load(path)
+
+
+def test_a_label_that_only_the_test_files_labels_have_counts(write, tmp_path):
+    train, test = write("a\n1.5\n2.5\n", "a.csv"), write("a\n3.5\n", "b.csv")
+    np.save(tmp_path / "a.npy", [[1, 0], [0, 1]])
+    np.save(tmp_path / "b.npy", [[0, 0, 1]])
+    assert load(train, test_path=test, labels=["a.npy", "b.npy"]).Y.tolist() == np.eye(3).tolist()
+
+
+def test_plain_text_is_told_from_libsvm_in_its_given_encoding(write):
+    path = write("ђак,y,z\n1.5,1,9\n2.5,0,1\n".encode("cp1251"), "a.txt")
+    data = load(path, labels=-2, encoding="cp1251", unknown=9)
+    assert (data.feature_names, np.isnan(data.Y).tolist()) == (["ђак"], [[False, True], [False, False]])

@@ -82,9 +82,9 @@ def test_genbase_counts_yes_as_one(data_dir, caplog):
 
 
 def test_files_by_path_equal_the_catalogue_set(data_dir):
-    folder = data_dir / "medical"
-    by_path = load(folder / "medical-train.arff", test_path=folder / "medical-test.arff")
-    assert by_path.checksum == load("medical", data_dir=data_dir).checksum
+    folder = data_dir / "flags"
+    by_path = load(folder / "flags-train.arff", test_path=folder / "flags-test.arff")
+    assert by_path.checksum == load("flags", data_dir=data_dir).checksum
 
 
 @pytest.mark.parametrize("file", ["medical/medical-train.arff", "langlog/langlog.arff"])

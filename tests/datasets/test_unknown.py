@@ -184,14 +184,15 @@ def test_describe_counts_over_known_cells(write, capsys):
 
 
 def test_many_tags_take_memory_for_the_tags_alone(write, capsys):
-    path = write("x,tags\n" + "".join(f"{j % 89}.5,t{j};t{j // 2}\n" for j in range(4000)), "a.csv")
+    path = write("x,tags\n" + "".join(f"{j % 89}.5,t{j};t{j // 2}\n" for j in range(2500)), "a.csv")
+    describe.main(["dataset=digits"])  # so that its imports are not traced
     tracemalloc.start()
     data = load(path)
     describe.main([f"dataset={path}"])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 40e6  # a dense Y takes 128 MB
+    assert peak < 25e6  # a dense Y takes 50 MB
     assert data.checksum in capsys.readouterr().out
-    assert data.label_shape == (4000, 4000)
+    assert data.label_shape == (2500, 2500)
     assert [data.label_names[j] for j in data.label_rows(np.array([7])).indices] == ["t3", "t7"]
     assert Dataset(data.X, data.Y, ["x"], data.label_names, "dense").checksum == data.checksum

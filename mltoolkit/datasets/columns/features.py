@@ -32,9 +32,11 @@ def feature_matrix(table: Table, features: Sequence[Column], asker: object) -> D
     positions = np.array([table.positions[feature.name] for feature in features], np.intp)
     is_ready = [_is_ready(table.columns[p], feature) for p, feature in zip(positions, features, strict=True)]
     ready, others = np.flatnonzero(is_ready), np.flatnonzero(np.logical_not(is_ready))
-    blocks, is_sparse = [table.values[:, positions[ready]]], sparse.issparse(table.values)
+    is_whole = np.array_equal(positions[ready], np.arange(table.values.shape[1]))  # then none is copied
+    blocks = [table.values if is_whole else table.values[:, positions[ready]]]
     if not others.size:
         return blocks[0]
+    is_sparse = sparse.issparse(table.values)
     widths = np.array([len(_coded_names(feature)) for feature in features])
     n_stored = table.n_rows * int(len(others) if is_sparse else widths.sum())
     table.source.check_values(n_stored, "values once nominals are coded")

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from mltoolkit.datasets._dataset import DenseOrSparse
 from mltoolkit.datasets._file import MAX_COLUMNS
+from mltoolkit.datasets._matrices import canonical
 from mltoolkit.datasets._table import Column, Source, Table
 
 _NO_MATRIX = "is empty or not a matrix of real numbers. Save it as a 2-D double."
@@ -23,7 +24,6 @@ def check_shape(source: Source, name: str, shape: tuple[int, ...], is_dense: boo
 
 
 def as_matrix(source: Source, name: str, value: Any) -> DenseOrSparse:
-    """As float64, dense or CSR."""
     if value.dtype.kind not in "biuf":
         raise source.error(f"{name!r} {_NO_MATRIX}")
     check_shape(source, name, value.shape, is_dense=False)
@@ -33,10 +33,9 @@ def as_matrix(source: Source, name: str, value: Any) -> DenseOrSparse:
         value.check_format(full_check=True)  # converting indices that are out of range corrupts memory
         if (np.diff(value.indptr) < 0).any():  # not checked above if nnz is 0
             raise ValueError(f"{name!r} is damaged")
-        value = sparse.csr_array(value)
     if np.isinf(value.data if sparse.issparse(value) else value).any():
         raise source.error(f"{name!r} has infinite values. Replace them, with NaN if they are missing.")
-    return value.astype(np.float64, copy=False)
+    return canonical(value)
 
 
 def check_size(source: Source, n: int, d: int, q: int) -> None:
