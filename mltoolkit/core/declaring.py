@@ -60,7 +60,7 @@ def estimator_class(*sources: str) -> Callable[[Member], Member]:
 
 
 def documented(*sources: str | Callable[..., Any]) -> Callable[[Member], Member]:
-    """Complete the numpydoc docstring of a function or an estimator from those of `sources`, or from texts.
+    """Complete the numpydoc docstring of a function or a class from those of `sources`, or from texts.
 
     It gains the sections that it lacks, and its examples go on from theirs. A parameter that it does not
     describe takes the first entry in the sources, in its base classes or in the glossary. An estimator also
@@ -75,7 +75,7 @@ def documented(*sources: str | Callable[..., Any]) -> Callable[[Member], Member]
         whole["Examples"] = "\n\n".join(each["Examples"] for each in [*given, own] if "Examples" in each)
         described, names = _entries(everywhere, "Parameters"), inspect.signature(member).parameters
         whole["Parameters"] = "\n".join(dict.fromkeys(described[name] for name in names if name in described))
-        if bases:
+        if hasattr(member, "fit"):
             whole["Attributes"] = "\n".join(dict.fromkeys(_entries(everywhere, "Attributes").values()))
         titles = [title for title in dict.fromkeys([*_ORDER, *whole]) if whole.get(title)]
         member.__doc__ = "\n\n".join(f"{each}\n{'-' * len(each)}\n{whole[each]}".lstrip() for each in titles)

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from scipy import sparse
 
+from mltoolkit.core.declaring import documented
 from mltoolkit.core.labels import cell_bytes, takes_sparse_labels, training_labels
 from mltoolkit.core.memory import check_machine_memory
 from mltoolkit.core.unknown import check_learns_from_known, has_unknown
@@ -28,7 +29,39 @@ _TEST_CELL_BYTES = 28  # the score, the label, and the copies that scoring and t
 
 @dataclass(kw_only=True)
 class Protocol:
-    """The keys that every protocol has, which `Classification` documents, and its course on a split."""
+    """The keys that every protocol has, and its course on a split.
+
+    Parameters
+    ----------
+    pca : float, optional
+        The share of the variance that PCA keeps first.
+    missing : float, default=0.0
+        The share of the training labels to corrupt.
+    meaning : {"hide_positives", "read_as_positive"}, default="hide_positives"
+        Whether that share of the positive entries becomes 0, or that share of all entries becomes 1.
+    noise : float, default=0.0
+        The share of the entries of the training labels to flip.
+    train_share : float, default=1.0
+        The share of the training rows to keep, or of their groups if the data has any.
+    dense : bool, default=False
+        Whether sparse features are made dense, for a method that needs it. The limit is 2²⁸ values (2 GiB).
+    grid : dict of str to list, optional
+        Parameter values to choose from on the training rows, as `mltoolkit.Tuned` does.
+    budget : int, optional
+        How many points of the grid to sample. By default all are tried.
+    inner_split : int, split or scikit-learn splitter, optional
+        How tuning divides the training rows. The default is three folds.
+    metrics : list of {str, Metric, callable}, optional
+        The first is the metric to tune by.
+    unknown : float, default=0.0
+        The share of the cells of the training labels to hide.
+    unknown_as : {None, "negative"}, default=None
+        "negative" reads the unknown cells of the training rows as 0, for a method that cannot skip them.
+    candidates : int, optional
+        Each training row is topped up to this many labels with false ones.
+    single_positive : bool, default=False
+        Whether each training row keeps only one of its labels.
+    """
 
     pca: float | None = None
     missing: float = 0.0
@@ -180,6 +213,7 @@ def check_suits(protocol: Any, estimator: Any, dataset: Any, splits: list[Split]
             check_learns_from_known(learner, f'protocol={type(protocol).__name__}(unknown_as="negative")')
 
 
+@documented()
 @dataclass
 class Classification(Protocol):
     """Fit a classifier on the training rows and score the test rows.
@@ -188,34 +222,6 @@ class Classification(Protocol):
     ----------
     record : list of str, optional
         Fitted attributes to store besides the estimator's own diagnostics, where it has them.
-    pca : float, optional
-        The share of the variance that PCA keeps first.
-    missing : float, default=0.0
-        The share of the training labels to corrupt.
-    meaning : {"hide_positives", "read_as_positive"}, default="hide_positives"
-        Whether that share of the positive entries becomes 0, or that share of all entries becomes 1.
-    noise : float, default=0.0
-        The share of the entries of the training labels to flip.
-    train_share : float, default=1.0
-        The share of the training rows to keep, or of their groups if the data has any.
-    dense : bool, default=False
-        Whether sparse features are made dense, for a method that needs it. The limit is 2²⁸ values (2 GiB).
-    grid : dict of str to list, optional
-        Parameter values to choose from on the training rows, as `mltoolkit.Tuned` does.
-    budget : int, optional
-        How many points of the grid to sample. By default all are tried.
-    inner_split : int, split or scikit-learn splitter, optional
-        How tuning divides the training rows. The default is three folds.
-    metrics : list of {str, Metric, callable}, optional
-        The first is the metric to tune by.
-    unknown : float, default=0.0
-        The share of the cells of the training labels to hide.
-    unknown_as : {None, "negative"}, default=None
-        "negative" reads the unknown cells of the training rows as 0, for a method that cannot skip them.
-    candidates : int, optional
-        Each training row is topped up to this many labels with false ones.
-    single_positive : bool, default=False
-        Whether each training row keeps only one of its labels.
 
     Examples
     --------

@@ -4,10 +4,12 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from mltoolkit.core.declaring import documented
 from mltoolkit.core.validation import check_count
 from mltoolkit.evaluation.fits import Judge
 from mltoolkit.evaluation.measurements import Measurement, feature_curve, selected_features, sensitivity
 from mltoolkit.evaluation.protocol import Protocol
+from mltoolkit.evaluation.sensitivity import OVER_A_GRID
 from mltoolkit.evaluation.tuning import Grid
 
 
@@ -19,6 +21,7 @@ class _Judged:
     n_features: int | None = None
 
 
+@documented()
 @dataclass
 class Selection(Protocol, _Judged):
     """Rank the features on the training rows, and score the test rows with a classifier on the best.
@@ -29,16 +32,12 @@ class Selection(Protocol, _Judged):
         The judge. Where training labels are unknown, `MLkNN` is fitted on each label's known rows.
     n_features : int, optional
         How many features it gets. By default, the selector's own choice.
-    pca, missing, meaning, grid, budget : optional
-        As in `Classification`. After PCA, the selector ranks components.
+    pca : float, optional
+        The share of the variance that PCA keeps first. The selector then ranks components.
     metrics : list of {str, Metric, callable}, optional
         They are also reported for all features, as ``all_features/<name>``. The first is the one to tune by.
-    noise, train_share, dense : optional
-        As in `Classification`.
     inner_split : int, split or scikit-learn splitter, optional
         How tuning divides the training rows. By default it holds out a quarter of them, once.
-    unknown, unknown_as, candidates, single_positive : optional
-        As in `Classification`.
 
     Examples
     --------
@@ -72,22 +71,17 @@ class Selection(Protocol, _Judged):
         return [*super()._measurements(), partial(selected_features, self._fit())]
 
 
+@documented()
 @dataclass
 class FeatureCurve(Selection):
     """`Selection`, and its `metrics` with the top 1, 2, 3, … features, as the curves ``curve/<name>``.
 
     Parameters
     ----------
-    classifier : estimator
-        The judge.
-    n_features, pca, missing, meaning, grid, budget, metrics : optional
-        As in `Selection`.
     max_features : int, default=100
         Where the curves end.
     sizes : list of int, optional
         Measure at only these numbers of features. One beyond the data's keeps all features.
-    noise, train_share, dense, inner_split, unknown, unknown_as, candidates, single_positive : optional
-        As in `Selection`.
 
     Examples
     --------
@@ -117,22 +111,12 @@ class FeatureCurve(Selection):
         return [*super()._measurements(), partial(feature_curve, self._fit(), self.sizes)]
 
 
+@documented(OVER_A_GRID)
 @dataclass
 class Sensitivity(Selection):
     """`Selection` at the selector's own setting, and the test `metrics` at every point of `grid`.
 
     Nothing is chosen by them.
-
-    Parameters
-    ----------
-    classifier : estimator
-        The judge.
-    n_features, pca, missing, meaning, grid, budget, metrics : optional
-        As in `Selection`.
-    along : str, default="max_iter"
-        The key of the grid that is the step of the curves ``sensitivity/…``, if it has whole numbers.
-    noise, train_share, dense, inner_split, unknown, unknown_as, candidates, single_positive : optional
-        As in `Selection`.
 
     Examples
     --------

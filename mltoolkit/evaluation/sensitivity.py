@@ -3,26 +3,26 @@
 from dataclasses import dataclass
 from functools import partial
 
+from mltoolkit.core.declaring import documented
 from mltoolkit.evaluation.measurements import Measurement, sensitivity
 from mltoolkit.evaluation.protocol import Classification
 
+OVER_A_GRID = """
+Parameters
+----------
+grid : dict of str to list, optional
+    The parameter values at which to measure.
+along : str, default="max_iter"
+    The key of the grid that is the step of the curves ``sensitivity/…``, if it has whole numbers.
+"""
 
+
+@documented(OVER_A_GRID)
 @dataclass
 class ClassifierSensitivity(Classification):
     """`Classification` at the classifier's own setting, and the test `metrics` at every point of `grid`.
 
     Nothing is chosen by them.
-
-    Parameters
-    ----------
-    record : list of str, optional
-        As in `Classification`.
-    along : str, default="max_iter"
-        The key of the grid that is the step of the curves ``sensitivity/…``, if it has whole numbers.
-    pca, missing, meaning, noise, train_share, dense, grid, budget, inner_split, metrics : optional
-        As in `Classification`.
-    unknown, unknown_as, candidates, single_positive : optional
-        As in `Classification`.
 
     Examples
     --------

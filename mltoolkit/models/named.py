@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from mltoolkit.core.declaring import documented
 from mltoolkit.core.groups import fit_in_groups
 from mltoolkit.core.labels import labels_for, training_labels
 from mltoolkit.core.scores import label_probabilities, label_scores, scores_and_sets
@@ -177,13 +178,9 @@ class NamedModel:
         """
         return label_scores(self.pipeline, self._matrix(X)[0])
 
+    @documented(decision_function)
     def predict(self, X: Matrix) -> Array:
         """Predict the labels of each row.
-
-        Parameters
-        ----------
-        X : str, path-like, DataFrame, or array-like or sparse matrix of shape (n_samples, n_features)
-            The new rows.
 
         Returns
         -------
@@ -193,13 +190,9 @@ class NamedModel:
         X, blank = self._matrix(X)
         return (scores_and_sets(self.pipeline, X).predicted & ~blank[:, None]).astype(np.int64)
 
+    @documented(decision_function)
     def predict_proba(self, X: Matrix) -> Array:
         """Give each label's probability, if the estimator has probabilities, as `Calibrated` does.
-
-        Parameters
-        ----------
-        X : str, path-like, DataFrame, or array-like or sparse matrix of shape (n_samples, n_features)
-            The new rows.
 
         Returns
         -------
