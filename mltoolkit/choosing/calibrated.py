@@ -1,36 +1,26 @@
 """Calibrated probabilities and learned thresholds, for any multi-label classifier."""
 
-import warnings
 from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 from sklearn.base import clone
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import KFold
 from sklearn.utils.validation import check_is_fitted
 
+from mltoolkit.choosing.calibration import RULES, fit_sigmoids, fit_thresholds, per_label_probabilities
 from mltoolkit.classifiers.base import MultiLabelClassifier, draw_seeds
 from mltoolkit.classifiers.lsdm import LSDM
 from mltoolkit.core.declaring import documented, estimator_class
-from mltoolkit.core.groups import fit_in_groups, group_numbers
+from mltoolkit.core.groups import fit_in_groups
 from mltoolkit.core.scores import Answer, label_scores
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.unknown import refusing
 from mltoolkit.core.validation import check_choice, check_count, coded_labels
 from mltoolkit.diagnostics import Part
-from mltoolkit.learners.models import CERTAIN, seeded
-from mltoolkit.metrics import average_precision
-
-_THRESHOLDS = ("half", "f1", "micro_f1", "cardinality")
-_LARGEST_LOGIT = 30.0
-_RARE = 5
-"""A label with fewer positives takes the shared cut."""
-_SHARED_WEIGHT = 10
-"""How many of a label's own positives the shared cut counts for."""
-_RANKING_TOLERANCE = 0.005
+from mltoolkit.evaluation.splits import KFold, units
+from mltoolkit.learners.models import seeded
 
 
 @estimator_class()
@@ -121,7 +111,7 @@ class Calibrated(MultiLabelClassifier):
 
     @thresholds_.setter
     def thresholds_(self, given: Any) -> None:
-        self.__dict__["thresholds_"] = _probabilities("thresholds_", given, len(self._cuts))
+        self.__dict__["thresholds_"] = per_label_probabilities("thresholds_", given, len(self._cuts))
 
     @property
     def _base(self) -> Any:
@@ -142,9 +132,9 @@ class Calibrated(MultiLabelClassifier):
     ) -> None:
         """`held_out` are scores with their labels that a search already has, and spare the inner folds."""
         if isinstance(self.threshold, str):
-            check_choice("threshold", self.threshold, _THRESHOLDS)
+            check_choice("threshold", self.threshold, RULES)
         else:
-            _probabilities("threshold", self.threshold, Y.shape[1])
+            per_label_probabilities("threshold", self.threshold, Y.shape[1])
         check_count("folds", self.folds, least=2)
         seed = int(draw_seeds(self.random_state, 1)[0])
         base, labels = seeded(self._base, seed), coded_labels(Y, known)
@@ -154,27 +144,24 @@ class Calibrated(MultiLabelClassifier):
         self.estimator_ = fit_in_groups(base, X, labels, groups)
 
     def _out_of_fold(self, base: Any, X: Matrix, labels: Array, groups: Array | None, seed: int) -> Array:
-        scores = np.empty(labels.shape)
-        unit = np.arange(len(labels)) if groups is None else group_numbers(groups, len(labels))
-        if (folds := min(self.folds, unit.max() + 1)) < 2:
+        unit, count, _ = units(len(labels), groups)
+        if count < 2:
             raise ValueError(
                 f"Calibrated cannot hold out rows from 1 {'sample' if groups is None else 'group'}"
             )
-        for _, chosen in KFold(folds, shuffle=True, random_state=seed).split(np.unique(unit)):
-            held_out = np.isin(unit, chosen)
-            train = np.flatnonzero(~held_out)
-            model = fit_in_groups(
-                clone(base, safe=False), X[train], labels[train], None if groups is None else unit[train]
-            )
-            scores[held_out] = label_scores(model, X[held_out])
+        scores = np.empty(labels.shape)
+        for train, test in KFold(min(self.folds, count))(labels, None, seed, unit):
+            within = None if groups is None else unit[train]
+            model = fit_in_groups(clone(base, safe=False), X[train], labels[train], within)
+            scores[test] = label_scores(model, X[test])
         return scores
 
     def _learn_sigmoids(self, scores: Array, labels: Array) -> None:
-        self._slopes, self._offsets = _sigmoids(scores, labels)
+        self._slopes, self._offsets = fit_sigmoids(scores, labels)
         self.__dict__.pop("_raises_scores", None)
 
     def _learn_thresholds(self, scores: Array, labels: Array) -> None:
-        cut, thresholds = _thresholds(self.threshold, self._logits(scores), labels > 0, ~np.isnan(labels))
+        cut, thresholds = fit_thresholds(self.threshold, self._logits(scores), labels > 0, ~np.isnan(labels))
         self._cuts = np.full(labels.shape[1], cut)  # one for each label, as model files hold them
         self.thresholds_ = thresholds
 
@@ -196,7 +183,7 @@ class Calibrated(MultiLabelClassifier):
         return self._with_sets(self._logits(scores) - self._cuts)
 
     def _with_sets(self, scores: Array) -> Answer:
-        thresholds = _probabilities("thresholds_", self.thresholds_, len(self._cuts))
+        thresholds = per_label_probabilities("thresholds_", self.thresholds_, len(self._cuts))
         predicted = special.expit(scores + self._cuts) > thresholds
         if self.at_least_one:
             predicted |= ~predicted.any(axis=1, keepdims=True) & (scores == scores.max(axis=1, keepdims=True))
@@ -222,77 +209,3 @@ class Calibrated(MultiLabelClassifier):
     def _declare(self, has: Shapes) -> None:
         has.floats(_slopes="q", _offsets="q", _cuts="q", thresholds_="q")
         has.part("estimator_")
-
-
-def _probabilities(name: str, given: Any, q: int) -> Array:
-    """One for each label, from one for all or for each."""
-    values = np.asarray(given)
-    if (
-        values.dtype.kind not in "iuf"
-        or values.shape not in ((), (q,))
-        or not (abs(values - 0.5) <= 0.5).all()
-    ):
-        raise ValueError(f"{name} must hold a probability for each of {q} labels, or one for all")
-    return np.full(q, values, np.float64)
-
-
-def _sigmoids(scores: Array, labels: Array) -> tuple[Array, Array]:
-    Y, known = labels > 0, ~np.isnan(labels)
-    learned = known & (abs(scores) < CERTAIN)  # a fold that lacked a class says nothing about the scale
-    scale = (scores[learned].std() if learned.any() else 0) or 1.0
-    pooled = _platt(scores[learned] / scale, Y[learned], np.array([1.0, 0.0]), 1e-2)
-    fits = [
-        _platt(s[rows] / scale, y[rows], pooled, 1.0)
-        for s, y, rows in zip(scores.T, Y.T, learned.T, strict=True)
-    ]
-    slopes, offsets = np.array(fits).T
-    if (
-        average_precision(labels, slopes / scale * scores + offsets)
-        < average_precision(labels, scores) - _RANKING_TOLERANCE
-    ):
-        slopes, offsets = np.tile(pooled, (len(fits), 1)).T
-    return slopes / scale, offsets.copy()
-
-
-def _platt(scores: Array, y: Array, prior: Array, strength: float) -> Array:
-    """The slope and offset of a logistic regression, penalised towards `prior`. The slope stays positive."""
-
-    def loss(parameters: Array) -> tuple[float, Array]:
-        logits, gap = parameters[0] * scores + parameters[1], parameters - prior
-        errors = special.expit(logits) - y
-        value = np.logaddexp(0, logits).sum() - logits[y].sum() + strength * gap @ gap / 2
-        return value, np.array([errors @ scores, errors.sum()]) + strength * gap
-
-    result = optimize.minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=[(1e-3, None), (None, None)])
-    if not result.success:
-        message = "a sigmoid of Calibrated did not converge, so it takes the best parameters that were found"
-        warnings.warn(message, ConvergenceWarning, stacklevel=2)
-    return result.x
-
-
-def _thresholds(rule: Any, logits: Array, Y: Array, known: Array) -> tuple[float, Array]:
-    """The cut that the labels share, as log-odds, and each label's threshold, as a probability."""
-    cut, positives = 0.0, Y.sum(axis=0)
-    if not isinstance(rule, str):
-        given = _probabilities("threshold", rule, Y.shape[1])
-        return np.clip(special.logit(np.median(given)), -_LARGEST_LOGIT, _LARGEST_LOGIT), given
-    if rule == "micro_f1" and Y.any():
-        cut = special.logit(_best_f1(logits[known], Y[known]) / 2)
-    if rule == "f1" and Y.any():
-        shared = _best_f1(logits[known], Y[known])
-        own = np.array(
-            [_best_f1(s[rows], y[rows]) for s, y, rows in zip(logits.T, Y.T, known.T, strict=True)]
-        )
-        weights = np.where(positives < _RARE, 0, positives / (positives + _SHARED_WEIGHT))
-        return special.logit(shared / 2), (shared + weights * (own - shared)) / 2
-    if rule == "cardinality" and 0 < Y.sum() < known.sum():
-        around = np.sort(logits[known])[::-1][Y.sum() - 1 : Y.sum() + 1]
-        cut = np.clip(around, -_LARGEST_LOGIT, _LARGEST_LOGIT).mean()
-    return cut, np.full(Y.shape[1], special.expit(cut))
-
-
-def _best_f1(scores: Array, y: Array) -> float:
-    """The highest F1 over all cuts. None falls within a tie."""
-    order = np.argsort(-scores)
-    f1 = 2 * np.cumsum(y[order]) / (np.arange(1, len(y) + 1) + y.sum())
-    return float(f1[np.diff(scores[order], append=-np.inf) < 0].max(initial=0))

@@ -55,6 +55,11 @@ def scores_and_sets(estimator: Any, X: Matrix) -> Answer:
     return Answer(scores, predicted)
 
 
+def predicted_labels(estimator: Any, X: Matrix) -> Matrix:
+    """The sets alone, as `predict` gives them. That asks for no scores, which may be slow or unusable."""
+    return estimator.predict(X) if hasattr(estimator, "predict") else scores_and_sets(estimator, X).predicted
+
+
 def predicts_positives(estimator: Any) -> bool:
     """Whether the predicted sets are known to be ``label_scores(...) > 0``."""
     if not hasattr(estimator, "predict"):

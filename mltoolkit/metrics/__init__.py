@@ -1,8 +1,9 @@
 """Multi-label metrics, in the one convention that docs/metrics.md defines."""
 
 from mltoolkit.metrics._curves import macro_auc, mean_average_precision, micro_auc
+from mltoolkit.metrics._metric import Metric
 from mltoolkit.metrics._ranking import average_precision, coverage, one_error, ranking_loss
-from mltoolkit.metrics._registry import Metric, get, scorer
+from mltoolkit.metrics._registry import get, scorer
 from mltoolkit.metrics._sets import (
     cf1,
     example_f1,

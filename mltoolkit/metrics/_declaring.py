@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from mltoolkit.core.declaring import documented
 from mltoolkit.core.types import Array
 
 Function = TypeVar("Function", bound=Callable[..., float])
@@ -13,18 +14,6 @@ Function = TypeVar("Function", bound=Callable[..., float])
 DECLARED: dict[str, dict[str, Any]] = {}
 """By each function's name, the arguments of its `Metric`."""
 
-_PARAMETERS = {
-    "Y": """{array-like, sparse matrix} of shape (n_samples, n_labels)
-    The true labels, as 0/1, ±1 or booleans. NaN, `pd.NA` and masked cells are unknown, and do not count.""",
-    "scores": """array-like of shape (n_samples, n_labels)
-    Finite scores, in which higher means more relevant.""",
-    "predicted": """{array-like, sparse matrix} of shape (n_samples, n_labels)
-    The predicted labels, as 0/1, ±1 or booleans.""",
-    "k": """int, default=5
-    How many of the top labels count. If there are fewer, all do.""",
-    "weights": """array-like of shape (n_labels,)
-    The labels' weights, which `propensity_weights` takes from the training rows.""",
-}
 _EXAMPLES = {
     "scores": "[[0.9, 0.5, 0.1], [0.8, 0.6, 0.2]]",
     "predicted": "[[1, 0, 1], [1, 1, 0]]",
@@ -32,10 +21,18 @@ _EXAMPLES = {
     "weights": "[1, 2, 3]",
 }
 _SECTIONS = """
-
 Parameters
 ----------
-{parameters}
+Y : {{array-like, sparse matrix}} of shape (n_samples, n_labels)
+    The true labels, as 0/1, ±1 or booleans. NaN, `pd.NA` and masked cells are unknown, and do not count.
+scores : array-like of shape (n_samples, n_labels)
+    Finite scores, in which higher means more relevant.
+predicted : {{array-like, sparse matrix}} of shape (n_samples, n_labels)
+    The predicted labels, as 0/1, ±1 or booleans.
+k : int, default=5
+    How many of the top labels count. If there are fewer, all do.
+weights : array-like of shape (n_labels,)
+    The labels' weights, which `propensity_weights` takes from the training rows.
 
 Returns
 -------
@@ -52,22 +49,25 @@ Examples
 
 
 def declared(
-    title: str, example: float, *, loss: bool = False, **more: Any
+    title: str, example: float, *, loss: bool = False, learns: dict[str, Any] | None = None, **more: Any
 ) -> Callable[[Function], Function]:
-    """Make a function known by its name. `example` is its value for the arguments in `_EXAMPLES`."""
+    """Make a function known by its name. `example` is its value for the arguments in `_EXAMPLES`.
+
+    `learns` names the arguments that come from the training labels, each with the function that makes it.
+    """
 
     def declare(function: Function) -> Function:
         names = list(inspect.signature(function).parameters)
         kind = {"higher_is_better": not loss, "takes_scores": "scores" in names, "takes_unknown_labels": True}
         DECLARED[function.__name__] = {"function": function, "title": title, **kind, **more}
-        function.__doc__ = inspect.cleandoc(function.__doc__ or "") + _SECTIONS.format(
-            parameters="\n".join(f"{name} : {_PARAMETERS[name]}" for name in names),
+        vars(function)["_learns"] = learns or {}  # on the function, so that a user's Metric of it learns too
+        sections = _SECTIONS.format(
             direction="lower" if loss else "higher",
             name=function.__name__,
             arguments=", ".join(f"{name}={_EXAMPLES[name]}" for name in names[1:]),
             example=example,
         )
-        return function
+        return documented(sections)(function)
 
     return declare
 

@@ -46,21 +46,6 @@ def ndcg_at_k(Y: Matrix, scores: Matrix, k: int = 5) -> float:
     return mean_of_defined(hits @ gains / np.cumsum(gains)[np.minimum(relevant, len(gains)) - 1])
 
 
-@declared("Propensity-scored precision", 0.5, skips=empty_rows)
-def psp_at_k(Y: Matrix, scores: Matrix, k: int = 5, *, weights: Array) -> float:
-    """Compute the propensity-scored precision, in which a rare label counts for more.
-
-    It is the summed weight of the relevant labels in all rows' top k, over the best sum that any scores
-    could reach. Irrelevant labels come first in a tie, and then the lighter ones.
-    """
-    Y, scores, _ = ranked_rows(*labels_and_scores(Y, scores))
-    weights = np.array(weights, np.float64)
-    if weights.shape != Y.shape[1:] or not ((weights > 0) & (weights < np.inf)).all():
-        raise ValueError(f"weights must hold a positive number for each of {Y.shape[1]} labels")
-    found, best = (_top(Y, scores, weights, k, is_ideal).sum() for is_ideal in (False, True))
-    return float(found / best) if best else float("nan")
-
-
 def propensity_weights(Y_train: Matrix) -> Array:
     """Estimate the inverse of the chance that each label was given where it applies.
 
@@ -87,6 +72,21 @@ def propensity_weights(Y_train: Matrix) -> Array:
     Y, known = labels_and_known(Y_train, "Y_train")
     n = np.maximum(len(Y) if known is None else known.sum(axis=0), np.e)
     return 1 + (np.log(n) - 1) * ((_B + 1) / (Y.sum(axis=0) + _B)) ** _A
+
+
+@declared("Propensity-scored precision", 0.5, skips=empty_rows, learns={"weights": propensity_weights})
+def psp_at_k(Y: Matrix, scores: Matrix, k: int = 5, *, weights: Array) -> float:
+    """Compute the propensity-scored precision, in which a rare label counts for more.
+
+    It is the summed weight of the relevant labels in all rows' top k, over the best sum that any scores
+    could reach. Irrelevant labels come first in a tie, and then the lighter ones.
+    """
+    Y, scores, _ = ranked_rows(*labels_and_scores(Y, scores))
+    weights = np.array(weights, np.float64)
+    if weights.shape != Y.shape[1:] or not ((weights > 0) & (weights < np.inf)).all():
+        raise ValueError(f"weights must hold a positive number for each of {Y.shape[1]} labels")
+    found, best = (_top(Y, scores, weights, k, is_ideal).sum() for is_ideal in (False, True))
+    return float(found / best) if best else float("nan")
 
 
 def _hits(Y: Matrix, scores: Matrix, k: int) -> tuple[Array, Array, Array]:

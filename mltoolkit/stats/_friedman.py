@@ -8,11 +8,27 @@ from itertools import permutations
 import numpy as np
 from scipy import stats
 
+from mltoolkit.core.declaring import documented
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import unmasked
 
 _EXACT_UP_TO = {2: 500, 3: 30, 4: 8, 5: 7, 6: 5, 7: 3, 8: 2}
 """The most data sets, by the number of algorithms. Beyond them, F rejects about 5 to 6% of true nulls."""
+
+ON_A_TABLE = """
+Parameters
+----------
+table : array-like of shape (n_datasets, n_algorithms)
+    One metric's values, for at least two algorithms. Rows that hold NaN are left out.
+higher_is_better : bool, default=True
+    The metric's direction.
+alpha : float, default=0.05
+    The significance level.
+
+References
+----------
+Demšar (2006), "Statistical Comparisons of Classifiers over Multiple Data Sets".
+"""
 
 
 @dataclass(frozen=True)
@@ -67,6 +83,7 @@ def mean_ranks(rows: Array) -> Array:
     return stats.rankdata(-rows, axis=1).mean(axis=0) if len(rows) else np.full(rows.shape[1], np.nan)
 
 
+@documented(ON_A_TABLE)
 def friedman(table: Matrix, higher_is_better: bool = True, alpha: float = 0.05) -> FriedmanTest:
     """Test whether all algorithms perform alike, by Friedman's test.
 
@@ -80,24 +97,11 @@ def friedman(table: Matrix, higher_is_better: bool = True, alpha: float = 0.05) 
     distribution, with no correction for ties. If all data sets agree on the order, F is infinite, and the
     p-value is the exact probability of such agreement.
 
-    Parameters
-    ----------
-    table : array-like of shape (n_datasets, n_algorithms)
-        One metric's values, for at least two algorithms. Rows that hold NaN are left out.
-    higher_is_better : bool, default=True
-        The metric's direction.
-    alpha : float, default=0.05
-        The significance level.
-
     Returns
     -------
     FriedmanTest
         The ``statistic``, its ``p_value`` and ``critical_value``, the mean ``ranks`` and the rows
         ``left_out``.
-
-    References
-    ----------
-    Demšar (2006), "Statistical Comparisons of Classifiers over Multiple Data Sets".
 
     Examples
     --------

@@ -7,8 +7,9 @@ from itertools import combinations
 import numpy as np
 from scipy import stats
 
+from mltoolkit.core.declaring import documented
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.stats._friedman import complete_rows, mean_ranks
+from mltoolkit.stats._friedman import ON_A_TABLE, complete_rows, mean_ranks
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,7 @@ def _critical_difference(q: float, n: int, k: int) -> float:
     return float(q * math.sqrt(k * (k + 1) / (6 * n))) if n else math.nan
 
 
+@documented(ON_A_TABLE)
 def bonferroni_dunn(
     table: Matrix, control: int = 0, higher_is_better: bool = True, alpha: float = 0.05
 ) -> RankTest:
@@ -103,24 +105,14 @@ def bonferroni_dunn(
 
     Parameters
     ----------
-    table : array-like of shape (n_datasets, n_algorithms)
-        One metric's values, for at least two algorithms. Rows that hold NaN are left out.
     control : int, default=0
         The control's column.
-    higher_is_better : bool, default=True
-        The metric's direction.
-    alpha : float, default=0.05
-        The significance level.
 
     Returns
     -------
     RankTest
         The ``critical_difference``, the mean ``ranks``, which algorithms are ``different`` from the
         control, and the rows ``left_out``.
-
-    References
-    ----------
-    Demšar (2006), "Statistical Comparisons of Classifiers over Multiple Data Sets".
 
     Examples
     --------
@@ -139,6 +131,7 @@ def bonferroni_dunn(
     return RankTest(gap, ranks, abs(ranks - ranks[control]) >= gap, left_out)
 
 
+@documented(ON_A_TABLE)
 def nemenyi(table: Matrix, higher_is_better: bool = True, alpha: float = 0.05) -> RankTest:
     """Compare the mean ranks of all pairs of algorithms, by Nemenyi's test.
 
@@ -148,24 +141,11 @@ def nemenyi(table: Matrix, higher_is_better: bool = True, alpha: float = 0.05) -
 
     Here q is the quantile of the studentised range with α above it, divided by √2.
 
-    Parameters
-    ----------
-    table : array-like of shape (n_datasets, n_algorithms)
-        One metric's values, for at least two algorithms. Rows that hold NaN are left out.
-    higher_is_better : bool, default=True
-        The metric's direction.
-    alpha : float, default=0.05
-        The significance level.
-
     Returns
     -------
     RankTest
         The ``critical_difference``, the mean ``ranks``, which pairs are ``different``, and the rows
         ``left_out``.
-
-    References
-    ----------
-    Demšar (2006), "Statistical Comparisons of Classifiers over Multiple Data Sets".
 
     Examples
     --------
@@ -182,6 +162,7 @@ def nemenyi(table: Matrix, higher_is_better: bool = True, alpha: float = 0.05) -
     return RankTest(gap, ranks, abs(ranks[:, None] - ranks) >= gap, left_out)
 
 
+@documented(ON_A_TABLE)
 def wilcoxon_holm(table: Matrix, alpha: float = 0.05, *, control: int | None = None) -> PairedTests:
     """Compare pairs of algorithms by Wilcoxon's signed-rank test, with Holm's correction.
 
@@ -190,10 +171,6 @@ def wilcoxon_holm(table: Matrix, alpha: float = 0.05, *, control: int | None = N
 
     Parameters
     ----------
-    table : array-like of shape (n_datasets, n_algorithms)
-        One metric's values, for at least two algorithms. Rows that hold NaN are left out.
-    alpha : float, default=0.05
-        The significance level.
     control : int, optional
         The column of a control, chosen before seeing the results. Only the pairs with it are then tested and
         corrected for. By default, all pairs are.
@@ -203,10 +180,6 @@ def wilcoxon_holm(table: Matrix, alpha: float = 0.05, *, control: int | None = N
     PairedTests
         The corrected ``p_values``, which pairs are ``different``, the rows ``left_out``, and the
         ``least_p_value`` that so many data sets can give.
-
-    References
-    ----------
-    Demšar (2006), "Statistical Comparisons of Classifiers over Multiple Data Sets".
 
     Examples
     --------
@@ -235,15 +208,9 @@ def wilcoxon_holm(table: Matrix, alpha: float = 0.05, *, control: int | None = N
     return PairedTests(p_values, p_values < alpha, left_out, least)
 
 
+@documented(ON_A_TABLE)
 def win_tie_loss(table: Matrix, higher_is_better: bool = True) -> Array:
     """Count the wins, ties and losses of each algorithm against each other.
-
-    Parameters
-    ----------
-    table : array-like of shape (n_datasets, n_algorithms)
-        One metric's values, for at least two algorithms. Rows that hold NaN are left out.
-    higher_is_better : bool, default=True
-        The metric's direction.
 
     Returns
     -------

@@ -4,7 +4,7 @@ from scipy.special import expit
 from sklearn.ensemble import ExtraTreesClassifier
 
 from mltoolkit import BinaryRelevance, Calibrated, metrics
-from mltoolkit.choosing.calibrated import _best_f1
+from mltoolkit.choosing.calibration import _best_f1
 from mltoolkit.core.scores import label_scores
 
 RNG = np.random.default_rng(0)
