@@ -154,6 +154,11 @@ def test_the_protocol_picks_the_split(tmp_path, data_dir):
     )
 
 
+@pytest.fixture(scope="module")
+def by_default(tmp_path_factory):
+    return set(entries("", tmp_path_factory.mktemp("default"))[0].results)
+
+
 @pytest.mark.parametrize(
     ("change", "same"),
     [
@@ -167,9 +172,9 @@ def test_the_protocol_picks_the_split(tmp_path, data_dir):
         ("split.folds=9", False),
     ],
 )
-def test_results_are_keyed_by_what_affects_them(tmp_path, change, same):
-    first, second = (set(entries(line, tmp_path)[0].results) for line in ("", change))
-    assert first == second if same else not first & second
+def test_results_are_keyed_by_what_affects_them(tmp_path, by_default, change, same):
+    results = set(entries(change, tmp_path)[0].results)
+    assert results == by_default if same else not results & by_default
 
 
 def test_a_users_file_named_like_ours_is_refused(tmp_path):

@@ -60,7 +60,7 @@ def test_each_label_is_scored_on_its_known_rows(tmp_path):
 def test_the_report_draws_and_describes_each_step(tmp_path, key, values, caption):
     compute(tmp_path, [*LINE, f"protocol.{key}={values}"])
     assert load_results("s", tmp_path)[f"protocol.{key}"].nunique(dropna=False) == 2
-    page = build_report(tmp_path, ["s"])
+    page = build_report(tmp_path, ["s"], ["macro_auc"])
     assert list(page.parent.glob(f"figures/*{key}_macro_auc.*"))
     assert caption in page.read_text()
     assert "which alone are scored: 75.0%" in page.read_text()

@@ -70,12 +70,12 @@ def test_the_table_has_the_means_that_the_release_logged(out):
 
 
 def test_it_reports(out):
-    def files(*sweeps):
-        return {path.stem for path in build_report(out, list(sweeps)).parent.glob("*/*")}
+    def files(metric, *sweeps):  # each further metric would get the same figures
+        return {path.stem for path in build_report(out, list(sweeps), [metric]).parent.glob("*/*")}
 
-    assert {"average_precision", "friedman", "betas"} < files("classifiers")
+    assert {"average_precision", "friedman", "betas"} < files("average_precision", "classifiers")
     assert {"curves", "convergence", "reconstruction", "sensitivity", "missing_hamming_loss"} < files(
-        "selectors", "variations"
+        "hamming_loss", "selectors", "variations"
     )
 
 

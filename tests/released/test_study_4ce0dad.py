@@ -45,7 +45,7 @@ def test_the_table_has_the_values_of_the_release(out, sweep):
 
 
 def test_it_reports(out):
-    files = {path.stem for path in build_report(out, list(SWEEPS)).parent.glob("*/*")}
+    files = {path.stem for path in build_report(out, list(SWEEPS), ["micro_f1"]).parent.glob("*/*")}
     assert any(name.endswith("curves") for name in files)
     assert any(name.endswith("micro_f1") for name in files)
     assert "effect_protocol_grid_C_micro_f1" in files
