@@ -34,7 +34,7 @@ def libsvm_precision(means: pd.DataFrame) -> Table:
 
 def libsvm_summary(means: pd.DataFrame) -> Table:
     ran = grid(means, "lsdm_libsvm", PRECISION)
-    theirs, columns = printed(ran), {}
+    theirs, columns = printed(ran), dict[str, list[str]]()
     for learner, sweep in {"LIBLINEAR": "lsdm_regular", "LIBSVM": "lsdm_libsvm"}.items():
         ours = grid(means, sweep, PRECISION).reindex_like(ran).where(ran.notna())
         cases = pd.concat(merit(means, sweep, name).reindex_like(ran).where(ran.notna()) for name in SIX)

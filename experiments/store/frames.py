@@ -152,11 +152,12 @@ def settings_frame(settings: Sequence[Entry], details: dict[str, Tree] | None = 
 
 def _row(setting: Entry, defaults: Defaults, details: dict[str, Tree]) -> Tree:
     splits = [details[path] for path in setting.results if path in details]
+    built = {part: node for part, node in setting.recipe.items() if part != "given"}
     return vars(setting.data) | {
         "dataset": setting.dataset,
         "algorithm": setting.algorithm,
         "parameters": _parameters(setting, defaults),
-        "recipe": leaves({**setting.recipe, "given": {}}, every_key=True) | setting.given,
+        "recipe": leaves(built, every_key=True) | setting.given,
         "defaults": setting.defaults,
         "config": setting.setting.config,
         "choices": setting.setting["choices"],

@@ -124,8 +124,17 @@ def test_a_mistake_is_one_line_and_exit_code_2(lab):
     assert finish(lab.start("dataset=sceen"), code=2).count("\n") == 1
 
 
+def test_a_setting_keeps_what_was_decided_about_its_file(tmp_path):
+    rows = "".join(f"{row},{row * row % 7}.5,{row % 2},{row // 2 % 2}\n" for row in range(1, 21))
+    (tmp_path / "own.csv").write_text(f"id,x,a,b\n{rows}")
+    settings = compose([f"dataset={tmp_path}/own.csv", "dataset.labels=[a,b]", "split.folds=2"])
+    for _ in range(2):  # the second time, the file is not read again
+        assert "'id'" in " ".join(plan(settings, tmp_path)[0].notices)
+
+
 def test_a_selector_that_keeps_every_feature_is_pointed_out(tmp_path, caplog):
     plan(compose(["+sweep=quickstart", "algorithm=ldfm"]), tmp_path)
     assert "has only" not in caplog.text
-    plan(compose(["algorithm=random"]), tmp_path)
+    selector, classifier = plan(compose(["algorithm=random,mlknn"]), tmp_path)
+    assert (len(selector.notices), classifier.notices) == (1, [])
     assert "digits: it has only 64 features" in caplog.text
