@@ -1,6 +1,6 @@
 """Choosing and calibrating a classifier, and judging that choice, from one set of held-out scores."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement, product
@@ -14,6 +14,7 @@ from mltoolkit.core.types import Array
 from mltoolkit.diagnostics import Part
 from mltoolkit.evaluation.fold import Fold
 from mltoolkit.metrics import Metric
+from mltoolkit.metrics._inputs import mean_of_defined
 
 _RULES = ("micro_f1", "f1", "cardinality", "half")
 
@@ -77,7 +78,7 @@ def choose(
     """The winner's name and its calibration, and each candidate's mean value."""
     models, values = zip(*(each.calibrated(metric, without) for each in tried.values()), strict=True)
     place = _first_unless_beaten(np.array(values), metric)
-    return list(tried)[place], models[place], dict(zip(tried, map(_mean, values), strict=True))
+    return list(tried)[place], models[place], dict(zip(tried, map(mean_of_defined, values), strict=True))
 
 
 def estimate(tried: dict[str, HeldOut], metrics: list[Metric]) -> dict[str, float]:
@@ -86,7 +87,8 @@ def estimate(tried: dict[str, HeldOut], metrics: list[Metric]) -> dict[str, floa
     for k, Y in enumerate(next(iter(tried.values())).labels):
         name, model, _ = choose(tried, metrics[0], without=k)
         answers.append((model._answer(tried[name].scores[k, k]), Y))
-    return {metric.name: _mean(answer.measure(metric, Y) for answer, Y in answers) for metric in metrics}
+    values = {metric.name: [answer.measure(metric, Y) for answer, Y in answers] for metric in metrics}
+    return {name: mean_of_defined(np.array(each)) for name, each in values.items()}
 
 
 def _first_unless_beaten(values: Array, metric: Metric) -> int:
@@ -94,9 +96,3 @@ def _first_unless_beaten(values: Array, metric: Metric) -> int:
     leads = np.ma.masked_invalid((values - values[0]) * (1 if metric.higher_is_better else -1))
     errors = leads.std(axis=1) / np.sqrt(np.maximum(leads.count(axis=1) - 1, 1))
     return int((leads.mean(axis=1) - errors).argmax())
-
-
-def _mean(values: Iterable[float]) -> float:
-    """Over the folds on which the metric is defined."""
-    defined = [value for value in values if not np.isnan(value)]
-    return float(np.mean(defined)) if defined else np.nan

@@ -227,19 +227,9 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         return self._best.transform(unmasked(X))
 
     @_if_it_has("transform")
+    @documented(SelectorMixin.transform, fit)
     def fit_transform(self, X: Matrix, y: Matrix, *, groups: Array | None = None) -> Matrix:
-        """Call `fit`, and then `transform`.
-
-        Parameters
-        ----------
-        X, y, groups : array-like
-            As in `fit`.
-
-        Returns
-        -------
-        {ndarray, sparse matrix} of shape (n_samples, n_selected)
-            The selected columns.
-        """
+        """Call `fit`, and then `transform`."""
         return self.fit(X, y, groups=groups).transform(X)
 
     @_if_it_has("get_feature_names_out")

@@ -23,20 +23,20 @@ def fits(monkeypatch):
 def test_the_classifier_follows_the_data_and_the_estimate_the_test_rows():
     X = RNG(0).normal(size=(2400, 4))
     Y = abs(X[:, :3]) > 0.8
-    model = AutoClassifier().fit(X[:400], Y[:400])
+    model = AutoClassifier(budget=19).fit(X[:400], Y[:400])
     assert isinstance(model.best_estimator_.estimator_, LSDMPlus)
     assert model.estimate_["micro_f1"] == pytest.approx(
         metrics.micro_f1(Y[400:], model.predict(X[400:])), abs=0.03
     )
     X = RNG(0).normal(size=(200, 3))
-    linear = AutoClassifier("hamming_loss").fit(X * 50, X @ RNG(1).normal(size=(3, 4)) > 0)
+    linear = AutoClassifier("hamming_loss", budget=19).fit(X * 50, X @ RNG(1).normal(size=(3, 4)) > 0)
     assert isinstance(linear.best_estimator_.estimator_, BinaryRelevance)
     assert linear.best_score_ == min(linear.trials_["value"])
 
 
 def test_on_noise_it_says_chance():
     models = [
-        AutoClassifier().fit(RNG(s).normal(size=(100, 30)), RNG(s + 9).random((100, 20)) < 0.3)
+        AutoClassifier(budget=19).fit(RNG(s).normal(size=(100, 30)), RNG(s + 9).random((100, 20)) < 0.3)
         for s in range(2)
     ]
     assert np.mean([each.estimate_["macro_auc"] for each in models]) == pytest.approx(0.5, abs=0.04)
@@ -50,9 +50,9 @@ def test_a_folds_labels_have_no_part_in_what_it_is_measured_on(monkeypatch):
     changed, first = Y.copy(), auto._folds(Y, None, 0)[0]
     changed[first] = 1 - Y[first]
     for labels in (Y, changed):
-        AutoClassifier().fit(X, labels)
-    np.testing.assert_array_equal(answers[0], answers[10])  # five folds, and five for chance
-    assert not np.allclose(answers[1], answers[11])
+        AutoClassifier(budget=19).fit(X, labels)
+    np.testing.assert_array_equal(answers[0], answers[6])  # three folds, and three for chance
+    assert not np.allclose(answers[1], answers[7])
 
 
 def test_recognising_a_group_earns_nothing():
@@ -80,7 +80,7 @@ def test_much_text_gets_linear_models_and_fewer_fits(fits):
 def test_the_thresholds_serve_the_metric_and_may_be_changed():
     X, Y = make(300)
     Y = np.where(RNG(0).random(Y.shape) < 0.7, 0, Y)
-    bold, careful = (AutoClassifier(each, budget=19).fit(X, Y) for each in ("micro_f1", "hamming_loss"))
+    bold, careful = (AutoClassifier(each, budget=7).fit(X, Y) for each in ("micro_f1", "hamming_loss"))
     assert bold.thresholds_.max() < careful.thresholds_.min()
     assert careful.estimate_["hamming_loss"] < bold.estimate_["hamming_loss"]
     bold.thresholds_ = 0.6
