@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -193,8 +193,7 @@ class EnsembleOfChains(OnOriginalFeatures):
         def fit(seed: int) -> Chain:
             rng = np.random.default_rng(seed)
             rows = np.sort(rng.choice(len(Y), size, replace=False))
-            sampled = learner if groups is None else replace(learner, groups=groups[rows])
-            return fit_chain(sampled, X[rows], Y[rows], rng.permutation(Y.shape[1]), seed, threads=1)
+            return fit_chain(learner.on(rows), X[rows], Y[rows], rng.permutation(Y.shape[1]), seed, threads=1)
 
         self._chains = parallel_map(fit, draw_seeds(self.random_state, self.n_chains), self.n_jobs)
 

@@ -81,10 +81,8 @@ class KernelRidgeClassifier(GroupedClassifier):
     _cell_bytes = 48
 
     def _fit(self, X: Matrix, Y: Array, groups: Array | None = None, known: Array | None = None) -> None:
-        widths, penalties = (
-            _positive_values("widths", self.widths),
-            _positive_values("penalties", self.penalties),
-        )
+        widths = _positive_values("widths", self.widths)
+        penalties = _positive_values("penalties", self.penalties)
         check_label_memory(self, Y, self._cell_bytes)
         targets, self._constants = signed(Y, known), constant_signs(Y, known)
         self._geometry = choose_geometry(self.geometry, X, targets, groups)

@@ -117,8 +117,8 @@ class LabelSpecificClassifier(SvmBased):
     Parameters
     ----------
     max_centres : int, default=None
-        A cap on m, which makes the cost linear in the number of rows. The paper has none. A fit that
-        needs more memory than the machine has is refused at once.
+        A cap on m, which makes the cost of each k-means step linear in the number of rows. The paper has
+        none. A fit that needs more memory than the machine has is refused at once.
     memory_mb : float, default=2048
         The budget in MB for the Gram matrix, the labels fitted at once and the rows scored at once.
     random_state : int, RandomState instance or None, default=None

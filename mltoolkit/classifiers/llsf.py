@@ -8,7 +8,7 @@ from mltoolkit.classifiers.base import on_digits
 from mltoolkit.classifiers.linear import LinearClassifier
 from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.core.validation import check_count, check_memory, check_positive
+from mltoolkit.core.validation import check_count, check_positive, check_problem_memory
 from mltoolkit.features.labels import cosines
 from mltoolkit.kernels.threads import MEMORY_MB
 from mltoolkit.learners.least_squares import Ridge, soft_threshold, working_bytes
@@ -78,9 +78,7 @@ class LLSF(LinearClassifier):
             check_positive(name, getattr(self, name), or_zero=True)
         check_positive("rho", self.rho)
         check_count("max_iter", self.max_iter)
-        (n, d), q = X.shape, Y.shape[1]
-        what, size = f"LLSF on {n} rows, {d} features and {q} labels", working_bytes(X, q) + 32 * q**2
-        check_memory(what, size, self.memory_mb, "drop rare features or labels first")
+        check_problem_memory(self, X, Y, working_bytes(X, Y.shape[1]) + 32 * Y.shape[1] ** 2)
         X = self._inputs(X, unit_rows=self.unit_rows, fit_intercept=self.fit_intercept)
         # The authors add a tiny number to Y, by which a label without positives acts as if all rows had it.
         R = 1 - cosines(Y | ~Y.any(axis=0))

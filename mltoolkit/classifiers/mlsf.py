@@ -14,7 +14,7 @@ from mltoolkit.classifiers.chains import Chain, fit_chain
 from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.core.validation import check_count, check_memory, check_positive, check_share
+from mltoolkit.core.validation import check_count, check_positive, check_problem_memory, check_share
 from mltoolkit.features.labels import label_sets
 from mltoolkit.kernels import kmeans_bounded
 from mltoolkit.kernels.rows import Frame, Rows
@@ -89,9 +89,7 @@ class MLSF(OnOriginalFeatures):
         check_positive("gamma", self.gamma, or_zero=True)
         (n, d), q = X.shape, Y.shape[1]
         count = math.ceil(q / self.group_size)
-        what = f"MLSF on {n} rows, {d} features and {q} labels"
-        size = working_bytes(X, count) + 8 * q * (n + 2 * d + 6 * q)
-        check_memory(what, size, self.memory_mb, "drop rare features or labels first")
+        check_problem_memory(self, X, Y, working_bytes(X, count) + 8 * q * (n + 2 * d + 6 * q))
         learner, shifted = self._prepare(X, groups)
         seeds = draw_seeds(self.random_state, count + 1)
         self.groups_ = _spectral_groups(self._affinities(Frame.of(X).shift(X), Y), count, seeds[-1])

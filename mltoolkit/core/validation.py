@@ -239,6 +239,12 @@ def check_memory(what: str, size: float, memory_mb: float, remedy: str) -> None:
         )
 
 
+def check_problem_memory(estimator: Any, X: Matrix, Y: Array, size: float) -> None:
+    """Refuse a fit that takes `size` bytes, if that is beyond the estimator's budget."""
+    what = f"{type(estimator).__name__} on {X.shape[0]} rows, {X.shape[1]} features and {Y.shape[1]} labels"
+    check_memory(what, size, estimator.memory_mb, "drop rare features or labels first")
+
+
 def check_label_memory(estimator: Any, Y: Array, bytes_each: float) -> None:
     """Refuse labels whose working copies exceed the budget. A tiny budget may still ask for approximation."""
     if bytes_each * Y.size > _SMALL_BYTES:

@@ -136,13 +136,9 @@ def _numerical_labels(reconstruction: Matrix, Y: Array) -> Array:
         return t @ half_gradient, 2 * half_gradient
 
     def solve(y: Array) -> Array:
-        options = {
-            "jac": True,
-            "method": "L-BFGS-B",
-            "bounds": optimize.Bounds(ones),
-            "options": {"maxiter": 500},
-        }
-        result = optimize.minimize(loss, ones, (y,), **options)
+        result = optimize.minimize(
+            loss, ones, (y,), "L-BFGS-B", jac=True, bounds=optimize.Bounds(ones), options={"maxiter": 500}
+        )
         if not result.success:
             message = "MCLS keeps the numerical labels of its solver's last step, which had not converged"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)

@@ -12,7 +12,7 @@ from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.scales import warn_of_scales
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.core.validation import check_memory, check_positive
+from mltoolkit.core.validation import check_positive, check_problem_memory
 from mltoolkit.kernels.centred import Centred
 from mltoolkit.kernels.neighbours import nearest
 from mltoolkit.kernels.rows import Frame, Rows
@@ -84,20 +84,16 @@ class MDFS(Reweighting):
         check_positive("beta", self.beta, or_zero=True)
         check_positive("gamma", self.gamma)
         (n, d), q = X.shape, Y.shape[1]
-        what, size = f"MDFS on {n} rows, {d} features and {q} labels", 24 * d**2 + (160 * n + 32 * d) * q
-        check_memory(what, size, self.memory_mb, "drop rare features or labels first")
+        check_problem_memory(self, X, Y, 24 * d**2 + (160 * n + 32 * d) * q)
         warn_of_scales(self, X, strays=False)
         rounds = self._rounds(Centred(X), np.where(Y, 1.0, -1.0), self._laplacian(X, min(q, n) - 1))
         self.coef_, self.n_labels_ = self._converge(rounds), q
         return constant_last(np.linalg.norm(self.coef_, axis=1), X)
 
     def _laplacian(self, X: Matrix, k: int) -> Rows:
-        n, budget = X.shape[0], self.memory_mb * 2**20
-        ends = (
-            nearest(Frame.of(X).rows(X), None, k, budget, self.n_jobs, exact=False)[0]
-            if k
-            else np.zeros(0, int)
-        )
+        n, ends = X.shape[0], np.zeros(0, int)
+        if k:
+            ends = nearest(Frame.of(X).rows(X), None, k, self.memory_mb * 2**20, self.n_jobs, exact=False)[0]
         links = sparse.csr_array((np.full(n * k, 0.5), ends.ravel(), np.arange(n + 1) * k), (n, n))
         return Rows(sparse.csr_array(sparse.csgraph.laplacian(links + links.T)))
 
@@ -129,13 +125,9 @@ def _smoothed(L: Rows, shift: float, right: Array, start: Array) -> Array:
 
     def times(vector: Array) -> Array:
         columns = vector.reshape(shape)
-        return L.products(columns) + (1 + shift) * columns - columns.mean(axis=1, keepdims=True)
+        return (L.products(columns) + (1 + shift) * columns - columns.mean(axis=1, keepdims=True)).ravel()
 
-    system, scaling = (
-        LinearOperator((right.size, right.size), each, dtype=np.float64)
-        for each in (
-            lambda vector: times(vector).ravel(),
-            lambda vector: (vector.reshape(shape) / diagonal).ravel(),
-        )
-    )
+    square = right.size, right.size
+    system = LinearOperator(square, times, dtype=np.float64)
+    scaling = LinearOperator(square, lambda vector: (vector.reshape(shape) / diagonal).ravel(), dtype=float)
     return cg(system, right.T.ravel(), start.T.ravel(), rtol=1e-8, M=scaling)[0].reshape(shape).T

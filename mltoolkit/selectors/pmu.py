@@ -50,11 +50,8 @@ class PMU(GreedyCounting):
 
         def redundancy(chosen: int) -> Array:
             feature = tables.features(slice(chosen, chosen + 1))
-            return (
-                q * tables.information(lambda _: feature, 1)[0]
-                + relevant
-                - _with_each(tables, feature, labels)
-            )
+            shared = tables.information(lambda _: feature, 1)[0]
+            return q * shared + relevant - _with_each(tables, feature, labels)
 
         return self._greedy(tables, merits, redundancy)
 

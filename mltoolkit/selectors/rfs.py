@@ -8,7 +8,7 @@ from scipy import sparse
 from mltoolkit.core.declaring import estimator_class
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
-from mltoolkit.core.validation import check_memory, check_positive
+from mltoolkit.core.validation import check_positive, check_problem_memory
 from mltoolkit.kernels.threads import MEMORY_MB
 from mltoolkit.learners.least_squares import Ridge, by_density, working_bytes
 from mltoolkit.learners.trainers import with_columns
@@ -65,8 +65,7 @@ class RFS(Reweighting):
 
     def _rank(self, X: Matrix, Y: Array) -> Array:
         check_positive("gamma", self.gamma)
-        what = f"RFS on {X.shape[0]} rows, {X.shape[1]} features and {Y.shape[1]} labels"
-        check_memory(what, working_bytes(X, Y.shape[1]), self.memory_mb, "drop rare features or labels first")
+        check_problem_memory(self, X, Y, working_bytes(X, Y.shape[1]))
         design = with_columns(by_density(X), np.ones((len(Y), 1)))
         W = self._converge(self._rounds(design, Y))
         self.coef_, self.intercept_ = W[:-1], W[-1]
