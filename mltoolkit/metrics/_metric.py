@@ -102,9 +102,8 @@ class Metric:
     def _unlearned(self) -> dict[str, Callable[[Matrix], Array]]:
         """The arguments that the function declares it learns, and that are not yet bound to it."""
         declared = getattr(getattr(self.function, "func", self.function), "_learns", {})
-        return {
-            name: how for name, how in declared.items() if name not in getattr(self.function, "keywords", {})
-        }
+        bound = getattr(self.function, "keywords", {})
+        return {name: how for name, how in declared.items() if name not in bound}
 
     def fitted(self, Y_train: Matrix = None, *, weights: Array | None = None) -> "Metric":
         """Give the metric what it takes from the training rows. Only `psp_at_k` takes anything.
@@ -123,9 +122,9 @@ class Metric:
         """
         if not self.learns:
             return self
-        learned = {
-            name: how(Y_train) if weights is None else weights for name, how in self._unlearned().items()
-        }
+        if weights is not None:
+            return replace(self, function=partial(self.function, weights=weights))
+        learned = {name: how(Y_train) for name, how in self._unlearned().items()}
         return replace(self, function=partial(self.function, **learned))
 
     def _number(self, value: Any) -> float:

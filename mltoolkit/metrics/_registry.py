@@ -20,7 +20,6 @@ from mltoolkit.metrics._metric import Metric
 MetricLike: TypeAlias = str | Callable[..., float]
 """A name, a `Metric`, or a function of labels and scores."""
 
-
 _METRICS = {name: Metric(**arguments) for name, arguments in DECLARED.items()}
 
 

@@ -24,13 +24,24 @@ higher_is_better : bool, default=True
     The metric's direction.
 alpha : float, default=0.05
     The significance level.
+ranks : ndarray of shape (n_algorithms,)
+    Each algorithm's mean rank. The best is 1, and ties share their mean rank.
+left_out : ndarray of int
+    The indices of the table's rows that hold NaN.
 
 References
 ----------
 Demšar (2006), "Statistical Comparisons of Classifiers over Multiple Data Sets".
+
+Examples
+--------
+>>> from mltoolkit import stats
+>>> table = [[0.9, 0.8, 0.7]] * 6 + [[0.8, 0.9, 0.6]] * 2
 """
+"""What the docstrings of the tests over data sets, and of their results, share."""
 
 
+@documented(ON_A_TABLE)
 @dataclass(frozen=True)
 class FriedmanTest:
     """The result of `friedman`.
@@ -43,19 +54,14 @@ class FriedmanTest:
         The probability of so large a statistic if all algorithms perform alike.
     critical_value : float
         The statistic above which they differ at the level alpha.
-    ranks : ndarray of shape (n_algorithms,)
-        Each algorithm's mean rank. The best is 1, and ties share their mean rank.
-    left_out : ndarray of int
-        The indices of the table's rows that hold NaN.
     exact : bool, default=False
         Whether the p-value and the critical value are exact, and not from the F distribution.
 
     Examples
     --------
-    >>> from mltoolkit import stats
-    >>> result = stats.friedman([[0.9, 0.8], [0.5, float("nan")], [0.7, 0.7]])
+    >>> result = stats.friedman([*table, [0.5, float("nan"), 0.7]])
     >>> result.ranks, result.left_out
-    (array([1.25, 1.75]), array([1]))
+    (array([1.25, 1.75, 3.  ]), array([8]))
     """
 
     statistic: float
@@ -105,8 +111,6 @@ def friedman(table: Matrix, higher_is_better: bool = True, alpha: float = 0.05) 
 
     Examples
     --------
-    >>> from mltoolkit import stats
-    >>> table = [[0.9, 0.8, 0.7]] * 6 + [[0.8, 0.9, 0.6]] * 2
     >>> result = stats.friedman(table)
     >>> result.ranks
     array([1.25, 1.75, 3.  ])

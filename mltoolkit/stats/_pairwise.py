@@ -12,6 +12,7 @@ from mltoolkit.core.types import Array, Matrix
 from mltoolkit.stats._friedman import ON_A_TABLE, complete_rows, mean_ranks
 
 
+@documented(ON_A_TABLE)
 @dataclass(frozen=True)
 class RankTest:
     """The result of `bonferroni_dunn` or `nemenyi`.
@@ -20,18 +21,12 @@ class RankTest:
     ----------
     critical_difference : float
         The least gap between two mean ranks that is significant.
-    ranks : ndarray of shape (n_algorithms,)
-        Each algorithm's mean rank. The best is 1, and ties share their mean rank.
     different : ndarray of bool
         Whether the mean ranks are at least that far apart. Its shape is (n_algorithms,) against a control,
         and (n_algorithms, n_algorithms) for all pairs.
-    left_out : ndarray of int
-        The indices of the table's rows that hold NaN.
 
     Examples
     --------
-    >>> from mltoolkit import stats
-    >>> table = [[0.9, 0.8, 0.7]] * 6 + [[0.8, 0.9, 0.6]] * 2
     >>> result = stats.nemenyi(table)
     >>> result.ranks, round(result.critical_difference, 2)
     (array([1.25, 1.75, 3.  ]), 1.17)
@@ -43,6 +38,7 @@ class RankTest:
     left_out: Array
 
 
+@documented(ON_A_TABLE)
 @dataclass(frozen=True)
 class PairedTests:
     """The result of `wilcoxon_holm`.
@@ -54,16 +50,12 @@ class PairedTests:
         without it are not tested, and are NaN.
     different : ndarray of shape (n_algorithms, n_algorithms)
         Whether that is below alpha.
-    left_out : ndarray of int
-        The indices of the table's rows that hold NaN.
     least_p_value : float
         The least corrected p-value that so many data sets can give. Unless it is below alpha, the test can
         find nothing.
 
     Examples
     --------
-    >>> from mltoolkit import stats
-    >>> table = [[0.9, 0.8, 0.7]] * 6 + [[0.8, 0.9, 0.6]] * 2
     >>> stats.wilcoxon_holm(table).different[0]
     array([False, False,  True])
     """
@@ -116,8 +108,6 @@ def bonferroni_dunn(
 
     Examples
     --------
-    >>> from mltoolkit import stats
-    >>> table = [[0.9, 0.8, 0.7]] * 6 + [[0.8, 0.9, 0.6]] * 2
     >>> result = stats.bonferroni_dunn(table, control=0)
     >>> round(result.critical_difference, 2)
     1.12
@@ -149,8 +139,6 @@ def nemenyi(table: Matrix, higher_is_better: bool = True, alpha: float = 0.05) -
 
     Examples
     --------
-    >>> from mltoolkit import stats
-    >>> table = [[0.9, 0.8, 0.7]] * 6 + [[0.8, 0.9, 0.6]] * 2
     >>> stats.nemenyi(table).different
     array([[False, False,  True],
            [False, False,  True],
@@ -183,8 +171,6 @@ def wilcoxon_holm(table: Matrix, alpha: float = 0.05, *, control: int | None = N
 
     Examples
     --------
-    >>> from mltoolkit import stats
-    >>> table = [[0.9, 0.8, 0.7]] * 6 + [[0.8, 0.9, 0.6]] * 2
     >>> stats.wilcoxon_holm(table).p_values.round(3)
     array([[1.   , 0.289, 0.023],
            [0.289, 1.   , 0.023],
@@ -219,8 +205,6 @@ def win_tie_loss(table: Matrix, higher_is_better: bool = True) -> Array:
 
     Examples
     --------
-    >>> from mltoolkit import stats
-    >>> table = [[0.9, 0.8, 0.7]] * 6 + [[0.8, 0.9, 0.6]] * 2
     >>> stats.win_tie_loss(table)[0, 1]
     array([6, 0, 2])
     """
