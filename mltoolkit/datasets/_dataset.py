@@ -14,6 +14,7 @@ import pandas as pd
 from scipy import sparse
 
 from mltoolkit.core.groups import group_numbers
+from mltoolkit.core.labels import dense_labels
 from mltoolkit.core.pictures import pictures
 from mltoolkit.core.sparse import check_sparse
 from mltoolkit.core.validation import coded_labels, label_array, labels_and_known, unmasked
@@ -160,8 +161,7 @@ class Dataset:
         def __getattr__(self, name: str) -> np.ndarray:
             if name != "Y" or (marks := vars(self).get("_sparse_Y")) is None:
                 raise AttributeError(f"'Dataset' object has no attribute {name!r}")
-            dtype = np.float64 if np.isnan(marks.data).any() else np.int64
-            return vars(self).setdefault("Y", marks.astype(dtype).toarray())
+            return vars(self).setdefault("Y", dense_labels(marks))
 
     @property
     def _stored_Y(self) -> Any:

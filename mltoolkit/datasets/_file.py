@@ -117,6 +117,13 @@ class File:
         return archive
 
     def text(self) -> str:
+        """With one kind of line end. `csv` on Windows may end a line with two returns."""
+        if "\r" in (text := self._decoded()):
+            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        self.check_rows(text.count("\n"), "lines")
+        return text
+
+    def _decoded(self) -> str:
         from bs4 import UnicodeDammit
 
         content = self.content()
@@ -135,11 +142,8 @@ class File:
         return decoded.unicode_markup or ""
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """Every line as it stands, with its number. `csv` on Windows may end one with two returns."""
-        if "\r" in (text := self.text()):
-            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-        self.check_rows(text.count("\n"), "lines")
-        number, end = 0, 0
+        """Every line as it stands, with its number."""
+        text, number, end = self.text(), 0, 0
         while (start := end) < len(text):
             number, end = number + 1, text.find("\n", start) + 1 or len(text)
             self.check_limit(end - start, MAX_LINE_LENGTH, "characters in a line", number)

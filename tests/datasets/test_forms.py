@@ -20,6 +20,8 @@ Y = [[1, 1], [0, 0], [1, 0]]
         json.dumps(ROWS),
         json.dumps({"version": 2, "data": ROWS}, indent=1),
         "\n".join(map(json.dumps, ROWS)),
+        "\r".join(map(json.dumps, ROWS)),
+        "\n".join(json.dumps(row, indent=1) for row in ROWS),
         pd.DataFrame(ROWS).to_json(),
     ],
 )

@@ -63,7 +63,8 @@ def choose_variables(source: Source, names: list[str]) -> list[str]:
     if not source.labelled and not chosen and len(alone) == 1:
         return alone
     if not chosen:
-        raise source.error(f"has no features and labels among its matrices ({listed(names)}). {_USUAL}")
+        found = listed(names) or "none"
+        raise source.error(f"has no features and labels among its matrices ({found}). {_USUAL}")
     halves = {name for pair in _TRAIN + _TEST for name in pair}
     if unpaired := [name for name in names if _plain(name) in halves and name not in train + test]:
         raise source.error(f"has {listed(unpaired)} without the matching features or labels. {_USUAL}")

@@ -1,7 +1,8 @@
 """Text with a record for each row: JSON, and fastText's lines such as `__label__oak old trees`."""
 
 import json
-from contextlib import suppress
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -13,29 +14,37 @@ from mltoolkit.datasets._table import Source, Table
 from mltoolkit.datasets.readers.sheet.frames import read_frame
 
 _LABEL = "__label__"
+_NOT_SPACE = re.compile(r"\S")
 _EXAMPLE = '{"size": 1.5, "labels": ["oak"]}'
 
 
 def read_json(source: Source) -> Table:
-    """One value, or JSON Lines. pandas' own reader would round long identifiers, and name no line."""
-    lines, records = None, _whole_records(source, source.text())
-    if records is None:
-        numbered = {n: _record(source, n, line) for n, line in source.lines() if line.strip()}
-        lines, records = np.array(list(numbered)), list(numbered.values())
+    """One value, or one for each row. pandas' own reader would round long identifiers, and name no line."""
+    values = list(_values(source, text := source.text()))
+    lines, records = np.array([line for line, _ in values]), [value for _, value in values]
+    rows = _rows_in(source, records[0], "\n" not in text.strip()) if len(records) == 1 else None
+    if rows is None and (wrong := [line for line, value in values if not isinstance(value, dict)]):
+        raise source.error(f"is not a JSON object. Write each row as one, such as {_EXAMPLE}.", wrong[0])
+    records = records if rows is None else rows
     source.check_values(len(records) * len({key for record in records for key in record}))
-    return read_frame(source, pd.DataFrame(records, dtype=object), lines)
+    return read_frame(source, pd.DataFrame(records, dtype=object), lines if rows is None else None)
 
 
-def _whole_records(source: Source, text: str) -> list[dict[str, Any]] | None:
-    """The rows of an array, which an object may hold, or of pandas' object of columns. None for lines."""
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        with suppress(ValueError, RecursionError):
-            json.loads(text.lstrip().partition("\n")[0] or "0")
-            return None
-        problem = f"is not JSON ({getattr(error, 'msg', error)}). Correct it."
-        raise source.error(problem, getattr(error, "lineno", 1)) from None
+def _values(source: Source, text: str) -> Iterator[tuple[int, Any]]:
+    """The JSON values that follow one another, each with the line where it starts."""
+    decoder, line, start, end = json.JSONDecoder(), 1, 0, 0
+    while first := _NOT_SPACE.search(text, end):
+        line, start, is_first = line + text.count("\n", start, first.start()), first.start(), not end
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            problem = f"is not JSON ({getattr(error, 'msg', error)}). Correct it."
+            raise source.error(problem, getattr(error, "lineno", line) if is_first else line) from None
+        yield line, value
+
+
+def _rows_in(source: Source, value: Any, is_one_line: bool) -> list[dict[str, Any]] | None:
+    """Those of an array, which an object may hold, or of pandas' object of columns. None if it is one row."""
     if isinstance(value, dict):
         parts = list(value.values())
         arrays = [each for each in parts if isinstance(each, list) and each and isinstance(each[0], dict)]
@@ -43,22 +52,11 @@ def _whole_records(source: Source, text: str) -> list[dict[str, Any]] | None:
             return [{name: value[name].get(row) for name in value} for row in parts[0]]
         if len(arrays) == 1:
             value = arrays[0]
-        elif "\n" not in text.strip() and not all(isinstance(each, list | dict) for each in parts):
+        elif is_one_line and not all(isinstance(each, list | dict) for each in parts):
             return None
     if not isinstance(value, list) or not all(isinstance(each, dict) for each in value):
         raise source.error(f"is not an array of objects, such as [{_EXAMPLE}].")
     return value
-
-
-def _record(source: Source, number: int, line: str) -> dict[str, Any]:
-    remedy = f"Write each row as one object on a line of its own, such as {_EXAMPLE}."
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        raise source.error(f"is not JSON ({getattr(error, 'msg', error)}). {remedy}", number) from None
-    if not isinstance(record, dict):
-        raise source.error(f"is not a JSON object. {remedy}", number)
-    return record
 
 
 def looks_like_fasttext(source: Source) -> bool:
