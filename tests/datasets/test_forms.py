@@ -131,3 +131,8 @@ def test_plain_text_is_told_from_libsvm_in_its_given_encoding(write):
     path = write("ђак,y,z\n1.5,1,9\n2.5,0,1\n".encode("cp1251"), "a.txt")
     data = load(path, labels=-2, encoding="cp1251", unknown=9)
     assert (data.feature_names, np.isnan(data.Y).tolist()) == (["ђак"], [[False, True], [False, False]])
+
+
+def test_a_file_of_only_empty_cells_has_no_rows(write):
+    with pytest.raises(ValueError, match="has no rows"):
+        load(write('""\n\n', "a.csv"), header=False, labels=1)

@@ -55,12 +55,12 @@ def _named_columns(source: Source, line: int, cells: list[Any], body: Rows) -> l
 
 
 def _unnamed_columns(source: Source, rows: Rows) -> list[Cells]:
-    if not rows:
-        raise source.error("has no rows.")
-    width = min(source.width or 0, width_of(rows[min(rows)]))
+    width = min(source.width or 0, width_of(next(iter(rows.values()), [])))
     for row in rows.values():
         if width_of(row) > width:
             width = max(width, reach(cells_in(row)))
+    if not width:
+        raise source.error("has no rows.")
     expected = f"other lines have {width} columns. Remove any title"
     return _columns(source, _places(source, width), rows, expected)
 
