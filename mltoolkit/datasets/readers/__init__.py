@@ -1,1 +1,1 @@
-"""A reader for each file format. Each turns a path into a `FileTable`."""
+"""A reader for each file format. Each turns a `Source` into a `Table`."""
