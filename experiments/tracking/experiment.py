@@ -26,10 +26,8 @@ class Experiment:
 
     def __init__(self, output_dir: Path, name: str) -> None:
         self.client, self.lock = database.connect(output_dir), database.store_lock(output_dir)
-        self.entities, self.is_own_store = (
-            database.import_mlflow().entities,
-            database.is_own_store(output_dir),
-        )
+        self.entities = database.import_mlflow().entities
+        self.is_own_store = database.is_own_store(output_dir)
         is_served = self.client.tracking_uri.startswith(("http", "databricks"))
         location = None if is_served else (output_dir / database.ARTIFACTS / digest(name)).as_uri()
         with self.lock:

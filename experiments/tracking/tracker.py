@@ -2,6 +2,7 @@
 
 import time
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -45,12 +46,8 @@ class Tracker:
             time.sleep(pause)
             try:
                 # Opening MLflow takes as long as all the rest of a finished sweep's rerun.
-                if (
-                    always
-                    or database.remote_uri()
-                    or not last.exists()
-                    or last.read_bytes() != self._state(frames)
-                ):
+                may_skip = not always and not database.remote_uri() and last.exists()
+                if not may_skip or last.read_bytes() != self._state(frames):
                     self._sync(frames)
                 if report:
                     uploads.attach_report(self._output_dir, self._sweep, report, f"report of {self._sweep}")
@@ -73,7 +70,9 @@ class Tracker:
         """Make this folder's runs match `frames`. It can be cut off anywhere, and then be repeated."""
         # Reading all runs for each setting that ends would take quadratic time.
         only = frames.settings.index[0] if self._has_views and len(frames.settings) == 1 else None
-        whole = frames if only else read_sweeps(self._output_dir, [self._sweep], [*frames.metrics][:1])
+        # Only all settings tell which are outdated. A metric that they have stored costs nothing.
+        metric = mode(name for each in self._settings.values() for name in each.config["metrics"])
+        whole = frames if only else read_sweeps(self._output_dir, [self._sweep], [metric])
         notices = content.notices(whole)
         with (experiment := Experiment(self._output_dir, self._sweep)).lock:
             found: dict[str, list[Any]] = {key: [] for key in ([only] if only else self._settings)}

@@ -44,11 +44,8 @@ def colour(run: Any, place: int) -> tags.Tags:
 
 def save_results(experiment: Experiment, runs: list[Any], swept: list[str]) -> None:
     """A view of all the settings' `runs`, and one per data set, since a chart cannot tell those apart."""
-    runs = [
-        run
-        for run in filter(is_current, runs)
-        if tags.CONTENT in run.data.tags and "dataset" in run.data.params
-    ]
+    runs = [run for run in runs if tags.CONTENT in run.data.tags and "dataset" in run.data.params]
+    runs = list(filter(is_current, runs))
     views = {_RESULTS: ("Results", _state(runs, swept, f"tags.`{tags.CONTENT}` != ''"))}
     names = [*dict.fromkeys(run.data.params["dataset"] for run in runs)]
     for place, name in enumerate(names[:_MAX_VIEWS] if len(names) > 1 else []):
@@ -126,27 +123,17 @@ def _charts(runs: list[Any], axes: list[str]) -> list[State]:
     ]
     bars: list[State] = [{"type": "BAR", "metricKey": key} for key in metrics]
     common = {"metricSectionId": "Results", "deleted": False, "isGenerated": False, "runsCountToCompare": 100}
-    charts = [
-        *effects[: 1 + len(errors)],
-        *curves[:1],
-        *together,
-        *effects[1 + len(errors) :],
-        *curves[1:],
-        *bars,
-    ]
+    first = 1 + len(errors)
+    charts = [*effects[:first], *curves[:1], *together, *effects[first:], *curves[1:], *bars]
     return [{"uuid": digest(chart), **common, **chart} for chart in charts]
 
 
 def _charted(runs: list[Any], kind: str) -> list[str]:
     """The keys of the runs' `metrics`, `curves` or `errors`."""
-    keys = (
-        key
-        for run in runs
-        for key in content.valid_keys(
-            json.loads(run.data.tags.get(tags.CHARTED, "{}")).get(kind, [])
-        ).values()
-        if key in run.data.metrics
-    )
+    keys: list[str] = []
+    for run in runs:
+        names = json.loads(run.data.tags.get(tags.CHARTED, "{}")).get(kind, [])
+        keys += [key for key in content.valid_keys(names).values() if key in run.data.metrics]
     return [*dict.fromkeys(keys)]
 
 

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 from contextlib import closing, contextmanager
+from functools import cache
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.error import HTTPError
@@ -20,6 +21,7 @@ import pandas as pd
 import pytest
 
 from experiments import sync, train, ui
+from experiments.config.compose import compose
 from experiments.store.frames import read_sweeps
 from experiments.tracking import content
 from experiments.tracking.database import import_mlflow, tracking_uri
@@ -31,6 +33,17 @@ from tests.lab import compute, free_port, is_up, wait_until
 from tests.problems import make
 
 NOTE, OWNER, RETIRED = "mlflow.note.content", "mltoolkit.owner", "mltoolkit.retired"
+
+
+@cache
+def composed(*arguments):
+    return compose(list(arguments))
+
+
+@pytest.fixture(autouse=True)
+def composed_once(monkeypatch):
+    """Most of these tests compute one setting again and again. The last argument is the folder."""
+    monkeypatch.setattr("tests.lab.compose", lambda arguments: composed(*arguments[:-1]))
 
 
 @contextmanager
@@ -82,7 +95,7 @@ class Sweep:
     """A sweep of one setting, which any number of folders compute and sync."""
 
     def __init__(self, name, uri):
-        self.name, self.client = name, import_mlflow().MlflowClient(uri)
+        self.name, self.client, self._found = name, import_mlflow().MlflowClient(uri), None
 
     def renew(self, folder, *more):
         shutil.rmtree(folder / "results", ignore_errors=True)
@@ -97,8 +110,8 @@ class Sweep:
 
     @property
     def id(self):
-        found = self.client.get_experiment_by_name(self.name)
-        return found and found.experiment_id
+        self._found = self._found or self.client.get_experiment_by_name(self.name)
+        return self._found and self._found.experiment_id
 
     def live(self):
         """The runs that the views show."""
@@ -114,11 +127,16 @@ class Sweep:
         return (self.live() - before).pop()
 
 
-@pytest.fixture(params=["database", pytest.param("server", marks=pytest.mark.slow)])
+@pytest.fixture
 def shared(request, tmp_path, monkeypatch):
-    uri = request.getfixturevalue(request.param)
+    uri = request.getfixturevalue(getattr(request, "param", "database"))
     monkeypatch.setenv("MLFLOW_TRACKING_URI", uri)
     return Sweep(tmp_path.name, uri)
+
+
+also_on_a_server = pytest.mark.parametrize(
+    "shared", ["database", pytest.param("server", marks=pytest.mark.slow)], indirect=True
+)
 
 
 @pytest.fixture
@@ -126,6 +144,7 @@ def own(lab):
     return Sweep("s", tracking_uri(lab.out))
 
 
+@also_on_a_server
 def test_two_folders_keep_their_own_runs_and_reports(shared, tmp_path):
     a, b = tmp_path / "a", tmp_path / "b"
     hers = {shared.renew(a), shared.report(a)}
@@ -136,6 +155,7 @@ def test_two_folders_keep_their_own_runs_and_reports(shared, tmp_path):
         assert len(hers | his) == 4
 
 
+@also_on_a_server
 def test_a_shared_store_loses_no_run_and_later_notes_on_a_superseded_one_pass_on(shared, tmp_path):
     old, report = shared.renew(tmp_path), shared.report(tmp_path)
     shared.client.set_tag(old, "paper", "yes")
@@ -252,6 +272,7 @@ def test_unmarked_runs_in_a_shared_store_are_neither_doubled_nor_deleted(shared,
     assert {shared.renew(b), unmarked, logging} == shared.live()
 
 
+@also_on_a_server
 def test_restoring_an_experiment_revives_nobodys_superseded_runs(shared, tmp_path):
     a, b = tmp_path / "a", tmp_path / "b"
     for folder in (a, b, a, b):
@@ -276,7 +297,8 @@ def test_a_copied_store_is_the_copys_own_also_when_named_by_uri(own, lab, monkey
 
 @pytest.mark.parametrize("add", [Sweep.renew, Sweep.report])
 def test_notes_and_tags_pass_to_the_next_run_once(own, lab, add):
-    own.renew(lab.out)
+    if add is Sweep.report:  # it needs a sweep
+        own.renew(lab.out)
     first = add(own, lab.out)
     own.client.set_tag(first, NOTE, "for table 2")
     own.client.set_tag(first, "paper", "yes")

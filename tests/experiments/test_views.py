@@ -7,6 +7,7 @@ import re
 import shlex
 import shutil
 import zlib
+from types import SimpleNamespace
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
@@ -17,12 +18,15 @@ from experiments import load_results, sync
 from experiments.config.compose import compose
 from experiments.planning.components import Components
 from experiments.store.frames import read_sweeps
+from experiments.tracking import content
+from experiments.tracking.tags import described
 from experiments.tracking.uploads import attach_report
 from tests.lab import compute, free_port, is_up, plan, wait_until
 from tests.problems import make
 
 NOTE, VIEW = "mlflow.note.content", "mlflow.sharedViewState."
 NOTICES = "mltoolkit.notices"
+CHEAP = ["algorithm=mlknn", "metrics=[coverage]"]
 SIX = ["average_precision", "macro_auc", "hamming_loss", "coverage", "one_error", "ranking_loss"]
 
 
@@ -83,7 +87,7 @@ def test_the_description_reproduces_the_run_and_keeps_a_users_note(lab):
 @pytest.mark.parametrize(
     "line",
     [
-        "+sweep=beta_sensitivity dataset=digits",
+        "+sweep=beta_sensitivity dataset=digits algorithm.beta=0.1,0.2 algorithm.betas=[0.1],[0.2]",
         "algorithm=lsdm,mlknn beta_grid=paper,wide algorithm.k=3 force=true",
         "algorithm=ldfm ~algorithm.lam protocol=tuning 'protocol.grid={lam:[1e-9,2]}' dataset.scaling=minmax",
         "algorithm=ldfm,variance protocol=tuning",  # the second has no grid
@@ -131,8 +135,15 @@ def test_warnings_decisions_and_settings_that_are_left_out_are_shown(lab, monkey
     assert (again[NOTICES], "leave this" in again[NOTE]) == ("data", False)
 
 
+def test_notices_stay_text_and_leave_room_for_the_command():
+    setting = SimpleNamespace(config={"arguments": ["seed=1"]})
+    text = content.description(setting, {"data": ["left out\n# *a* <b>", *["long " * 99] * 99]})
+    assert r"- left out \# \*a\* \<b\>" in text
+    assert "experiments.run seed=1" in described({}, text)[NOTE]
+
+
 def test_declared_errors_are_charted_against_the_keys_that_vary_for_them(lab):
-    runs = track(lab, *small(), "algorithm=ldfm,mlknn", "algorithm.lam=0.5,2", "algorithm.k=3,5")
+    runs = track(lab, *small(), "algorithm=ldfm,mlknn", "algorithm.lam=0.5,2", "algorithm.k=3,5", CHEAP[1])
     charts = view(lab)["compareRunCharts"]
     drawn = {(each["xaxis"]["key"], each["yaxis"]["key"]) for each in charts if each["type"] == "SCATTER"}
     errors = {f"reconstruction_{kind}" for kind in ("logical", "predicted", "test", "mean")}
@@ -143,27 +154,27 @@ def test_declared_errors_are_charted_against_the_keys_that_vary_for_them(lab):
 
 
 def test_names_follow_a_growing_sweep_unless_a_user_chose_them(lab):
-    runs = track(lab, "algorithm=mlknn", "algorithm.k=3,5")
+    runs = track(lab, *CHEAP, "algorithm.k=3,5")
     lab.client().update_run(runs["mlknn (k=3) on digits"].info.run_id, name="mlknn on digits")
     names = {"mlknn on digits", "mlknn (k=5) on digits (seed=0)", "mlknn (k=5) on digits (seed=1)"}
-    assert set(track(lab, "algorithm=mlknn", "algorithm.k=5", "seed=1")) == names
-    assert set(track(lab, "algorithm=mlknn", "algorithm.k=3", "metrics=[coverage]")) == names
+    assert set(track(lab, *CHEAP, "algorithm.k=5", "seed=1")) == names
+    assert set(track(lab, "algorithm=mlknn", "algorithm.k=3", "metrics=[one_error]")) == names
 
 
 def test_views_follow_the_sweep_unless_a_user_saved_them(lab):
     def views():
         return lab.client().get_experiment_by_name("s").tags
 
-    (run,) = track(lab, "algorithm=mlknn").values()
+    (run,) = track(lab, *CHEAP).values()
     first = views()
-    track(lab, "algorithm=mlknn")
+    sync.main([])
     assert views() == first
-    track(lab, "algorithm=mlknn", "algorithm.k=3")
+    track(lab, *CHEAP, "algorithm.k=3")
     assert views() != first
     saved = json.dumps({"name": "Mine", "createdAt": 1, "updatedAt": 2, "state": "{}"})
     for key in ("mltoolkit-results", "own"):
         lab.client().set_experiment_tag(run.info.experiment_id, VIEW + key, saved)
-    track(lab, "algorithm=mlknn", "seed=1")
+    track(lab, *CHEAP, "seed=1")
     assert views()[VIEW + "mltoolkit-results"] == views()[VIEW + "own"] == saved
 
 
@@ -244,7 +255,8 @@ def test_the_printed_links_keep_their_columns_and_charts_after_a_reload_and_a_st
         expect(page.get_by_text("report of s")).to_be_in_viewport()
         page.go_back()
         check_charts()
-        page.get_by_text(f"curve/{SIX[0]}", exact=True).first.scroll_into_view_if_needed()
+        page.mouse.move(960, 320)
+        page.mouse.wheel(0, 800)  # to the first of the curves
         drawn = "[...document.querySelectorAll('.js-plotly-plot')].map(plot => `${plot.data?.[0]?.x}`)"
         page.wait_for_function(f"{drawn}.includes('1,2,3')", timeout=90_000)
 
