@@ -5,22 +5,25 @@ from dataclasses import dataclass
 
 import regex
 
-from experiments.config.cli import absolute, parse_options, run_command, unquoted, words
+from experiments.config.cli import absolute, as_typed, parse_options, run_command, unquoted, words
 
 
 @dataclass
 class Options:
-    r"""python -m experiments.report sweep=NAME[,NAME] [control=ALGORITHM] [metrics=a,b] [output_dir=outputs]
-    [names='{lsdm: Ours}'] [order=a,b] [algorithms=a,b] [decimals=4] [reuse_stale=true]
+    r"""python -m experiments.report [sweep=NAME[,NAME]] [control=ALGORITHM] [metrics=a,b]
+    [names='{lsdm: Ours}'] [order=a,b] [algorithms=a,b] [decimals=4] [reuse_stale=true] [all_files=true]
+    [output_dir=outputs]
 
     Writes <output_dir>/reports/NAME/index.html, with tables/ and figures/ beside it, and attaches them to
     the sweep's MLflow experiment. The control of the tests is the first algorithm unless given. Any metric
     may be asked for: it is computed from the stored scores. `names` renames algorithms, `order` says which
     come first, and `algorithms` shows only some. Each takes config names, titles or columns' headings.
     A name is text, unless it has the form names='{lsdm: math($\beta$-LSDM)}'.
-    Settings that ran with older code than the others are left out, unless reuse_stale=true."""
+    Settings that ran with older code than the others are left out, unless reuse_stale=true.
+    Without `sweep`, it shows the last unnamed command. With `algorithms`, it has a folder of its own.
+    all_files=true writes tables as LaTeX, CSV and Markdown, and figures as PDF, PNG, LaTeX and CSV."""
 
-    sweep: str = "adhoc"
+    sweep: str | None = None
     control: str | None = None
     metrics: str | None = None
     output_dir: str = "outputs"
@@ -29,6 +32,7 @@ class Options:
     algorithms: str | None = None
     decimals: int | None = None
     reuse_stale: bool = False
+    all_files: bool = False
 
 
 def _columns(text: str | None) -> list[str]:
@@ -53,21 +57,34 @@ def _names(text: str | None) -> dict[str, str]:
 
 def main(arguments: list[str]) -> None:
     options = parse_options(Options, arguments)
+    from experiments.config.setting import UNNAMED
     from experiments.reporting.build import build_report
     from experiments.reporting.presentation import Presentation
-    from experiments.store.frames import sweep_names
+    from experiments.store.frames import latest_settings, sweep_names
     from experiments.tracking.uploads import attach_report
 
-    output_dir = absolute(options.output_dir)
-    sweeps = [options.sweep] if options.sweep in sweep_names(output_dir) else words(options.sweep)
+    output_dir, named = absolute(options.output_dir), options.sweep or UNNAMED
+    sweeps = [named] if named in sweep_names(output_dir) else words(named)
     columns = _names(options.names), _columns(options.order), _columns(options.algorithms)
     shown = Presentation(*columns, options.decimals)
     metrics = words(options.metrics) if options.metrics else None
-    page = build_report(output_dir, sweeps, metrics, options.control, shown, options.reuse_stale)
+    page = build_report(
+        output_dir,
+        sweeps,
+        metrics,
+        options.control,
+        shown,
+        options.reuse_stale,
+        only=None if options.sweep else latest_settings(output_dir, UNNAMED),
+        command=as_typed("report", arguments),
+        all_files=options.all_files,
+    )
+    name = f"report of {' + '.join(sweeps)}"
+    name += f", only {', '.join(sorted(shown.algorithms))}" if shown.algorithms else ""
     print(f"Report: {page}")
     try:
         for sweep in sweeps:
-            attach_report(output_dir, sweep, page.parent, f"report of {' + '.join(sweeps)}")
+            attach_report(output_dir, sweep, page.parent, name)
     except Exception as error:  # the report stands without MLflow
         print(f"It was not attached in MLflow: {str(error)[:300]}", file=sys.stderr)
 

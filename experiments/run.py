@@ -4,7 +4,7 @@ import os
 import sys
 from contextlib import closing
 
-from experiments.config.cli import absolute, run_command
+from experiments.config.cli import absolute, as_typed, run_command
 from experiments.config.compose import compose
 from experiments.config.setting import Setting
 from experiments.config.showing import asks_to_show, show_config
@@ -15,13 +15,13 @@ def main(arguments: list[str]) -> int:
         show_config(arguments)
         return 0
     try:
-        return run(compose(arguments))
+        return run(compose(arguments), as_typed("run", arguments))
     except KeyboardInterrupt:
         print("\nStopped. Finished splits are stored: run the same command again to go on.", file=sys.stderr)
         return 130
 
 
-def run(settings: list[Setting]) -> int:
+def run(settings: list[Setting], command: str = "") -> int:
     """Return the exit code: 1 if any job failed."""
     # --help does without the numerical stack, and hydra.job.env_set must come before it.
     from experiments.execution.choosing import executor_for
@@ -38,6 +38,8 @@ def run(settings: list[Setting]) -> int:
     store = Store(absolute(options["output_dir"]), options.sweep_name)
 
     jobs = missing(settings, store)
+    for entry in store.entries:
+        entry.command = command
     show_plan(store, jobs, in_full=options["dry_run"])
     if options["dry_run"]:
         return 0

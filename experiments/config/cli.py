@@ -77,6 +77,12 @@ def command(name: str, output_dir: Path, *arguments: str) -> str:
     return shell_line(line if output_dir == absolute("outputs") else [*line, f"output_dir={output_dir}"])
 
 
+def as_typed(name: str, arguments: list[str]) -> str:
+    """A command line for the record. Values under `hydra.` are left out, as they may be secrets."""
+    shown = (re.sub(r"(?s)^([+~]*hydra(?:\.[^=]*)?=).*", r"\1...", word) for word in arguments)
+    return shell_line(["python", "-m", f"experiments.{name}", *shown])
+
+
 def parse_options(schema: type[Options], arguments: list[str]) -> Options:
     """Fill a dataclass from `key=value` words. Its docstring is the help; text fields are taken as typed."""
     fields = {field.name: field for field in dataclasses.fields(schema)}  # type: ignore[arg-type]

@@ -13,6 +13,8 @@ from experiments.config.hashing import digest
 from experiments.config.schema import BUILT, NOTES, PATHS, Config
 
 Tree = dict[str, Any]
+UNNAMED = "adhoc"
+"""The sweep of commands that name none."""
 
 
 def leaves(tree: Mapping[Any, Any], prefix: str = "", *, every_key: bool = False) -> Tree:
@@ -104,7 +106,7 @@ class Setting:
 
     @property
     def sweep_name(self) -> str:
-        return self["experiment"] or self["sweep"] or "adhoc"
+        return self["experiment"] or self["sweep"] or UNNAMED
 
     @property
     def dataset_name(self) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from rich.text import Text
 
 from experiments.config.cli import command
+from experiments.config.setting import UNNAMED
 from experiments.execution.monitor import Monitor
 from experiments.naming.names import Names
 from experiments.planning.jobs import Job
@@ -32,14 +33,17 @@ def show_plan(store: Store, jobs: list[Job], in_full: bool) -> None:
 def show(frames: Frames, monitor: Monitor) -> None:
     """The results in the terminal, in the report and in MLflow; then the failures, and what to do next."""
     folder, sweep, page = monitor.store.folder, monitor.store.sweep, None
+    only = [*frames.settings.index] if sweep == UNNAMED else None  # unnamed commands do not add up
     terminal.console().print(terminal.results_table(frames))
     for line in terminal.warning_lines(frames.settings, monitor.names):
         _say(line)
     if monitor.options["report"]:
         from experiments.reporting.build import build_report  # Matplotlib is slow to import
 
-        page = build_report(folder, [sweep], reuse_stale=monitor.options["reuse_stale"])
-    _say(f"Report: {page}" if page else f"Tables and figures: {command('report', folder, f'sweep={sweep}')}")
+        stale, typed = monitor.options["reuse_stale"], monitor.store.entries[0].command
+        page = build_report(folder, [sweep], reuse_stale=stale, only=only, command=typed)
+    later = command("report", folder, *[] if only else [f"sweep={sweep}"])
+    _say(f"Report: {page}" if page else f"Tables and figures: {later}")
     monitor.tracker.finish(frames, page.parent if page else None)
     for each in monitor.failed:
         _say(f"FAILED {monitor.names[each.job.entry.id]}: {each.failure}\n  log: {each.log}")

@@ -1,6 +1,8 @@
 """A sweep's report: which tables and figures, in which order."""
 
 import logging
+from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 import matplotlib
@@ -14,10 +16,10 @@ from experiments.reporting.figures.ranks import rank_maps
 from experiments.reporting.grid import Grid
 from experiments.reporting.measures import Measure, measure, measures
 from experiments.reporting.papers import published
-from experiments.reporting.parts import Section
+from experiments.reporting.parts import Picture, Section, Table
 from experiments.reporting.pooling import pooled
 from experiments.reporting.presentation import Presentation, controls
-from experiments.reporting.responses import sensitivities, swept
+from experiments.reporting.responses import sensitivities, swept, swept_errors
 from experiments.reporting.sections import overview
 from experiments.reporting.sections.ablation import ablation
 from experiments.reporting.sections.beside_papers import against_the_paper, errors, missing_labels
@@ -32,7 +34,7 @@ from experiments.reporting.writers.page import write_report
 from experiments.store.frames import read_sweeps, report_folder
 from mltoolkit.evaluation.table import CURVE_MEAN
 
-_SIDE_BY_SIDE = 3
+_FEW = 3
 
 
 def build_report(
@@ -42,31 +44,45 @@ def build_report(
     control: str | None = None,
     presentation: Presentation | None = None,
     reuse_stale: bool = False,
+    *,
+    only: Collection[str] | None = None,
+    command: str = "",
+    all_files: bool = False,
 ) -> Path:
-    """Write the report of one or more sweeps, and return its page."""
-    frames = read_sweeps(output_dir, sweeps, metrics, reuse_stale)
-    for notice in (notices := outdated_notices(frames)):
+    """Write the report of some sweeps, or `only` of one command's settings in them, and return its page."""
+    frames = read_sweeps(output_dir, sweeps, metrics, reuse_stale, only)
+    for notice in outdated_notices(frames):
         logging.getLogger(__name__).warning("%s", notice)
-    everything, (whole, grids) = Grid.of(frames), (presentation or Presentation()).applied(frames)
+    presentation = presentation or Presentation()
+    everything, (whole, grids) = Grid.of(frames), presentation.applied(frames)
     joined, by_condition = Grid.of(pooled(whole.frames)), controls(grids, control)
-    opening: list[Section] = []
-    sections = [
-        Section("What is missing", [*notices, *overview.gaps(everything)]),
-        Section("Data and settings", [overview.characteristics(joined), overview.settings(whole)]),
-    ]
+    scope = ""
+    if presentation.algorithms:
+        among = ", ".join(dict.fromkeys(column for grid in grids.values() for column in grid.algorithms))
+        scope = f"A filtered report: the best, the ranks and the tests are among {among} alone."
+    elif only is not None:
+        scope = "This report has one unnamed command's settings. With experiment=NAME, commands add up."
     with matplotlib.rc_context(STYLE):
+        # Over all conditions, since a condition's key is an axis too.
+        shown = list(dict.fromkeys([*_compared(joined), *measures(frames)]))
+        responses = swept(joined, [each.name for each in shown])
+        sections = standing_alone(effects(responses, shown, "effect", swept_errors(joined)), joined)
         for number, (condition, grid) in enumerate(grids.items(), start=1):
             prefix = f"{number}_" if len(grids) > 1 else ""
-            parts = [_answer(grid, control, prefix), *_sections(grid, by_condition[condition], prefix)]
-            answer, *others = standing_alone(parts, grid, condition)
-            opening, sections = [*opening, answer], sections + others
-        shown = list(dict.fromkeys([*_compared(joined), *measures(frames)]))
-        # Over all conditions, since a condition's key is an axis too.
-        figures = effects(swept(joined, shown), shown, "effect")
-        opening += standing_alone([Section("Effects of the swept keys", [*figures])], joined)
-        sections.append(Section("Tuning", [*chosen_values(whole)]))
-        folder = report_folder(output_dir, sweeps)
-        return write_report(" + ".join(sweeps), opening + sections, folder, overview.means(everything))
+            answer = _answer(grid, control, prefix)
+            sections += standing_alone(
+                _sections(grid, answer, by_condition[condition], prefix), grid, condition
+            )
+        sections += [
+            Section("Tuning", [*chosen_values(whole)]),
+            Section("Data and settings", [overview.characteristics(joined), overview.settings(whole)]),
+            *overview.notices(whole, everything),
+            overview.origin(whole, command),
+        ]
+        folder = report_folder(output_dir, sweeps, presentation.algorithms)
+        return write_report(
+            " + ".join(sweeps), sections, folder, overview.means(everything), scope, all_files
+        )
 
 
 def _compared(grid: Grid) -> list[Measure]:
@@ -78,43 +94,54 @@ def _compared(grid: Grid) -> list[Measure]:
 
 def _answer(grid: Grid, control: str | None, prefix: str) -> Section:
     """It also decides whether the columns are ranked, or are steps along a key that all algorithms share."""
-    responses = swept(grid, compared := _compared(grid))
+    compared = _compared(grid)
+    responses = swept(grid, [each.name for each in compared])
     shared = control is None and len(grid.datasets) == len({each.dataset for each in responses})
-    along = ranks_by_level(responses, compared, prefix) if shared else []
+    along = ranks_by_level(responses, compared, prefix) if shared else None
     grid.ranked = not along
-    return Section("What was found", [*(along or findings(grid, compared, prefix))])
+    return along or findings(grid, compared, prefix)
 
 
-def _sections(grid: Grid, control: str, prefix: str) -> list[Section]:
-    asked, compared = measures(grid.frames), _compared(grid)
-    means = Section("Results", [*overview.pooling(grid)])
-    means.parts.append(stacked(grid, compared, prefix, control if grid.ranked else None))
-    for each in dict.fromkeys([*compared, *asked]):
-        means.parts.append(results(grid, each, prefix, control if grid.ranked else None))
-        means.parts += against_the_paper(grid, each, prefix)
-    variants, ranking = Section("Ablation"), Section("Significance and ranks")
-    if grid.ranked:
-        variants.parts += ablation(grid, compared, control, prefix)
-        ranking.parts += significance(grid, compared, grid.algorithms.index(control), prefix)
+def _sections(grid: Grid, answer: Section, control: str, prefix: str) -> list[Section]:
+    asked, compared, marked = measures(grid.frames), _compared(grid), control if grid.ranked else None
+    shown = dict.fromkeys([*compared, *asked])
+    apart = [
+        replace(results(grid, each, prefix, marked), tab=each.title, files=("tex", "csv")) for each in shown
+    ]
+    # The main table is the one that fits on a screen. The answer's own table explains it, and is folded.
+    together = [stacked(grid, compared, prefix, marked)]
+    main, other = (together, apart) if len(grid.datasets) == 1 else (apart, together)
+    ranking = Section("Significance and ranks", [part for part in answer.parts if isinstance(part, Table)])
+    answer.parts = [*(part for part in answer.parts if isinstance(part, str)), *main, *overview.pooling(grid)]
+    papers = [table for each in shown for table in against_the_paper(grid, each, prefix)]
+    variants = ablation(grid, compared, control, prefix) if grid.ranked else []
     if grid.ranked and len(grid.algorithms) > 1:
+        ranking.parts += significance(grid, compared, grid.algorithms.index(control), prefix)
         ranking.parts += on_each_data_set(grid, compared, control, prefix)
         ranks = {each: grid.ranks(each) for each in compared}
         ranking.parts += rank_maps(ranks, grid.datasets, grid.algorithms, prefix)
-    few = [*map(measure, published.for_selectors([*grid.frames.metrics]))] or asked[:_SIDE_BY_SIDE]
-    selecting = Section("Feature selection", [*feature_curves(grid, few, prefix)])
-    selecting.parts += missing_labels(grid, few, prefix)
-    behaviour = Section("Behaviour")
-    for make in (choices, errors, examples, convergence, run_times):
-        behaviour.parts += make(grid, prefix)
-    behaviour.parts += accuracy_and_time(grid, compared[0], prefix)
-    labels = Section("Frequent and rare labels", [*by_label(grid, prefix)])
-    return [variants, sensitivity(grid, prefix), selecting, means, ranking, labels, behaviour]
+    few = [*map(measure, published.for_selectors([*grid.frames.metrics]))] or asked[:_FEW]
+    behaviour = [part for make in (choices, errors, examples, convergence) for part in make(grid, prefix)]
+    return [
+        answer,
+        *sensitivity(grid, prefix),
+        Section("Feature curves", [*feature_curves(grid, few, prefix)], "figure"),
+        Section("Each metric's table" if main is together else "All metrics in one table", [*other]),
+        ranking,
+        Section("Beside the papers' figures", [*papers]),
+        Section("Ablation", [*variants]),
+        Section("Selectors with missing labels", [*missing_labels(grid, few, prefix)]),
+        Section("Frequent and rare labels", [*by_label(grid, prefix)]),
+        Section("Behaviour of the fits", behaviour),
+        Section("Run times", [*run_times(grid, prefix), *accuracy_and_time(grid, compared[0], prefix)]),
+    ]
 
 
-def sensitivity(grid: Grid, prefix: str) -> Section:
-    pictures = effects(sensitivities(grid), measures(grid.frames), f"{prefix}sensitivity")
+def sensitivity(grid: Grid, prefix: str) -> list[Section]:
+    sections = effects(sensitivities(grid), measures(grid.frames), f"{prefix}sensitivity")
+    pictures = [part for section in sections for part in section.parts if isinstance(part, Picture)]
     for picture in pictures:
         picture.caption += " The values are from the test rows, and nothing was chosen by them."
     if pictures:
         pictures[0].name = f"{prefix}sensitivity"
-    return Section("Sensitivity", [*pictures])
+    return [replace(each, title=each.title.replace("Effect of", "Sensitivity to")) for each in sections]

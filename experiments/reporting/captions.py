@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -38,7 +39,7 @@ def standing_alone(sections: list[Section], grid: Grid, condition: str = "") -> 
         )
         part.caption = f"{caption.removesuffix('.')} {condition}." if condition else caption
         part.notes = " ".join(filter(None, [rest, how, *(notes[title] for title in notes if title in shown)]))
-    return [Section(f"{section.title} {condition}".strip(), section.parts) for section in sections]
+    return [replace(section, condition=condition) for section in sections]
 
 
 def divided(text: str, reserved: int = 0) -> tuple[str, str]:

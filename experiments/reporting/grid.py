@@ -12,7 +12,7 @@ from scipy.stats import rankdata
 from experiments.naming.keys import Keys
 from experiments.naming.names import Names
 from experiments.reporting.measures import Measure
-from experiments.reporting.parts import Name
+from experiments.reporting.parts import Name, symbols
 from experiments.reporting.pooling import pooled, redraws
 from experiments.store.frames import Frames
 from mltoolkit.core.types import Array
@@ -40,7 +40,7 @@ class Grid:
         settings, names = frames.settings, Names(frames.settings)
         cells = settings.assign(row=names.dataset, title=settings.get("title", settings["algorithm"]))
         columns = [
-            Name.of(title + names.algorithm[id_].removeprefix(algorithm), names.algorithm[id_])
+            Name.of(title + symbols(names.algorithm[id_].removeprefix(algorithm), "="), names.algorithm[id_])
             for id_, algorithm, title in cells[["algorithm", "title"]].itertuples()
         ]
         cells["column"] = pd.Series(columns, cells.index, dtype=object)
@@ -64,6 +64,18 @@ class Grid:
     def details(self) -> dict[str, pd.DataFrame]:
         """Those of the cells that have a result, by their id."""
         return {cell.Index: self.frames.details(cell.Index) for cell in self}
+
+    def caption(self, name: str, default: str) -> str:
+        """What an estimator declared for its diagnostic `name`."""
+        declared = (splits["captions"].iloc[0] for splits in self.details.values())
+        return next((captions[name] for captions in declared if name in captions), default)
+
+    def errors(self) -> dict[str, list[str]]:
+        """The names of the errors that estimators declared, by their first word."""
+        groups: dict[str, list[str]] = {}
+        for name in dict.fromkeys(name for its in self.details.values() for name in its["errors"].iloc[0]):
+            groups.setdefault(name.partition("_")[0], []).append(name)
+        return groups
 
     def mean(self, setting: str, name: str) -> float:
         return float(self.frames.summary["mean"].get((setting, name), np.nan))

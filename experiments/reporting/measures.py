@@ -14,6 +14,8 @@ class Measure(NamedTuple):
     name: str
     title: str
     higher_is_better: bool
+    meaning: str = ""
+    """For a caption, where the title does not say it."""
 
     @property
     def sign(self) -> int:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from typing import Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -37,11 +37,22 @@ class Name(str):
         return name
 
 
+class Command(str):
+    """A paragraph that is a command line."""
+
+
 MISSING = "–"
+_NAMES = "alpha beta gamma delta epsilon eta theta lam lambda mu nu rho sigma tau"
+_GREEK = dict(zip(_NAMES.split(), "αβγδεηθλλμνρστ", strict=True))
 
 
 def mark_of(cell: str) -> str | None:
     return cell.mark if isinstance(cell, Number) else None
+
+
+def symbols(text: str, before: str = "$") -> str:
+    """Parameters such as `lam` and `betas` as Greek letters, where the pattern `before` follows them."""
+    return re.sub(rf"(?<![^\W_])({'|'.join(_GREEK)})s?(?={before})", lambda its: _GREEK[its[1]], text)
 
 
 def one_line(text: str) -> str:
@@ -63,6 +74,8 @@ class _Captioned:
     caption: str
     notes: str = field(default="", kw_only=True)
     """The caption's end, on how the numbers came about. The page sets it in smaller type."""
+    tab: str = field(default="", kw_only=True)
+    """The metric under which the switch of its section shows it. Without one, it is always shown."""
 
     @property
     def full_caption(self) -> str:
@@ -73,8 +86,8 @@ class _Captioned:
 class Table(_Captioned):
     header: list[str]
     rows: list[list[str]]
-    folded: bool = False
-    """Whether the page shows it only on request."""
+    files: tuple[str, ...] = ("tex",)
+    """The formats that are written unasked."""
     keys: int | None = None
     """How many columns each part of a split table repeats. By default, those before the first number."""
     corner: str | None = None
@@ -98,10 +111,28 @@ class Table(_Captioned):
 class Picture(_Captioned):
     figure: Figure
     data: pd.DataFrame | None = None
-    """The values that are drawn, which are written beside the figure as CSV."""
+    """The values that are drawn, for its CSV file."""
+    files: tuple[str, ...] = ("pdf",)
+
+
+class Lead(NamedTuple):
+    """What won by one metric, by how much and how surely."""
+
+    metric: str
+    best: str
+    margin: str
+    surety: str
+    ahead_of: Literal["next", "some", "none"]
+    """Whom it is significantly ahead of."""
 
 
 @dataclass
 class Section:
+    """Sections of one title become one on the page, with a switch for their `condition`."""
+
     title: str
     parts: list[Table | Picture | str] = field(default_factory=list)
+    kind: Literal["answer", "figure", "notice", "folded", "origin"] = "folded"
+    condition: str = ""
+    headline: str = ""
+    leads: list[Lead] = field(default_factory=list)

@@ -8,7 +8,7 @@ import pandas as pd
 from experiments.config.cli import unknown
 from experiments.reporting import mathematics
 from experiments.reporting.grid import Grid, by_condition
-from experiments.reporting.parts import Name
+from experiments.reporting.parts import Name, symbols
 from experiments.reporting.titles import titles_of
 from experiments.store.frames import Frames
 
@@ -30,7 +30,8 @@ class Presentation:
     def __post_init__(self) -> None:
         if self.decimals is not None and not 0 <= self.decimals <= _MOST_DECIMALS:
             raise ValueError(f"decimals must be from 0 to {_MOST_DECIMALS}, got {self.decimals}")
-        self.names = {old: mathematics.marked(new) for old, new in self.names.items()}
+        self.names = {_heading(old): mathematics.marked(new) for old, new in self.names.items()}
+        self.order, self.algorithms = [*map(_heading, self.order)], [*map(_heading, self.algorithms)]
 
     def applied(self, frames: Frames) -> tuple[Grid, dict[str, Grid]]:
         """The whole sweep and each of its conditions, as they are to be shown."""
@@ -50,7 +51,7 @@ class Presentation:
         frames = _titled(grid.frames, titles)
         cells = Grid.of(frames).cells
         columns = [
-            Name.of(self.names.get(old.by_config) or self.names.get(old, new), old.by_config)
+            Name.of(self.names.get(_heading(old.by_config)) or self.names.get(old, new), old.by_config)
             for old, new in zip(grid.cells["column"], cells["column"], strict=True)
         ]
         cells["column"] = pd.Series(columns, cells.index, dtype=object)
@@ -65,6 +66,11 @@ class Presentation:
         return Grid(frames.only(cells.index), cells, list(cells["row"].unique()), algorithms, self.decimals)
 
 
+def _heading(text: str) -> str:
+    """An option may spell `LIFT (β=0.1)` as `LIFT (beta=0.1)`."""
+    return symbols(text, "=")
+
+
 def _titled(frames: Frames, titles: dict[str, str]) -> Frames:
     return replace(frames, settings=frames.settings.assign(title=frames.settings["algorithm"].map(titles)))
 
@@ -74,15 +80,16 @@ def _place(meant: set[str], listed: Sequence[str]) -> int:
 
 
 def _aliases(cells: pd.DataFrame) -> list[set[str]]:
-    return [{cell.algorithm, cell.title, cell.column, cell.column.by_config} for cell in cells.itertuples()]
+    names = ((cell.algorithm, cell.title, cell.column, cell.column.by_config) for cell in cells.itertuples())
+    return [set(map(_heading, its)) for its in names]
 
 
 def controls(grids: dict[str, Grid], name: str | None) -> dict[str, str]:
     """By condition: the column with the heading `name`, else that of the algorithm `name`, else the first."""
-    found, known = {}, set[str]()
+    found, known, name = {}, set[str](), name and _heading(name)
     for condition, grid in grids.items():
         aliases = dict(zip(grid.cells["column"], _aliases(grid.cells), strict=True))
-        exact = [column for column in aliases if name in (column, column.by_config)]
+        exact = [column for column in aliases if name in map(_heading, (column, column.by_config))]
         found[condition] = exact or [column for column in grid.algorithms if name in aliases[column]]
         known.update(*aliases.values())
     if name is not None and name not in known:

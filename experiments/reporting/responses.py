@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,10 @@ class Response:
         return dict(zip(levels, map(tuple, full.mean(axis=0)), strict=True)) if len(full) else {}
 
 
+Errors = dict[Measure, list[Response]]
+"""For each group of declared errors, a response for each of its kinds, as if that were an algorithm."""
+
+
 def ordered(levels: Iterable[Level]) -> list[Level]:
     """Numbers ascend, and texts follow in the order of the sweep."""
     return sorted(dict.fromkeys(levels), key=lambda level: math.inf if isinstance(level, str) else level)
@@ -55,18 +60,34 @@ def numeric(levels: Iterable[Level]) -> bool:
     return not any(isinstance(level, str) for level in levels)
 
 
-def swept(grid: Grid, measures: list[Measure]) -> list[Response]:
+def swept(grid: Grid, metrics: list[str]) -> list[Response]:
     """Of a grid whose seeds are pooled. Nothing, if no key varies."""
     names, groups = Names(grid.cells), defaultdict(list)
     axes = {key: values for key, values in names.keys.axes().items() if not _names_rows(key)}
     found = {key: (mean, std) for key, mean, std in grid.frames.summary[["mean", "std"]].itertuples()}
     for id_, dataset, title, complete in grid.cells[["dataset", "title", "complete"]].itertuples():
         rows = names.bracket(id_, [key for key in names.keys.by_dataset[dataset] if _names_rows(key)])
-        values = {name: found.get((id_, name), _GAP) if complete else _GAP for name, *_ in measures}
+        values = {name: found.get((id_, name), _GAP) if complete else _GAP for name in metrics}
         point = {key: its.get(id_, ...) for key, its in axes.items()}
         groups[f"{dataset} {rows}".strip(), title].append((point, values))
     responses = [_response(*place, points) for place, points in groups.items()]
     return responses if any(response.keys for response in responses) else []
+
+
+def swept_errors(grid: Grid) -> Errors:
+    found: Errors = {}
+    for group, names in grid.errors().items():
+        varied = [each for each in swept(grid, names) if each.keys]
+        varied = [
+            each for each in varied if not np.isnan([its[names[0]][0] for its in each.points.values()]).all()
+        ]
+        is_shared, lines = len({each.algorithm for each in varied}) > 1, []
+        for each, name in product(varied, names):
+            label = f"{each.algorithm}, " * is_shared + (name.partition("_")[2] or name)
+            points = {at: {group: its[name]} for at, its in each.points.items()}
+            lines.append(Response(each.dataset, label, each.keys, points))
+        found[Measure(group, f"{group.capitalize()} error ↓", False, grid.caption(group, ""))] = lines
+    return found
 
 
 def sensitivities(grid: Grid) -> list[Response]:

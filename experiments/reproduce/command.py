@@ -64,7 +64,7 @@ def _copy_figures(output_dir: Path, folder: Path, studies: set[str]) -> None:
     for sweeps, names in _FIGURES.items():
         if not studies.issuperset(sweeps.split(",")):
             continue
-        source = build_report(output_dir, sweeps.split(",")).parent / "figures"
+        source = build_report(output_dir, sweeps.split(","), all_files=True).parent / "figures"
         for name, target in names.items():
             images = [Image.open(path) for path in sorted(source.glob(f"{name}.png"))]
             if not images:

@@ -2,8 +2,9 @@
 
 import logging
 import math
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, Self
 
 import pandas as pd
 
+from experiments.config.hashing import digest
 from experiments.config.setting import leaves
 from experiments.store.manifests import Entry, folder_name, known_defaults, merged, read_manifest, sweep_names
 from experiments.store.outdated import outdated
@@ -20,7 +22,15 @@ from mltoolkit.evaluation.outcome import label_shares
 from mltoolkit.evaluation.table import split_values
 from mltoolkit.metrics import Metric, get
 
-__all__ = ["Frames", "read", "read_sweeps", "report_folder", "settings_frame", "sweep_names"]
+__all__ = [
+    "Frames",
+    "latest_settings",
+    "read",
+    "read_sweeps",
+    "report_folder",
+    "settings_frame",
+    "sweep_names",
+]
 
 _VALUES = {"setting": str, "split": int, "metric": str, "value": float, "left_out": int}
 _CURVES = ["setting", "split", "curve", "step", "value"]
@@ -90,19 +100,36 @@ class Frames:
 
 
 def read_sweeps(
-    output_dir: Path, sweeps: Iterable[str], metrics: Sequence[str] | None = None, reuse_stale: bool = False
+    output_dir: Path,
+    sweeps: Iterable[str],
+    metrics: Sequence[str] | None = None,
+    reuse_stale: bool = False,
+    only: Collection[str] | None = None,
 ) -> Frames:
-    """The metrics are those given, else all that the runs asked for."""
+    """The metrics are those given, else all that the runs asked for. `only` are settings' ids, in order."""
     listed = [(sweep, setting) for sweep in sweeps for setting in read_manifest(output_dir, sweep)]
     settings = merged([setting for _, setting in listed])
+    if only is not None:
+        settings = [*map({each.id: each for each in settings}.__getitem__, only)]
     frames = read(output_dir, settings, metrics or _asked(settings))
     frames.settings["sweep"] = pd.Series({setting.id: sweep for sweep, setting in listed})
     older = [] if reuse_stale else outdated(frames.settings, frames._details)
     return replace(frames.only(frames.settings.index.drop(older)), outdated=frames.settings.loc[older])
 
 
-def report_folder(output_dir: Path, sweeps: Iterable[str]) -> Path:
-    return output_dir / "reports" / "+".join(map(folder_name, sweeps))
+def latest_settings(output_dir: Path, sweep: str) -> list[str]:
+    """The ids of those that the sweep's last command listed."""
+    settings = read_manifest(output_dir, sweep)
+    last = max(each.planned for each in settings)
+    return [each.id for each in settings if each.planned == last]
+
+
+def report_folder(output_dir: Path, sweeps: Iterable[str], algorithms: Collection[str] = ()) -> Path:
+    """Each choice of `algorithms` has its own. A hash tells apart those that a name cannot spell."""
+    chosen = "+".join(sorted(set(algorithms)))
+    spelt = re.sub(r"[^a-z0-9_+-]+", "_", chosen)[:60]
+    suffix = f"+only={spelt}" + f"-{digest(chosen)[:6]}" * (spelt != chosen) if chosen else ""
+    return output_dir / "reports" / ("+".join(map(folder_name, sweeps)) + suffix)
 
 
 def read(
@@ -170,6 +197,7 @@ def _row(setting: Entry, defaults: Defaults, details: dict[str, Tree]) -> Tree:
         "warnings": Counter(line for split in splits for line in split["warnings"]),
         "notices": setting.notices,
         "planned": setting.planned,
+        "command": setting.command,
     }
 
 

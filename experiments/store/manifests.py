@@ -68,6 +68,7 @@ class Entry:
     planned: float = 0.0
     own_metrics: dict[str, Tree] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+    command: str = ""
 
     @property
     def id(self) -> str:

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 
-from experiments.reporting.figures.drawing import WIDTH, Charts, line, panels, symbol, wrapped
+from experiments.reporting.figures.drawing import WIDTH, Charts, line, panels, wrapped
 from experiments.reporting.grid import Grid
 from experiments.reporting.measures import Measure
-from experiments.reporting.parts import Picture, file_name
+from experiments.reporting.parts import Picture, file_name, symbols
 
 _DRAWN = ["dataset", "algorithm", "step", "value"]
 _PERCENT_EDGES = (0, 1, 3, 10, 30, 100)
@@ -28,7 +28,9 @@ def feature_curves(grid: Grid, measures: list[Measure], prefix: str) -> Iterator
             level = grid.mean(rows.at[its.index[0], "setting"], f"all_features/{name}")
             entries["all features, no PCA"] = axes.axhline(level, color="#888888", ls=":", lw=1, zorder=0)
         caption = f"{title} of the judging classifier on each selector's top features."
-        yield from charts.pictures(f"{prefix}curves" + f"_{file_name(name)}" * bool(number), caption)
+        yield from charts.pictures(
+            f"{prefix}curves" + f"_{file_name(name)}" * bool(number), caption, tab=title
+        )
 
 
 def convergence(grid: Grid, prefix: str) -> Iterator[Picture]:
@@ -42,35 +44,29 @@ def convergence(grid: Grid, prefix: str) -> Iterator[Picture]:
             style, first = line(grid.algorithms.index(algorithm)), its["value"].iloc[0] or 1
             (entries[algorithm],) = axes.plot(its["step"], its["value"] / first, **style)
             entries[algorithm].set_marker("o" * (len(its) == 1))
-        caption = f"{declared_caption(grid, name, f'The {name}')} at each iteration, on the first split."
+        caption = f"{grid.caption(name, f'The {name}')} at each iteration, on the first split."
         yield from charts.pictures(f"{prefix}convergence" + f"_{file_name(name)}" * bool(number), caption)
-
-
-def declared_caption(grid: Grid, name: str, default: str) -> str:
-    declared = (splits["captions"].iloc[0] for splits in grid.details.values())
-    return next((captions[name] for captions in declared if name in captions), default)
 
 
 def choices(grid: Grid, prefix: str) -> Iterator[Picture]:
     """For each parameter, a panel per algorithm whose labels chose it."""
     for name, rows in grid.placed(grid.frames.choices).groupby("choice", sort=False):
         values = sorted(rows["value"].unique())
+        colours = dict(zip(values, colormaps["cividis"](np.linspace(0, 1, len(values))), strict=True))
         charts = Charts(rows, "positive rows, % (choices)", "share of choices", by="algorithm")
         for axes, its, entries in charts.panels:
             bins = pd.cut(100 * its["frequency"], _PERCENT_EDGES)
-            counts = pd.crosstab(bins, its["value"]).reindex(columns=values, fill_value=0)
+            counts = pd.crosstab(bins, its["value"])
             spans = [f"{span.left}–{span.right}\n({total})" for span, total in counts.sum(axis=1).items()]
             shares = counts.div(counts.sum(axis=1), axis=0)
             below = shares.cumsum(axis=1) - shares
-            for value, colour in zip(
-                values, colormaps["cividis"](np.linspace(0, 1, len(values))), strict=True
-            ):
-                text = f"{symbol(name)} = {value if isinstance(value, str) else format(value, 'g')}"
-                entries[text] = axes.bar(spans, shares[value], bottom=below[value], color=colour, ec="white")
+            for value in shares:
+                text = f"{symbols(name)} = {value if isinstance(value, str) else format(value, 'g')}"
+                entries[text] = axes.bar(spans, shares[value], 0.8, below[value], fc=colours[value], ec="w")
             axes.set_ylim(0, 1)
-        caption = declared_caption(grid, name, f"The chosen {name}")
+        caption = grid.caption(name, f"The chosen {name}")
         caption += ", against the label's frequency, over all splits."
-        yield from charts.pictures(f"{prefix}{file_name(name)}s", caption, with_data=False)
+        yield from charts.pictures(f"{prefix}{file_name(name)}s", caption, data=None)
 
 
 def examples(grid: Grid, prefix: str) -> list[Picture]:

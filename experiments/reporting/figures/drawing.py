@@ -2,14 +2,15 @@
 
 import math
 import textwrap
-import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colorbar import Colorbar
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
 from experiments.reporting.parts import Picture
@@ -24,6 +25,8 @@ POINTS = 7
 CHARACTER = 0.06
 """The usual width of one at that size, in inches."""
 LINE = 0.125
+BAR = 0.65
+"""The width of a colour bar with its numbers and its label."""
 
 STYLE: Any = {
     "text.parse_math": False,  # a $ in a name is text
@@ -40,8 +43,8 @@ STYLE: Any = {
     "legend.frameon": False,
     "pdf.fonttype": 42,
 }
-# The palette of Okabe and Ito, for colour-blind readers. Dashes and markers repeat what it says.
-_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#000000", "#56B4E9"]
+# The palette of Okabe and Ito, for colour-blind readers, and two more. Dashes and markers repeat it.
+_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#000000", "#56B4E9", "#7B3294", "#8C510A"]
 _DASHES = ["-", "--", "-.", (0, (3, 1, 1, 1, 1, 1)), (0, (6, 1))]
 _MARKERS = "osD^vPX*"
 
@@ -60,13 +63,6 @@ def point(index: int) -> dict[str, Any]:
 
 def wrapped(text: str, inches: float = WIDTH / 2) -> str:
     return textwrap.fill(text, max(8, int(inches / CHARACTER)))
-
-
-def symbol(name: str) -> str:
-    try:
-        return unicodedata.lookup(f"GREEK SMALL LETTER {name}")
-    except KeyError:
-        return name
 
 
 def extent(texts: Sequence[str]) -> tuple[float, float]:
@@ -119,14 +115,15 @@ class Charts:
         for axes, rows, entries in self.panels:
             yield from ((axes, name, its, entries) for name, its in rows.groupby("algorithm", sort=False))
 
-    def pictures(self, name: str, caption: str, with_data: bool = True) -> Iterator[Picture]:
+    def pictures(self, name: str, caption: str, **fields: Any) -> Iterator[Picture]:
         for page, figure, data, entries in self._pages:
             legend(figure, entries)
-            yield Picture(name + page, caption, figure, data if with_data else None)
+            yield Picture(name + page, caption, figure, **{"data": data} | fields)
 
 
 def legend(figure: Figure, handles: dict[str, Any]) -> None:
     """Below the panels, in as many columns as fit. The figure grows by its height."""
+    handles = {label: its for label, its in handles.items() if _is_drawn(its)}
     labels = [wrapped(label, WIDTH - 1) for label in handles]
     shown = {"loc": "outside lower center", "handlelength": 2.8, "columnspacing": 1.2, "borderpad": 0.5}
     for columns in range(min(len(labels), 6), 0, -1):
@@ -136,6 +133,10 @@ def legend(figure: Figure, handles: dict[str, Any]) -> None:
             figure.set_figheight(figure.get_figheight() + height + 0.08)
             return
         made.remove()
+
+
+def _is_drawn(handle: Any) -> bool:
+    return not isinstance(handle, Line2D) or bool(np.isfinite(np.asarray(handle.get_ydata(), float)).any())
 
 
 def spans_decades(values: Sequence[float]) -> bool:
@@ -191,8 +192,8 @@ def logarithmic_x(axes: Axes, sparse: bool = False) -> None:
 
 def heat_map(
     axes: Axes, values: Any, rows: list[str], columns: list[str], style: str, inches: float, **scale: Any
-) -> None:
-    """Each cell shows its number if that fits in `inches` across. Otherwise a colour bar gives the scale."""
+) -> Colorbar:
+    """Each cell shows its number if that fits in `inches` across. The colour bar takes `BAR` more."""
     image = axes.imshow(values, aspect="auto", **scale)
     texts = [["–" if math.isnan(value) else format(value, style) for value in row] for row in values]
     if extent([text for row in texts for text in row])[0] * len(columns) <= inches:
@@ -200,8 +201,6 @@ def heat_map(
             red, green, blue, _ = image.cmap(image.norm(value))
             dark = not math.isnan(value) and 0.3 * red + 0.59 * green + 0.11 * blue < 0.5
             axes.text(j, i, texts[i][j], ha="center", va="center", color="white" if dark else "black")
-    else:
-        axes.figure.colorbar(image, ax=axes)
     named_x(axes, columns, inches)
     every = math.ceil(len(columns) * LINE / inches)
     for place, label in enumerate(axes.get_xticklabels()):
@@ -209,3 +208,5 @@ def heat_map(
     axes.set_yticks(range(len(rows)), rows)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
+    place = axes.inset_axes((1 + 0.06 / inches, 0, 0.08 / inches, 1))
+    return axes.figure.colorbar(image, cax=place, ticks=MaxNLocator(4))

@@ -9,32 +9,35 @@ from matplotlib.axes import Axes
 from experiments.reporting.figures import drawing
 from experiments.reporting.figures.drawing import WIDTH, extent, line, pages, point, upright, wrapped
 from experiments.reporting.measures import Measure
-from experiments.reporting.parts import Picture, file_name
-from experiments.reporting.responses import Level, Response, numeric, ordered
+from experiments.reporting.parts import Picture, Section, file_name, symbols
+from experiments.reporting.responses import Errors, Level, Response, numeric, ordered
 
 _BANDS = 4
 """With more lines than this, bands hide each other, and the spread is drawn as thin bars."""
 
 
-def effects(responses: list[Response], measures: list[Measure], stem: str) -> list[Picture]:
-    """A heat map for two keys, and lines for every key that one kind of heat map does not cover."""
+def effects(
+    responses: list[Response], measures: list[Measure], stem: str, errors: Errors | None = None
+) -> list[Section]:
+    """A section of heat maps for two keys, and one of lines for every key that those do not cover."""
     pairs: dict[frozenset[str], list[Response]] = {}
     for response in responses:
         if len(response.keys) == 2:
             pairs.setdefault(frozenset(response.keys), []).append(response)
-    pictures: list[Picture] = []
+    drawn: dict[tuple[str, ...], list[Picture]] = {}
     for its in pairs.values():
-        pictures += [picture for each in measures for picture in _maps(its, each, stem)]
+        drawn[its[0].keys] = [picture for each in measures for picture in _maps(its, each, stem)]
     for key in dict.fromkeys(key for response in responses for key in response.keys):
         kinds = {frozenset(response.keys) for response in responses if key in response.keys}
-        if len(kinds) > 1 or not kinds <= pairs.keys():
-            pictures += [picture for each in measures for picture in _lines(responses, key, each, stem)]
-    return pictures
+        is_mapped = len(kinds) == 1 and kinds <= pairs.keys()
+        lined = dict.fromkeys([] if is_mapped else measures, responses) | (errors or {})
+        drawn[key,] = [picture for each, its in lined.items() for picture in _lines(its, key, each, stem)]
+    titles = {keys: f"Effect of {' and '.join(map(key_name, keys))}" for keys in drawn}
+    return [Section(titles[keys], [*pictures], "figure") for keys, pictures in drawn.items() if pictures]
 
 
 def key_name(key: str) -> str:
-    key = key.removesuffix("._target_")
-    return drawing.symbol(key.removeprefix("algorithm.").removeprefix("protocol."))
+    return symbols(key.removesuffix("._target_").removeprefix("algorithm.").removeprefix("protocol."))
 
 
 def level_text(level: Level) -> str:
@@ -60,6 +63,7 @@ def _lines(responses: list[Response], key: str, measure: Measure, stem: str) -> 
     caption += f"{spread}." if (data["std"] > 0).any() else "."
     if others := dict.fromkeys(key_name(each) for r in varied for each in r.keys if each != key):
         caption += f" Values are averaged over {' and '.join(others)}, wherever that varies too."
+    caption += f" {measure.meaning}." if measure.meaning else ""
     caption += " A level line without markers is an algorithm that was run at one setting." if flat else ""
     caption += " Unfinished or undefined settings leave a gap." if data["mean"].isna().any() else ""
     ticks = [] if numeric(levels) else [*map(level_text, levels)]
@@ -73,7 +77,7 @@ def _lines(responses: list[Response], key: str, measure: Measure, stem: str) -> 
             axes.set_xlim(-0.5, len(levels) - 0.5)
         else:
             drawing.numeric_x(axes, levels, charts.width)  # type: ignore[arg-type]
-    yield from charts.pictures(f"{stem}_{file_name(key)}_{file_name(name)}", caption)
+    yield from charts.pictures(f"{stem}_{file_name(key)}_{file_name(name)}", caption, tab=measure.title)
 
 
 def _line(
@@ -106,18 +110,21 @@ def _maps(responses: list[Response], measure: Measure, stem: str) -> Iterator[Pi
         data = data.assign(dataset=response.dataset, algorithm=response.algorithm).infer_objects()
         tables += [] if np.isnan(table).all() else [(response, table, data)]
     rows, heads = [wrapped(level_text(x), 1.5) for x in levels[down]], [*map(level_text, levels[across])]
-    left = extent(rows)[0] + 0.35
+    left = extent(rows)[0] + 0.35 + drawing.BAR
     columns = max(1, min(len(tables), int(WIDTH // (left + 0.37 * len(heads)))))
     inches = WIDTH / columns - left
-    height = min(drawing.HEIGHT, 0.7 + (extent(rows)[1] + 0.04) * len(rows) + upright(heads, inches))
+    tall = max(0.9, (extent(rows)[1] + 0.04) * len(rows))
+    height = min(drawing.HEIGHT, 0.7 + tall + upright(heads, inches))
     colours = "cividis" if measure.higher_is_better else "cividis_r"
     caption = f"{measure.title} against {key_name(across)} and {key_name(down)}: the mean over the splits."
     caption += " Lighter is better, and each panel has its own colour scale."
     for page, shown in pages(tables, columns, height):
         figure, all_axes = drawing.panels(len(shown), columns, height)
         for axes, (response, table, _) in zip(all_axes, shown, strict=True):
-            drawing.heat_map(axes, table, rows, heads, ".3f", inches, cmap=colours)
+            bar = drawing.heat_map(axes, table, rows, heads, ".3f", inches, cmap=colours)
+            bar.set_label(wrapped(measure.title, tall + 0.3))
             axes.set_title(wrapped(f"{response.algorithm} on {response.dataset}", 0.9 * inches))
             axes.set(xlabel=wrapped(key_name(across), inches), ylabel=wrapped(key_name(down), height))
         data = pd.concat(its for *_, its in shown)[["dataset", "algorithm", *keys, "mean", "std"]]
-        yield Picture("_".join([stem, *map(file_name, [*keys, measure.name])]) + page, caption, figure, data)
+        name = "_".join([stem, *map(file_name, [*keys, measure.name])]) + page
+        yield Picture(name, caption, figure, data, tab=measure.title)

@@ -7,7 +7,17 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from experiments.reporting.figures import drawing
-from experiments.reporting.figures.drawing import LINE, WIDTH, extent, pages, panels, point, upright, wrapped
+from experiments.reporting.figures.drawing import (
+    BAR,
+    LINE,
+    WIDTH,
+    extent,
+    pages,
+    panels,
+    point,
+    upright,
+    wrapped,
+)
 from experiments.reporting.measures import Measure
 from experiments.reporting.parts import Picture, file_name
 from mltoolkit.core.types import Array
@@ -42,7 +52,11 @@ def critical_differences(
         _diagram(axes, test, names, depth)
         axes.set_title(f"{measure.title}\nmean rank; CD = {test.critical_difference:.3f}")
         data = pd.DataFrame({"algorithm": algorithms, "mean_rank": test.ranks})
-        pictures.append(Picture(_file(stem, measure, [*tests]), f"{measure.title}. {caption}", figure, data))
+        pictures.append(
+            Picture(
+                _file(stem, measure, [*tests]), f"{measure.title}, {caption}", figure, data, tab=measure.title
+            )
+        )
     return pictures
 
 
@@ -68,17 +82,20 @@ def rank_maps(
     """A figure per metric."""
     pictures, rows = [], [wrapped(name, 1.2) for name in datasets]
     left, height = extent(rows)[0] + 0.15, extent(rows)[1] + LINE / 3
-    across = min(WIDTH - left, 0.7 * len(algorithms) + 0.6)
+    across = min(WIDTH - left - BAR, 0.7 * len(algorithms) + 0.6)
     scale = {"cmap": "cividis_r", "vmin": 1, "vmax": len(algorithms)}
     for measure, values in ranks.items():
         table = pd.DataFrame(values, pd.Index(datasets, name="dataset"), algorithms)
         for page, places in pages(range(len(rows)), 1, 1.15 * height):
-            tall = 0.5 + height * len(places) + upright(algorithms, across)
-            figure, (axes,) = panels(1, 1, tall, left + across)
+            tall = 0.65 + height * len(places) + upright(algorithms, across)
+            figure, (axes,) = panels(1, 1, tall, left + across + BAR)
             shown = [rows[i] for i in places]
-            drawing.heat_map(axes, values[places], shown, algorithms, "g", across, **scale)
+            bar = drawing.heat_map(axes, values[places], shown, algorithms, "g", across, **scale)
+            bar.set_ticks([1, len(algorithms)])
+            bar.set_label("rank")
             axes.set_title(wrapped(measure.title, 0.85 * across))
             caption = f"{measure.title}: the rank on each data set; 1 is best."
             data = table.iloc[list(places)].reset_index(allow_duplicates=True)
-            pictures.append(Picture(_file(f"{prefix}ranks", measure, [*ranks]) + page, caption, figure, data))
+            name = _file(f"{prefix}ranks", measure, [*ranks]) + page
+            pictures.append(Picture(name, caption, figure, data, tab=measure.title))
     return pictures

@@ -93,4 +93,4 @@ def differences(data: pd.DataFrame, measure: Measure, control: str, prefix: str)
         f"data set. It is filled if the corrected resampled t-test finds a difference at α = {ALPHA}, after "
         f"Holm's correction over all comparisons with {control} on that data set."
     )
-    return Picture(f"{prefix}ablation_{file_name(measure.name)}", caption, figure, data)
+    return Picture(f"{prefix}ablation_{file_name(measure.name)}", caption, figure, data, tab=measure.title)

@@ -3,9 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import pandas as pd
-
-from experiments.reporting.figures.diagnostics import declared_caption
 from experiments.reporting.grid import Grid
 from experiments.reporting.measures import Measure
 from experiments.reporting.papers import published
@@ -15,14 +12,13 @@ from experiments.reporting.parts import MISSING, Number, Table, file_name, numbe
 def errors(grid: Grid, prefix: str) -> Iterator[Table]:
     """A table for each group of errors whose names share their first word."""
     whole = [cell for cell in grid if not cell.recipe.get("protocol.missing")]
-    declared = {cell.Index: grid.details[cell.Index]["errors"].iloc[0] for cell in whole}
-    names = pd.Series([name for its in declared.values() for name in its], dtype=object).drop_duplicates()
-    for group, its in names.groupby(names.map(lambda name: name.partition("_")[0]), sort=False):
-        cells = [cell for cell in whole if its.isin(declared[cell.Index]).any()]
+    for group, its in grid.errors().items():
+        cells = [cell for cell in whole if set(its) & set(grid.details[cell.Index]["errors"].iloc[0])]
         rows = [[cell.row, cell.column, *(_beside(grid, cell, name, 4) for name in its)] for cell in cells]
-        caption = f"{declared_caption(grid, group, group)}, without PCA{published.legend(cells, its)}"
+        caption = f"{grid.caption(group, group)}, without PCA{published.legend(cells, its)}"
         header = ["Data set", "Algorithm", *(name.partition("_")[2] or name for name in its)]
-        yield Table(prefix + file_name(group), caption, header, rows)
+        if rows:
+            yield Table(prefix + file_name(group), caption, header, rows)
 
 
 def missing_labels(grid: Grid, measures: list[Measure], prefix: str) -> Iterator[Table]:
@@ -36,7 +32,7 @@ def missing_labels(grid: Grid, measures: list[Measure], prefix: str) -> Iterator
             hidden = cell.recipe["protocol.meaning"], number(cell.recipe["protocol.missing"], ".0%")
             rows.append([cell.row, cell.column, *hidden, *(_beside(grid, cell, each, 3) for each in names)])
         caption = f"{title} with missing training labels{published.legend(cells, names)}"
-        yield Table(f"{prefix}missing_{name}", caption, header, rows)
+        yield Table(f"{prefix}missing_{name}", caption, header, rows, tab=title)
 
 
 def against_the_paper(grid: Grid, measure: Measure, prefix: str) -> Iterator[Table]:
@@ -48,7 +44,9 @@ def against_the_paper(grid: Grid, measure: Measure, prefix: str) -> Iterator[Tab
         datasets, algorithms = (list(dict.fromkeys(part)) for part in zip(*texts, strict=True))
         rows = [[row, *(texts.get((row, each), Number(MISSING)) for each in algorithms)] for row in datasets]
         caption = measure.title + published.legend(cells, [measure.name])
-        yield Table(f"{prefix}{measure.name}_paper", caption, ["Data set", *algorithms], rows, folded=True)
+        yield Table(
+            f"{prefix}{measure.name}_paper", caption, ["Data set", *algorithms], rows, tab=measure.title
+        )
 
 
 def _beside(grid: Grid, cell: Any, name: str, digits: int) -> Number:

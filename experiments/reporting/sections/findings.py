@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,11 @@ import numpy as np
 from experiments.reporting.captions import listed
 from experiments.reporting.grid import Grid
 from experiments.reporting.measures import Measure
-from experiments.reporting.parts import Table
+from experiments.reporting.parts import Lead, Section, Table
 from experiments.reporting.verdicts import ALPHA, verdicts
 from mltoolkit import stats
 
+NOTHING_YET = "No data set has a result of every algorithm yet"
 _TESTS = {
     True: "Across data sets, the best has the lowest mean rank, and a lead is significant if both "
     "Friedman's and Nemenyi's test say so.",
@@ -24,63 +26,114 @@ _TESTS = {
 
 class _Finding(NamedTuple):
     best: list[str]
-    evidence: str
-    behind: list[str] | None
+    value: str
+    """The best's mean, or its mean rank across data sets."""
+    next_best: str = ""
+    margin: str = ""
+    behind: list[str] | None = None
     """Those that are significantly worse. None if there is no test."""
-    across: bool
+    evidence: str = ""
+    """Of the test between the best and the next."""
+    datasets: tuple[str, ...] = ()
 
 
-def findings(grid: Grid, measures: list[Measure], prefix: str) -> list[Table | str]:
+def answer(headline: str, *parts: Table | str) -> Section:
+    return Section("What was found", [*parts], "answer", headline=headline)
+
+
+def findings(grid: Grid, measures: list[Measure], prefix: str) -> Section:
     if len(grid.algorithms) < 2:
-        return [f"There is nothing to compare: {grid.algorithms[0]} is the only algorithm."]
+        headline = f"{grid.algorithms[0]} on {_where(grid.datasets)}"
+        return answer(headline, "It is the only algorithm, so there is nothing to compare.")
     found = {each: finding for each in measures if (finding := _finding(grid, each))}
     if not found:
-        return ["There is nothing to compare yet: no data set has a result of every algorithm."]
+        return answer(NOTHING_YET)
     rows = []
     for measure, each in found.items():
         alike = [column for column in grid.algorithms if column not in [*each.best, *(each.behind or [])]]
         tested = ["no test"] * 2 if each.behind is None else [_names(each.behind), _names(alike)]
-        rows.append([measure.title, _names(each.best), each.evidence, *tested])
-    tests = " ".join(dict.fromkeys(_TESTS[each.across] for each in found.values()))
+        evidence = "; ".join(filter(None, [each.value, each.margin, each.evidence]))
+        rows.append([measure.title, _names(each.best), evidence, *tested])
+    tests = " ".join(dict.fromkeys(_TESTS[len(each.datasets) > 1] for each in found.values()))
     caption = f"The best algorithm by each metric, at α = {ALPHA}. {tests}"
     header = ["Metric", "Best", "With", "Significantly ahead of", "No difference shown from"]
-    return [_summary(list(found.values())), Table(f"{prefix}findings", caption, header, rows)]
+    section = answer(
+        *_headline(found, len(grid.algorithms)), Table(f"{prefix}findings", caption, header, rows)
+    )
+    section.leads = [_lead(measure, each, len(grid.algorithms) - 1) for measure, each in found.items()]
+    return section
 
 
 def _names(columns: list[str]) -> str:
     return ", ".join(columns) or "none"
 
 
-def _summary(found: list[_Finding]) -> str:
-    firsts = Counter(column for each in found for column in each.best).most_common()
-    (leader, count), *others = firsts
-    text = f"{leader} is best by {count} of {len(found)} metric{'s' * (len(found) > 1)}"
-    text += f", {listed(f'{column} by {n}' for column, n in others)}" if others else ""
-    text += " (ties count for each)." if any(len(each.best) > 1 for each in found) else "."
-    if all(each.behind is None for each in found):
+def _where(datasets: Sequence[str]) -> str:
+    return datasets[0] if len(datasets) == 1 else f"{len(datasets)} data sets"
+
+
+def _headline(found: dict[Measure, _Finding], columns: int) -> tuple[str, str]:
+    """Who is best most often, and the story of the first metric by which it is."""
+    firsts = Counter(column for each in found.values() for column in each.best)
+    count = max(firsts.values())
+    leaders = [column for column in firsts if firsts[column] == count]
+    measure, its = next((measure, its) for measure, its in found.items() if leaders[0] in its.best)
+    share = "all" if count == len(found) else f"{count} of"
+    metrics = f"{share} {len(found)} metrics" if len(found) > 1 else measure.title
+    who = f"{listed(leaders)} {'are each' if len(leaders) > 1 else 'is'}"
+    headline = f"{who} the best of {columns} on {_where(its.datasets)}, by {metrics}"
+    return headline, f"{measure.title}: {_story(its, columns - 1)}"
+
+
+def _story(found: _Finding, others: int) -> str:
+    if not found.next_best:
+        return f"all have {found.value}."
+    text = f"{listed(found.best)} {'have' if len(found.best) > 1 else 'has'} {found.value}, {found.margin}."
+    if found.behind is None:
         return f"{text} One split gives no test of whether they differ."
-    if ahead := sum(bool(each.behind) for each in found):
-        return f"{text} By {ahead} of them, the best is significantly ahead of at least one other algorithm."
-    where = " across the data sets" if any(each.across for each in found) else ""
-    return f"{text} No lead is significant{where}, which does not show that the algorithms are equally good."
+    if found.next_best in found.behind:
+        return f"{text} That lead is significant ({found.evidence})."
+    text += f" That lead is not significant ({found.evidence})"
+    if found.behind:
+        return f"{text}, but those over {len(found.behind)} of the {others} others are."
+    return f"{text}, which does not show that they are equally good."
+
+
+def _lead(measure: Measure, found: _Finding, others: int) -> Lead:
+    shown = measure.title, listed(found.best), found.margin or "all are equal"
+    if not found.behind:
+        return Lead(*shown, "no test" if found.behind is None else "not significant", "none")
+    count = f"against {len(found.behind)} of {others}"
+    if found.next_best in found.behind:
+        return Lead(*shown, f"significant, {count}" if others > 1 else "significant", "next")
+    return Lead(*shown, f"not significant, but is {count}", "some")
 
 
 def _finding(grid: Grid, measure: Measure) -> _Finding | None:
     means, higher = grid.independent_means(measure.name), measure.higher_is_better
-    rows = np.flatnonzero(~np.isnan(means).any(axis=1))
+    rows = np.flatnonzero(grid.counted(measure.name))
     if not len(rows):
         return None
-    ranks = grid.ranks(measure)[rows].mean(axis=0)
-    first, columns = int(ranks.argmin()), grid.algorithms
-    best: list[str] = [column for column, rank in zip(columns, ranks, strict=True) if rank == ranks[first]]
+    ranks, columns = grid.ranks(measure)[rows].mean(axis=0), grid.algorithms
+    order, datasets = np.argsort(ranks, kind="stable"), tuple(grid.datasets[row] for row in rows)
+    first, best = order[0], [columns[j] for j in np.flatnonzero(ranks == ranks.min())]
+    style = f".{grid.digits(4)}f"
+    value = f"a mean rank of {ranks[first]:.2f}" if len(rows) > 1 else format(means[rows[0], first], style)
+    if len(best) == len(columns):
+        return _Finding(best, value, behind=[], datasets=datasets)
+    second = order[len(best)]
     if len(rows) > 1:
-        p_value = stats.friedman(means, higher).p_value
-        differs = stats.nemenyi(means, higher).different[first] & (p_value < ALPHA)
-        evidence = f"mean rank {ranks[first]:.2f} on {len(rows)} data sets; Friedman's p {p_value:.2g}"
-        return _Finding(best, evidence, [columns[j] for j in np.flatnonzero(differs)], across=True)
-    dataset, level = grid.datasets[rows[0]], ALPHA / math.comb(len(columns), 2)
-    found = verdicts(grid, measure, columns[first])
-    tests = {column: each for (row, column), each in found.items() if row == dataset and each.outcome}
-    behind = [column for column, its in tests.items() if its.outcome == "worse" and its.test.p_value < level]
-    evidence = f"{means[rows[0], first]:.{grid.digits(4)}f} on {dataset}"
-    return _Finding(best, evidence, behind if tests else None, across=False)
+        p_value, test = stats.friedman(means, higher).p_value, stats.nemenyi(means, higher)
+        behind = [columns[j] for j in np.flatnonzero(test.different[first] & (p_value < ALPHA))]
+        margin = f"{ranks[second] - ranks[first]:.2f} ranks ahead of {columns[second]}"
+        evidence = f"Friedman's p = {p_value:.2g}; Nemenyi's test needs {test.critical_difference:.2f} ranks"
+        return _Finding(best, value, columns[second], margin, behind, evidence, datasets)
+    found, pairs = verdicts(grid, measure, columns[first]), math.comb(len(columns), 2)
+    tests = {column: each for (row, column), each in found.items() if row == datasets[0] and each.outcome}
+    behind = [
+        name for name, its in tests.items() if its.outcome == "worse" and its.test.p_value < ALPHA / pairs
+    ]
+    evidence = f"p = {tests[columns[second]].test.p_value:.2g}" if columns[second] in tests else "no test"
+    evidence += f"; among {pairs} pairs it must be below {ALPHA / pairs:.2g}" * (pairs > 1 and bool(tests))
+    margin = f"{abs(means[rows[0], first] - means[rows[0], second]):{style}} ahead of {columns[second]}"
+    return _Finding(best, value, columns[second], margin, behind if tests else None, evidence, datasets)

@@ -1,14 +1,50 @@
-"""What a sweep consists of, and what it still lacks."""
+"""What a sweep consists of, what it still lacks, and how it was made."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from datetime import UTC, datetime
 
 import pandas as pd
 
+from experiments.naming.names import outdated_notices
 from experiments.reporting.grid import Grid
-from experiments.reporting.parts import Table, number
+from experiments.reporting.parts import Command, Section, Table, number
+from experiments.reporting.terminal import warning_lines
+from mltoolkit import __version__
 from mltoolkit.datasets import CATALOGUE
 
 _MEANS = ["dataset", "algorithm", "metric", "mean", "std", "splits"]
+
+
+def notices(shown: Grid, everything: Grid) -> list[Section]:
+    """What a reader should know before using the numbers."""
+    cells = shown.cells
+    names = {cell.Index: f"{cell.column} on {cell.row}" for cell in cells.itertuples()}
+    decisions = (f"{cell.dataset}: {notice}" for cell in cells.itertuples() for notice in cell.notices)
+    return [
+        Section("Left out or missing", [*outdated_notices(everything.frames), *gaps(everything)], "notice"),
+        Section("Warnings of the fits", [*warning_lines(cells, names)], "notice"),
+        Section("Decisions about the data", [*dict.fromkeys(decisions)], "notice"),
+    ]
+
+
+def origin(grid: Grid, command: str) -> Section:
+    """When, by which commands and with which versions the report and its results were made."""
+    made = f"This report was made on {_when(datetime.now(UTC).timestamp())} with mltoolkit {__version__}"
+    parts = [f"{made}, by this command:", Command(command)] if command else [f"{made}."]
+    if commands := [Command(each) for each in grid.cells["command"].unique() if each not in ("", command)]:
+        parts += ["Its settings were run by:", *commands]
+    times = defaultdict(list)
+    for splits in grid.details.values():
+        for versions, created in zip(splits["versions"], splits["created"], strict=True):
+            times[", ".join(map(" ".join, versions.items()))].append(created)
+    for versions, its in times.items():
+        parts.append(f"{len(its)} split(s) were computed, the last on {_when(max(its))}, with {versions}.")
+    return Section("How this was made", [*parts], "origin")
+
+
+def _when(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC"
 
 
 def gaps(grid: Grid) -> Iterator[str]:
@@ -69,7 +105,7 @@ def settings(grid: Grid) -> Table:
             for part in ("algorithm", "protocol")
         )
         rows.append([column, *texts])
-    return Table("settings", "Every parameter.", ["Algorithm", "Estimator", "Protocol"], rows, folded=True)
+    return Table("settings", "Every parameter.", ["Algorithm", "Estimator", "Protocol"], rows)
 
 
 def means(grid: Grid) -> Table:

@@ -77,7 +77,9 @@ def _frequent_and_rare(labels: pd.DataFrame, grid: Grid, prefix: str) -> Iterato
             "on which that is defined; a label with none is left out."
         )
         caption += " The best of a row is in bold." if len(algorithms) > 1 else ""
-        yield Table(f"{prefix}labels_{measure}", caption, ["Labels", *algorithms], rows, corner="Algorithm")
+        yield Table(
+            f"{prefix}labels_{measure}", caption, ["Labels", *algorithms], rows, corner="Algorithm", tab=name
+        )
 
 
 def _by_frequency(labels: pd.DataFrame, algorithms: list[str], prefix: str) -> Iterator[Picture]:
@@ -99,4 +101,4 @@ def _by_frequency(labels: pd.DataFrame, algorithms: list[str], prefix: str) -> I
             f"like frequency, of which there are up to {_GROUPS}. "
             f"A label's {name} is its mean over the splits on which it is defined."
         )
-        yield from charts.pictures(f"{prefix}labels_{measure}", caption)
+        yield from charts.pictures(f"{prefix}labels_{measure}", caption, tab=name, files=("pdf", "csv"))

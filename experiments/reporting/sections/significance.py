@@ -31,10 +31,12 @@ def significance(
     yield from (friedman(grid, means, prefix), pairs(grid, means, control, prefix))
     yield from _too_few(grid, [*means])
     tests = {each: stats.bonferroni_dunn(its, control, each.higher_is_better) for each, its in means.items()}
-    text = f"Bonferroni-Dunn, α = 0.05: the bar joins {grid.algorithms[control]} to those that do not differ."
+    text = (
+        f"Bonferroni-Dunn at α = 0.05: the bar joins {grid.algorithms[control]} to those that do not differ."
+    )
     yield from critical_differences(f"{prefix}cd_control", text, tests, grid.algorithms)
     among = {each: stats.nemenyi(its, each.higher_is_better) for each, its in means.items()}
-    text = "Nemenyi, α = 0.05: a bar joins algorithms of which no two differ."
+    text = "Nemenyi at α = 0.05: a bar joins algorithms of which no two differ."
     yield from critical_differences(f"{prefix}cd_nemenyi", text, among, grid.algorithms)
 
 
@@ -108,7 +110,7 @@ def on_each_data_set(grid: Grid, measures: list[Measure], control: str, prefix: 
             f"A tie is no significant difference at α = {ALPHA}."
         )
         file = f"{prefix}t_test_{measure.name.replace('/', '_')}"
-        tables.append(Table(file, caption, ["Data set", *others], rows, folded=bool(tables), keys=1))
+        tables.append(Table(file, caption, ["Data set", *others], rows, files=(), keys=1, tab=measure.title))
     return tables or [
         f"There is no test on a single data set: it needs two or more splits, the same as {control}'s. "
         "One split gives no test."

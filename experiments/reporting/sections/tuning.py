@@ -4,10 +4,8 @@ import math
 from typing import Any
 
 from experiments.reporting.grid import Grid
-from experiments.reporting.parts import MISSING, Number, Table, number
+from experiments.reporting.parts import MISSING, Name, Number, Table, number, symbols
 from mltoolkit.evaluation.tuning import TUNING_SECONDS
-
-_SHOWN_ROWS = 40
 
 
 def chosen_values(grid: Grid) -> list[Table]:
@@ -26,9 +24,10 @@ def chosen_values(grid: Grid) -> list[Table]:
         times = (values.get((cell.Index, split, name), math.nan) for name in (TUNING_SECONDS, "fit_seconds"))
         texts = (_text(chosen.get(key, MISSING)) for key in keys)
         rows.append([*place, *texts, *(number(each, ".3f") for each in times)])
-    header = ["Data set", "Algorithm", "Seed", "Split", *keys, "Tuning, s", "Last fit, s"]
+    shown = (Name.of(symbols(key), key) for key in keys)
+    header = ["Data set", "Algorithm", "Seed", "Split", *shown, "Tuning, s", "Last fit, s"]
     caption = "The values that tuning chose on each split's training rows."
-    return [Table("tuned", caption, header, rows, folded=len(rows) > _SHOWN_ROWS, keys=4)]
+    return [Table("tuned", caption, header, rows, keys=4)]
 
 
 def _text(value: Any) -> str:

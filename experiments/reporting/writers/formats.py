@@ -61,7 +61,9 @@ def values(frame: pd.DataFrame) -> str:
 
 
 def _html(cell: str) -> str:
-    text = f"<b>{html.escape(cell)}</b>" if isinstance(cell, Best) else html.escape(cell)
+    text = html.escape(cell)
+    text = re.sub("± .*", r'<span class="spread">\g<0></span>', text) if isinstance(cell, Number) else text
+    text = f"<b>{text}</b>" if isinstance(cell, Best) else text
     return text if (mark := mark_of(cell)) is None else f'{text}<span class="mark">{mark}</span>'
 
 

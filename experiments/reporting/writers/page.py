@@ -1,17 +1,16 @@
-"""Writing a report: one self-contained page, and every table and figure as files."""
+"""Writing a report: one self-contained page, and its tables and figures as files."""
 
 import base64
+import io
 import tempfile
-from functools import partial
+from collections import defaultdict
 from pathlib import Path
-from typing import NamedTuple
 
 import jinja2
 from matplotlib.figure import Figure
-from matplotlib.transforms import Bbox
 
 from experiments.reporting import mathematics
-from experiments.reporting.parts import Picture, Section, Table
+from experiments.reporting.parts import Command, Picture, Section, Table
 from experiments.reporting.writers import formats, latex
 from experiments.reporting.writers.typesetting import typeset
 from mltoolkit.core.files import replace_own_files
@@ -22,38 +21,55 @@ _PIXELS_PER_INCH = 144
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
 )
+_TEMPLATES.filters |= {"table": formats.html_table, "base64": lambda data: base64.b64encode(data).decode()}
+_TEMPLATES.filters["width"] = lambda png: int.from_bytes(png[16:20]) * _PIXELS_PER_INCH // _DPI
+_TEMPLATES.tests["command"] = lambda part: isinstance(part, Command)
 
 
-class _Image(NamedTuple):
-    width: int
-    data: str
+def write_report(
+    title: str,
+    sections: list[Section],
+    folder: Path,
+    means: Table | None = None,
+    scope: str = "",
+    all_files: bool = False,
+) -> Path:
+    """Replace the report in `folder`, and leave the user's own files there. Returns the page.
 
-
-def write_report(title: str, sections: list[Section], folder: Path, means: Table | None = None) -> Path:
-    """Replace the report in `folder`, and leave the user's own files there. Returns the page."""
-    sections = [section for section in sections if section.parts]
+    A format that is not among a part's `files` is written if the folder has it, so that none goes stale.
+    """
+    by_title = defaultdict(list)
+    for section in (each for each in sections if each.parts or each.headline):
+        by_title[section.title].append(section)
     parts = [part for section in sections for part in section.parts if not isinstance(part, str)]
     _make_names_unique(parts)
+    contents = {id(part): _formats(part, folder.name) for part in parts}
+    files = {
+        path: content
+        for part in parts
+        for path, content in contents[id(part)].items()
+        if all_files or path.endswith(part.files) or (folder / path).exists()
+    }
+    tables = [each.name for each in parts if isinstance(each, Table) and f"tables/{each.name}.tex" in files]
+    files["tables/all.tex"] = latex.document(tables).encode()
+    if means is not None:
+        files["tables/means.csv"] = formats.comma_separated(means).encode()
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
-        draft = Path(scratch, "report")
-        tables = [part for part in parts if isinstance(part, Table)]
-        _write_tables(tables, draft / "tables", folder.name)
-        if means is not None:
-            (draft / "tables" / "means.csv").write_text(formats.comma_separated(means), "utf-8")
-        pages = typeset(draft / "tables" / "all.tex") if tables else {}
-        pictures = [part for part in parts if isinstance(part, Picture)]
-        images = _write_pictures(pictures, draft / "figures", folder.name)
+        for path, content in files.items():
+            Path(scratch, path).parent.mkdir(exist_ok=True)
+            Path(scratch, path).write_bytes(content)
         page = _TEMPLATES.get_template("page.html.j2").render(
             title=title,
+            scope=scope,
             folder=f"{folder.parent.name}/{folder.name}",
-            sections=sections,
-            images=images,
-            pages=pages,
-            html_table=formats.html_table,
+            topics=[*by_title.values()],
+            contents=lambda part: contents[id(part)],
+            files=files,
+            pages=typeset(Path(scratch, "tables", "all.tex")) if tables else {},
         )
-        (draft / "index.html").write_text(mathematics.in_page(page), "utf-8")
-        replace_own_files(draft, folder)
+        Path(scratch, "index.html").write_text(mathematics.in_page(page), "utf-8")
+        replace_own_files(Path(scratch), folder)
     return folder / "index.html"
 
 
@@ -66,40 +82,27 @@ def _make_names_unique(parts: list[Table | Picture]) -> None:
         taken.add((type(part), part.name.lower()))
 
 
-def _write_tables(tables: list[Table], folder: Path, report: str) -> None:
-    folder.mkdir(parents=True)
-    for table in tables:
-        for suffix, write in [
-            ("tex", partial(latex.table, report=report)),
-            ("md", formats.markdown),
-            ("csv", formats.comma_separated),
-        ]:
-            (folder / f"{table.name}.{suffix}").write_text(write(table), "utf-8")
-    (folder / "all.tex").write_text(latex.document([table.name for table in tables]), "utf-8")
+def _formats(part: Table | Picture, report: str) -> dict[str, bytes]:
+    """The content of each of its files, by the path in the report's folder."""
+    if isinstance(part, Table):
+        texts = {
+            "tex": latex.table(part, report),
+            "csv": formats.comma_separated(part),
+            "md": formats.markdown(part),
+        }
+        return {f"tables/{part.name}.{suffix}": text.encode() for suffix, text in texts.items()}
+    contents = _images(part.figure) | {"tex": latex.figure(part, report).encode()}
+    if part.data is not None:
+        contents["csv"] = formats.values(part.data).encode()
+    return {f"figures/{part.name}.{suffix}": content for suffix, content in contents.items()}
 
 
-def _laid_out(figure: Figure) -> Bbox:
-    """Layout takes most of a figure's time, so it is done once for all formats."""
-    if engine := figure.get_layout_engine():
+def _images(figure: Figure) -> dict[str, bytes]:
+    mathematics.in_figure(figure)
+    if engine := figure.get_layout_engine():  # it takes most of a figure's time, so it is done only once
         engine.execute(figure)
         figure.set_layout_engine(None)
-    return figure.get_tightbbox().padded(0.02)
-
-
-def _write_pictures(pictures: list[Picture], folder: Path, report: str) -> dict[str, _Image]:
-    folder.mkdir(parents=True)
-    images = {}
-    for picture in pictures:
-        mathematics.in_figure(picture.figure)
-        box = _laid_out(picture.figure)
-        for suffix in ("png", "pdf"):
-            picture.figure.savefig(folder / f"{picture.name}.{suffix}", dpi=_DPI, bbox_inches=box)
-        (folder / f"{picture.name}.tex").write_text(latex.figure(picture, report), "utf-8")
-        if picture.data is not None:
-            (folder / f"{picture.name}.csv").write_text(formats.values(picture.data), "utf-8")
-        content = (folder / f"{picture.name}.png").read_bytes()
-        width = (
-            int.from_bytes(content[16:20]) * _PIXELS_PER_INCH // _DPI
-        )  # from the PNG header, in CSS pixels
-        images[picture.name] = _Image(width, base64.b64encode(content).decode())
-    return images
+    box, buffers = figure.get_tightbbox().padded(0.02), {"pdf": io.BytesIO(), "png": io.BytesIO()}
+    for suffix, buffer in buffers.items():
+        figure.savefig(buffer, format=suffix, dpi=_DPI, bbox_inches=box)
+    return {suffix: buffer.getvalue() for suffix, buffer in buffers.items()}
