@@ -17,3 +17,10 @@ def store(tmp_path_factory):
 def lab(tmp_path, store, monkeypatch):
     monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
     return Lab(tmp_path / "a lab, é (1) %20?", store)
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Reports get empty images and no typeset tables, which take most of their time."""
+    monkeypatch.setattr("experiments.reporting.writers.page._images", lambda _: {"pdf": b"", "png": b""})
+    monkeypatch.setattr("experiments.reporting.writers.page.typeset", lambda _: {})

@@ -9,12 +9,12 @@ from sklearn.metrics import f1_score, roc_auc_score
 from experiments import load_results
 from experiments.reporting.build import build_report, sensitivity
 from experiments.reporting.figures import drawing
-from experiments.reporting.figures.effects import effects
+from experiments.reporting.figures.effects import effects, key_name
 from experiments.reporting.figures.ranks import critical_differences, rank_maps
 from experiments.reporting.grid import Grid
 from experiments.reporting.measures import measure
 from experiments.reporting.pooling import pooled
-from experiments.reporting.responses import Response, swept
+from experiments.reporting.responses import Response, swept, swept_errors
 from experiments.reporting.sections.ablation import ablation
 from experiments.reporting.sections.per_label import by_label, per_label
 from experiments.reporting.sections.times import run_times
@@ -45,14 +45,22 @@ def run(folder, words, **options):
 
 
 def swept_keys(found):
-    return effects(swept(Grid.of(pooled(found)), [MEASURE]), [MEASURE], "effect")
+    return pictures_of(effects(swept(Grid.of(pooled(found)), [AP]), [MEASURE], "effect"))
+
+
+def pictures_of(sections):
+    return [picture for section in sections for picture in section.parts]
+
+
+def legend_of(picture):
+    return [text.get_text() for text in picture.figure.legends[0].texts]
 
 
 def lines(picture):
     return {line.get_gid(): line for line in picture.figure.axes[0].lines}
 
 
-def test_one_key_gives_one_chart_for_all_algorithms_and_ranks_at_each_value(tmp_path):
+def test_one_key_gives_one_chart_for_all_algorithms_and_ranks_at_each_value(tmp_path, undrawn):
     sweep = "algorithm=lsdm,lift algorithm.betas=[0.02],[0.1],[0.5] algorithm.beta=0.5,0.02,0.1 seed=0,1"
     found, _ = run(tmp_path, sweep)
     table = load_results("s", tmp_path).query("metric == @AP")
@@ -68,7 +76,7 @@ def test_one_key_gives_one_chart_for_all_algorithms_and_ranks_at_each_value(tmp_
         assert np.unique(edges[edges[:, 0] == 0.1, 1]) == pytest.approx(mean[1] + std[1] * np.array([-1, 1]))
     assert picture.data["mean"].tolist() == pytest.approx([*expected.loc[["lsdm", "lift"], "mean"]])
 
-    report = build_report(tmp_path, ["s"]).parent
+    report = build_report(tmp_path, ["s"], all_files=True).parent
     assert (report / "figures" / f"effect_algorithm_beta_{AP}.pdf").exists()
     assert not [*report.glob("figures/ranks*"), *report.glob("tables/friedman*")]
     assert "Mean rank" not in (report / "tables" / f"{AP}.csv").read_text("utf-8")
@@ -97,6 +105,40 @@ def test_two_keys_give_a_heat_map(tmp_path):
     assert np.asarray(axes.images[0].get_array()) == pytest.approx(expected.to_numpy())
     assert [text.get_text() for text in axes.get_yticklabels()] == ["1", "3", "9"]
     assert (axes.get_xlabel(), axes.get_ylabel()) == ("noise", "k")
+    assert axes.images[0].colorbar.ax.get_ylabel() == MEASURE.title
+
+
+def test_reconstruction_errors_are_drawn_against_lambda(tmp_path):
+    found, _ = run(
+        tmp_path, "algorithm=ldfm,mlknn algorithm.lam=0.1,1,10 algorithm.max_iter=1,2 algorithm.k=1,2"
+    )
+    grid = Grid.of(found)
+    sections = effects(swept(grid, [AP]), [MEASURE], "effect", swept_errors(grid))
+    (picture,) = next(each.parts for each in sections if each.title == "Effect of λ")
+    assert picture.name == "effect_algorithm_lam_reconstruction"
+    assert picture.figure.axes[0].get_xlabel() == "λ"
+    assert sorted(legend_of(picture)) == ["logical", "mean", "predicted", "test"]
+    means = load_results("s", tmp_path).pivot_table("value", "algorithm.lam", "metric")
+    for kind, line in lines(picture).items():
+        assert line.get_xydata() == pytest.approx(np.c_[means.index, means[f"reconstruction_{kind}"]])
+
+
+def test_a_legend_lists_only_what_is_drawn_and_no_two_entries_look_alike():
+    means = {f"a{i}": i / 20 for i in range(20)} | {"unfinished": np.nan}
+    responses = [
+        Response("d", name, ("k",), {(k,): {AP: (means[name], 0)} for k in (1, 2)}) for name in means
+    ]
+    (picture,) = pictures_of(effects(responses, [MEASURE], "effect"))
+    assert legend_of(picture) == [*means][:-1]
+    assert len({str(drawing.line(i)) for i in range(20)}) == 20
+
+
+@pytest.mark.parametrize(
+    ("key", "shown"),
+    [("lam", "λ"), ("betas", "β"), ("estimator__beta", "estimator__β"), ("slam", "slam"), ("k", "k")],
+)
+def test_parameters_are_shown_as_their_symbols(key, shown):
+    assert key_name(f"algorithm.{key}") == shown
 
 
 def test_more_keys_give_the_effect_of_each(tmp_path):
@@ -119,7 +161,7 @@ def test_a_classifiers_sensitivity_is_drawn_like_a_sweep(tmp_path):
     _, table = run(tmp_path, "algorithm=mlknn algorithm.k=1,3,9")
     (inner := tmp_path / "inner").mkdir()
     found, _ = run(inner, "algorithm=mlknn protocol=sensitivity protocol.grid={k:[1,3,9]}")
-    (picture,) = sensitivity(Grid.of(found), "").parts
+    (picture,) = pictures_of(sensitivity(Grid.of(found), ""))
     expected = table.groupby("algorithm.k")["value"].mean().reset_index()
     assert picture.figure.axes[0].lines[0].get_xydata() == pytest.approx(expected.to_numpy(float))
 
@@ -195,7 +237,7 @@ def test_sixteen_methods_with_awkward_names_fit_a_page_at_seven_points():
     ]
     table = rng.random((12, 16))
     pictures = [
-        *effects(responses, [MEASURE], "effect"),
+        *pictures_of(effects(responses, [MEASURE], "effect")),
         *critical_differences("cd", "", {MEASURE: stats.nemenyi(table)}, names),
         *rank_maps({MEASURE: table.argsort() + 1.0}, [f"set {i}" for i in range(12)], names, ""),
     ]

@@ -29,9 +29,8 @@ def rows(folder, name):
     return list(csv.reader((folder / "reports/s/tables" / f"{name}.csv").read_text("utf-8").splitlines()))
 
 
-def test_settings_of_older_code_are_left_out_and_named(write, tmp_path, monkeypatch):
+def test_settings_of_older_code_are_left_out_and_named(write, tmp_path, monkeypatch, undrawn):
     monkeypatch.setattr("experiments.tracking.uploads.attach_report", lambda *_: None)
-    monkeypatch.setattr("experiments.reporting.writers.page._write_pictures", lambda *_: Blank())
     compute(tmp_path, [*write(MINE), "algorithm.a=1,2,3"])
     compute(tmp_path, ["algorithm=variance", "split.folds=2", "metrics=[coverage]"])
     arguments = write(MINE, EDITED)
@@ -45,13 +44,6 @@ def test_settings_of_older_code_are_left_out_and_named(write, tmp_path, monkeypa
         report.main(["sweep=s", f"output_dir={tmp_path}", option])
         assert any(row[1] == "mine (a=3)" for row in rows(tmp_path, "means")) == kept
         assert ("newer code: mine (a=3)" in (tmp_path / "reports/s/index.html").read_text("utf-8")) != kept
-
-
-class Blank(dict):
-    """In place of the figures' images, which take most of a report's time."""
-
-    def __missing__(self, name):
-        return {"width": 0, "data": ""}
 
 
 def test_after_an_edit_is_taken_back_its_results_are_the_outdated_ones(write, tmp_path):
@@ -82,8 +74,7 @@ cost = metrics.Metric(lambda Y, scores: 1 - hits(Y, scores), "Cost", higher_is_b
 
 
 @pytest.mark.parametrize("later", ["", "raise ImportError('no GPU here')"])
-def test_an_own_metric_keeps_its_values_and_direction_without_its_module(write, tmp_path, monkeypatch, later):
-    monkeypatch.setattr("experiments.reporting.writers.page._write_pictures", lambda *_: Blank())
+def test_an_own_metric_keeps_its_values_and_direction_without_its_module(write, tmp_path, undrawn, later):
     sweep = [*write(MINE, {"own.py": OWN})[:2], "algorithm=mine,mlknn", "split.folds=2"]
     compute(tmp_path, sweep)
     assert compute(tmp_path, [*sweep, "metrics=[own.cost,own.hits,hamming_loss]"]) == 0
@@ -95,7 +86,7 @@ def test_an_own_metric_keeps_its_values_and_direction_without_its_module(write, 
     assert table.loc["mlknn", "own.cost"] == pytest.approx(table.loc["mlknn", "hamming_loss"])
     headings = [str(column.header) for column in results_table(read_sweeps(tmp_path, ["s"])).columns]
     assert headings[2:4] == ["Cost ↓", "hits ↑"]
-    build_report(tmp_path, ["s"])
+    build_report(tmp_path, ["s"], all_files=True)
     assert table["own.cost"].idxmin() == "mlknn"
     assert [row[:2] for row in rows(tmp_path, "findings")[1:3]] == [
         ["Cost ↓", "ML-kNN"],

@@ -83,7 +83,7 @@ def test_bad_options_are_refused(folder, option, message):
         report.main(["sweep=s", f"output_dir={folder}", option])
 
 
-def test_hidden_algorithms_are_not_called_missing(tmp_path):
+def test_hidden_algorithms_are_not_called_missing(tmp_path, undrawn):
     compute(tmp_path, ["+sweep=quickstart", "algorithm=br,lift", "split.folds=2"], skip=lambda *_: True)
     page = build_report(tmp_path, ["s"], ["coverage"], presentation=Presentation(algorithms=["br"]))
     assert "but not run: lsdm, ldfm, lsdm_plus, mlknn." in page.read_text("utf-8")
@@ -119,7 +119,7 @@ def test_marks_tallies_and_findings_follow_the_direction_of_the_metric(folder):
         assert table.rows[0][1] == "0.50 ± 0.00"
         assert [cell.mark for cell in table.rows[0][1:]] == marks
         assert table.footer == [["Win/tie/loss", "–", *tally]]
-        row = findings(grid, [measure(name)], "")[1].rows[0]
+        row = findings(grid, [measure(name)], "").parts[1].rows[0]
         assert (row[1], row[4]) == (best, "none")
     assert "•" not in results(grid, measure("macro_auc"), "").caption
 
@@ -127,8 +127,8 @@ def test_marks_tallies_and_findings_follow_the_direction_of_the_metric(folder):
 def test_the_page_opens_with_the_answer_and_its_files_stand_alone(folder):
     page = build_report(folder, ["s"], control="mlknn (k=9)")
     text = page.read_text("utf-8")
-    assert re.search("<h2.*>(.*)</h2>", text)[1] == "What was found"
-    links = re.findall('href="([^#"]+)', text)
+    assert " the best of 3 on own" in re.search("<h2.*>(.*)</h2>", text)[1]
+    links = re.findall('href="(?!data:)([^#"]+)', text)
     assert {"tables/macro_auc.tex", "tables/macro_auc.csv"} < set(links)
     assert all((page.parent / link).is_file() for link in links)
     assert ('"tables/all.pdf#page=1"' in text) == bool(shutil.which("pdflatex"))
@@ -162,14 +162,16 @@ def test_a_caption_describes_every_scaling(tmp_path, scaling):
 
 def test_a_figures_values_are_written_beside_it(tmp_path):
     data = pd.DataFrame({"algorithm": ["=1+1"], "value": [-1 / 3]})
-    write_report("t", [Section("s", [Picture("p", "c", Figure((1, 1)), data)])], tmp_path / "r")
+    write_report(
+        "t", [Section("s", [Picture("p", "c", Figure((1, 1)), data)])], tmp_path / "r", all_files=True
+    )
     assert (tmp_path / "r/figures/p.csv").read_text() == f"algorithm,value\n'=1+1,{-1 / 3}\n"
 
 
 def test_a_name_that_pdflatex_cannot_set_costs_only_the_pdf(tmp_path):
     page = write_report("t", [Section("s", [Table("t", "c", ["数据"], [["1"]])])], tmp_path / "r")
     assert "The tables have no PDF" in page.read_text("utf-8")
-    assert {path.name for path in (tmp_path / "r/tables").iterdir()} == {"all.tex", "t.tex", "t.md", "t.csv"}
+    assert {path.name for path in (tmp_path / "r/tables").iterdir()} == {"all.tex", "t.tex"}
 
 
 def wide(methods, sets):

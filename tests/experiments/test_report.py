@@ -2,7 +2,6 @@ import csv
 import html
 import itertools
 import shutil
-import subprocess
 
 import numpy as np
 import pytest
@@ -12,6 +11,7 @@ from experiments.reporting.figures.ranks import critical_differences
 from experiments.reporting.grid import Grid, by_condition
 from experiments.reporting.measures import measure
 from experiments.reporting.parts import Table
+from experiments.reporting.presentation import Presentation, controls
 from experiments.reporting.sections.beside_papers import against_the_paper
 from experiments.reporting.sections.results import results
 from experiments.reporting.writers import formats, latex
@@ -46,13 +46,14 @@ def partial(tmp_path_factory):
             sweep + source,
             lambda entry, split: (entry.dataset, entry.algorithm, split) == (NASTY[3], "lsdm", 2),
         )
-    return build_report(folder, ["s"])
+    return build_report(folder, ["s"], all_files=True)
 
 
 def test_the_table_holds_the_means_and_marks_the_best_and_the_missing(partial):
     found = read_sweeps(partial.parents[2], ["s"])
     table = results(Grid.of(found), measure("hamming_loss"), "")
-    assert table.header == ["Data set", "lsdm", "lift (beta=0.1)", "lift (beta=0.5)"]
+    assert table.header == ["Data set", "lsdm", "lift (β=0.1)", "lift (β=0.5)"]
+    assert rows(partial, "hamming_loss")[0][2] == "lift (beta=0.1)"
     splits = [found.scores(setting) for setting in found.settings.index[:3]]
     values = np.array([[np.mean(each.labels != each.predicted) for each in its] for its in splits])
     assert table.rows[0][1:] == [f"{row.mean():.4f} ± {row.std(ddof=1):.4f} (3)" for row in values]
@@ -62,6 +63,14 @@ def test_the_table_holds_the_means_and_marks_the_best_and_the_missing(partial):
     friedman = rows(partial, "friedman")[1]
     assert (friedman[1], friedman[-1]) == ("3", NASTY[3])
     assert "but not run: br, ldfm, lsdm_plus, mlknn." in partial.read_text("utf-8")
+
+
+def test_options_take_a_heading_with_the_symbol_or_the_name(partial):
+    frames = read_sweeps(partial.parents[2], ["s"])
+    shown = Presentation({"lift (beta=0.5)": "Wide"}, algorithms=["LIFT (beta=0.5)", "LIFT (β=0.1)"])
+    _, grids = shown.applied(frames)
+    assert grids[""].algorithms == ["Wide", "LIFT (β=0.1)"]
+    assert controls(grids, "LIFT (beta=0.1)") == {"": "LIFT (β=0.1)"}
 
 
 def test_names_stay_text(partial):
@@ -86,11 +95,7 @@ def test_names_stay_text(partial):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_the_latex_compiles(partial):
-    words = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
-    run = subprocess.run(
-        words, cwd=partial.parent / "tables", capture_output=True, text=True, errors="replace"
-    )
-    assert run.returncode == 0, run.stdout[-2000:]
+    assert (partial.parent / "tables" / "all.pdf").read_bytes().startswith(b"%PDF")
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -111,20 +116,20 @@ def test_the_bars_match_the_pairwise_decisions(seed):
         assert i != 2 or joined(drawn[1], i, j) != tests["control"].different[j]
 
 
-def test_a_sweep_with_no_result_yet(tmp_path):
+def test_a_sweep_with_no_result_yet(tmp_path, undrawn):
     compute(tmp_path, ["algorithm=br,lift", "metrics=[coverage]"], skip=lambda entry, split: True)
     page = build_report(tmp_path, ["s"])
     assert rows(page, "coverage") == [["Data set", "br", "lift"], ["digits", "–", "–"]]
 
 
-def test_selectors_are_compared_within_each_condition(tmp_path):
+def test_selectors_are_compared_within_each_condition(tmp_path, undrawn):
     sweep = [
         "algorithm=ldfm,random",
         "protocol=feature_curve",
         "protocol.pca=0.95,null",
         "protocol.max_features=5",
     ]
-    compute(tmp_path, [*sweep, "split=holdout", "split.repeats=1"])
+    compute(tmp_path, [*sweep, "split=holdout", "split.repeats=1", "metrics=[average_precision]"])
     found = read_sweeps(tmp_path, ["s"])
     assert {key: Grid.of(its).algorithms for key, its in by_condition(found).items()} == {
         "(pca=0.95)": ["ldfm", "random"],

@@ -30,6 +30,9 @@ def test_the_quickstart_tracks_what_the_library_computes(lab):
         "index.html",
         "tables",
     ]
+    files = {path.name for path in (lab.out / "reports/quickstart").rglob("*") if path.is_file()}
+    assert {"effect_algorithm_k_coverage.pdf", "ranks_coverage.pdf", "all_metrics.tex"} < files
+    assert len(files) < 60
     assert set(runs) == {"lsdm", "lift", "br", "ldfm", "lsdm_plus", "mlknn"}
     lsdm, client = runs["lsdm"].data, lab.client()
     key = runs["lsdm"].info.run_id

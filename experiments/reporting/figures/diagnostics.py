@@ -18,7 +18,7 @@ _PERCENT_EDGES = (0, 1, 3, 10, 30, 100)
 def feature_curves(grid: Grid, measures: list[Measure], prefix: str) -> Iterator[Picture]:
     """A figure per metric. The first one's file has the bare name."""
     curves = dict(list(grid.placed(grid.frames.mean_curves).groupby("curve")))
-    for number, (name, title, _) in enumerate(each for each in measures if f"curve/{each.name}" in curves):
+    for number, (name, title, *_) in enumerate(each for each in measures if f"curve/{each.name}" in curves):
         rows = curves[f"curve/{name}"]
         charts = Charts(rows[_DRAWN], "features kept", title)
         for axes, algorithm, its, entries in charts.lines():

@@ -30,7 +30,9 @@ def effects(
     for key in dict.fromkeys(key for response in responses for key in response.keys):
         kinds = {frozenset(response.keys) for response in responses if key in response.keys}
         is_mapped = len(kinds) == 1 and kinds <= pairs.keys()
-        lined = dict.fromkeys([] if is_mapped else measures, responses) | (errors or {})
+        lined = dict.fromkeys([] if is_mapped else measures, responses)
+        if errors and key.startswith("algorithm."):
+            lined |= errors
         drawn[key,] = [picture for each, its in lined.items() for picture in _lines(its, key, each, stem)]
     titles = {keys: f"Effect of {' and '.join(map(key_name, keys))}" for keys in drawn}
     return [Section(titles[keys], [*pictures], "figure") for keys, pictures in drawn.items() if pictures]

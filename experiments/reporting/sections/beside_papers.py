@@ -26,7 +26,7 @@ def missing_labels(grid: Grid, measures: list[Measure], prefix: str) -> Iterator
     cells = [cell for cell in grid if cell.recipe.get("protocol.missing")]
     cells = [cell for cell in cells if "protocol.classifier.class" in cell.recipe]
     header = ["Data set", "Algorithm", "Meaning", "Missing", "All features", "Selected features"]
-    for name, title, _ in measures if cells else []:
+    for name, title, *_ in measures if cells else []:
         names, rows = [f"all_features/{name}", name], []
         for cell in cells:
             hidden = cell.recipe["protocol.meaning"], number(cell.recipe["protocol.missing"], ".0%")

@@ -78,9 +78,9 @@ def _headline(found: dict[Measure, _Finding], columns: int) -> tuple[str, str]:
     count = max(firsts.values())
     leaders = [column for column in firsts if firsts[column] == count]
     measure, its = next((measure, its) for measure, its in found.items() if leaders[0] in its.best)
-    share = "all" if count == len(found) else f"{count} of"
-    metrics = f"{share} {len(found)} metrics" if len(found) > 1 else measure.title
-    who = f"{listed(leaders)} {'are each' if len(leaders) > 1 else 'is'}"
+    metrics = f"{count} of {len(found)} metrics" if len(found) > 1 else measure.title
+    metrics += ", ties included" * any(len(each.best) > 1 for each in found.values())
+    who = f"{' and '.join(leaders)} {'are each' if len(leaders) > 1 else 'is'}"
     headline = f"{who} the best of {columns} on {_where(its.datasets)}, by {metrics}"
     return headline, f"{measure.title}: {_story(its, columns - 1)}"
 
@@ -88,7 +88,8 @@ def _headline(found: dict[Measure, _Finding], columns: int) -> tuple[str, str]:
 def _story(found: _Finding, others: int) -> str:
     if not found.next_best:
         return f"all have {found.value}."
-    text = f"{listed(found.best)} {'have' if len(found.best) > 1 else 'has'} {found.value}, {found.margin}."
+    has = "have" if len(found.best) > 1 else "has"
+    text = f"{' and '.join(found.best)} {has} {found.value}, which is {found.margin}."
     if found.behind is None:
         return f"{text} One split gives no test of whether they differ."
     if found.next_best in found.behind:
@@ -126,7 +127,8 @@ def _finding(grid: Grid, measure: Measure) -> _Finding | None:
         p_value, test = stats.friedman(means, higher).p_value, stats.nemenyi(means, higher)
         behind = [columns[j] for j in np.flatnonzero(test.different[first] & (p_value < ALPHA))]
         margin = f"{ranks[second] - ranks[first]:.2f} ranks ahead of {columns[second]}"
-        evidence = f"Friedman's p = {p_value:.2g}; Nemenyi's test needs {test.critical_difference:.2f} ranks"
+        needed = f"Nemenyi's test needs {test.critical_difference:.2f} ranks"
+        evidence = needed if p_value < ALPHA else f"Friedman's p = {p_value:.2g}"
         return _Finding(best, value, columns[second], margin, behind, evidence, datasets)
     found, pairs = verdicts(grid, measure, columns[first]), math.comb(len(columns), 2)
     tests = {column: each for (row, column), each in found.items() if row == datasets[0] and each.outcome}

@@ -78,6 +78,10 @@ def html_table(table: Table) -> str:
         cells = (f"<{tag}{kind}>{text}</{tag}>" for kind, text in zip(classes, texts, strict=True))
         return f"<tr>{''.join(cells)}</tr>"
 
-    head = re.sub(r"(?<=[=_])(?=\w)", "<wbr>", line(table.header, "th"))  # so that long names may wrap
-    body = "\n".join(line(row, "td") for row in [*table.rows, *table.footer])
-    return f'<div class="scroll"><table><thead>{head}</thead><tbody>\n{body}</tbody></table></div>'
+    head = re.sub(r"(?<=\w{6}[=_])(?=\w)", "<wbr>", line(table.header, "th"))  # so that long names may wrap
+    lines, end = (
+        [line(row, "td") for row in [*table.rows, *table.footer]],
+        len(table.rows) - table.summary_rows,
+    )
+    body = f"<tbody>{''.join(lines[:end])}</tbody><tfoot>{''.join(lines[end:])}</tfoot>"
+    return f'<div class="scroll"><table><thead>{head}</thead>{body}</table></div>'
