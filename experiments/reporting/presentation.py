@@ -89,7 +89,7 @@ def controls(grids: dict[str, Grid], name: str | None) -> dict[str, str]:
     found, known, name = {}, set[str](), name and _heading(name)
     for condition, grid in grids.items():
         aliases = dict(zip(grid.cells["column"], _aliases(grid.cells), strict=True))
-        exact = [column for column in aliases if name in map(_heading, (column, column.by_config))]
+        exact = [column for column in aliases if name in (_heading(column), _heading(column.by_config))]
         found[condition] = exact or [column for column in grid.algorithms if name in aliases[column]]
         known.update(*aliases.values())
     if name is not None and name not in known:
