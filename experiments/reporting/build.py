@@ -16,7 +16,7 @@ from experiments.reporting.figures.ranks import rank_maps
 from experiments.reporting.grid import Grid
 from experiments.reporting.measures import Measure, measure, measures
 from experiments.reporting.papers import published
-from experiments.reporting.parts import Picture, Section, Table
+from experiments.reporting.parts import Picture, Section
 from experiments.reporting.pooling import pooled
 from experiments.reporting.presentation import Presentation, controls
 from experiments.reporting.responses import sensitivities, swept, swept_errors
@@ -35,6 +35,7 @@ from experiments.store.frames import read_sweeps, report_folder
 from mltoolkit.evaluation.table import CURVE_MEAN
 
 _FEW = 3
+"""How many metrics get feature curves, if none is among those by which the papers judge selectors."""
 
 
 def build_report(
@@ -69,20 +70,16 @@ def build_report(
         sections = standing_alone(effects(responses, shown, "effect", swept_errors(joined)), joined)
         for number, (condition, grid) in enumerate(grids.items(), start=1):
             prefix = f"{number}_" if len(grids) > 1 else ""
-            answer = _answer(grid, control, prefix)
-            sections += standing_alone(
-                _sections(grid, answer, by_condition[condition], prefix), grid, condition
-            )
+            own = _sections(grid, _answer(grid, control, prefix), by_condition[condition], prefix)
+            sections += standing_alone(own, grid, condition)
         sections += [
             Section("Tuning", [*chosen_values(whole)]),
             Section("Data and settings", [overview.characteristics(joined), overview.settings(whole)]),
             *overview.notices(whole, everything),
             overview.origin(whole, command),
         ]
-        folder = report_folder(output_dir, sweeps, presentation.algorithms)
-        return write_report(
-            " + ".join(sweeps), sections, folder, overview.means(everything), scope, all_files
-        )
+        folder, means = report_folder(output_dir, sweeps, presentation.algorithms), overview.means(everything)
+        return write_report(" + ".join(sweeps), sections, folder, means, scope, all_files)
 
 
 def _compared(grid: Grid) -> list[Measure]:
@@ -111,8 +108,7 @@ def _sections(grid: Grid, answer: Section, control: str, prefix: str) -> list[Se
     # The main table is the one that fits on a screen. The answer's own table explains it, and is folded.
     together = [stacked(grid, compared, prefix, marked)]
     main, other = (together, apart) if len(grid.datasets) == 1 else (apart, together)
-    ranking = Section("Significance and ranks", [part for part in answer.parts if isinstance(part, Table)])
-    answer.parts = [*(part for part in answer.parts if isinstance(part, str)), *main, *overview.pooling(grid)]
+    ranking = Section("Significance and ranks", [*answer.parts])
     papers = [table for each in shown for table in against_the_paper(grid, each, prefix)]
     variants = ablation(grid, compared, control, prefix) if grid.ranked else []
     if grid.ranked and len(grid.algorithms) > 1:
@@ -123,7 +119,7 @@ def _sections(grid: Grid, answer: Section, control: str, prefix: str) -> list[Se
     few = [*map(measure, published.for_selectors([*grid.frames.metrics]))] or asked[:_FEW]
     behaviour = [part for make in (choices, errors, examples, convergence) for part in make(grid, prefix)]
     return [
-        answer,
+        replace(answer, parts=[*main, *overview.pooling(grid)]),
         *sensitivity(grid, prefix),
         Section("Feature curves", [*feature_curves(grid, few, prefix)], "figure"),
         Section("Each metric's table" if main is together else "All metrics in one table", [*other]),
@@ -132,7 +128,7 @@ def _sections(grid: Grid, answer: Section, control: str, prefix: str) -> list[Se
         Section("Ablation", [*variants]),
         Section("Selectors with missing labels", [*missing_labels(grid, few, prefix)]),
         Section("Frequent and rare labels", [*by_label(grid, prefix)]),
-        Section("Behaviour of the fits", behaviour),
+        Section("Behaviour of the fits", [*behaviour]),
         Section("Run times", [*run_times(grid, prefix), *accuracy_and_time(grid, compared[0], prefix)]),
     ]
 

@@ -68,6 +68,11 @@ def file_name(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9-]+", "_", text)[:80]
 
 
+def series_name(stem: str, name: str, place: int) -> str:
+    """The first of a series of figures has the bare stem."""
+    return f"{stem}_{file_name(name)}" if place else stem
+
+
 @dataclass
 class _Captioned:
     name: str
@@ -122,8 +127,7 @@ class Lead(NamedTuple):
     best: str
     margin: str
     surety: str
-    ahead_of: Literal["next", "some", "none"]
-    """Whom it is significantly ahead of."""
+    is_significant: bool
 
 
 @dataclass
@@ -135,4 +139,5 @@ class Section:
     kind: Literal["answer", "figure", "notice", "folded", "origin"] = "folded"
     condition: str = ""
     headline: str = ""
+    lede: str = ""
     leads: list[Lead] = field(default_factory=list)

@@ -57,7 +57,7 @@ def test_each_label_is_scored_on_its_known_rows(tmp_path):
         ("single_positive", "false,true", "one positive label per row"),
     ],
 )
-def test_the_report_draws_and_describes_each_step(tmp_path, key, values, caption):
+def test_the_report_draws_and_describes_each_step(tmp_path, undrawn, key, values, caption):
     compute(tmp_path, [*LINE, f"protocol.{key}={values}"])
     assert load_results("s", tmp_path)[f"protocol.{key}"].nunique(dropna=False) == 2
     page = build_report(tmp_path, ["s"], ["macro_auc"])

@@ -119,7 +119,7 @@ def test_marks_tallies_and_findings_follow_the_direction_of_the_metric(folder):
         assert table.rows[0][1] == "0.50 ± 0.00"
         assert [cell.mark for cell in table.rows[0][1:]] == marks
         assert table.footer == [["Win/tie/loss", "–", *tally]]
-        row = findings(grid, [measure(name)], "").parts[1].rows[0]
+        row = findings(grid, [measure(name)], "").parts[0].rows[0]
         assert (row[1], row[4]) == (best, "none")
     assert "•" not in results(grid, measure("macro_auc"), "").caption
 

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.image import imread
 
 from experiments import report
 from experiments.config.cli import as_typed
@@ -14,12 +15,12 @@ from experiments.reporting.build import build_report
 from experiments.reporting.grid import Grid
 from experiments.reporting.measures import measure
 from experiments.reporting.sections.findings import findings
+from experiments.reproduce import command
 from experiments.store.frames import read_sweeps, report_folder
 from mltoolkit import MLkNN, stats
 from tests.lab import compute
 from tests.problems import make
 
-pytestmark = pytest.mark.usefixtures("undrawn")
 SWEEP = ["algorithm=br,mlknn", "algorithm.k=3,9", "split.folds=4", "metrics=[macro_auc,hamming_loss]"]
 
 
@@ -46,11 +47,15 @@ def with_means(folder, sweep, means):
 @pytest.mark.parametrize(
     ("means", "name", "lead"),
     [
-        ((0.5, 0.9, 0.2), "macro_auc", ("mlknn (k=3)", "0.4000 ahead of br", "significant, against 2 of 2")),
+        (
+            (0.5, 0.9, 0.2),
+            "macro_auc",
+            ("mlknn (k=3)", "0.4000 ahead of br", "significant\n2 of 2 clearly behind"),
+        ),
         (
             (0.2, 0.21, 0.9),
             "hamming_loss",
-            ("br", "0.0100 ahead of mlknn (k=3)", "not significant, but is against 1 of 2"),
+            ("br", "0.0100 ahead of mlknn (k=3)", "not significant\n1 of 2 clearly behind"),
         ),
         ((0.5, 0.5, 0.5), "macro_auc", ("br, mlknn (k=3), mlknn (k=9)", "all are equal", "not significant")),
     ],
@@ -64,19 +69,21 @@ def test_the_first_sentences_give_the_p_value_and_what_it_must_reach(folder):
     differences = 0.01 + 0.01 * np.array([1, -1, 1, -1])
     p_value = stats.corrected_resampled_t_test(differences, np.zeros(4), n_train=45, n_test=15).p_value
     assert found.headline == "mlknn (k=3) is the best of 3 on a, by Macro-AUC ↑"
-    assert f"not significant (p = {p_value:.2g}; among 3 pairs it must be below 0.017)" in found.parts[0]
+    assert f"not significant (p = {p_value:.2g}; among 3 pairs it must be below 0.017)" in found.lede
 
 
 def test_across_data_sets_the_lead_is_in_ranks(folder):
     found = findings(with_means(folder, "three", (0.5, 0.9, 0.2)), [measure("macro_auc")], "")
     assert "on 3 data sets" in found.headline
-    assert found.leads[0][2:4] == ("1.00 ranks ahead of br", "not significant, but is against 1 of 2")
+    assert found.leads[0][2:4] == ("1.00 ranks ahead of br", "not significant\n1 of 2 clearly behind")
 
 
 @pytest.mark.parametrize(
     ("sweep", "main"), [("s", ["all_metrics"]), ("three", ["macro_auc", "hamming_loss"])]
 )
-def test_the_main_table_comes_first_then_a_switch_of_figures_and_the_rest_is_folded(folder, sweep, main):
+def test_the_main_table_comes_first_then_a_switch_of_figures_and_the_rest_is_folded(
+    folder, undrawn, sweep, main
+):
     page = build_report(folder, [sweep])
     shown, _, folded = page.read_text("utf-8").partition("<details>")
     figures = ["effect_algorithm_k_macro_auc", "effect_algorithm_k_hamming_loss"]
@@ -90,7 +97,7 @@ def test_the_main_table_comes_first_then_a_switch_of_figures_and_the_rest_is_fol
     assert 'download="macro_auc.md"' in shown + folded
 
 
-def test_a_filtered_report_has_its_own_folder_and_names_its_algorithms(folder, monkeypatch):
+def test_a_filtered_report_has_its_own_folder_and_names_its_algorithms(folder, undrawn, monkeypatch):
     attached = []
     monkeypatch.setattr("experiments.tracking.uploads.attach_report", lambda *its: attached.append(its[2:]))
     for options in ([], ["algorithms=mlknn"]):
@@ -120,12 +127,13 @@ class Complaining(MLkNN):
         return super().fit(X, y)
 
 
-def test_warnings_decisions_and_gaps_are_on_the_page(tmp_path):
+def test_warnings_decisions_and_gaps_are_on_the_page(tmp_path, undrawn):
     X, Y = make(40, 3, 2, seed=0)
     X[0, 0] = np.nan
     np.savez(tmp_path / "own", X=X, Y=Y)
     line = [f"dataset={tmp_path}/own.npz", "algorithm=mlknn", f"algorithm._target_={__name__}.Complaining"]
-    compute(tmp_path, [*line, "split.folds=3", "metrics=[coverage]"], skip=lambda _, split: split == 2)
+    with pytest.warns(UserWarning, match="far"):
+        compute(tmp_path, [*line, "split.folds=3", "metrics=[coverage]"], skip=lambda _, split: split == 2)
     shown = build_report(tmp_path, ["s"]).read_text("utf-8").partition("<details>")[0]
     assert re.findall('<a class="notice".*?>(.*?): 1<', shown) == [
         "Left out or missing",
@@ -136,7 +144,8 @@ def test_warnings_decisions_and_gaps_are_on_the_page(tmp_path):
         assert text in shown
 
 
-def test_an_unnamed_command_reports_its_own_settings_and_how_they_were_made(lab):
+@pytest.mark.slow
+def test_an_unnamed_command_reports_its_own_settings_and_how_they_were_made(lab, undrawn):
     def shown():
         return set(pd.read_csv(lab.out / "reports/adhoc/tables/means.csv")["splits"])
 
@@ -157,3 +166,12 @@ def test_an_unnamed_command_reports_its_own_settings_and_how_they_were_made(lab)
 def test_a_recorded_command_holds_no_value_of_hydras():
     line = as_typed("run", ["+hydra.job.env_set.TOKEN=secret", "hydra/launcher=parallel"])
     assert line == "python -m experiments.run +hydra.job.env_set.TOKEN=... hydra/launcher=parallel"
+
+
+def test_the_docs_take_their_pictures_from_a_report(tmp_path, monkeypatch):
+    compute(tmp_path, ["algorithm=br,mlknn", "split.folds=2", "metrics=[coverage]"])
+    monkeypatch.setattr(command, "_FIGURES", {"s": {"time": "copy"}})
+    command._copy_figures(tmp_path, tmp_path, {"s"})
+    assert (
+        imread(tmp_path / "copy.png").shape[:2] == imread(tmp_path / "reports/s/figures/time.png").shape[:2]
+    )

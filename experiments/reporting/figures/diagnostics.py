@@ -9,14 +9,13 @@ from matplotlib import colormaps
 from experiments.reporting.figures.drawing import WIDTH, Charts, line, panels, wrapped
 from experiments.reporting.grid import Grid
 from experiments.reporting.measures import Measure
-from experiments.reporting.parts import Picture, file_name, symbols
+from experiments.reporting.parts import Picture, file_name, series_name, symbols
 
 _DRAWN = ["dataset", "algorithm", "step", "value"]
 _PERCENT_EDGES = (0, 1, 3, 10, 30, 100)
 
 
 def feature_curves(grid: Grid, measures: list[Measure], prefix: str) -> Iterator[Picture]:
-    """A figure per metric. The first one's file has the bare name."""
     curves = dict(list(grid.placed(grid.frames.mean_curves).groupby("curve")))
     for number, (name, title, *_) in enumerate(each for each in measures if f"curve/{each.name}" in curves):
         rows = curves[f"curve/{name}"]
@@ -28,9 +27,7 @@ def feature_curves(grid: Grid, measures: list[Measure], prefix: str) -> Iterator
             level = grid.mean(rows.at[its.index[0], "setting"], f"all_features/{name}")
             entries["all features, no PCA"] = axes.axhline(level, color="#888888", ls=":", lw=1, zorder=0)
         caption = f"{title} of the judging classifier on each selector's top features."
-        yield from charts.pictures(
-            f"{prefix}curves" + f"_{file_name(name)}" * bool(number), caption, tab=title
-        )
+        yield from charts.pictures(series_name(f"{prefix}curves", name, number), caption, tab=title)
 
 
 def convergence(grid: Grid, prefix: str) -> Iterator[Picture]:
@@ -45,7 +42,7 @@ def convergence(grid: Grid, prefix: str) -> Iterator[Picture]:
             (entries[algorithm],) = axes.plot(its["step"], its["value"] / first, **style)
             entries[algorithm].set_marker("o" * (len(its) == 1))
         caption = f"{grid.caption(name, f'The {name}')} at each iteration, on the first split."
-        yield from charts.pictures(f"{prefix}convergence" + f"_{file_name(name)}" * bool(number), caption)
+        yield from charts.pictures(series_name(f"{prefix}convergence", name, number), caption)
 
 
 def choices(grid: Grid, prefix: str) -> Iterator[Picture]:

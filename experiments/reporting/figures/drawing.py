@@ -208,5 +208,7 @@ def heat_map(
     axes.set_yticks(range(len(rows)), rows)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    place = axes.inset_axes((1 + 0.06 / inches, 0, 0.08 / inches, 1))
-    return axes.figure.colorbar(image, cax=place, ticks=MaxNLocator(4))
+    beside = axes.inset_axes((1 + 0.06 / inches, 0, 0.08 / inches, 1))
+    bar = axes.figure.colorbar(image, cax=beside, ticks=MaxNLocator(4))
+    beside.spines[:].set_visible(False)
+    return bar

@@ -7,19 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from experiments.reporting.figures import drawing
-from experiments.reporting.figures.drawing import (
-    BAR,
-    LINE,
-    WIDTH,
-    extent,
-    pages,
-    panels,
-    point,
-    upright,
-    wrapped,
-)
+from experiments.reporting.figures.drawing import BAR, LINE, WIDTH, extent, panels, wrapped
 from experiments.reporting.measures import Measure
-from experiments.reporting.parts import Picture, file_name
+from experiments.reporting.parts import Picture, series_name
 from mltoolkit.core.types import Array
 
 
@@ -36,27 +26,19 @@ def bars(ranks: Array, different: Array) -> list[tuple[float, float]]:
     return spans
 
 
-def _file(stem: str, measure: Measure, measures: list[Measure]) -> str:
-    """The first metric's file has the bare name."""
-    return stem if measure == measures[0] else f"{stem}_{file_name(measure.name)}"
-
-
 def critical_differences(
     stem: str, caption: str, tests: dict[Measure, Any], algorithms: list[str]
 ) -> list[Picture]:
     """A figure per metric, with a row per algorithm, best first, so that no name can collide with another."""
     pictures, names = [], [wrapped(name) for name in algorithms]
-    for measure, test in tests.items():
+    for place, (measure, test) in enumerate(tests.items()):
         depth = len(names) + len(bars(test.ranks, test.different)) / 2
         figure, (axes,) = panels(1, 1, 0.55 + (extent(names)[1] + 0.02) * depth)
         _diagram(axes, test, names, depth)
         axes.set_title(f"{measure.title}\nmean rank; CD = {test.critical_difference:.3f}")
         data = pd.DataFrame({"algorithm": algorithms, "mean_rank": test.ranks})
-        pictures.append(
-            Picture(
-                _file(stem, measure, [*tests]), f"{measure.title}, {caption}", figure, data, tab=measure.title
-            )
-        )
+        name = series_name(stem, measure.name, place)
+        pictures.append(Picture(name, f"{measure.title}, {caption}", figure, data, tab=measure.title))
     return pictures
 
 
@@ -66,7 +48,7 @@ def _diagram(axes: Axes, test: Any, algorithms: list[str], depth: float) -> None
     for row, column in zip(rows, order, strict=True):
         rank = test.ranks[column]
         axes.plot([rank, rank, 0.7], [0, row, row], color="#888888", linewidth=0.8)
-        axes.plot(rank, row, **point(column), markersize=4)
+        axes.plot(rank, row, **drawing.point(column), markersize=4)
     for level, span in enumerate(bars(test.ranks, test.different), start=1):
         axes.plot(span, [level / 2] * 2, color="black", linewidth=2.5, solid_capstyle="round", gid="bar")
     axes.set_yticks(rows, [f"{algorithms[column]}  {test.ranks[column]:.2f}" for column in order])
@@ -84,10 +66,10 @@ def rank_maps(
     left, height = extent(rows)[0] + 0.15, extent(rows)[1] + LINE / 3
     across = min(WIDTH - left - BAR, 0.7 * len(algorithms) + 0.6)
     scale = {"cmap": "cividis_r", "vmin": 1, "vmax": len(algorithms)}
-    for measure, values in ranks.items():
+    for place, (measure, values) in enumerate(ranks.items()):
         table = pd.DataFrame(values, pd.Index(datasets, name="dataset"), algorithms)
-        for page, places in pages(range(len(rows)), 1, 1.15 * height):
-            tall = 0.65 + height * len(places) + upright(algorithms, across)
+        for page, places in drawing.pages(range(len(rows)), 1, 1.15 * height):
+            tall = 0.65 + height * len(places) + drawing.upright(algorithms, across)
             figure, (axes,) = panels(1, 1, tall, left + across + BAR)
             shown = [rows[i] for i in places]
             bar = drawing.heat_map(axes, values[places], shown, algorithms, "g", across, **scale)
@@ -96,6 +78,6 @@ def rank_maps(
             axes.set_title(wrapped(measure.title, 0.85 * across))
             caption = f"{measure.title}: the rank on each data set; 1 is best."
             data = table.iloc[list(places)].reset_index(allow_duplicates=True)
-            name = _file(f"{prefix}ranks", measure, [*ranks]) + page
+            name = series_name(f"{prefix}ranks", measure.name, place) + page
             pictures.append(Picture(name, caption, figure, data, tab=measure.title))
     return pictures

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from experiments.reporting.parts import Lead, Section, Table
 from experiments.reporting.verdicts import ALPHA, verdicts
 from mltoolkit import stats
 
-NOTHING_YET = "No data set has a result of every algorithm yet"
+ANSWER = Section("What was found", kind="answer", headline="No data set has a result of every algorithm yet")
 _TESTS = {
     True: "Across data sets, the best has the lowest mean rank, and a lead is significant if both "
     "Friedman's and Nemenyi's test say so.",
@@ -37,17 +38,12 @@ class _Finding(NamedTuple):
     datasets: tuple[str, ...] = ()
 
 
-def answer(headline: str, *parts: Table | str) -> Section:
-    return Section("What was found", [*parts], "answer", headline=headline)
-
-
 def findings(grid: Grid, measures: list[Measure], prefix: str) -> Section:
-    if len(grid.algorithms) < 2:
+    if (others := len(grid.algorithms) - 1) == 0:
         headline = f"{grid.algorithms[0]} on {_where(grid.datasets)}"
-        return answer(headline, "It is the only algorithm, so there is nothing to compare.")
-    found = {each: finding for each in measures if (finding := _finding(grid, each))}
-    if not found:
-        return answer(NOTHING_YET)
+        return replace(ANSWER, headline=headline, lede="It is the only algorithm, so nothing is compared.")
+    if not (found := {each: finding for each in measures if (finding := _finding(grid, each))}):
+        return ANSWER
     rows = []
     for measure, each in found.items():
         alike = [column for column in grid.algorithms if column not in [*each.best, *(each.behind or [])]]
@@ -57,11 +53,9 @@ def findings(grid: Grid, measures: list[Measure], prefix: str) -> Section:
     tests = " ".join(dict.fromkeys(_TESTS[len(each.datasets) > 1] for each in found.values()))
     caption = f"The best algorithm by each metric, at α = {ALPHA}. {tests}"
     header = ["Metric", "Best", "With", "Significantly ahead of", "No difference shown from"]
-    section = answer(
-        *_headline(found, len(grid.algorithms)), Table(f"{prefix}findings", caption, header, rows)
-    )
-    section.leads = [_lead(measure, each, len(grid.algorithms) - 1) for measure, each in found.items()]
-    return section
+    table, (headline, lede) = Table(f"{prefix}findings", caption, header, rows), _summary(found, others)
+    leads = [_lead(measure, each, others) for measure, each in found.items()]
+    return replace(ANSWER, parts=[table], headline=headline, lede=lede, leads=leads)
 
 
 def _names(columns: list[str]) -> str:
@@ -72,7 +66,7 @@ def _where(datasets: Sequence[str]) -> str:
     return datasets[0] if len(datasets) == 1 else f"{len(datasets)} data sets"
 
 
-def _headline(found: dict[Measure, _Finding], columns: int) -> tuple[str, str]:
+def _summary(found: dict[Measure, _Finding], others: int) -> tuple[str, str]:
     """Who is best most often, and the story of the first metric by which it is."""
     firsts = Counter(column for each in found.values() for column in each.best)
     count = max(firsts.values())
@@ -81,8 +75,8 @@ def _headline(found: dict[Measure, _Finding], columns: int) -> tuple[str, str]:
     metrics = f"{count} of {len(found)} metrics" if len(found) > 1 else measure.title
     metrics += ", ties included" * any(len(each.best) > 1 for each in found.values())
     who = f"{' and '.join(leaders)} {'are each' if len(leaders) > 1 else 'is'}"
-    headline = f"{who} the best of {columns} on {_where(its.datasets)}, by {metrics}"
-    return headline, f"{measure.title}: {_story(its, columns - 1)}"
+    headline = f"{who} the best of {others + 1} on {_where(its.datasets)}, by {metrics}"
+    return headline, f"{measure.title}: {_story(its, others)}"
 
 
 def _story(found: _Finding, others: int) -> str:
@@ -101,13 +95,11 @@ def _story(found: _Finding, others: int) -> str:
 
 
 def _lead(measure: Measure, found: _Finding, others: int) -> Lead:
-    shown = measure.title, listed(found.best), found.margin or "all are equal"
-    if not found.behind:
-        return Lead(*shown, "no test" if found.behind is None else "not significant", "none")
-    count = f"against {len(found.behind)} of {others}"
-    if found.next_best in found.behind:
-        return Lead(*shown, f"significant, {count}" if others > 1 else "significant", "next")
-    return Lead(*shown, f"not significant, but is {count}", "some")
+    is_significant = found.next_best in (found.behind or [])
+    surety = "no test" if found.behind is None else "significant" if is_significant else "not significant"
+    if found.behind and others > 1:
+        surety += f"\n{len(found.behind)} of {others} clearly behind"
+    return Lead(measure.title, listed(found.best), found.margin or "all are equal", surety, is_significant)
 
 
 def _finding(grid: Grid, measure: Measure) -> _Finding | None:
@@ -132,10 +124,9 @@ def _finding(grid: Grid, measure: Measure) -> _Finding | None:
         return _Finding(best, value, columns[second], margin, behind, evidence, datasets)
     found, pairs = verdicts(grid, measure, columns[first]), math.comb(len(columns), 2)
     tests = {column: each for (row, column), each in found.items() if row == datasets[0] and each.outcome}
-    behind = [
-        name for name, its in tests.items() if its.outcome == "worse" and its.test.p_value < ALPHA / pairs
-    ]
+    level = ALPHA / pairs
+    behind = [name for name, its in tests.items() if its.outcome == "worse" and its.test.p_value < level]
     evidence = f"p = {tests[columns[second]].test.p_value:.2g}" if columns[second] in tests else "no test"
-    evidence += f"; among {pairs} pairs it must be below {ALPHA / pairs:.2g}" * (pairs > 1 and bool(tests))
+    evidence += f"; among {pairs} pairs it must be below {level:.2g}" * (pairs > 1 and bool(tests))
     margin = f"{abs(means[rows[0], first] - means[rows[0], second]):{style}} ahead of {columns[second]}"
     return _Finding(best, value, columns[second], margin, behind if tests else None, evidence, datasets)

@@ -85,16 +85,14 @@ def characteristics(grid: Grid) -> Table:
         credit = [known.domain, known.citation] if known else ["", ""]
         rows[data.row] = [data.row, *counts, *density, *sets, *share, *credit]
     header = ["Data set", "Rows", "Features", "Labels", "Cardinality", "Density", "Label sets", "per row"]
-    caption = (
-        "The data sets. Cardinality is the mean number of labels per row, and density that divided by the "
-        "number of labels. Label sets counts the distinct combinations of labels, in all and per row."
+    notes = (
+        "Cardinality is the mean number of labels per row, and density that divided by the number of labels. "
+        "Label sets counts the distinct combinations of labels, in all and per row."
     )
     if has_gaps:
         header.append("Known")
-        caption += (
-            " Known is the share of the label cells that are known; the other columns count known positives."
-        )
-    return Table("datasets", caption, [*header, "Domain", "Credit"], list(rows.values()))
+        notes += " Known is the share of known label cells; the other columns count known positives."
+    return Table("datasets", "The data sets.", [*header, "Domain", "Credit"], [*rows.values()], notes=notes)
 
 
 def settings(grid: Grid) -> Table:

@@ -1,12 +1,13 @@
 """How algorithms rank along a key that they share."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from experiments.reporting.figures.effects import key_name, level_text
 from experiments.reporting.measures import Measure
 from experiments.reporting.parts import Section, Table, file_name, number
 from experiments.reporting.responses import Response, ranks_along, shared_key
-from experiments.reporting.sections.findings import NOTHING_YET, answer
+from experiments.reporting.sections.findings import ANSWER
 
 
 def ranks_by_level(responses: list[Response], measures: list[Measure], prefix: str) -> Section | None:
@@ -14,7 +15,7 @@ def ranks_by_level(responses: list[Response], measures: list[Measure], prefix: s
     if not responses or (key := shared_key(responses)) is None:
         return None
     algorithms, name = list(dict.fromkeys(each.algorithm for each in responses)), key_name(key)
-    rows, leaders = [], defaultdict(list)
+    header, rows, leaders = ["Metric, value", "Data sets", *algorithms], [], defaultdict(list)
     for measure in measures:
         for level, ranks in ranks_along(responses, measure):
             means, at = ranks.mean(), level_text(level)
@@ -32,7 +33,5 @@ def ranks_by_level(responses: list[Response], measures: list[Measure], prefix: s
         f"The mean rank of the algorithms at each value of {name}, over the data sets on which all "
         "have finished; 1 is best."
     )
-    table = Table(
-        f"{prefix}ranks_{file_name(key)}", caption, ["Metric, value", "Data sets", *algorithms], rows
-    )
-    return answer(headline, text, table) if leaders else answer(NOTHING_YET, table)
+    table = Table(f"{prefix}ranks_{file_name(key)}", caption, header, rows)
+    return replace(ANSWER, parts=[table], headline=headline or ANSWER.headline, lede=text * bool(leaders))
