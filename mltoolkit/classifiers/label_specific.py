@@ -17,7 +17,7 @@ from mltoolkit.core.types import Array, Matrix
 from mltoolkit.core.validation import check_count, check_positive, check_ratio
 from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.features.centres import Clusterer, Clustering, centres_per_class
-from mltoolkit.features.mapping import LabelSpace, Mapping
+from mltoolkit.features.mapping import LabelSpace, fit_mapping
 from mltoolkit.kernels.rows import Frame, Rows, dense
 from mltoolkit.kernels.threads import map_within, parallel_map
 from mltoolkit.learners.binary import Learner
@@ -43,7 +43,7 @@ class Label:
     _class_means: tuple[LabelSpace, Array] | None = None
 
     def cluster(self) -> Iterator[Clustering]:
-        """Find m centres in each class, for one m at a time. On a rare label, several β give the same."""
+        """Find m centres in each class, for each m. On a rare label, several β give the same."""
         sizes = sorted(set(self.sizes))
         # Every m seeds from the start of one stream, so a β gives the same centres in any grid.
         draws = np.random.default_rng(self.seed).random((sizes[-1], 2)) if sizes[-1] > 1 else np.empty(0)
@@ -58,8 +58,8 @@ class Label:
             return self._class_means[1]
         rows, groups, products = self.clusterer.rows, clustering.groups, clustering.products
         if products is None:
-            products = rows.products(rows.means(groups, 2 * clustering.m))
-        return Mapping.of(rows, groups, products, features, reg).apply(rows, products)
+            return LabelSpace.fit_apply(rows, groups, 2 * clustering.m, features, reg)[1]
+        return fit_mapping(rows, groups, products, features, reg)[1]
 
     def fit_space(self, m: int, features: str, reg: float = 1e-3) -> tuple[LabelSpace, Array]:
         """The space of the m centres a class that `cluster` found, and its features in full precision."""
@@ -103,12 +103,15 @@ class LabelModel:
             has.part("model", d=weights + k * (features != "weights"))
 
 
-def _label_bytes(centres: int, rows: Rows) -> float:
-    """A label holds its features twice, their Hessian thrice, and copies of its centres and dense rows."""
+def _label_bytes(sizes: list[int], rows: Rows) -> float:
+    """A label holds its features twice, their Hessian thrice, and copies of its centres and dense rows.
+
+    Before that, it holds the products of all its clusterings, and the features of one.
+    """
+    centres = 2 * max(sizes)
     features = centres + min(centres, rows.d)
-    return 8 * (2 * features * rows.n + 3 * features**2 + 2 * centres * rows.d) + (
-        0 if rows.parts else 8 * rows.X.size
-    )
+    held = max(2 * features, features + 2 * sum(set(sizes))) * rows.n
+    return 8 * (held + 3 * features**2 + 2 * centres * rows.d + (0 if rows.parts else rows.X.size))
 
 
 class LabelSpecificClassifier(SvmBased):
@@ -147,7 +150,7 @@ class LabelSpecificClassifier(SvmBased):
         self._frame = Frame.of(X)
         rows = self._frame.rows(X)
         gaps = {} if known is None else {j: each for j, each in enumerate(known.T) if not each.all()}
-        needs = [_label_bytes(2 * max(m), rows) + 20 * rows.X.size * (j in gaps) for j, m in enumerate(sizes)]
+        needs = [_label_bytes(m, rows) + 20 * rows.X.size * (j in gaps) for j, m in enumerate(sizes)]
         check_machine_memory(
             f"{type(self).__name__} on {rows.n:,} rows, with up to {max(map(max, sizes)):,} centres a class,",
             max(needs),

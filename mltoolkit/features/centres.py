@@ -53,8 +53,11 @@ class Clusterer:
             if not (sizes := sizes[1:]):
                 return
         if self.kmeans:
-            for m, groups in zip(sizes, self.kmeans.seed(classes, draws, sizes), strict=True):
-                yield Clustering(m, groups, self.kmeans.lloyd(groups, 2, m))
+            found = self.kmeans.seed(classes, draws, sizes)
+            products = self.kmeans.lloyd(found, 2, sizes)
+            for m, groups in zip(sizes, found, strict=True):
+                yield Clustering(m, groups, products[: 2 * m])
+                products = products[2 * m :]
             return
         found = np.empty((len(sizes), len(y)), np.int32)
         for side, members in enumerate((y, ~y)):

@@ -25,7 +25,9 @@ __all__ = ["allocating", "cgutils", "inner", "kernel"]
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 _CALLED = sorted(
-    path for name in ("kernels", "learners") for path in Path(__file__).parents[1].glob(f"{name}/*.py")
+    path
+    for name in ("kernels", "learners", "features")
+    for path in Path(__file__).parents[1].glob(f"{name}/*.py")
 )
 _SHARED = hashlib.sha256(b"".join(map(Path.read_bytes, _CALLED))).digest()
 """Numba watches only a kernel's own file, but any kernel may call code from these packages."""

@@ -14,7 +14,7 @@ from mltoolkit.kernels.jit import kernel
 from mltoolkit.kernels.kmeans import MAX_STEPS, refill
 from mltoolkit.kernels.native import N, T, gemm
 from mltoolkit.kernels.rows import Rows
-from mltoolkit.kernels.seeding import draw
+from mltoolkit.kernels.seeding import draw, offer
 from mltoolkit.kernels.threads import blocks
 
 _BLOCK = 256
@@ -29,7 +29,7 @@ def seed(rows: Rows, draws: Array, sizes: Sequence[int]) -> Array:
     for c in range(sizes[-1] if sizes[-1] > 1 else 0):
         pick = draw(gaps, taken, draws[c]) if c else int(draws[0] * rows.n)
         gaps[pick], nearest[pick], taken[pick] = 0, c, True
-        _offer(rows.X @ rows.X[pick], rows.norms, pick, c, gaps, nearest)
+        offer(rows.X @ rows.X[pick], rows.norms, pick, c, gaps, nearest)
         if c + 1 in sizes:
             found[sizes.index(c + 1)] = nearest
     return found
@@ -91,14 +91,6 @@ class _Search:
         if len(moved) < len(centres):
             compare(np.arange(len(centres)))
         return wanted
-
-
-@kernel
-def _offer(products: Array, norms: Array, pick: int, cluster: int, gaps: Array, nearest: Array) -> None:
-    for i in range(len(gaps)):
-        gap = max(norms[i] + norms[pick] - products[i] - products[i], norms.dtype.type(0))
-        if gap < gaps[i]:
-            gaps[i], nearest[i] = gap, cluster
 
 
 @kernel

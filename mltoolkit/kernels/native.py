@@ -1,7 +1,7 @@
-"""What kernels call in place of NumPy: BLAS, LAPACK and one vector loop. None of it needs compiling.
+"""What kernels call in place of NumPy: BLAS, LAPACK and two vector loops. None of it needs compiling.
 
 A routine takes Fortran's arguments in Fortran's order, so it sees the transpose of a C-ordered matrix. The
-first array decides between single and double precision. Flags are the constants `N`, `T`, `L` and `V`.
+first array decides between single and double precision. Flags are the constants `N`, `T` and `L`.
 """
 
 from typing import Any
@@ -13,7 +13,7 @@ from numba.extending import get_cython_function_address, intrinsic
 
 from mltoolkit.kernels.jit import cgutils
 
-N, T, L, V = b"NTLV"
+N, T, L = b"NTL"
 
 VECTOR_BYTES = 128
 """How much of a row `combine_rows` sums at once. Two to eight registers hold it."""
@@ -60,7 +60,8 @@ def _pointer(context: Any, builder: Any, kind: Any, value: Any, real: Any) -> An
 
 dot = _routine("blas", "dot", returns=True)
 axpy, gemv, gemm, syrk = (_routine("blas", name) for name in ("axpy", "gemv", "gemm", "syrk"))
-potrf, potrs, syevd = (_routine("lapack", name) for name in ("potrf", "potrs", "syevd"))
+potrf, potrs = (_routine("lapack", name) for name in ("potrf", "potrs"))
+sytrd, orgtr, gebrd, orgqr = (_routine("lapack", name) for name in ("sytrd", "orgtr", "gebrd", "orgqr"))
 
 
 def _combining(size: int) -> Any:
@@ -101,6 +102,33 @@ def _combining(size: int) -> Any:
 
 
 combine_rows, combine_short_rows = _combining(VECTOR_BYTES), _combining(VECTOR_BYTES // 4)
+
+
+def _transpose(_: Any, source: Any, width: Any, target: Any, height: Any) -> Any:
+    """Copy 8 × 8 numbers from rows `width` apart to columns of rows `height` apart, in registers."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        vector, align = ir.VectorType(context.get_value_type(source.dtype), 8), source.dtype.bitwidth // 8
+
+        def line(kind: Any, array: Any, step: Any, number: int) -> Any:
+            data = context.make_array(kind)(context, builder, array).data
+            return builder.bitcast(
+                builder.gep(data, [builder.mul(step, step.type(number))]), vector.as_pointer()
+            )
+
+        lines = [builder.load(line(source, values[0], values[1], i), align=align) for i in range(8)]
+        zips = [ir.VectorType(cgutils.int32_t, 8)([k + j // 2 + j % 2 * 8 for j in range(8)]) for k in (0, 4)]
+        for _ in range(3):  # three perfect shuffles swap the bits of a row's number with those of a column's
+            lines = [builder.shuffle_vector(lines[i], lines[i + 4], half) for i in range(4) for half in zips]
+        for i, each in enumerate(lines):
+            builder.store(each, line(target, values[2], values[3], i), align=align)
+        return context.get_dummy_value()
+
+    alike = source.dtype == target.dtype and _contiguous([source, target])
+    return (types.void(source, types.int64, target, types.int64), generate) if alike else None
+
+
+transpose: Any = intrinsic(_transpose)
 
 
 def lanes(dtype: Any) -> int:

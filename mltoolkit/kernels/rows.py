@@ -1,6 +1,7 @@
 """Rows of X, prepared for computing distances from inner products."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy import sparse
 from mltoolkit.core.shapes import Shapes
 from mltoolkit.core.types import Array, Matrix
 from mltoolkit.kernels.jit import allocating, inner
-from mltoolkit.kernels.native import VECTOR_BYTES, combine_rows, combine_short_rows
+from mltoolkit.kernels.native import VECTOR_BYTES, N, T, combine_rows, combine_short_rows, gemm, transpose
 from mltoolkit.kernels.threads import blocks, parallel_map
 
 Parts = tuple[Array, ...]
@@ -83,6 +84,11 @@ class Rows:
         if not np.isfinite(4 * self.n * float(self.norms.max())):
             raise ValueError("X has values so large that their squares overflow; scale the features")
 
+    @cached_property
+    def arrays(self) -> Parts:
+        """X as kernels take it."""
+        return self.parts or (np.require(self.X, requirements=["C", "W"]),)
+
     def astype(self, dtype: Any) -> "Rows":
         return self if dtype == self.dtype else Rows(self.X.astype(dtype))
 
@@ -91,7 +97,7 @@ class Rows:
         if out is None:
             out = np.empty((vectors.shape[0], self.n), self.dtype)
         if self.parts:
-            _csr_products(self.parts, np.ascontiguousarray(dense(vectors), self.dtype), out)
+            write_products(self.parts, np.ascontiguousarray(dense(vectors), self.dtype), out)
         else:
             np.matmul(dense(vectors).astype(self.dtype, copy=False), self.X.T, out=out)
         return out
@@ -112,7 +118,7 @@ class Rows:
 
     def means(self, groups: Array, count: int) -> Array:
         """The mean row of each group, count×d."""
-        return _means(self.parts or (self.X,), groups, np.zeros((count, self.d)))
+        return write_means(self.arrays, groups, np.zeros((count, self.d)))
 
 
 def _csr_norms(X: Matrix) -> Array:
@@ -145,7 +151,7 @@ def add_row(parts: Parts, i: int, factor: float, vector: Array) -> None:
 def csr_room(count: int, d: int) -> int:
     """How many numbers `add_csr_products` needs as room for `count` vectors, in either precision."""
     most = VECTOR_BYTES // 4
-    return (_TILE + 2) * most + d * (count if count < most else most)
+    return (2 * _TILE + 1) * most + d * (most if 8 * count > most else most // 4)
 
 
 @inner
@@ -154,42 +160,54 @@ def add_csr_products(parts: Parts, vectors: Array, room: Array, out: Array, targ
     data, indices, indptr = parts
     (count, d), n, most = vectors.shape, len(indptr) - 1, VECTOR_BYTES // room.itemsize
     room = room[-np.int64(room.ctypes.data) % VECTOR_BYTES // room.itemsize :]  # aligned loads are faster
-    table = room[_TILE * most :]
+    by_row, by_vector, table = room[: _TILE * most], room[_TILE * most :], room[2 * _TILE * most :]
     for done in range(0, count, most):
-        width = count - done if count - done < most else most
-        for j in range(d):
-            for c in range(width):
-                table[np.uint64(j * width + c)] = vectors[np.uint64(done + c), j]
-        for c in range(most):  # what lies there is read, and a subnormal number would be slow
-            table[d * width + c] = 0
+        some = count - done if count - done < most else most
+        width = most if 4 * some > most else most // 4
+        for first in range(0, d, _TILE):
+            part = table[first * width : d * width][: _TILE * width]
+            for j in range(len(part)):  # a subnormal number in a spare lane would be slow
+                part[j] = 0
+            for c in range(some):
+                for j, value in enumerate(vectors[done + c][first : first + _TILE]):
+                    part[np.uint64(j * width + c)] = value
         for first in range(0, n, _TILE):
             height = n - first if n - first < _TILE else _TILE
             for i in range(height):
                 start, stop = indptr[first + i], indptr[first + i + 1]
-                if 4 * width > most:
-                    combine_rows(room[i * most :], table, width, data, indices, start, stop)
+                if width == most:
+                    combine_rows(by_row[i * most :], table, width, data, indices, start, stop)
                 else:
-                    combine_short_rows(room[i * most :], table, width, data, indices, start, stop)
-            for c in range(width):
-                target = np.uint64(targets[done + c])
+                    combine_short_rows(by_row[i * most :], table, width, data, indices, start, stop)
+            for c in range(0, some, 8):
+                for i in range(0, _TILE, 8):
+                    transpose(by_row[i * most + c :], most, by_vector[c * _TILE + i :], _TILE)
+            for c in range(some):
+                target, found = out[targets[done + c]][first:], by_vector[c * _TILE :]
                 for i in range(height):
-                    out[target, np.uint64(first + i)] += room[np.uint64(i * most + c)]
+                    target[i] += found[i]
 
 
 @allocating
-def _csr_products(parts: Parts, vectors: Array, out: Array) -> None:
-    room, targets = np.empty(csr_room(*vectors.shape), out.dtype), np.empty(len(out), np.int64)
-    for first in range(0, len(out), _TILE):  # so that the zeros are still in the cache
-        some = vectors[first : first + _TILE]
-        for c in range(first, first + len(some)):
-            targets[c] = c
-            for i in range(out.shape[1]):
-                out[c, i] = 0
-        add_csr_products(parts, some, room, out, targets[first:])
+def write_products(X: Parts, vectors: Array, out: Array) -> None:
+    """`out = vectors @ X.T`."""
+    (count, d), n = vectors.shape, out.shape[1]
+    if len(X) == 1:
+        gemm(T, N, n, count, d, 1.0, X[0], d, vectors, d, 0.0, out, n)
+    else:
+        room, targets = np.empty(csr_room(count, d), out.dtype), np.empty(count, np.int64)
+        for first in range(0, count, _TILE):  # so that the zeros are still in the cache
+            some = vectors[first : first + _TILE]
+            for c in range(first, first + len(some)):
+                targets[c] = c
+                for i in range(n):
+                    out[c, i] = 0
+            add_csr_products(X, some, room, out, targets[first:])
 
 
 @allocating
-def _means(X: Parts, groups: Array, sums: Array) -> Array:
+def write_means(X: Parts, groups: Array, sums: Array) -> Array:
+    """Turn zeros into the mean row of each group."""
     counts = np.zeros(len(sums), np.int64)
     for i in range(len(groups)):
         group = np.uint64(groups[i])

@@ -13,41 +13,52 @@ from mltoolkit.kernels.rows import Parts, add_row
 @allocating
 def nearest_seeds(pairs: Parts, norms: Array, classes: Array, draws: Array, sizes: Array) -> Array:
     n, real = len(norms), norms.dtype
-    out, members = np.empty((len(sizes), n), np.int32), np.empty(n, np.uint32)
+    out, taken = np.empty((len(sizes), n), np.int32), np.empty(n, np.bool_)
     nearest, gaps, products = np.empty(n, np.int32), np.empty(n, real), np.empty(n, real)
     for side in range(draws.shape[1]):
-        count, place, taken = 0, 0, np.zeros(n, np.bool_)
-        for i in range(n):
-            members[count], nearest[i], gaps[i] = i, 0, np.inf
+        count, place = 0, 0
+        for i in range(n):  # the rows of other classes are never drawn
+            taken[i], nearest[i], gaps[i] = classes[i] != side, 0, np.inf if classes[i] == side else 0
             count += classes[i] == side
         for c in range(sizes[-1]):
-            pick = _draw(gaps[:count], taken, draws[c, side]) if c else np.int64(draws[0, side] * count)
-            gaps[pick], nearest[pick], taken[pick], row = 0, c, True, np.int64(members[pick])
+            row = _draw(gaps, taken, draws[c, side]) if c else _free(taken, int(draws[0, side] * count))
+            gaps[row], nearest[row], taken[row] = 0, c, True
             if len(pairs) == 1:
                 products = pairs[0][row]
             else:
                 for i in range(n):
                     products[i] = 0
                 add_products(pairs, row, norms.dtype.type(1), products)
-            _offer(products, norms, row, c, members[:count], gaps, nearest)
+            _offer(products, norms, row, c, gaps, nearest)
             if c + 1 == sizes[place]:
-                for k in range(count):
-                    out[place, members[k]] = side * sizes[place] + nearest[k]
+                for i in range(n):
+                    if classes[i] == side:
+                        out[place, i] = side * sizes[place] + nearest[i]
                 place += 1
     return out
 
 
 @inner
-def _offer(
-    products: Array, norms: Array, seed: int, c: int, members: Array, gaps: Array, nearest: Array
-) -> None:
-    """Give cluster c the members that lie nearer to the row `seed` than to any seed before."""
-    own, zero = norms[seed], norms.dtype.type(0)
-    for k in range(len(members)):
-        row, least, holder = members[k], gaps[k], nearest[k]
-        gap = norms[row] + own - products[row] - products[row]
+def _offer(products: Array, norms: Array, seed: int, c: int, gaps: Array, nearest: Array) -> None:
+    """Give cluster c the rows that lie nearer to the row `seed` than to any seed before."""
+    own, zero, cluster = norms[seed], norms.dtype.type(0), np.int32(c)
+    for i in range(len(gaps)):
+        gap, least, holder = norms[i] + own - products[i] - products[i], gaps[i], nearest[i]
         gap = gap if gap > zero else zero
-        nearest[k], gaps[k] = holder + (c - holder) * (gap < least), gap if gap < least else least
+        nearest[i], gaps[i] = (
+            holder + (cluster - holder) * np.int32(gap < least),
+            gap if gap < least else least,
+        )
+
+
+@inner
+def _free(taken: Array, skipped: int) -> int:
+    """The first index that is not taken, after so many `skipped`."""
+    index = 0
+    while taken[index] or skipped:
+        skipped -= not taken[index]
+        index += 1
+    return index
 
 
 @inner
@@ -75,13 +86,10 @@ def _draw(weights: Array, taken: Array, uniform: float) -> int:
         left -= weights[k]
         if left < 0:
             return k
-    free = 0
-    while taken[free]:
-        free += 1
-    return free
+    return _free(taken, np.int64(0))
 
 
-draw = kernel(_draw)
+draw, offer = kernel(_draw), kernel(_offer)
 
 
 @inner

@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+import numpy as np
 from scipy import sparse
 
 Attributes: TypeAlias = dict[str, Any]
@@ -18,6 +19,9 @@ concern. The attributes are decoded, so the parts among them are already of toda
 
 def _from_format_1(name: str, attributes: Attributes) -> tuple[str, Attributes]:
     """`LSDMPlus` took all labels as exact, `MLkNN` held them dense, and `at_least_one` raised a top score."""
+    if name == "Mapping":  # its T was diagonal
+        values = attributes.pop("eigenvalues")
+        return name, attributes | {"diagonal": values, "couplings": np.zeros_like(values)}
     if name == "MLkNN" and "_Y" in attributes:
         return name, attributes | {"_Y": sparse.csr_array(attributes["_Y"])}
     if name == "LSDMPlus" and "classes_" in attributes:

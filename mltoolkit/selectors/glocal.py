@@ -220,6 +220,6 @@ def _clusters(rows: Rows, draws: Array) -> Array:
     if not rows.parts:
         return kmeans_bounded.lloyd(rows, kmeans_bounded.seed(rows, draws, [m])[0], m)
     kmeans = KMeans(rows)
-    (clusters,) = kmeans.seed(np.zeros(rows.n, np.int32), draws[:, None].copy(), [m])
-    kmeans.lloyd(clusters, 1, m)
-    return clusters
+    clusters = kmeans.seed(np.zeros(rows.n, np.int32), draws[:, None].copy(), [m])
+    kmeans.lloyd(clusters, 1, [m])
+    return clusters[0]

@@ -34,6 +34,16 @@ def test_features_equal_the_papers_solve_per_row(shape, seed):
     np.testing.assert_allclose(distances**2, cdist(X, centres, "sqeuclidean"), rtol=0, atol=1e-10)
 
 
+@pytest.mark.parametrize("reg", [1e-3, 1e-8])
+@pytest.mark.parametrize("copies", [2, 20], ids=["K>d", "K<d"])
+def test_centres_that_span_fewer_directions_than_they_could(copies, reg):
+    X, Y = make(n=400, d=3)
+    model = LSDM(betas=[0.1], reg=reg, random_state=0).fit(np.tile(X, copies), Y)
+    rows = np.random.default_rng(0).normal(size=(300, 3 * copies))  # these leave the centres' span
+    weights = np.hsplit(model.label_features(rows, 0), 2)[1]
+    np.testing.assert_allclose(weights, naive.weights(rows, model.label_centres(0), reg), rtol=0, atol=1e-6)
+
+
 @pytest.mark.parametrize("scatter", SCATTERS)
 def test_separability_equals_its_twin(scatter):
     X, Y = make()

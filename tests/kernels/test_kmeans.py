@@ -24,8 +24,10 @@ def cluster(X, classes, draws, route):
     kmeans = KMeans(rows, rows.gram(2) if "gram" in route else None)
     if " by " in route:
         kmeans.costs, kmeans.batch = (1.0, 0.0, 0.0) if "cluster" in route else (0.0, 1.0, 1.0), 7
-    (clusters,) = kmeans.seed(classes.astype(np.int32), draws, [m])
-    return clusters, kmeans.lloyd(clusters, sides, m)
+    sizes = sorted({1, (m + 1) // 2, m})  # the smaller ones only keep it company
+    clusters = kmeans.seed(classes.astype(np.int32), draws, sizes)
+    products = kmeans.lloyd(clusters, sides, sizes)
+    return clusters[-1], products[-sides * m :]
 
 
 @pytest.mark.parametrize("route", ROUTES)
