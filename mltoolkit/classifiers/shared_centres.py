@@ -44,9 +44,10 @@ class SharedCentres:
         def fit(labels: slice) -> Array:
             y = targets[:, labels].astype(np.float32)
             weights = before = ridge @ filled(y).astype(np.float32)
+            least, most = np.where(y > 0, y, -np.inf), np.where(y < 0, y, np.inf)
             for step in range(_SVM_STEPS):
                 scores = design @ (weights + step / (step + 3) * (weights - before))
-                before, weights = weights, ridge @ np.where(y * scores < 1, y, scores)
+                before, weights = weights, ridge @ np.minimum(np.maximum(scores, least), most)
             return weights
 
         found = np.hstack(parallel_map(fit, blocks(targets.shape[1], _LABELS_AT_ONCE), n_jobs), dtype=float)
