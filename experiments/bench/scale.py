@@ -118,7 +118,7 @@ def kernels(bench: Bench) -> Iterator[str]:
         "sparse Gram matrix (float32)": (2 * n * counts.X.nnz, partial(counts.gram, 1)),
         "a Newton step (float32 Hessian)": (
             n * d * d,
-            lambda: next(newton.Design(columns.T).solve(y, [1e-6], 1e-4, np.ones(n))),
+            lambda: next(newton.Design(columns.T).solve(y, [1e-6], 1e-4, (1, 1))),
         ),
     }
     for what, (operations, function) in work.items():

@@ -107,25 +107,35 @@ def map_within(
     A free thread takes the largest that fits, so that small ones fill the room and the threads end together.
     """
     waiting, running = sorted(range(len(sizes)), key=lambda i: -sizes[i]), set[int]()
-    turn = threading.Condition()
+    turn, results = threading.Condition(), dict[int, Result]()
 
     def first_that_fits() -> list[int]:
         room = budget - sum(sizes[i] for i in running)
         return next(([i] for i in waiting if sizes[i] <= room or not running), [])
 
-    def take_one(_: int) -> tuple[int, Result]:
-        with turn:
-            (item,) = turn.wait_for(first_that_fits)
-            waiting.remove(item)
-            running.add(item)
-        try:
-            return item, function(item)
-        finally:
+    def work(_: int) -> None:
+        while True:
             with turn:
-                running.remove(item)
-                turn.notify_all()
+                turn.wait_for(lambda: not waiting or first_that_fits())
+                if not waiting:
+                    return
+                (item,) = first_that_fits()
+                waiting.remove(item)
+                running.add(item)
+            try:
+                results[item] = function(item)
+            finally:
+                with turn:
+                    running.remove(item)
+                    if item not in results:
+                        waiting.clear()
+                    turn.notify_all()
 
-    results = dict(parallel_map(take_one, range(len(sizes)), n_jobs))
+    try:
+        parallel_map(work, range(min(thread_count(n_jobs), len(sizes))), n_jobs)
+    finally:
+        with turn:  # after an interrupt, start no more
+            waiting.clear()
     return [results[item] for item in range(len(sizes))]
 
 

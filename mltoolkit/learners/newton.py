@@ -70,39 +70,31 @@ class Design:
             self._hessian[: j + 1, j] = self._rows[: j + 1] @ self._rows[j]
 
     def solve(
-        self, y: Array, Cs: Sequence[float], tol: float, roots: Array, start: Array | None = None
+        self,
+        y: Array,
+        Cs: Sequence[float],
+        tol: float,
+        costs: tuple[float, float],
+        start: Array | None = None,
     ) -> Iterator[Array | None]:
         """For each C, the weights and then the intercept; None if rounding defeats the method.
 
-        Each C starts from the optimum of the one before, and the first from `start`, if X is sparse.
+        `costs` are the weights of the negative and of the positive rows. Each C starts from the optimum of
+        the one before, and the first from `start`, if X is sparse.
         """
         p, fresh, is_sparse = self.width, True, not isinstance(self._rows, np.ndarray)
         X = csr_parts(self._rows) if is_sparse else (self._rows[:p],)
+        signs, real = np.where(y, costs[1] ** 0.5, -(costs[0] ** 0.5)), self._precision(max(Cs) * max(costs))
         for C in Cs:
             if fresh:
-                signs, inside, heaviest = _start(y, roots)
-                real = self._precision(max(Cs) * heaviest)
                 weights = np.zeros(p) if start is None else np.roll(start, 1)
-                hessian: Array = self._hessian[:p, :p].astype(real)
-                if start is not None or not inside[0] or hessian.itemsize > self._hessian.itemsize:
-                    hessian[:], inside[:] = 0, False
+                is_shared = start is None and costs == (1, 1) and np.can_cast(real, self._hessian.dtype)
+                hessian: Array = self._hessian[:p, :p].astype(real) if is_shared else np.zeros((p, p), real)
+                inside = np.full(len(y), is_shared)
                 # On sparse rows the factorisation is most of a step.
                 factor = np.empty((p + 1, p), np.float32 if is_sparse else real)
             fresh = not _solve(X, signs, float(C), float(tol), weights, hessian, inside, factor)
             yield None if fresh else np.concatenate([weights[1:], weights[:1] - weights @ self._means[:p]])
-
-
-@allocating
-def _start(y: Array, roots: Array) -> tuple[Array, Array, float]:
-    """±`roots`, the rows that the shared Hessian holds (none, if they have weights), and the top weight."""
-    signs, inside, heaviest, plain = np.empty(len(y), np.float64), np.empty(len(y), np.bool_), 0.0, True
-    for i in range(len(y)):
-        signs[i] = roots[i] if y[i] else -roots[i]
-        heaviest = roots[i] if roots[i] > heaviest else heaviest
-        plain &= roots[i] == 1
-    for i in range(len(y)):
-        inside[i] = plain
-    return signs, inside, heaviest * heaviest
 
 
 @kernel

@@ -170,7 +170,7 @@ class ByNewton(Trainer):
         return self.fit_path(y, [learner.C])[0]
 
     def fit_path(self, y: Array, Cs: Sequence[float], seed: int = 0) -> list[Model]:
-        found = self.design.solve(y, Cs, self.learner.tol, self.learner.roots(y))
+        found = self.design.solve(y, Cs, self.learner.tol, self.learner.costs(y))
         return [self._rescue(y, C) if w is None else _linear(w) for C, w in zip(Cs, found, strict=True)]
 
     def _rescue(self, y: Array, C: float) -> Model:
@@ -196,7 +196,7 @@ class ByDualThenNewton(ByNewton):
     def fit_block(self, Y: Array, seeds: Array) -> list[Model]:
         learner, models = self.learner, []
         for y, start in zip(Y, self.problem.solve(Y, learner, _WARM_UP_SWEEPS)[0], strict=True):
-            (weights,) = self.design.solve(y, [learner.C], learner.tol, learner.roots(y), start)
+            (weights,) = self.design.solve(y, [learner.C], learner.tol, learner.costs(y), start)
             models.append(self.fit(y) if weights is None else _linear(weights))
         return models
 

@@ -31,6 +31,18 @@ def test_fits_in_joblib_workers_agree():
         np.testing.assert_array_equal(result, scores())
 
 
+def test_no_more_work_starts_after_an_error():
+    started = []
+
+    def work(item):
+        started.append(item)
+        return 1 / (item - 1)
+
+    with pytest.raises(ZeroDivisionError):
+        map_within(work, [5, 4, 3, 2], 1, 2)
+    assert started == [0, 1]
+
+
 def test_an_error_in_a_thread_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         parallel_map(lambda x: 1 / x, [1, 0, 2], 2)

@@ -19,7 +19,7 @@ def fit(X, y, solver, C=1.0, tol=1e-10):
 def test_newton_reaches_liblinears_optimum(seed, n, d, C):
     X, Y = make(n, d, seed=seed)
     y = Y[:, 0] > 0
-    (by_feature,) = newton.Design(X).solve(y, [C], 1e-10, np.ones(n))
+    (by_feature,) = newton.Design(X).solve(y, [C], 1e-10, (1, 1))
     by_row = gram.solve(X @ X.T + 1, y, C, np.ones(n))
     np.testing.assert_allclose(np.r_[X.T @ by_row[:-1], by_row[-1]], by_feature, atol=1e-6)
     ours, theirs = fit(X, y, "newton", C), fit(X, y, "liblinear", C)
@@ -34,9 +34,9 @@ def test_newton_reaches_liblinears_optimum(seed, n, d, C):
 def test_a_hessian_in_float32_leaves_the_optimum_where_it_is(scale, C, monkeypatch):
     X, Y = make(600, 12)
     X, y = scale * np.linalg.norm(X[:, None] - X[:60], axis=2), Y[:, 0] > 0  # nearly collinear columns
-    (found,) = newton.Design(X).solve(y, [C], 1e-8, np.ones(600))
+    (found,) = newton.Design(X).solve(y, [C], 1e-8, (1, 1))
     monkeypatch.setattr(newton, "_FEW_FEATURES", 1000)
-    (exact,) = newton.Design(X).solve(y, [C], 1e-8, np.ones(600))
+    (exact,) = newton.Design(X).solve(y, [C], 1e-8, (1, 1))
     np.testing.assert_allclose(X @ found[:-1] + found[-1], X @ exact[:-1] + exact[-1], atol=1e-4)
 
 
@@ -76,11 +76,11 @@ def words(seed, n=400, d=150):
 @pytest.mark.parametrize("route", ["dual", "newton"])
 def test_the_solvers_of_sparse_rows_reach_liblinears_optimum(route, C, seed):
     X, y = words(seed)
-    rows, roots = sparse.csr_array(X), np.ones(len(y))
+    rows = sparse.csr_array(X)
     if route == "dual":
         (weights,), _ = dual.Problem(rows).solve(y[None], Learner(None, C, 1e-7, "auto"))
     else:
-        (weights,) = newton.Design(rows).solve(y, [C], 1e-7, roots)
+        (weights,) = newton.Design(rows).solve(y, [C], 1e-7, (1, 1))
     theirs = fit(rows, y, "liblinear", C)
     least = naive.svm_objective(X, y, theirs.weights, theirs.intercept, C)
     assert naive.svm_objective(X, y, weights[:-1], weights[-1], C) == pytest.approx(least, rel=1e-7)
