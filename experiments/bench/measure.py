@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import cloudpickle
+from numba.core import event
 from threadpoolctl import threadpool_limits
 
 Work = Callable[[], Any]
@@ -55,15 +56,16 @@ def once(work: Work, threads: int) -> Measurement:
 def timed(works: list[Work], threads: int, repeats: int, warm_up: Work = lambda: None) -> list[Measurement]:
     """The medians of up to `repeats` runs, which take turns so that a drift in speed slows all works alike.
 
-    The first run only warms up, unless it is too long to repeat. `warm_up` should load what that needs.
+    The first run only warms up, unless it is too long to repeat and compiled nothing. `warm_up` should load
+    what that needs.
     """
     with threadpool_limits(threads):
         warm_up()
-        found = [once(work, threads) for work in works]
-        rounds = [[each.seconds for each in found]]
-        if sum(rounds[0]) < 2 * _ENOUGH_SECONDS:
+        with event.install_recorder("numba:compile") as compiled:
             found = [once(work, threads) for work in works]
-            rounds = [[each.seconds for each in found]]
+        if compiled.buffer or sum(each.seconds for each in found) < 2 * _ENOUGH_SECONDS:
+            found = [once(work, threads) for work in works]
+        rounds = [[each.seconds for each in found]]
         while len(rounds) < repeats and sum(map(sum, rounds)) < _ENOUGH_SECONDS:
             rounds.append([_seconds(work, threads)[0] for work in works])
     for each, times in zip(found, zip(*rounds, strict=True), strict=True):

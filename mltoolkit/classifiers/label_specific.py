@@ -70,12 +70,8 @@ class Label:
     def fit_svm(self, space: LabelSpace, mapped: Array) -> Model:
         """Fit the binary learner. A user's estimator gets the features as the paper prints them."""
         inputs = mapped.T if self.learner.estimator is None else space.mapping.as_printed(mapped)
-        trainer = trainer_for(self.learner, inputs)
-        return (
-            Several(trainer.fit_path(self.y, self.Cs, self.seed))
-            if self.Cs
-            else trainer.fit(self.y, self.seed)
-        )
+        models = trainer_for(self.learner, inputs).fit_path(self.y, self.Cs or [self.learner.C], self.seed)
+        return Several(models) if self.Cs else models[0]
 
 
 @dataclass
@@ -164,7 +160,7 @@ class LabelSpecificClassifier(SvmBased):
 
         def fit(label: int) -> LabelModel:
             y = columns[label][gaps.get(label, slice(None))]
-            if constant := constant_model(y):
+            if not sizes[label][0] and (constant := constant_model(y)):
                 model = Several([constant] * len(self._Cs)) if self._Cs else constant
                 return LabelModel(model, None, np.nan, np.full(len(betas), np.nan))
             own = rows, clusterer, learner

@@ -108,7 +108,7 @@ class Rows:
 
         def fill(block: slice) -> None:
             if self.parts:
-                self.products(self.X[block], gram[block])
+                _gram_rows(self.parts, block.start, self.d, gram[block])
             else:  # half of the products, and their mirror image
                 np.matmul(self.X[block], self.X[block.start :].T, out=gram[block, block.start :])
                 gram[block.stop :, block] = gram[block, block.stop :].T
@@ -203,6 +203,14 @@ def write_products(X: Parts, vectors: Array, out: Array) -> None:
                 for i in range(n):
                     out[c, i] = 0
             add_csr_products(X, some, room, out, targets[first:])
+
+
+@allocating
+def _gram_rows(X: Parts, first: int, d: int, out: Array) -> None:
+    vectors = np.zeros((len(out), d), out.dtype)
+    for c in range(len(out)):
+        add_row(X, first + c, out.dtype.type(1), vectors[c])
+    write_products(X, vectors, out)
 
 
 @allocating

@@ -104,22 +104,23 @@ def map_within(
 ) -> list[Result]:
     """`function(i)` for each of `sizes`, with as many at once as fit in `budget`, and always at least one.
 
-    A free thread takes the largest that fits, so that small ones fill the room and the threads end together.
+    Of those that fit, every other thread takes the largest and the rest the smallest. Small pieces spend most
+    of their time in Python, so they would wait for each other's turn with the GIL.
     """
     waiting, running = sorted(range(len(sizes)), key=lambda i: -sizes[i]), set[int]()
     turn, results = threading.Condition(), dict[int, Result]()
 
-    def first_that_fits() -> list[int]:
-        room = budget - sum(sizes[i] for i in running)
-        return next(([i] for i in waiting if sizes[i] <= room or not running), [])
+    def first_that_fits(thread: int) -> int | None:
+        room, order = budget - sum(sizes[i] for i in running), reversed(waiting) if thread % 2 else waiting
+        return next((i for i in order if sizes[i] <= room or not running), None)
 
-    def work(_: int) -> None:
+    def work(thread: int) -> None:
         while True:
             with turn:
-                turn.wait_for(lambda: not waiting or first_that_fits())
-                if not waiting:
-                    return
-                (item,) = first_that_fits()
+                while (item := first_that_fits(thread)) is None:
+                    if not waiting:
+                        return
+                    turn.wait()
                 waiting.remove(item)
                 running.add(item)
             try:

@@ -84,7 +84,7 @@ class Design:
         """
         p, fresh, is_sparse = self.width, True, not isinstance(self._rows, np.ndarray)
         X = csr_parts(self._rows) if is_sparse else (self._rows[:p],)
-        signs, real = np.where(y, costs[1] ** 0.5, -(costs[0] ** 0.5)), self._precision(max(Cs) * max(costs))
+        roots, real = (costs[0] ** 0.5, costs[1] ** 0.5), self._precision(max(Cs) * max(costs))
         for C in Cs:
             if fresh:
                 weights = np.zeros(p) if start is None else np.roll(start, 1)
@@ -93,7 +93,7 @@ class Design:
                 inside = np.full(len(y), is_shared)
                 # On sparse rows the factorisation is most of a step.
                 factor = np.empty((p + 1, p), np.float32 if is_sparse else real)
-            fresh = not _solve(X, signs, float(C), float(tol), weights, hessian, inside, factor)
+            fresh = not _solve(X, y, roots, float(C), float(tol), weights, hessian, inside, factor)
             yield None if fresh else np.concatenate([weights[1:], weights[:1] - weights @ self._means[:p]])
 
 
@@ -140,7 +140,8 @@ def near_optimum(square: float, objective: float, C: float, tol: float) -> bool:
 @allocating
 def _solve(
     X: Parts,
-    signs: Array,
+    y: Array,
+    roots: tuple[float, float],
     C: float,
     tol: float,
     weights: Array,
@@ -148,19 +149,18 @@ def _solve(
     inside: Array,
     factor: Array,
 ) -> bool:
-    """Improve `weights`. `signs` are ±`roots`.
-
-    The upper triangle of `hessian` is that of the rows `inside`, without the penalty.
-    """
-    p, n, ridge, info = len(weights), len(signs), 0.5 / C, np.zeros(1, np.int64)
+    """Improve `weights`. The upper triangle of `hessian` is that of the rows `inside`, with no penalty."""
+    p, n, ridge, info = len(weights), len(y), 0.5 / C, np.zeros(1, np.int64)
+    signs = np.empty(n, np.float64)
     slack, pulls, rates = np.empty(n, np.float64), np.empty(n, np.float64), np.empty(n, np.float64)
     descent, direction, positives = np.empty(p, np.float64), np.empty(p, np.float64), 0
     part, listed = np.empty((p if len(X) == 1 else 0, _BLOCK), hessian.dtype), np.empty(n, np.uint64)
     _times(X, weights, rates)
     for i in range(n):
-        root = signs[i] if signs[i] > 0 else -signs[i]
+        root = roots[1] if y[i] else roots[0]
+        signs[i] = root if y[i] else -root
         slack[i], pulls[i] = root - signs[i] * rates[i], root * signs[i]
-        positives += signs[i] > 0
+        positives += y[i]
     _transposed_times(X, pulls, descent)
     smaller = positives if 2 * positives < n else n - positives
     goal, extra = tol * smaller / n * dot(p, descent, 1, descent, 1) ** 0.5, 0  # LIBLINEAR's stopping rule

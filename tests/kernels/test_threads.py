@@ -36,11 +36,11 @@ def test_no_more_work_starts_after_an_error():
 
     def work(item):
         started.append(item)
-        return 1 / (item - 1)
+        return 1 / (len(started) - 2)
 
     with pytest.raises(ZeroDivisionError):
         map_within(work, [5, 4, 3, 2], 1, 2)
-    assert started == [0, 1]
+    assert len(started) == 2
 
 
 def test_an_error_in_a_thread_reaches_the_caller():
