@@ -59,7 +59,7 @@ class Label:
         rows, groups, products = self.clusterer.rows, clustering.groups, clustering.products
         if products is None:
             return LabelSpace.fit_apply(rows, groups, 2 * clustering.m, features, reg)[1]
-        return fit_mapping(rows, groups, products, features, reg)[1]
+        return fit_mapping(rows, groups, len(products), features, reg, products)[1]
 
     def fit_space(self, m: int, features: str, reg: float = 1e-3) -> tuple[LabelSpace, Array]:
         """The space of the m centres a class that `cluster` found, and its features in full precision."""

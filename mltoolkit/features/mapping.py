@@ -13,7 +13,7 @@ L2-penalised SVM are blind to the shift and the rotation, so they get z, which h
 
 import math
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -71,7 +71,7 @@ class LabelSpace:
     def fit_apply(cls, rows: Rows, groups: Array, k: int, features: str, reg: float) -> tuple[Self, Array]:
         """Build the space of k clusters of `rows`, and map them."""
         centres: Matrix = np.zeros((k, rows.d), rows.dtype)
-        mapping, mapped = fit_mapping(rows, groups, np.empty((k, rows.n), rows.dtype), features, reg, centres)
+        mapping, mapped = fit_mapping(rows, groups, k, features, reg, centres=centres)
         if rows.parts and centres.size > 2 * rows.X.nnz + 2**16:
             centres = sparse.csr_array(centres)
         return cls(centres, mapping), mapped
@@ -91,17 +91,18 @@ class LabelSpace:
 
 
 def fit_mapping(
-    rows: Rows, groups: Array, products: Array, features: str, reg: float, centres: Array | None = None
+    rows: Rows, groups: Array, k: int, features: str, reg: float, products: Any = None, centres: Any = None
 ) -> tuple[Mapping, Array]:
-    """Fit to each row's cluster and the centres' `products` with the rows, and map those.
+    """Fit to each row's cluster and the k centres' `products` with the rows, and map those.
 
-    Given zeros for the `centres`, it first computes them and the products.
+    Given zeros for the `centres` in place of the products, it first computes both.
     """
-    (k, n), d = products.shape, rows.d
+    n, d = rows.n, rows.d
     r = 0 if features == "distances" else min(k - 1, d)
     is_direct = k > d or (bool(rows.parts) and k * (n - d) > 2 * rows.X.nnz + 20 * n + 100 * d)  # measured
     centres = np.empty((0, d), rows.dtype) if centres is None else centres
     out = np.empty((k + r, n), rows.dtype)
+    products = out[:k] if products is None else products
     fitted = _fit_apply(rows.arrays, rows.norms, groups, centres, products, is_direct and r > 0, reg, out)
     mapping = Mapping(features, reg, *fitted)
     mapping.directions = fitted[-1] if len(fitted[-1]) else None
@@ -149,14 +150,14 @@ def _fit_apply(
 
 @allocating
 def _apply(X: Parts, norms: Array, centres: Array, fitted: Parts, reg: float, out: Array) -> None:
-    products = np.empty((len(centres), len(norms)), out.dtype)
+    products = out[: len(centres)]
     write_products(X, centres, products)
     _map(X, norms, products, fitted, reg, out)
 
 
 @allocating
 def _map(X: Parts, norms: Array, products: Array, fitted: Parts, reg: float, out: Array) -> None:
-    """Write the distances to `out[:K]`, and z to `out[K:]`."""
+    """Write the distances to `out[:K]`, which may be the `products`, and z to `out[K:]`."""
     (k, n), (centre_norms, diagonal, couplings, rotation, offsets, directions) = products.shape, fitted
     ridges, room = np.zeros(n, out.dtype), np.empty((len(diagonal) + 2, _TILE), out.dtype)
     if len(directions):
@@ -176,9 +177,11 @@ def _distances(products: Array, norms: Array, centre_norms: Array, squares: Arra
     """Also adds up each row's squared distances."""
     zero = out.dtype.type(0)
     for c in range(len(products)):
-        row, distances, own = products[c], out[c], centre_norms[c]
+        row, own = out[c], centre_norms[c]
+        for i in range(len(row) * (row.ctypes.data != products[c].ctypes.data)):
+            row[i] = products[c, i]
         for i in range(len(row)):
             square = norms[i] + own - row[i] - row[i]
             square = square if square > zero else zero
             squares[i] += square
-            distances[i] = math.sqrt(square)
+            row[i] = math.sqrt(square)

@@ -3,15 +3,10 @@
     minimise Σᵢ ‖xᵢ − c(i)‖²,    where ‖x − c‖² = ‖x‖² + ‖s‖² / count² − 2 x·s / count
 
 and s is the sum of a cluster's members. The state is `sums[c, i]` = xᵢ·s for all rows, which at the end gives
-the products that the feature mappings need. A Lloyd step writes its moves as a sparse matrix M, clusters ×
-rows, of +1 for a row that joins and −1 for one that leaves. Then
-
-    sums += M (XXᵀ)  for a cluster with few moves,    sums += (MX) Xᵀ  for one with many.
+the products that the feature mappings need. Each Lloyd step updates it by the rows that move: see `moves`.
 
 The runs for all classes and all numbers of clusters take their steps together, and so share each pass over
 X or XXᵀ.
-
-A tuple of one array is a dense matrix and one of three is sparse. Numba compiles only the branch in use.
 """
 
 from collections.abc import Sequence
@@ -21,9 +16,10 @@ import numpy as np
 
 from mltoolkit.core.types import Array
 from mltoolkit.kernels.jit import allocating, inner, kernel
-from mltoolkit.kernels.native import N, T, axpy, gemm, lanes
-from mltoolkit.kernels.rows import Parts, Rows, add_csr_products, add_row, csr_parts, csr_room, row_times
-from mltoolkit.kernels.seeding import add_products, nearest_seeds
+from mltoolkit.kernels.moves import add_moves, add_squares, list_moves
+from mltoolkit.kernels.native import lanes
+from mltoolkit.kernels.rows import Parts, Rows, below, csr_parts, csr_room
+from mltoolkit.kernels.seeding import nearest_seeds
 
 MAX_STEPS = 100
 _DENSE_BATCH = 128
@@ -81,56 +77,64 @@ def _lloyd(
     sums: Array,
 ) -> None:
     """A run is one class at one size. It has the clusters from its entry in `firsts` to the next."""
-    (k, n), runs, real = sums.shape, len(firsts) - 1, norms.dtype
-    classes, active, ends = runs // len(clusters), np.empty(runs, np.bool_), np.zeros(runs + 1, np.int64)
-    before, after = np.empty((runs, n), np.int32), np.empty((runs, n), np.int32)  # −1 in other classes
-    own, bounds, rivals = np.empty((runs, n), real), np.empty((runs, n), real), np.empty(n, np.int32)
+    (k, n), runs, real, entries = sums.shape, len(firsts) - 1, norms.dtype, 2 * clusters.size
+    classes = runs // len(clusters)
+    # Of each run: its rows' clusters (−1 in other classes), what they know, and which of them may have moved.
+    before, after = np.empty((runs, n), np.int32), np.empty((runs, n), np.int32)
+    own, bounds = np.empty((runs, n), real), np.empty((runs, n), real)
+    movers, listed = np.empty((runs, n), np.uint32), np.empty(runs, np.int64)
+    # Of each cluster: its size, ‖s‖² and its line, as `_compare` takes it.
     counts, squares, lines = np.zeros(k, np.int64), np.zeros(k, np.float64), np.empty((k, 3), real)
-    moves = (
-        np.empty(2 * clusters.size, real),
-        np.empty(2 * clusters.size, np.uint32),
-        np.zeros(k + 2, np.int64),
-    )
+    # Of a step: M, the clusters that it changes, and where each run's end in that list.
+    moves = np.empty(entries, real), np.empty(entries, np.uint32), np.zeros(k + 2, np.int64)
+    some_clusters, ends = np.empty((2, k), np.int64), np.zeros(runs + 1, np.int64)
+    errors, gaps, rivals = np.empty(n, real), np.empty(n, real), np.empty(n, np.int32)
     room = np.empty(batch, real), np.empty((batch[0], n) if len(X) == 1 else (1, csr_room(*batch)), real)
-    some_rows, listed = np.empty(n, np.uint32), np.empty((2, k), np.int64)
+
     for run in range(runs):
-        m, seeded, active[run] = firsts[run + 1] - firsts[run], clusters[run // classes], True
+        m, seeded, listed[run] = firsts[run + 1] - firsts[run], clusters[run // classes], n
         first = run % classes * m
         for i in range(n):
-            before[run, i], own[run, i] = -1, -np.inf
+            before[run, i], own[run, i], movers[run, i], errors[i] = -1, -np.inf, i, slack * norms[i]
             after[run, i] = seeded[i] - first if (first <= seeded[i]) & (seeded[i] < first + m) else -1
     for c in range(k):
         for i in range(n):
             sums[c, i] = 0
+
     for step in range(MAX_STEPS):
         for run in range(runs):
-            first, last = firsts[run], firsts[run + 1]
-            now = after[run][: n * active[run]]
-            _list_moves(before[run], now, some_rows, (moves[0], moves[1], moves[2][first : last + 2]))
-            ends[run + 1] = ends[run]
+            first, last, ends[run + 1] = firsts[run], firsts[run + 1], ends[run]
+            its_moves = moves[0], moves[1], moves[2][first : last + 2]
+            list_moves(before[run], after[run], movers[run][: listed[run]], its_moves)
             for c in range(first, last):
-                listed[0, ends[run + 1]] = c
+                some_clusters[0, ends[run + 1]] = c
                 ends[run + 1] += moves[2][c + 1] > moves[2][c]
-        changed = listed[0][: ends[runs]]
+        changed = some_clusters[0][: ends[runs]]
         if not len(changed):
             break
-        _add_squares(moves, changed, sums, squares)  # ‖s + δ‖² = ‖s‖² + δ·s + δ·(s + δ)
-        _add_moves(X, pairs, costs, moves, changed, sums, room, listed[1])
-        _add_squares(moves, changed, sums, squares)
+
+        add_squares(moves, changed, sums, squares)  # ‖s + δ‖² = ‖s‖² + δ·s + δ·(s + δ)
+        add_moves(X, pairs, costs, moves, changed, sums, room, some_clusters[1])
+        add_squares(moves, changed, sums, squares)
         for c in changed:
             counts[c] = counts[c] if step else moves[2][c + 1] - moves[2][c]
             lines[c, 0], lines[c, 1] = squares[c] / (counts[c] * counts[c]), -2 / counts[c]
             lines[c, 2] = slack * lines[c, 0] if counts[c] > 1 else np.inf  # a lone member stays
+
         for run in range(runs if step < MAX_STEPS - 1 else 0):
-            if active[run]:
-                its, known = slice(firsts[run], firsts[run + 1]), (own[run], bounds[run], rivals)
-                _compare(
-                    sums[its], lines[its], changed[ends[run] : ends[run + 1]], its.start, after[run], known
-                )
-                active[run] = _reassign(
-                    sums[its], lines[its], norms, slack, after[run], counts[its], known, some_rows
-                )
-                _refill(after[run], counts[its], norms, own[run], bounds[run])
+            first, last, known = firsts[run], firsts[run + 1], (own[run], bounds[run], rivals)
+            if ends[run] == ends[run + 1]:
+                listed[run] = 0
+                continue
+            its = sums[first:last], lines[first:last]
+            _compare(*its, changed[ends[run] : ends[run + 1]], first, after[run], known)
+            for i in range(n):
+                gaps[i] = bounds[run, i] - (own[run, i] - errors[i])
+            listed[run] = below(gaps, real.type(0), movers[run])
+            _reassign(*its, errors, after[run], counts[first:last], known, movers[run][: listed[run]])
+            if _refill(after[run], counts[first:last], norms, own[run], bounds[run]):
+                listed[run] = below(norms, real.type(np.inf), movers[run])
+
     for c in range(k):
         scale = sums.dtype.type(1 / counts[c])
         for i in range(n):
@@ -139,96 +143,6 @@ def _lloyd(
         found, first = clusters[run // classes], run % classes * (firsts[run + 1] - firsts[run])
         for i in range(n):
             found[i] = first + after[run, i] if after[run, i] >= 0 else found[i]
-
-
-@inner
-def _list_moves(before: Array, after: Array, moved: Array, moves: Parts) -> None:
-    """Write one run's rows of M as CSR, from the first of its `starts` on, and bring `before` up to date."""
-    (signs, rows, starts), count = moves, 0
-    for i in range(len(after)):
-        moved[np.uint64(count)] = i
-        count += before[i] != after[i]
-    for c in range(1, len(starts)):
-        starts[c] = 0
-    for i in moved[:count]:
-        starts[np.uint64(after[i] + 2)] += 1
-        if before[i] >= 0:
-            starts[np.uint64(before[i] + 2)] += 1
-    for c in range(1, len(starts)):
-        starts[c] += starts[c - 1]
-    for i in moved[:count]:
-        for sign, c in ((1, after[i]), (-1, before[i])):
-            if c >= 0:
-                place = np.uint64(starts[np.uint64(c + 1)])
-                signs[place], rows[place] = sign, i
-                starts[np.uint64(c + 1)] += 1
-        before[i] = after[i]
-
-
-@inner
-def _add_squares(moves: Parts, changed: Array, sums: Array, squares: Array) -> None:
-    for c in changed:
-        squares[c] += row_times(moves, c, sums[c])
-
-
-@inner
-def _add_moves(
-    X: Parts,
-    pairs: Parts,
-    costs: tuple[float, float, float],
-    moves: Parts,
-    changed: Array,
-    sums: Array,
-    room: Parts,
-    order: Array,
-) -> None:
-    """`sums += M X Xᵀ`, multiplied for each cluster in the cheaper order."""
-    (signs, rows, starts), (vectors, products) = moves, room
-    (batch, d), n, many, gain = vectors.shape, sums.shape[1], 0, 0.0
-    for place, c in enumerate(changed):  # those with many moves first, and the others from the end
-        saved = (starts[c + 1] - starts[c]) * costs[0] - costs[2]
-        if saved * batch > costs[1]:
-            order[many], many, gain = c, many + 1, gain + saved
-        else:
-            order[len(changed) - 1 - place + many] = c
-    many *= gain > (many + batch - 1) // batch * costs[1]
-    for c in order[many : len(changed)]:
-        if len(pairs) == 1:
-            _add_dense_rows(pairs[0], moves, c, sums[c])
-        else:
-            for p in range(starts[c], starts[c + 1]):
-                add_products(pairs, np.int64(rows[p]), signs[p], sums[c])
-    for first in range(0, many, batch):
-        some = order[:many][first : first + batch]
-        for place in range(len(some)):
-            c, vector = some[place], vectors[place]
-            for j in range(d):
-                vector[j] = 0
-            if len(X) == 1:
-                _add_dense_rows(X[0], moves, c, vector)
-            else:
-                for p in range(starts[c], starts[c + 1]):
-                    add_row(X, np.int64(rows[p]), signs[p], vector)
-        if len(X) == 1:
-            gemm(T, N, n, len(some), d, 1.0, X[0], d, vectors, d, 0.0, products, n)
-            for place in range(len(some)):
-                axpy(n, 1.0, products[place], 1, sums[some[place]], 1)
-        else:
-            add_csr_products(X, vectors[: len(some)], products[0], sums, some)
-
-
-@inner
-def _add_dense_rows(table: Array, moves: Parts, c: int, total: Array) -> None:
-    """`total += M[c] @ table`. Memory delivers four rows side by side faster than in turn."""
-    (signs, rows, starts), zero = moves, total.dtype.type(0)
-    last = starts[c + 1] - 1
-    for p in range(starts[c], last + 1, 4):
-        q, r, s = p + 1 if p < last else p, p + 2 if p + 1 < last else p, p + 3 if p + 2 < last else p
-        w, x, y, z = table[rows[p]], table[rows[q]], table[rows[r]], table[rows[s]]
-        a, b = signs[p], signs[q] if q > p else zero
-        e, f = signs[r] if r > p else zero, signs[s] if s > p else zero
-        for i in range(len(total)):
-            total[i] += (a * w[i] + b * x[i]) + (e * y[i] + f * z[i])
 
 
 @inner
@@ -258,21 +172,11 @@ def _compare(sums: Array, lines: Array, changed: Array, base: int, clusters: Arr
 
 @inner
 def _reassign(
-    sums: Array,
-    lines: Array,
-    norms: Array,
-    slack: float,
-    clusters: Array,
-    counts: Array,
-    known: Parts,
-    doubtful: Array,
-) -> bool:
-    """Move the rows that gain more than rounding error, lest ties go on for ever. Returns whether any did."""
-    (own, bounds, rivals), count, moved = known, 0, False
-    for i in range(len(own)):
-        doubtful[np.uint64(count)] = i
-        count += bounds[i] < own[i] - slack * norms[i]
-    for i in doubtful[:count]:
+    sums: Array, lines: Array, errors: Array, clusters: Array, counts: Array, known: Parts, doubtful: Array
+) -> None:
+    """Move the `doubtful` rows that gain more than their rounding `errors`, lest ties go on for ever."""
+    own, bounds, rivals = known
+    for i in doubtful:
         if rivals[i] < 0:
             least, owner = own.dtype.type(np.inf), clusters[i]
             for c in range(len(sums)):
@@ -280,16 +184,16 @@ def _reassign(
                 if value < least and c != owner:
                     least, rivals[i] = value, c
             bounds[i] = least
-        if bounds[i] < own[i] - slack * norms[i]:
+        if bounds[i] < own[i] - errors[i]:
             counts[np.uint32(clusters[i])] -= 1
             counts[np.uint32(rivals[i])] += 1
-            clusters[i], own[i], moved = rivals[i], bounds[i], True
-    return moved
+            clusters[i], own[i] = rivals[i], bounds[i]
 
 
 @inner
-def _refill(clusters: Array, counts: Array, norms: Array, own: Array, bounds: Array) -> None:
-    """Restart each emptied cluster from the row that lies farthest from its centre, and void its bound."""
+def _refill(clusters: Array, counts: Array, norms: Array, own: Array, bounds: Array) -> bool:
+    """Restart each emptied cluster from the row farthest from its centre, and void that row's bound."""
+    refilled = False
     for c in range(len(counts)):
         if counts[c] == 0:
             far, gap = 0, -np.inf
@@ -297,7 +201,8 @@ def _refill(clusters: Array, counts: Array, norms: Array, own: Array, bounds: Ar
                 if norms[i] + own[i] > gap and counts[clusters[i]] > 1:
                     far, gap = i, norms[i] + own[i]
             counts[clusters[far]] -= 1
-            clusters[far], counts[c], bounds[far] = c, 1, -np.inf
+            clusters[far], counts[c], bounds[far], refilled = c, 1, -np.inf, True
+    return refilled
 
 
 refill = kernel(_refill)

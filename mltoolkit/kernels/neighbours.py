@@ -5,10 +5,9 @@ import numpy as np
 from mltoolkit.core.types import Array
 from mltoolkit.kernels.jit import inner, kernel
 from mltoolkit.kernels.native import dot
-from mltoolkit.kernels.rows import Rows
+from mltoolkit.kernels.rows import Rows, below
 from mltoolkit.kernels.threads import blocks, parallel_map, thread_count
 
-_STRIDE = 32
 _MOST_COMPARED = 64
 
 
@@ -33,7 +32,7 @@ def nearest(
 
     def search(block: slice) -> None:
         products = rough.products(asked.X[block])
-        bounds = np.empty(min(max(_STRIDE, 4 * k), rows.n), rough.dtype), np.empty(k, rough.dtype)
+        bounds = np.empty(min(max(32, 4 * k), rows.n), rough.dtype), np.empty(k, rough.dtype)
         room = (
             *bounds,
             np.empty(rows.n, np.int32),
@@ -82,22 +81,6 @@ def _insert(squares: Array, indices: Array, square: float, index: int) -> None:
     squares[place], indices[place] = square, index
 
 
-@inner
-def _below(values: Array, limit: float, found: Array) -> int:
-    """Collect the indices of the values that are at most `limit`. Most strides hold none."""
-    size, whole = 0, len(values) // _STRIDE
-    for stride in range(whole + 1):
-        first, hits = np.uint64(stride * _STRIDE), 0
-        if stride < whole:
-            for j in range(_STRIDE):
-                hits += values[first + np.uint64(j)] <= limit
-        if hits or stride == whole:
-            for j in range(first, np.uint64((stride + 1) * _STRIDE if stride < whole else len(values))):
-                found[np.uint64(size)] = j
-                size += values[j] <= limit
-    return size
-
-
 @kernel
 def _search(
     products: Array,
@@ -134,7 +117,7 @@ def _search(
         for bound in minima:
             if bound < bounds[-1]:
                 _insert(bounds, unused, bound, np.int32(0))
-        size = _below(row, bounds[-1] + margins[i], found)
+        size = below(row, bounds[-1] + margins[i], found)
         for j in found[:size]:
             overlaps, reach = 0, row[j] + (upper[j] - lower[j]) + margins[i]
             for other in found[: 0 if exact or size > _MOST_COMPARED else size]:
@@ -197,6 +180,6 @@ def _search_prefixes(
             for j in out[f - 1, i, : k if f else 0]:  # k rows are at least this near: the last neighbours
                 limit = max(limit, totals[j])
             best[:] = np.inf
-            for j in found[: _below(totals, limit, found)]:
+            for j in found[: below(totals, limit, found)]:
                 if totals[j] < best[k - 1]:
                     _insert(best, indices, totals[j], j)

@@ -18,6 +18,7 @@ Parts = tuple[Array, ...]
 
 _SPARSE_BELOW = 0.25
 _MEDIAN_SAMPLE = 101
+_STRIDE = 32
 _TILE = 64
 """So many rows at a time fill whole cache lines of their products."""
 
@@ -145,6 +146,22 @@ def add_row(parts: Parts, i: int, factor: float, vector: Array) -> None:
     data, indices, indptr = parts
     for p in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):
         vector[indices[p]] += factor * data[p]
+
+
+@inner
+def below(values: Array, limit: float, found: Array) -> int:
+    """Collect the indices of the values that are at most `limit`. Most strides hold none."""
+    size, whole = 0, len(values) // _STRIDE
+    for stride in range(whole + 1):
+        first, hits = np.uint64(stride * _STRIDE), 0
+        if stride < whole:
+            for j in range(_STRIDE):
+                hits += values[first + np.uint64(j)] <= limit
+        if hits or stride == whole:
+            for j in range(first, np.uint64((stride + 1) * _STRIDE if stride < whole else len(values))):
+                found[np.uint64(size)] = j
+                size += values[j] <= limit
+    return size
 
 
 @inner

@@ -152,10 +152,12 @@ def _solve(
     """Improve `weights`. The upper triangle of `hessian` is that of the rows `inside`, with no penalty."""
     p, n, ridge, info = len(weights), len(y), 0.5 / C, np.zeros(1, np.int64)
     signs = np.empty(n, np.float64)
-    slack, pulls, rates = np.empty(n, np.float64), np.empty(n, np.float64), np.empty(n, np.float64)
+    slack, pulls, rates = np.empty(n, np.float64), np.empty(n, np.float64), np.zeros(n, np.float64)
     descent, direction, positives = np.empty(p, np.float64), np.empty(p, np.float64), 0
     part, listed = np.empty((p if len(X) == 1 else 0, _BLOCK), hessian.dtype), np.empty(n, np.uint64)
-    _times(X, weights, rates)
+    started = dot(p, weights, 1, weights, 1) > 0
+    if started:
+        _times(X, weights, rates)
     for i in range(n):
         root = roots[1] if y[i] else roots[0]
         signs[i] = root if y[i] else -root
@@ -164,11 +166,12 @@ def _solve(
     _transposed_times(X, pulls, descent)
     smaller = positives if 2 * positives < n else n - positives
     goal, extra = tol * smaller / n * dot(p, descent, 1, descent, 1) ** 0.5, 0  # LIBLINEAR's stopping rule
-    for _ in range(MAX_STEPS):
+    for step in range(MAX_STEPS):
         for i in range(n):
             rates[i] = slack[i] if slack[i] > 0 else 0.0
             pulls[i] = signs[i] * rates[i]
-        _transposed_times(X, pulls, descent)  # minus the gradient, over 2C
+        if started or step:
+            _transposed_times(X, pulls, descent)  # minus the gradient, over 2C
         axpy(p - 1, -ridge, weights[1:], 1, descent[1:], 1)
         norm = dot(p, descent, 1, descent, 1) ** 0.5
         if norm <= goal:
