@@ -56,6 +56,10 @@ def listed(names: Iterable[str]) -> str:
     return ", ".join(names[:_LISTED]) + more
 
 
+def counted(count: int, thing: str) -> str:
+    return f"{count} {thing}{'s' * (count != 1)}"
+
+
 def setup(grid: Grid) -> str:
     """The split, the scaling, what else was done to the training rows, and how selectors were judged."""
     topics: dict[str, Callable[[Any, pd.DataFrame], str]] = {
@@ -64,7 +68,7 @@ def setup(grid: Grid) -> str:
         "Label cells known, which alone are scored": lambda cell, _: f"{cell.known:.1%}" * (cell.known < 1),
         "Training data": _steps,
         "Parameters": _tuning,
-        "Selectors' judge": _judge,
+        "Classifier on the selected features": _judge,
         "Features kept": partial(_kept, grid.frames.curves),
     }
     said = {topic: _by_place(grid, describe) for topic, describe in topics.items()}
@@ -100,11 +104,11 @@ def _split(cell: Any, splits: pd.DataFrame) -> str:
         kind = "stratified " if "Stratif" in split["class"] else ""
         text = f"{count // folds} × " * (count > folds) + f"{folds}-fold {kind}cross-validation"
     elif share := split.get("train_share"):
-        text = f"{count} random hold-out{'s' * (count > 1)} with {100 * share:g}% of the rows for training"
+        text = f"{counted(count, 'random hold-out')} with {100 * share:g}% of the rows for training"
     elif split["class"] == "Files":
         text = "the data set's own training and test files"
     else:
-        text = f"{count} split{'s' * (count > 1)} by {split['class']}"
+        text = f"{counted(count, 'split')} by {split['class']}"
     seeds = sorted(set(splits["seed"]))
     grouped = ", keeping groups together" if cell.source.get("groups") else ""
     return f"{text}{grouped} (seed{'s' * (len(seeds) > 1)} {listed(map(str, seeds))})"

@@ -151,7 +151,7 @@ def test_the_page_opens_with_the_answer_and_its_files_stand_alone(folder):
 def test_a_selectors_caption_names_the_judge_and_the_features(tmp_path):
     compute(tmp_path, ["algorithm=variance,br", "protocol.n_features=7", "split.folds=2"])
     notes = captions.setup(shown(tmp_path))
-    assert re.search(r"judge: ML-kNN \(k=10\) for Variance\. Features kept: the top 7 for Variance", notes)
+    assert re.search(r"features: ML-kNN \(k=10\) for Variance\. Features kept: the top 7 for Variance", notes)
 
 
 @pytest.mark.parametrize("scaling", SCALINGS)

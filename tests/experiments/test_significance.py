@@ -58,7 +58,7 @@ def test_shared_seeds_are_pooled_and_a_copy_counts_once(run):
     assert (row[1], row[-1]) == ("2", "copy")
     assert list(overview.pooling(grid)) == [
         "The splits of the seeds 0, 1 are pooled for a, b, copy.",
-        "br on a leaves out 2 split(s) that not every algorithm has.",
+        "br on a leaves out 2 splits that not every algorithm has.",
     ]
     assert (
         "too few for Wilcoxon's test to find anything: its least possible p is 0.5."

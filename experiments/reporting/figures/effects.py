@@ -66,7 +66,7 @@ def _lines(responses: list[Response], key: str, measure: Measure, stem: str) -> 
     if others := dict.fromkeys(key_name(each) for r in varied for each in r.keys if each != key):
         caption += f" Values are averaged over {' and '.join(others)}, wherever that varies too."
     caption += f" {measure.meaning}." if measure.meaning else ""
-    caption += " A level line without markers is an algorithm that was run at one setting." if flat else ""
+    caption += " A level line is the mean of an algorithm that was run at one setting." if flat else ""
     caption += " Unfinished or undefined settings leave a gap." if data["mean"].isna().any() else ""
     ticks = [] if numeric(levels) else [*map(level_text, levels)]
     charts = drawing.Charts(data[data["dataset"].isin(datasets)], key_name(key), measure.title, ticks=ticks)

@@ -76,6 +76,9 @@ def _summary(found: dict[Measure, _Finding], others: int) -> tuple[str, str]:
     metrics += ", ties included" * any(len(each.best) > 1 for each in found.values())
     who = f"{' and '.join(leaders)} {'are each' if len(leaders) > 1 else 'is'}"
     headline = f"{who} the best of {others + 1} on {_where(its.datasets)}, by {metrics}"
+    tested = [each for each in found.values() if leaders[0] in each.best and each.behind is not None]
+    if tested and not any(each.next_best in (each.behind or []) for each in tested):
+        headline += ", but not significantly"
     return headline, f"{measure.title}: {_story(its, others)}"
 
 
@@ -90,7 +93,7 @@ def _story(found: _Finding, others: int) -> str:
         return f"{text} That lead is significant ({found.evidence})."
     text += f" That lead is not significant ({found.evidence})"
     if found.behind:
-        return f"{text}, but those over {len(found.behind)} of the {others} others are."
+        return f"{text}. It is significantly ahead of {len(found.behind)} of the {others} others."
     return f"{text}, which does not show that they are equally good."
 
 

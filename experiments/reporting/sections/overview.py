@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import pandas as pd
 
 from experiments.naming.names import outdated_notices
+from experiments.reporting.captions import counted
 from experiments.reporting.grid import Grid
 from experiments.reporting.parts import Command, Section, Table, number
 from experiments.reporting.terminal import warning_lines
@@ -39,7 +40,7 @@ def origin(grid: Grid, command: str) -> Section:
         for versions, created in zip(splits["versions"], splits["created"], strict=True):
             times[", ".join(map(" ".join, versions.items()))].append(created)
     for versions, its in times.items():
-        parts.append(f"{len(its)} split(s) were computed, the last on {_when(max(its))}, with {versions}.")
+        parts.append(f"It has {counted(len(its), 'split')}, computed by {_when(max(its))} with {versions}.")
     return Section("How this was made", [*parts], "origin")
 
 
@@ -71,7 +72,8 @@ def pooling(grid: Grid) -> Iterator[str]:
     for listed, datasets in pooled.items():
         yield f"The splits of the seeds {listed} are pooled for {', '.join(datasets)}."
     for cell in grid.cells[grid.cells["unshared"] > 0].itertuples():
-        yield f"{cell.column} on {cell.row} leaves out {cell.unshared} split(s) that not every algorithm has."
+        splits = counted(cell.unshared, "split")
+        yield f"{cell.column} on {cell.row} leaves out {splits} that not every algorithm has."
 
 
 def characteristics(grid: Grid) -> Table:

@@ -86,11 +86,12 @@ def _explanation(grid: Grid, table: Table, better: str, control: str | None) -> 
     splits = (
         "the splits (their number in brackets)" if len(counts) > 1 else f"{max(counts, default=0)} splits"
     )
-    text = " on one split." if counts == {1} else f": mean ± standard deviation over {splits}."
-    text += f" {better} is better."
+    is_marked = any(mark_of(cell) is not None for cell in cells)
+    text = " on one split" if counts == {1} else f": mean ± standard deviation over {splits}"
+    text += f", marked against {control}" * is_marked + f". {better} is better."
     if any(isinstance(cell, Best) for cell in cells):
         text += " Bold is the best on a data set, before rounding."
-    if any(mark_of(cell) is not None for cell in cells):
+    if is_marked:
         text += (
             f" {_MARKS['worse']} marks a result that is significantly worse than that of {control}, and "
             f"{_MARKS['better']} one that is better (corrected resampled t-test, Holm's correction within "

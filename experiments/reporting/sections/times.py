@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from experiments.reporting.captions import counted
 from experiments.reporting.figures.drawing import legend, logarithmic_x, panels, point, wrapped
 from experiments.reporting.grid import Grid
 from experiments.reporting.measures import Measure
@@ -54,7 +55,7 @@ def accuracy_and_time(grid: Grid, measure: Measure, prefix: str) -> list[Picture
     logarithmic_x(axes)
     axes.set(xlabel="seconds per split, geometric mean", ylabel=wrapped(f"{measure.title}, mean"))
     legend(figure, handles)
-    caption = f"Accuracy against time on the {rows.sum()} complete data set(s)."
+    caption = f"Accuracy against time on the {counted(rows.sum(), 'complete data set')}."
     caption += " The time includes tuning." if tuning[rows].any() else ""
     caption += f" {timed(grid)}"
     return [Picture(f"{prefix}time", caption, figure, data)]
