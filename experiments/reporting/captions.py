@@ -57,7 +57,7 @@ def listed(names: Iterable[str]) -> str:
 
 
 def counted(count: int, thing: str) -> str:
-    return f"{count} {thing}{'s' * (count != 1)}"
+    return f"{count} {thing}{'' if count == 1 else 's'}"
 
 
 def setup(grid: Grid) -> str:

@@ -68,7 +68,9 @@ def test_the_first_sentences_give_the_p_value_and_what_it_must_reach(folder):
     found = findings(with_means(folder, "s", (0.8, 0.81, 0.2)), [measure("macro_auc")], "")
     differences = 0.01 + 0.01 * np.array([1, -1, 1, -1])
     p_value = stats.corrected_resampled_t_test(differences, np.zeros(4), n_train=45, n_test=15).p_value
-    assert found.headline == "mlknn (k=3) is the best of 3 on a, by Macro-AUC ↑"
+    assert found.headline == "mlknn (k=3) is the best of 3 on a, by Macro-AUC ↑, but not significantly"
+    clear = findings(with_means(folder, "s", (0.2, 0.9, 0.3)), [measure("macro_auc")], "")
+    assert clear.headline == "mlknn (k=3) is the best of 3 on a, by Macro-AUC ↑"
     assert f"not significant (p = {p_value:.2g}; among 3 pairs it must be below 0.017)" in found.lede
 
 
