@@ -1,10 +1,9 @@
 """LDFM."""
 
-from dataclasses import KW_ONLY, dataclass
-from typing import Self
+from dataclasses import KW_ONLY
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_array, check_is_fitted
 
@@ -24,12 +23,12 @@ from mltoolkit.core.validation import (
 from mltoolkit.diagnostics import Diagnostics, Part
 from mltoolkit.kernels.centred import Centred
 from mltoolkit.kernels.rows import dense
-from mltoolkit.kernels.threads import MEMORY_MB, blocks
+from mltoolkit.kernels.threads import MEMORY_MB
 from mltoolkit.selectors.base import ROUNDING, Selector
+from mltoolkit.selectors.ldfm_solver import PrincipalAxes, alternate, label_step, times_jaccard
 
 _CODINGS = ("signed", "binary")
 _EXAMPLES = 8
-_BLOCK_ENTRIES = 2**17
 _GRADED = 1e3
 """With a column this many times too wide, XᵀX keeps too few digits of the other directions."""
 _CAPTIONS = {
@@ -117,9 +116,9 @@ class LDFM(Selector):
         excess = excess_spreads(X)
         graded = excess.max() > _GRADED
         self._check_memory(len(Y), X.shape[1], Y.shape[1], graded)
-        centred, start = Centred(X), _times_jaccard(self._coded(Y), Y)
-        axes = _PrincipalAxes.of_graded(X, centred, excess) if graded else _PrincipalAxes.of(centred)
-        W, self.objective_ = _alternate(start, axes, self.lam, self.max_iter)
+        centred, start = Centred(X), times_jaccard(self._coded(Y), Y)
+        axes = PrincipalAxes.of_graded(X, centred, excess) if graded else PrincipalAxes.of(centred)
+        W, self.objective_ = alternate(start, axes, self.lam, self.max_iter)
         self.components_, self.mean_, self.n_iter_ = axes.to_features(W), centred.mean, self.max_iter
         lengths = np.linalg.norm(self.components_, axis=0)
         return np.where(lengths > ROUNDING * lengths.max(), lengths, 0)  # the rest is noise
@@ -188,7 +187,7 @@ class LDFM(Selector):
         encoded, W = encoded @ basis, basis.T @ W
         codes = {
             "logical": self._coded(Y) @ basis,
-            "predicted": encoded @ _label_step(W, self.lam),
+            "predicted": encoded @ label_step(W, self.lam),
             "mean": 0 * encoded,
         }
         errors = {name: total + np.sum(Z * (Z @ (W @ W.T) - 2 * encoded)) for name, Z in codes.items()}
@@ -217,91 +216,3 @@ class LDFM(Selector):
 
     def _declare(self, has: Shapes) -> None:
         has.floats(components_="q d", mean_="d")
-
-
-def _times_jaccard(coded: Array, Y: Array) -> Array:
-    """`coded` times the labels' Jaccard indices, of which only a few columns exist at a time."""
-    ones, counts, product = Y.astype(np.float64), Y.sum(axis=0), np.empty(Y.shape)
-    for block in blocks(len(counts), _BLOCK_ENTRIES / len(counts)):
-        both = ones.T @ ones[:, block]
-        index = both / np.maximum(np.add.outer(counts, counts[block]) - both, 1)
-        np.fill_diagonal(index[block], 1)
-        product[:, block] = coded @ index
-    return product
-
-
-@dataclass
-class _PrincipalAxes:
-    """XᵀX = VΣVᵀ without its null space. If `wide`, V = XᵀA/√Σ stays implicit, from XXᵀ = AΣAᵀ."""
-
-    X: Centred
-    values: Array
-    vectors: Array
-    wide: bool
-
-    @classmethod
-    def of(cls, X: Centred) -> Self:
-        wide = X.d > X.n
-        matrix = X.gram() if wide else X.covariance()
-        values, vectors = linalg.eigh(matrix.T, overwrite_a=True, check_finite=False, driver="evd")
-        first = np.searchsorted(values, len(values) * np.finfo(float).eps * abs(values[-1]), side="right")
-        return cls(X, values[first:], vectors[:, first:], wide)
-
-    @classmethod
-    def of_graded(cls, X: Matrix, centred: Centred, scales: Array) -> Self:
-        """The same where some columns are `scales` times too wide, and the others would pass for rounding.
-
-        The null space is found with those columns narrowed. That gives a root B of XᵀX = BBᵀ, and Jacobi's
-        method finds B's small singular values as exactly as its large ones.
-        """
-        narrowed = cls.of(Centred(X @ sparse.diags_array(1 / scales)))
-        root = narrowed.to_features(np.diag(np.sqrt(narrowed.values))) * scales
-        values, vectors, _, work, _, failed = linalg.lapack.dgejsv(root.T, joba=2, jobv=3, overwrite_a=True)
-        if failed:
-            raise ValueError("LDFM's decomposition did not converge; scale the features")
-        return cls(centred, (values * work[0] / work[1]) ** 2, vectors, wide=False)
-
-    def cross(self, Z: Array) -> Array:
-        """ZᵀXV."""
-        if self.wide:
-            return Z.T @ self.vectors * np.sqrt(self.values)
-        return self.X.transposed_times(Z).T @ self.vectors
-
-    def to_features(self, W: Array) -> Array:
-        """WVᵀ."""
-        if self.wide:
-            return self.X.transposed_times(self.vectors @ (W / np.sqrt(self.values)).T).T
-        return W @ self.vectors.T
-
-
-def _range(matrix: Array) -> Array:
-    """An orthonormal basis of the column space."""
-    return linalg.orth(matrix, rcond=1e-10) if matrix.size else np.empty((len(matrix), 0))
-
-
-def _label_step(W: Array, lam: float) -> Array:
-    """The matrix that takes XWᵀ to Z (Eq. 5)."""
-    return (1 + lam) * np.linalg.inv(W @ W.T + lam * np.eye(len(W)))
-
-
-def _alternate(start: Array, axes: _PrincipalAxes, lam: float, iterations: int) -> tuple[Array, Array]:
-    """Iterate in the basis V, where Z = XVEᵀ and a step costs O(q²d) whatever n is. Returns WV.
-
-    Exact steps keep the rank of Z, but rounding would revive a lost direction, and the order of the rows
-    would then decide the ranking. So the labels are expressed in a `basis` of the directions that exist.
-    """
-    sigma, basis = axes.values, _range(start.T)
-    Z = start @ basis
-    cross, squares, objective = axes.cross(Z), Z.T @ Z, np.empty(iterations)
-    for step in range(iterations):
-        pi, U = np.linalg.eigh(squares)
-        W = U @ ((1 + lam) * (U.T @ cross) / (np.maximum(pi, 0)[:, None] + lam * sigma))  # Eq. 4
-        if step == 0:
-            kept = _range(W)
-            basis, W = basis @ kept, kept.T @ W
-        E = _label_step(W, lam) @ W
-        cross = E * sigma
-        squares = cross @ E.T
-        decoding = sigma.sum() - 2 * np.vdot(cross, W) + np.vdot(squares, W @ W.T)
-        objective[step] = decoding + lam * np.sum((W - E) ** 2 @ sigma)
-    return basis @ W, objective
