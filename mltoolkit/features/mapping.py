@@ -13,7 +13,7 @@ L2-penalised SVM are blind to the shift and the rotation, so they get z, which h
 
 import math
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -91,7 +91,13 @@ class LabelSpace:
 
 
 def fit_mapping(
-    rows: Rows, groups: Array, k: int, features: str, reg: float, products: Any = None, centres: Any = None
+    rows: Rows,
+    groups: Array,
+    k: int,
+    features: str,
+    reg: float,
+    products: Array | None = None,
+    centres: Array | None = None,
 ) -> tuple[Mapping, Array]:
     """Fit to each row's cluster and the k centres' `products` with the rows, and map those.
 

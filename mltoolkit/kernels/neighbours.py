@@ -28,7 +28,7 @@ def nearest(
     lower, upper = ((rows.norms * (1 + side * error)).astype(rough.dtype) for side in (-1, 1))
     margins = 2 * error * asked.norms + (terms + 8) * float(np.finfo(rough.dtype).tiny)
     indices, squares = np.zeros((asked.n, k), np.int32), np.full((asked.n, k), np.inf)
-    ours, theirs = asked.parts or (asked.X,), rows.parts or (rows.X,)
+    ours, theirs = asked.arrays, rows.arrays
 
     def search(block: slice) -> None:
         products = rough.products(asked.X[block])
