@@ -37,6 +37,9 @@ def compose(arguments: list[str]) -> list[Setting]:
     except OmegaConfBaseException as error:
         raise ValueError(f"{error.full_key}: {str(error).splitlines()[0]}") from error
     except (HydraException, yaml.YAMLError) as error:
+        if getattr(error, "missing_cfg_file", None) == "hydra/launcher/submitit_slurm":
+            remedy = 'run `pip install ".[slurm]"` in your clone of the toolkit'
+            raise ValueError(f"the Slurm launcher needs submitit: {remedy}") from error
         raise ValueError(str(error).split("\nConfig search path")[0].strip()) from error
     finally:
         HydraConfig.instance().cfg = outer
