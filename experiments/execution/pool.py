@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import warnings
 from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -21,6 +22,9 @@ from experiments.config.cli import collect_garbage_rarely
 from experiments.execution.executor import Executor, Function, Outcome, Task, Watch
 
 _SECONDS_TO_END = 10
+
+# Between two jobs, loky replaces a worker that has grown by 300 MB. That loses nothing.
+warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", module="joblib")
 
 
 @dataclass

@@ -31,6 +31,8 @@ class Progress(progress.Progress):
             self.note(done, f"running {running}")
 
     def note(self, done: int, text: str) -> None:
-        self.splits.completed, self.printed = done, time.monotonic()
+        """`done` may lack the splits of running jobs that `show` has counted."""
+        self.splits.completed = done = max(done, int(self.splits.completed))
+        self.printed = time.monotonic()
         if self.disable:
             self.print(f"[{done}/{self.splits.total} splits, {self._times()}] {text}", soft_wrap=True)

@@ -9,12 +9,14 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+from rich.console import Console
 from submitit.core.utils import FailedJobError
 
 from experiments.config.cli import shell_line
 from experiments.config.compose import compose
 from experiments.execution import pool, slurm
 from experiments.execution.pool import Pool
+from experiments.execution.progress import Progress
 from tests.lab import wait_until
 
 
@@ -49,6 +51,34 @@ def test_a_thread_that_a_job_leaves_behind_does_not_keep_the_pool(tmp_path, monk
 
     monkeypatch.setattr(pool, "_SECONDS_TO_END", 0.1)
     assert [each.failure for each in Pool(tmp_path).map(work, [0])] == [None]
+
+
+GROWING = """
+import os, pathlib, sys, time
+from experiments.execution.pool import Pool
+
+def work(megabytes):
+    print(os.getpid())
+    sys.kept = b"x" * megabytes * 2**20
+    time.sleep(1.1 * bool(megabytes))  # loky looks once a second
+
+assert not any(each.failure for each in Pool(pathlib.Path.cwd()).map(work, [0, 400, 0]))
+"""
+
+
+def test_a_worker_that_has_grown_is_replaced_in_silence(tmp_path):
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    ended = subprocess.run([sys.executable, "-c", GROWING], cwd=tmp_path, env=env, capture_output=True)
+    first, grown, last = ((tmp_path / f"job-{n}.log").read_text() for n in range(3))
+    assert first == grown != last
+    assert (ended.returncode, ended.stderr) == (0, b"")
+
+
+def test_progress_never_counts_backwards(capsys):
+    progress = Progress(Console(), 10)
+    progress.show(6, "a, b")
+    progress.note(5, "a finished")
+    assert capsys.readouterr().out.startswith("[6/10 splits")
 
 
 HOLDING_THE_GIL = """
