@@ -133,6 +133,13 @@ def test_a_legend_lists_only_what_is_drawn_and_no_two_entries_look_alike():
     assert len({str(drawing.line(i)) for i in range(20)}) == 20
 
 
+def test_a_legend_keeps_a_line_that_the_last_panel_lacks():
+    means = {("first", "a"): 0.5, ("first", "b"): 0.6, ("last", "a"): 0.5, ("last", "b"): np.nan}
+    responses = [Response(*at, ("k",), {(k,): {AP: (means[at], 0)} for k in (1, 2)}) for at in means]
+    (picture,) = pictures_of(effects(responses, [MEASURE], "effect"))
+    assert legend_of(picture) == ["a", "b"]
+
+
 @pytest.mark.parametrize(
     ("key", "shown"),
     [("lam", "λ"), ("betas", "β"), ("estimator__beta", "estimator__β"), ("slam", "slam"), ("k", "k")],

@@ -39,8 +39,8 @@ def convergence(grid: Grid, prefix: str) -> Iterator[Picture]:
         charts = Charts(curves.loc[curves["curve"] == name, _DRAWN], "iteration", f"{name} / its first value")
         for axes, algorithm, its, entries in charts.lines():
             style, first = line(grid.algorithms.index(algorithm)), its["value"].iloc[0] or 1
+            style["marker"] = "o" * (len(its) == 1)
             (entries[algorithm],) = axes.plot(its["step"], its["value"] / first, **style)
-            entries[algorithm].set_marker("o" * (len(its) == 1))
         caption = f"{grid.caption(name, f'The {name}')} at each iteration, on the first split."
         yield from charts.pictures(series_name(f"{prefix}convergence", name, number), caption)
 

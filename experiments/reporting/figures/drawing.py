@@ -85,6 +85,14 @@ def panels(count: int, columns: int, height: float, width: float = WIDTH) -> tup
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
+class _Entries(dict[str, Any]):
+    """A legend's handles. A line with no points in one panel leaves the entry of another panel in place."""
+
+    def __setitem__(self, label: str, handle: Any) -> None:
+        if label not in self or _is_drawn(handle):
+            super().__setitem__(label, handle)
+
+
 class Charts:
     """A titled panel for each value of the column `by`. `ticks` are names that stand along x."""
 
@@ -99,7 +107,7 @@ class Charts:
         """Each with its rows of the data, and the entries of its page's legend."""
         self._pages = []
         for page, shown in pages(titles, columns, tall):
-            (figure, all_axes), entries = panels(len(shown), columns, tall), dict[str, Any]()
+            (figure, all_axes), entries = panels(len(shown), columns, tall), _Entries()
             self._pages.append((page, figure, data[data[by].isin(shown)], entries))
             for place, (axes, title) in enumerate(zip(all_axes, shown, strict=True)):
                 self.panels.append((axes, data[data[by] == title], entries))
