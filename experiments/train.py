@@ -142,7 +142,7 @@ def _account(auto: Any, is_weak: bool) -> Iterator[str]:
     cuts = " to ".join(dict.fromkeys(f"{cut:.2f}" for cut in (min(auto.thresholds_), max(auto.thresholds_))))
     top = ", or else a row's top label" * auto.best_estimator_.at_least_one
     yield f"Chose {auto.best_params_['classifier']}. It predicts labels above the probability {cuts}{top}."
-    yield f"Expect on new rows{', against weak labels' * is_weak}, as measured on rows that chose nothing:"
+    yield f"Expect on new rows{', against weak labels' * is_weak}, by rows held out from the choice:"
     for name, value in auto.estimate_.items():
         yield f"  {name:<28}{value:.3f}   (by chance {auto.chance_[name]:.3f})"
 
