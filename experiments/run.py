@@ -1,6 +1,5 @@
 """Evaluate algorithms on data sets: `python -m experiments.run +sweep=quickstart`."""
 
-import os
 import sys
 from contextlib import closing
 
@@ -15,7 +14,11 @@ def main(arguments: list[str]) -> int:
         show_config(arguments)
         return 0
     try:
-        return run(compose(arguments), as_typed("run", arguments))
+        settings = compose(arguments)
+        from experiments.execution.executor import debugging  # it imports NumPy; see `run`
+
+        with debugging(settings[0]["debug"]):
+            return run(settings, as_typed("run", arguments))
     except KeyboardInterrupt:
         print("\nStopped. Finished splits are stored: run the same command again to go on.", file=sys.stderr)
         return 130
@@ -33,8 +36,6 @@ def run(settings: list[Setting], command: str = "") -> int:
     from experiments.store.manifests import Store
 
     options = settings[0]  # all settings agree on how they are run
-    if options["debug"]:
-        os.environ["HYDRA_FULL_ERROR"] = "1"  # or run_command would cut a ValueError down to its message
     store = Store(absolute(options["output_dir"]), options.sweep_name)
 
     jobs = missing(settings, store)

@@ -69,7 +69,12 @@ def main(arguments: list[str]) -> None:
     settings = compose(words)
     if len(settings) != 1:
         raise ValueError(f"these arguments make {len(settings)} settings, but a model is one")
-    _train(settings[0], absolute(options.model), trusted, options.pickle)
+    from experiments.execution.executor import debugging
+    from experiments.execution.worker import with_threads
+
+    with debugging(debug := settings[0]["debug"]):
+        setting = with_threads(settings[0]) if debug else settings[0]  # the model keeps its n_jobs
+        _train(setting, absolute(options.model), trusted, options.pickle)
 
 
 def _train(setting: Setting, path: Path, trusted: list[str], pickle: bool) -> None:

@@ -5,6 +5,7 @@ import os
 import sys
 import traceback
 from collections.abc import Callable, Generator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,14 +25,21 @@ class Outcome:
     log: Path | None = None
 
 
+def debugging(is_on: bool) -> AbstractContextManager[Any]:
+    """What `debug=true` does to a whole command."""
+    if not is_on:
+        return nullcontext()
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # or run_command would cut a ValueError down to its message
+    return parallel_config(backend="sequential")  # joblib's processes would have no terminal
+
+
 class Executor:
     """This one runs the jobs here, for a debugger: they have the terminal, and an exception ends the run."""
 
     def map(self, function: Function, jobs: Sequence[Any], watch: Watch = len) -> Generator[Outcome]:
         """Closing the generator stops the jobs that have not ended."""
         for job in jobs:
-            with parallel_config(backend="sequential"):  # joblib's processes would have no terminal
-                function(job)
+            function(job)
             yield Outcome(job)
 
 

@@ -26,7 +26,7 @@ _STACK = ("numpy", "scipy", "numba", "scikit-learn", "liblinear-official")
 def run_job(job: Job) -> list[Path]:
     logging.getLogger("mltoolkit.datasets").setLevel(logging.ERROR)  # the planning has shown its notices
     setting, remaining = job.entry.setting, job.remaining()
-    built = Components(setting.changed(setting.id, n_jobs=_threads(setting)))
+    built = Components(with_threads(setting))
     splits = {split_key(split): split for split in built.splits()}
     # A result must never be stored under the key of other code or data.
     if not built.code(files=False).items() <= job.code.items() or built.key != job.results[0].parents[1].name:
@@ -40,12 +40,13 @@ def run_job(job: Job) -> list[Path]:
     return job.results
 
 
-def _threads(setting: Setting) -> int:
+def with_threads(setting: Setting) -> Setting:
     """By default a debugger gets one thread, and a job on Slurm the cores that it was given."""
     if setting["n_jobs"] != -1:
-        return setting["n_jobs"]
+        return setting
     given = os.environ.get("SLURM_CPUS_PER_TASK", -1)
-    return 1 if setting["debug"] else -1 if "NUMBA_NUM_THREADS" in os.environ else int(given)
+    n_jobs = 1 if setting["debug"] else -1 if "NUMBA_NUM_THREADS" in os.environ else int(given)
+    return setting.changed(setting.id, n_jobs=n_jobs)
 
 
 def evaluate(built: Components, split: Split, code: dict[str, str]) -> SplitResult:

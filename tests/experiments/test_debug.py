@@ -57,3 +57,20 @@ def test_a_breakpoint_stops_also_in_stored_splits_and_an_exception_comes_through
     output, code, _ = debug("")
     assert (code, stored()) == (1, before)
     assert 'raise ValueError("no luck")' in output
+
+
+@pytest.mark.slow
+def test_training_can_be_debugged_as_a_run_can(lab):
+    def debug(typed):
+        words = "algorithm=mine", "model=m", "trusted=my_method.Mine", "debug=true"
+        process = lab.start(*words, command="train", stdin=subprocess.PIPE)
+        return process.communicate(typed, timeout=240)[0], process.returncode, process.pid
+
+    (lab.folder / "my_method.py").write_text(METHOD)
+    lab.env = {"PYTHONBREAKPOINT": "pdb.set_trace"}
+    output, code, pid = debug("p os.getpid(), threading.current_thread().name\nc\n")
+    assert (code, f"(Pdb) ({pid}, 'MainThread')" in output, "threads: 1" in output) == (0, True, True), output
+
+    (lab.folder / "broken").touch()
+    output, code, _ = debug("")
+    assert (code, 'raise ValueError("no luck")' in output) == (1, True)
