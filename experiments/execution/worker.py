@@ -78,6 +78,9 @@ def evaluate(built: Components, split: Split, code: dict[str, str]) -> SplitResu
         warnings=raised,
         seconds=time.perf_counter() - began,
     )
+    if built.setting["debug"]:  # the clock ran on at the prompt, where a value may have been changed too
+        record.values = {name: each for name, each in record.values.items() if not name.endswith("_seconds")}
+        record.seconds, record.debugged = 0.0, True
     return SplitResult(record, np.asarray(split[1], np.int64), fold.Y_test, *answer)
 
 

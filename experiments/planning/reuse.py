@@ -24,7 +24,7 @@ class StoredResults:
     def find(self, entry: Entry, path: Path) -> Path | None:
         """The result that stands for `path`: itself or, with `reuse_stale`, the newest from other code."""
         if not entry.setting["reuse_stale"]:
-            return path if (found := sound_result(path)) and not _unrecorded(entry, found.record) else None
+            return path if (found := sound_result(path)) and not _shortfall(entry, found.record) else None
         variants = [{}, _FORMAT_1] if all(key.endswith("._target_") for key in entry.given) else [{}]
         keys = [recipe_key(entry.data.checksum, entry.recipe | each, self.defaults) for each in variants]
         folders = {path.parents[1], *(folder for key in keys for folder in self._by_recipe[key])}
@@ -50,7 +50,7 @@ class StoredResults:
         if changed := changed or sorted(code.keys() ^ then.keys()):
             more = f" and {len(changed) - 4} more" if len(changed) > 4 else ""
             return f"the code has changed in {', '.join(changed[:4])}{more}; {_ACCEPT}"
-        return f"they do not hold {', '.join(lacking)}" if (lacking := _unrecorded(entry, record)) else None
+        return _shortfall(entry, record)
 
     @cached_property
     def _entries(self) -> list[Entry]:
@@ -88,8 +88,12 @@ def _first_record(paths: Iterable[Path]) -> Record | None:
     return None
 
 
-def _unrecorded(entry: Entry, record: Record) -> list[str]:
-    return sorted(set(entry.setting.values.get("protocol.record") or ()) & set(record.unrecorded))
+def _shortfall(entry: Entry, record: Record) -> str | None:
+    """Why a result of the right code and data does not serve the setting, if it does not."""
+    if record.debugged and not entry.setting["debug"]:
+        return "debug=true computed them"
+    lacking = sorted(set(entry.setting.values.get("protocol.record") or ()) & set(record.unrecorded))
+    return f"they do not hold {', '.join(lacking)}" if lacking else None
 
 
 def _newest_first(paths: Iterable[Path]) -> list[Path]:

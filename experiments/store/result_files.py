@@ -50,6 +50,8 @@ class Record:
     """The distinct warnings that computing it raised, each as `Category: text`."""
     seconds: float = 0.0
     """How long the whole split took; 0 if that was not stored."""
+    debugged: bool = False
+    """Whether `debug=true` computed it. It then has no times, and the next run without that key redoes it."""
     format: int = migrations.FORMAT
     """The format in which it was written."""
 

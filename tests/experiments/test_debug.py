@@ -4,6 +4,9 @@ import subprocess
 
 import pytest
 
+from experiments import load_results
+from tests.lab import compute
+
 METHOD = """
 import os, threading
 
@@ -57,6 +60,18 @@ def test_a_breakpoint_stops_also_in_stored_splits_and_an_exception_comes_through
     output, code, _ = debug("")
     assert (code, stored()) == (1, before)
     assert 'raise ValueError("no luck")' in output
+
+
+def test_a_debugged_split_has_no_times_and_a_plain_run_redoes_it(tmp_path, caplog):
+    def computed(*more):
+        count = compute(tmp_path, ["algorithm=mlknn", "split.folds=2", "metrics=[coverage]", *more])
+        return count, set(load_results("s", tmp_path)["metric"])
+
+    timed = {"coverage", "fit_seconds", "score_seconds"}
+    assert computed("debug=true") == (2, {"coverage"})
+    assert computed() == (2, timed)
+    assert "are redone: debug=true computed them" in caplog.text
+    assert (computed("debug=true")[1], computed()) == (timed, (0, timed))
 
 
 @pytest.mark.slow
