@@ -16,7 +16,7 @@ from experiments.config.hashing import digest
 from experiments.config.setting import leaves
 from experiments.store.manifests import Entry, folder_name, known_defaults, merged, read_manifest, sweep_names
 from experiments.store.outdated import outdated
-from experiments.store.recipes import Defaults, Tree
+from experiments.store.recipes import Tree, comparable
 from experiments.store.result_files import SplitResult, read_result, sound_result
 from mltoolkit.evaluation.outcome import label_shares
 from mltoolkit.evaluation.table import split_values
@@ -169,21 +169,21 @@ def read(
 
 def settings_frame(settings: Sequence[Entry], details: dict[str, Tree] | None = None) -> pd.DataFrame:
     """The first of the three frames. Without the results' `details`, no split counts as finished."""
-    defaults, ids = known_defaults(settings), pd.Index([each.id for each in settings], name="setting")
-    rows = [_row(each, defaults[each.algorithm], details or {}) for each in settings]
+    ids = pd.Index([each.id for each in settings], name="setting")
+    spelt = zip(settings, _spelt_alike(settings), strict=True)
+    rows = [_row(each, details or {}) | {"parameters": parameters} for each, parameters in spelt]
     keys = dict.fromkeys(key for row in rows for key in row["parameters"])
     typed = {key: _typed([row["parameters"].get(key) for row in rows]) for key in keys}
     typed["failure"] = pd.Series([each.failure for each in settings], dtype=object)
     return pd.concat([pd.DataFrame(rows), pd.DataFrame(typed)], axis=1).set_axis(ids)
 
 
-def _row(setting: Entry, defaults: Defaults, details: dict[str, Tree]) -> Tree:
+def _row(setting: Entry, details: dict[str, Tree]) -> Tree:
     splits = [details[path] for path in setting.results if path in details]
     built = {part: node for part, node in setting.recipe.items() if part != "given"}
     return vars(setting.data) | {
         "dataset": setting.dataset,
         "algorithm": setting.algorithm,
-        "parameters": _parameters(setting, defaults),
         "recipe": leaves(built, every_key=True) | setting.given,
         "defaults": setting.defaults,
         "config": setting.setting.config,
@@ -201,9 +201,21 @@ def _row(setting: Entry, defaults: Defaults, details: dict[str, Tree]) -> Tree:
     }
 
 
-def _parameters(setting: Entry, defaults: Defaults) -> Tree:
+def _spelt_alike(settings: Sequence[Entry]) -> Iterator[Tree]:
+    """Each setting's parameters. Where 1 and 1.0 are one value, all have the spelling of the first."""
+    defaults, spellings = known_defaults(settings), dict[tuple[str, str, str], Any]()
+    for setting in settings:
+        recipe = setting.parameters(known := defaults[setting.algorithm])
+        given, exact = (_parameters(setting, each) for each in (recipe, comparable(recipe, known)))
+        for key in given:  # to another algorithm, the two may be a count and a share
+            owner = setting.algorithm if key.startswith(("algorithm.", "protocol.grid.")) else ""
+            given[key] = spellings.setdefault((owner, key, repr(exact[key])), given[key])
+        yield given
+
+
+def _parameters(setting: Entry, recipe: Tree) -> Tree:
     """Every parameter, by its dotted key in a config."""
-    recipe, source = setting.parameters(defaults), dict(setting.data.source)
+    source = dict(setting.data.source)
     tree = {part: recipe[part] for part in ("algorithm", "protocol", "split")}
     tree["dataset"] = {"path": source.pop("name_or_path"), **source, "scaling": recipe["scaling"]}
     tree |= {key: recipe[key] for key in ("dataset.vectorizer", "encoder", "seed") if key in recipe}
