@@ -111,7 +111,9 @@ def description(setting: Any, notices: Notices) -> str:
     line = shell_line(["python", "-m", "experiments.run", *setting.config["arguments"]])
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", line))])
     command = f"{fence}\n{line}\n{fence}" if setting.config["arguments"] else ""
-    hint = "Metrics are means over the splits, but for `split/*` tables show only the last split."
+    hint = (
+        "Each metric is a mean over the splits. `split/*` has a step for each split, so view it as a chart."
+    )
     return "\n\n".join(filter(None, [said, command, hint]))
 
 

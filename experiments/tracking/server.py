@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 
 STORE = "MLFLOW_BACKEND_STORE_URI"
+# Unwrapped, the command in a run's description would push the run's details off the screen.
+_STYLE = ".note-view-outer-container pre { white-space: pre-wrap; overflow-wrap: anywhere }"
 
 
 def create_app() -> Any:
@@ -17,5 +19,6 @@ def create_app() -> Any:
     os.environ[constants.ARTIFACTS_DESTINATION_ENV_VAR] = "./mlartifacts"
     script = Path(__file__).with_name("views.js").read_text("utf-8")
     page = Path(str(app.static_folder), "index.html").read_text("utf-8")
-    app.view_functions["serve"] = lambda: page.replace("</head>", f"<script>{script}</script></head>", 1)
+    ours = f"<script>{script}</script><style>{_STYLE}</style></head>"
+    app.view_functions["serve"] = lambda: page.replace("</head>", ours, 1)
     return fastapi_app.app

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from experiments.config.hashing import digest
-from experiments.naming.keys import Keys, swept_groups
+from experiments.naming.keys import swept_groups
 from experiments.naming.names import Names
 from experiments.store.frames import Frames, read_sweeps
 from experiments.tracking import content, database, tags, uploads, views
@@ -26,8 +26,13 @@ class Tracker:
     def __init__(self, output_dir: Path, sweep: str, settings: pd.DataFrame) -> None:
         self._output_dir, self._sweep = output_dir, sweep
         self._settings = {setting.Index: setting for setting in settings.itertuples()}
-        self._names, self._axes = Names(settings).setting, swept_groups(settings) | Keys(settings).axes()
+        names = Names(settings)
+        self._names, self._axes = names.setting, swept_groups(settings) | names.keys.axes()
+        # Each algorithm's first setting has the algorithm's place, and the other settings follow.
+        firsts = settings.index[~settings["algorithm"].duplicated()]
+        lines = list(dict.fromkeys(names.algorithm[id_] for id_ in [*firsts, *settings.index]))
         self._algorithms = list(settings["algorithm"].unique())
+        self._lines = {id_: lines.index(name) for id_, name in names.algorithm.items()}
         self._labelling = digest(
             [self._names, settings[["config", "notices"]].to_dict(), Path(__file__).stat().st_mtime_ns]
         )
@@ -118,5 +123,5 @@ class Tracker:
         new |= tags.described(run.data.tags | new, content.description(setting, notices))
         new |= {tags.NOTICES: ", ".join(notices)} if notices or tags.NOTICES in run.data.tags else {}
         new |= {} if tags.is_renamed(run) else {tags.NAME: name, tags.OUR_NAME: name}
-        new |= views.colour(run, self._algorithms.index(setting.algorithm))
+        new |= views.colour(run, self._algorithms.index(setting.algorithm), self._lines[setting.Index])
         experiment.write(run, new, content.params(setting, self._axes))

@@ -17,7 +17,10 @@ def attach_report(output_dir: Path, sweep: str, folder: Path, name: str) -> None
     """It supersedes the report of the same `name`."""
     with (experiment := Experiment(output_dir, sweep)).lock:
         earlier = experiment.search(digest(name))
-        run = experiment.start(name, "report", {tags.SETTING: digest(name), tags.REPORT: "true"})
+        pointer = tags.described(
+            {}, "To read the report, open the tab **Artifacts** and choose `index.html`."
+        )
+        run = experiment.start(name, "report", {tags.SETTING: digest(name), tags.REPORT: "true"} | pointer)
         for path in own_files(folder):  # what the user keeps there is not for a shared server
             inside = "/".join(path.parent.relative_to(folder).parts)
             experiment.client.log_artifact(run.info.run_id, str(path), inside or None)

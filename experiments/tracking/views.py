@@ -36,10 +36,11 @@ def links(address: str, experiment: Any) -> dict[str, str]:
     return {name: f"{page}&viewStateShareKey={key}" for name, key in found.items()}
 
 
-def colour(run: Any, place: int) -> tags.Tags:
-    """That of the algorithm at this `place`, unless the run has one or is a line among others' curves."""
+def colour(run: Any, of_algorithm: int, of_setting: int) -> tags.Tags:
+    """By its algorithm's place, or by its own if it is a line among others' curves. A colour is set once."""
+    place = of_setting if _charted([run], "curves") else of_algorithm
     chosen = _COLOURS[place] if place < len(_COLOURS) else f"#{zlib.crc32(bytes(place)) & 0xBFBFBF:06x}"
-    return {} if tags.COLOUR in run.data.tags or _charted([run], "curves") else {tags.COLOUR: chosen}
+    return {} if tags.COLOUR in run.data.tags else {tags.COLOUR: chosen}
 
 
 def save_results(experiment: Experiment, runs: list[Any], swept: list[str]) -> None:

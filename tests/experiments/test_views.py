@@ -151,6 +151,7 @@ def test_declared_errors_are_charted_against_the_keys_that_vary_for_them(lab):
     assert {("algorithm.k", "coverage"), ("algorithm.lam", "coverage")} < drawn
     assert "objective" in [each["metricKey"] for each in charts if each["type"] == "LINE"]
     assert len({run.data.tags["mlflow.runColor"] for name, run in runs.items() if "mlknn" in name}) == 1
+    assert len({run.data.tags["mlflow.runColor"] for run in runs.values()}) == 3  # each curve has its own
 
 
 def test_names_follow_a_growing_sweep_unless_a_user_chose_them(lab):
@@ -239,7 +240,9 @@ def test_the_printed_links_keep_their_columns_and_charts_after_a_reload_and_a_st
         page.locator('.ag-header-cell[col-id="metrics.`coverage`"]').get_by_text("coverage").click()
         expect(own_order := page.get_by_role("button", name="Sort: coverage")).to_be_visible()
         page.locator(".ag-cell a").first.click()
-        expect(page.get_by_text("python -m experiments.run")).to_be_visible()
+        description = page.get_by_test_id("note-editor-preview-content")
+        expect(description.get_by_text("python -m experiments.run")).to_be_visible()
+        expect(page.get_by_text(some.info.experiment_id, exact=True)).to_be_in_viewport(ratio=0.9)
         page.go_back()
         check_table()
         expect(own_order).to_be_visible()
@@ -252,7 +255,9 @@ def test_the_printed_links_keep_their_columns_and_charts_after_a_reload_and_a_st
         page.reload()
         check_charts()
         page.goto(report)
-        expect(page.get_by_text("report of s")).to_be_in_viewport()
+        page.get_by_text("report of s").click()
+        expect(description.get_by_text("To read the report")).to_be_in_viewport()
+        page.go_back()
         page.go_back()
         check_charts()
         page.mouse.move(960, 320)
