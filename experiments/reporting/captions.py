@@ -23,7 +23,7 @@ _SCALINGS = {
     "none": "none",
     "minmax": "to [0, 1] by the training rows",
     "standard": "standardised by the training rows",
-    "auto": "the bulk of the training rows to [0, 1], with the tails compressed",
+    "auto": "to [0, 1] by the training rows (outliers compressed)",
 }
 
 
@@ -72,7 +72,8 @@ def setup(grid: Grid) -> str:
         "Features kept": partial(_kept, grid.frames.curves),
     }
     said = {topic: _by_place(grid, describe) for topic, describe in topics.items()}
-    return " ".join(f"{topic}: {text}." for topic, text in said.items() if text)
+    unshared = " Splits that some settings lack are left out of all." * bool(grid.cells["unshared"].any())
+    return " ".join(f"{topic}: {text}." for topic, text in said.items() if text) + unshared
 
 
 def _by_place(grid: Grid, describe: Callable[[Any, pd.DataFrame], str]) -> str:

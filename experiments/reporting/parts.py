@@ -52,7 +52,8 @@ def mark_of(cell: str) -> str | None:
 
 def symbols(text: str, before: str = "$") -> str:
     """Parameters such as `lam` and `betas` as Greek letters, where the pattern `before` follows them."""
-    return re.sub(rf"(?<![^\W_])({'|'.join(_GREEK)})s?(?={before})", lambda its: _GREEK[its[1]], text)
+    text = re.sub(rf"(?<![^\W_])({'|'.join(_GREEK)})s?(?={before})", lambda its: _GREEK[its[1]], text)
+    return re.sub(r"(?<=[α-ω]=)\[([-+.\de]+)\]", r"\1", text)  # a list of one is that number
 
 
 def one_line(text: str) -> str:
@@ -141,3 +142,4 @@ class Section:
     headline: str = ""
     lede: str = ""
     leads: list[Lead] = field(default_factory=list)
+    footnote: str = ""

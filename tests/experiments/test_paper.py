@@ -17,12 +17,14 @@ from experiments.reporting import captions, mathematics
 from experiments.reporting.build import build_report
 from experiments.reporting.grid import Grid
 from experiments.reporting.measures import measure
-from experiments.reporting.parts import Best, Heading, Number, Picture, Section, Table
+from experiments.reporting.parts import Best, Heading, Number, Picture, Section, Table, symbols
 from experiments.reporting.presentation import Presentation
+from experiments.reporting.sections.beside_papers import errors
 from experiments.reporting.sections.findings import findings
 from experiments.reporting.sections.results import results, stacked
 from experiments.reporting.titles import titles_of
 from experiments.reporting.writers import formats, latex
+from experiments.reporting.writers.layout import layout
 from experiments.reporting.writers.page import write_report
 from experiments.store.frames import read_sweeps
 from mltoolkit.evaluation.preprocessing import SCALINGS
@@ -234,6 +236,25 @@ def blocks(metrics, methods, sets):
     rows = [[Heading(f"Metric {m}"), f"ML-kNN{j}", *cells] for m in range(metrics) for j in range(methods)]
     header = ["Metric", "Algorithm", *(f"emotions{j}" for j in range(sets))]
     return Table(f"s{metrics}_{sets}", "Results.", header, rows, notes="A note of the usual length. " * 22)
+
+
+def test_a_divided_table_has_even_panels_and_wrapped_rows_stand_apart():
+    wide = Table("t", "", ["A", *"bcdefgh"], [["ML-kNN (k=10)", *[Best("0.1234 ± 0.1234")] * 7]])
+    assert [len(panel.header) - 1 for panel in layout(wide).pages[0]] == [3, 2, 2]
+    text = latex.table(Table("t", "", ["A", "B"], [["a", "word " * 40], ["b", "c"], ["d", "e"]]), "r")
+    assert re.findall(r"addlinespace.*\n(\w)", text) == ["b"]
+
+
+def test_one_beta_in_a_list_is_shown_as_a_number():
+    assert symbols("LSDM (betas=[0.01])", "=") == "LSDM (β=0.01)"
+    assert symbols("LSDM (betas=[0.1, 0.2], sizes=[3])", "=") == "LSDM (β=[0.1, 0.2], sizes=[3])"
+
+
+def test_the_caption_of_declared_errors_leaves_their_meaning_to_the_note(folder, tmp_path):
+    compute(tmp_path, [f"dataset={folder}/own.npz", "algorithm=ldfm", "split.folds=2"])
+    (table,) = errors(Grid.of(read_sweeps(tmp_path, ["s"])), "")
+    caption, note = captions.divided(table.caption)
+    assert (caption, "numerical labels" in note) == ("Reconstruction error ↓, without PCA.", True)
 
 
 def test_six_metrics_of_six_algorithms_take_one_page_and_no_page_divides_a_block():

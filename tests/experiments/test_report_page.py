@@ -14,6 +14,7 @@ from experiments.config.cli import as_typed
 from experiments.reporting.build import build_report
 from experiments.reporting.grid import Grid
 from experiments.reporting.measures import measure
+from experiments.reporting.presentation import Presentation
 from experiments.reporting.sections.findings import findings
 from experiments.reproduce import command
 from experiments.store.frames import read_sweeps, report_folder
@@ -78,6 +79,43 @@ def test_across_data_sets_the_lead_is_in_ranks(folder):
     found = findings(with_means(folder, "three", (0.5, 0.9, 0.2)), [measure("macro_auc")], "")
     assert "on 3 data sets" in found.headline
     assert found.leads[0][2:4] == ("1.00 ranks ahead of br", "not significant\n1 of 2 clearly behind")
+
+
+def test_the_headline_counts_the_leaders_ties_and_the_page_tells_the_two_tests_apart(folder, undrawn):
+    both = [measure("macro_auc"), measure("hamming_loss")]
+    grid = with_means(folder, "s", (0.9, 0.9, 0.2))
+    grid.frames.values.loc[grid.frames.values["metric"] == "hamming_loss", "value"] *= -1
+    assert "by 2 of 2 metrics (with a tie on 2)" in findings(grid, both, "").headline
+    shown = build_report(folder, ["s"]).read_text("utf-8").partition("<h2>Effect of k")[0]
+    assert "The cards are tested apart from" in shown
+
+
+def test_without_a_winner_the_page_names_what_is_missing(folder):
+    found = findings(with_means(folder, "three", (0.5, np.nan, 0.2)), [measure("macro_auc")], "")
+    assert found.lede.startswith("Values are missing for mlknn (k=3). A report with algorithms=")
+
+
+def test_variants_of_one_file_are_one_data_set_in_the_headline(folder, tmp_path):
+    compute(tmp_path, [f"dataset={folder}/a.npz", "algorithm=br", "dataset.scaling=none,minmax", *SWEEP[2:]])
+    assert findings(Grid.of(read_sweeps(tmp_path, ["s"])), [measure("macro_auc")], "").headline == "br on a"
+
+
+def test_a_real_value_is_one_column_and_one_condition_however_it_was_typed(folder, tmp_path):
+    for name, one in (("a", "1"), ("b", "1.0")):
+        keys = [f"algorithm.C={one},2", f"protocol.train_share={one}"]
+        compute(tmp_path, [f"dataset={folder}/{name}.npz", "algorithm=br", *keys, *SWEEP[2:]])
+    grids = Presentation().applied(read_sweeps(tmp_path, ["s"]))[1]
+    assert {key: (its.datasets, its.algorithms) for key, its in grids.items()} == {
+        "": (["a", "b"], ["BR (C=1)", "BR (C=2)"])
+    }
+
+
+def test_a_figure_says_that_it_leaves_out_the_repeats_that_some_settings_lack(folder, tmp_path, undrawn):
+    for keys in (["split.repeats=2"], ["protocol.train_share=0.5"]):
+        compute(tmp_path, [f"dataset={folder}/a.npz", "algorithm=br,mlknn", *keys, *SWEEP[2:]])
+    tables, _, rest = build_report(tmp_path, ["s"]).read_text("utf-8").partition("<h2>Effect of")
+    note = "Splits that some settings lack are left out"
+    assert (note in tables, note in rest.partition("<details>")[0]) == (False, True)
 
 
 @pytest.mark.parametrize(

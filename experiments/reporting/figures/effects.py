@@ -64,7 +64,7 @@ def _lines(responses: list[Response], key: str, measure: Measure, stem: str) -> 
     spread = f": the mean over the splits, with a {'band' if bands else 'bar'} of ± one standard deviation"
     caption += f"{spread}." if (data["std"] > 0).any() else "."
     if others := dict.fromkeys(key_name(each) for r in varied for each in r.keys if each != key):
-        caption += f" Values are averaged over {' and '.join(others)}, wherever that varies too."
+        caption += f" A line averages the values of {' and '.join(others)} that ran all along it."
     caption += f" {measure.meaning}." if measure.meaning else ""
     caption += " A level line is the mean of an algorithm that was run at one setting." if flat else ""
     caption += " Unfinished or undefined settings leave a gap." if data["mean"].isna().any() else ""

@@ -15,7 +15,8 @@ def errors(grid: Grid, prefix: str) -> Iterator[Table]:
     for group, its in grid.errors().items():
         cells = [cell for cell in whole if set(its) & set(grid.details[cell.Index]["errors"].iloc[0])]
         rows = [[cell.row, cell.column, *(_beside(grid, cell, name, 4) for name in its)] for cell in cells]
-        caption = f"{grid.caption(group, group)}, without PCA{published.legend(cells, its)}"
+        caption = f"{group.capitalize()} error ↓, without PCA{published.legend(cells, its)}"
+        caption += f" {meaning}." if (meaning := grid.caption(group, "")) else ""
         header = ["Data set", "Algorithm", *(name.partition("_")[2] or name for name in its)]
         if rows:
             yield Table(prefix + file_name(group), caption, header, rows)

@@ -37,13 +37,20 @@ class _Finding(NamedTuple):
     """Of the test between the best and the next."""
     datasets: tuple[str, ...] = ()
 
+    @property
+    def is_significant(self) -> bool:
+        return self.next_best in (self.behind or [])
+
 
 def findings(grid: Grid, measures: list[Measure], prefix: str) -> Section:
     if (others := len(grid.algorithms) - 1) == 0:
-        headline = f"{grid.algorithms[0]} on {_where(grid.datasets)}"
-        return replace(ANSWER, headline=headline, lede="It is the only algorithm, so nothing is compared.")
+        headline = f"{grid.algorithms[0]} on {_where([*grid.cells['dataset'].unique()])}"
+        return replace(ANSWER, headline=headline, lede="It is the only algorithm, so nothing is ranked.")
     if not (found := {each: finding for each in measures if (finding := _finding(grid, each))}):
-        return ANSWER
+        gaps = np.isnan(grid.means(measures[0].name)).sum(axis=0)
+        lacking = listed(grid.algorithms[j] for j in np.flatnonzero(gaps == gaps.max()))
+        lede = f"Values are missing for {lacking}. A report with algorithms= compares only those you name."
+        return replace(ANSWER, lede=lede)
     rows = []
     for measure, each in found.items():
         alike = [column for column in grid.algorithms if column not in [*each.best, *(each.behind or [])]]
@@ -55,7 +62,8 @@ def findings(grid: Grid, measures: list[Measure], prefix: str) -> Section:
     header = ["Metric", "Best", "With", "Significantly ahead of", "No difference shown from"]
     table, (headline, lede) = Table(f"{prefix}findings", caption, header, rows), _summary(found, others)
     leads = [_lead(measure, each, others) for measure, each in found.items()]
-    return replace(ANSWER, parts=[table], headline=headline, lede=lede, leads=leads)
+    footnote = f"The cards are tested apart from the table's marks, and may disagree with them. {tests}"
+    return replace(ANSWER, parts=[table], headline=headline, lede=lede, leads=leads, footnote=footnote)
 
 
 def _names(columns: list[str]) -> str:
@@ -73,11 +81,12 @@ def _summary(found: dict[Measure, _Finding], others: int) -> tuple[str, str]:
     leaders = [column for column in firsts if firsts[column] == count]
     measure, its = next((measure, its) for measure, its in found.items() if leaders[0] in its.best)
     metrics = f"{count} of {len(found)} metrics" if len(found) > 1 else measure.title
-    metrics += ", ties included" * any(len(each.best) > 1 for each in found.values())
+    ties = sum(leaders[0] in each.best and len(each.best) > 1 for each in found.values())
+    metrics += f" (with a tie on {ties})" * (ties > 0 and len(found) > 1)
     who = f"{' and '.join(leaders)} {'are each' if len(leaders) > 1 else 'is'}"
     headline = f"{who} the best of {others + 1} on {_where(its.datasets)}, by {metrics}"
     tested = [each for each in found.values() if leaders[0] in each.best and each.behind is not None]
-    if tested and not any(each.next_best in (each.behind or []) for each in tested):
+    if tested and not any(each.is_significant for each in tested):
         headline += ", but not significantly"
     return headline, f"{measure.title}: {_story(its, others)}"
 
@@ -89,7 +98,7 @@ def _story(found: _Finding, others: int) -> str:
     text = f"{' and '.join(found.best)} {has} {found.value}, which is {found.margin}."
     if found.behind is None:
         return f"{text} One split gives no test of whether they differ."
-    if found.next_best in found.behind:
+    if found.is_significant:
         return f"{text} That lead is significant ({found.evidence})."
     text += f" That lead is not significant ({found.evidence})"
     if found.behind:
@@ -98,7 +107,7 @@ def _story(found: _Finding, others: int) -> str:
 
 
 def _lead(measure: Measure, found: _Finding, others: int) -> Lead:
-    is_significant = found.next_best in (found.behind or [])
+    is_significant = found.is_significant
     surety = "no test" if found.behind is None else "significant" if is_significant else "not significant"
     if found.behind and others > 1:
         surety += f"\n{len(found.behind)} of {others} clearly behind"

@@ -9,7 +9,7 @@ import unicodedata
 from experiments.reporting import mathematics
 from experiments.reporting.captions import divided
 from experiments.reporting.parts import Best, Heading, Number, Picture, Table, mark_of
-from experiments.reporting.writers.layout import LEADING, LINE, Panel, layout, width
+from experiments.reporting.writers.layout import AFTER_WRAPPED, LEADING, LINE, Panel, layout, width
 
 _GREEK = "αβγδεζηθικλμνξπρστυφχψω"
 _ESCAPES = (
@@ -78,7 +78,9 @@ def _tabular(panel: Panel, size: int) -> list[str]:
     lines = [rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", r"\toprule", line(panel.header, "b"), r"\midrule"]
     for place, row in enumerate(panel.rows):
         is_ruled = place > 0 and (place == panel.rule_at or isinstance(row[0], Heading))
-        lines += [r"\midrule"] * is_ruled + [line(row, "t")]
+        if is_ruled or r"\parbox" in lines[-1]:
+            lines.append(r"\midrule" if is_ruled else rf"\addlinespace[{AFTER_WRAPPED}pt]")
+        lines.append(line(row, "t"))
     return [*lines, r"\bottomrule", r"\end{tabular}"]
 
 

@@ -3,14 +3,17 @@
 Widths are in points, estimated from above for Computer Modern, which is wider than most text fonts.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+
+import numpy as np
 
 from experiments.reporting.parts import Best, Heading, Number, Table, mark_of
 
 LINE, PAGE, GAP = 345.0, 535.0, 6.0
 """The line of the class `article`, the height that a float may take, and the least gap between columns."""
+AFTER_WRAPPED = 3
+"""The space below a row of several lines."""
 _EM = {9: 9.3, 8: 8.55, 7: 8.05}
 """By type size. The small sizes are cut wider."""
 LEADING = {9: 11.0, 8: 9.5, 7: 8.0}
@@ -87,10 +90,9 @@ def _panels(cells: list[list[str]], keys: int | None, size: int, rule_at: int | 
     wanted = [max(width(cell, size) for cell in column) + 1 for column in columns]
     least = [_least(column, size) + 1 for column in columns]
     room = LINE + GAP - sum(least[:keys]) - GAP * keys
-    groups = _packed(least, keys, room, len(columns))
-    even = _packed(least, keys, room, math.ceil((len(columns) - keys) / len(groups)))
-    panels = []
-    for group in even if len(even) == len(groups) else groups:
+    groups, panels = _packed(least, keys, room), []
+    even = [each.tolist() for each in np.array_split(np.arange(keys, len(columns)), len(groups))]
+    for group in even if all(sum(least[j] + GAP for j in each) <= room for each in even) else groups:
         shown = [*range(min(keys, len(columns))), *group]
         widths = _shared([least[j] for j in shown], [wanted[j] for j in shown])
         header, *rows = ([row[j] for j in shown] for row in cells)
@@ -106,11 +108,11 @@ def _least(column: tuple[str, ...], size: int) -> float:
     return max([0.0, *words, *map(min, (width(cell, size) for cell in cells), limits)])
 
 
-def _packed(widths: list[float], first: int, room: float, most: int) -> list[list[int]]:
+def _packed(widths: list[float], first: int, room: float) -> list[list[int]]:
     groups: list[list[int]] = [[]]
     for column in range(first, len(widths)):
         taken = sum(widths[j] + GAP for j in [*groups[-1], column])
-        if groups[-1] and (taken > room or len(groups[-1]) == most):
+        if groups[-1] and taken > room:
             groups.append([])
         groups[-1].append(column)
     return groups
@@ -140,7 +142,8 @@ def _height(row: list[str], widths: list[float], size: int) -> float:
             used += length % room + width(" ", size)
         return count
 
-    return LEADING[size] * max(map(lines, row, widths)) + 6 * isinstance(row[0], Heading)  # with its rule
+    count = max(map(lines, row, widths))
+    return LEADING[size] * count + 6 * isinstance(row[0], Heading) + AFTER_WRAPPED * (count > 1)  # 6: a rule
 
 
 def _pages(panels: list[Panel], size: int, caption: float) -> Iterator[list[Panel]]:
