@@ -34,6 +34,7 @@ def within(limit):
         tracemalloc.stop()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [MLkNN, BinaryRelevance])
 def test_training_and_runs_take_less_than_a_byte_for_each_cell(kind):
     def work(data):

@@ -155,6 +155,7 @@ def outcomes(tmp_path_factory):
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=120).stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap is Linux's")
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_small_file_is_refused_or_stays_small(name, outcomes):

@@ -17,6 +17,7 @@ def settings(line):
     return [Components(config) for config in compose(line.split())]
 
 
+@pytest.mark.slow
 def test_every_shipped_grid_names_parameters_of_its_algorithm():
     untuned = {
         s.setting["choices"]["algorithm"]

@@ -14,6 +14,7 @@ from mltoolkit.evaluation.splits import KFold
 from tests.lab import finish, free_port, is_up, plan, wait_until
 
 
+@pytest.mark.slow
 def test_the_quickstart_tracks_what_the_library_computes(lab):
     output = finish(lab.start("+sweep=quickstart", "split.folds=2"))
     data, values = load("digits"), []

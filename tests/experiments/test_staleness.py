@@ -165,6 +165,7 @@ EDITS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", EDITS)
 def test_an_edit_is_seen(study, case):
     target, files, edited = EDITS[case]

@@ -84,6 +84,7 @@ def test_the_description_reproduces_the_run_and_keeps_a_users_note(lab):
     assert note == "above\n\nbelow\n\n" + ours.replace("coverage", "one_error")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [

@@ -26,6 +26,7 @@ def test_fits_in_several_threads_agree_and_restore_blas():
     assert [pool["num_threads"] for pool in threadpool_info()] == before
 
 
+@pytest.mark.slow
 def test_fits_in_joblib_workers_agree():
     for result in joblib.Parallel(2)(joblib.delayed(scores)() for _ in range(2)):
         np.testing.assert_array_equal(result, scores())
@@ -56,6 +57,7 @@ def test_thread_counts(monkeypatch):
         thread_count(0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", [["-c", "import mltoolkit"], ["-m", "experiments.run", "--help"]])
 def test_starting_imports_neither_mlflow_nor_matplotlib(start):
     run = subprocess.run(

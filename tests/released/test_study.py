@@ -69,6 +69,7 @@ def test_the_table_has_the_means_that_the_release_logged(out):
     assert means.xs("coverage", level="metric").tolist() == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_it_reports(out):
     def files(metric, *sweeps):  # each further metric would get the same figures
         return {path.stem for path in build_report(out, list(sweeps), [metric]).parent.glob("*/*")}
@@ -79,6 +80,7 @@ def test_it_reports(out):
     )
 
 
+@pytest.mark.slow
 def test_it_syncs_and_resumes_with_nothing_recomputed_or_doubled(out, capsys):
     before, tables = state(out), {sweep: load_results(sweep, out) for sweep in SWEEPS}
     sync.main([])
