@@ -70,12 +70,15 @@ class Grid:
         declared = (splits["captions"].iloc[0] for splits in self.details.values())
         return next((captions[name] for captions in declared if name in captions), default)
 
-    def errors(self) -> dict[str, list[str]]:
-        """The names of the errors that estimators declared, by their first word."""
+    def errors(self) -> dict[Measure, list[str]]:
+        """The names of the errors that estimators declared, by the measure that their first word names."""
         groups: dict[str, list[str]] = {}
         for name in dict.fromkeys(name for its in self.details.values() for name in its["errors"].iloc[0]):
             groups.setdefault(name.partition("_")[0], []).append(name)
-        return groups
+        return {
+            Measure(group, f"{group.capitalize()} error ↓", False, self.caption(group, "")): names
+            for group, names in groups.items()
+        }
 
     def mean(self, setting: str, name: str) -> float:
         return float(self.frames.summary["mean"].get((setting, name), np.nan))

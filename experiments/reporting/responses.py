@@ -84,9 +84,9 @@ def swept_errors(grid: Grid) -> Errors:
         is_shared, lines = len({each.algorithm for each in varied}) > 1, []
         for each, name in product(varied, names):
             label = f"{each.algorithm}, " * is_shared + (name.partition("_")[2] or name)
-            points = {at: {group: its[name]} for at, its in each.points.items()}
+            points = {at: {group.name: its[name]} for at, its in each.points.items()}
             lines.append(Response(each.dataset, label, each.keys, points))
-        found[Measure(group, f"{group.capitalize()} error ↓", False, grid.caption(group, ""))] = lines
+        found[group] = lines
     return found
 
 

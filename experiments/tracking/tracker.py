@@ -17,6 +17,13 @@ from experiments.tracking.experiment import Experiment, is_current
 from mltoolkit.core.files import write_atomically
 
 
+def _places(algorithms: pd.Series, lines: dict[str, str]) -> dict[str, tuple[int, int]]:
+    """By setting, its algorithm's place and its line's. An algorithm's first line shares its place."""
+    firsts = {algorithm: lines[id_] for id_, algorithm in algorithms.drop_duplicates().items()}
+    order = {line: place for place, line in enumerate(dict.fromkeys([*firsts.values(), *lines.values()]))}
+    return {id_: (order[firsts[algorithm]], order[lines[id_]]) for id_, algorithm in algorithms.items()}
+
+
 class Tracker:
     """`settings` is the frame of all the sweep's settings, on which the runs' names and the views depend.
 
@@ -28,11 +35,7 @@ class Tracker:
         self._settings = {setting.Index: setting for setting in settings.itertuples()}
         names = Names(settings)
         self._names, self._axes = names.setting, swept_groups(settings) | names.keys.axes()
-        # Each algorithm's first setting has the algorithm's place, and the other settings follow.
-        firsts = settings.index[~settings["algorithm"].duplicated()]
-        lines = list(dict.fromkeys(names.algorithm[id_] for id_ in [*firsts, *settings.index]))
-        self._algorithms = list(settings["algorithm"].unique())
-        self._lines = {id_: lines.index(name) for id_, name in names.algorithm.items()}
+        self._places = _places(settings["algorithm"], names.algorithm)
         self._labelling = digest(
             [self._names, settings[["config", "notices"]].to_dict(), Path(__file__).stat().st_mtime_ns]
         )
@@ -123,5 +126,5 @@ class Tracker:
         new |= tags.described(run.data.tags | new, content.description(setting, notices))
         new |= {tags.NOTICES: ", ".join(notices)} if notices or tags.NOTICES in run.data.tags else {}
         new |= {} if tags.is_renamed(run) else {tags.NAME: name, tags.OUR_NAME: name}
-        new |= views.colour(run, self._algorithms.index(setting.algorithm), self._lines[setting.Index])
+        new |= views.colour(run, *self._places[setting.Index])
         experiment.write(run, new, content.params(setting, self._axes))

@@ -36,17 +36,25 @@ class Mine(BaseEstimator):
 """
 
 
-@pytest.mark.slow
-def test_a_breakpoint_stops_also_in_stored_splits_and_an_exception_comes_through(lab):
-    def debug(typed, *more):
-        process = lab.start("algorithm=mine", "split.folds=2", "debug=true", *more, stdin=subprocess.PIPE)
-        return process.communicate(typed, timeout=240)[0], process.returncode, process.pid
+def debugger(lab, command, *words):
+    """A function that starts the command on `METHOD`, and types at its prompt."""
 
-    def stored():
-        return {path: path.read_bytes() for path in lab.out.glob("results/**/*.npz")}
+    def debug(typed, *more):
+        arguments = "algorithm=mine", "debug=true", *words, *more
+        process = lab.start(*arguments, command=command, stdin=subprocess.PIPE)
+        return process.communicate(typed, timeout=240)[0], process.returncode, process.pid
 
     (lab.folder / "my_method.py").write_text(METHOD)
     lab.env = {"PYTHONBREAKPOINT": "pdb.set_trace"}
+    return debug
+
+
+@pytest.mark.slow
+def test_a_breakpoint_stops_also_in_stored_splits_and_an_exception_comes_through(lab):
+    def stored():
+        return {path: path.read_bytes() for path in lab.out.glob("results/**/*.npz")}
+
+    debug = debugger(lab, "run", "split.folds=2")
     typed = "p os.getpid(), threading.current_thread().name, X.shape[1]\nc\n" * 2
     output, code, pid = debug(typed, "hydra/launcher=parallel")
     assert (code, output.count(f"(Pdb) ({pid}, 'MainThread', 64)"), output.count("threads: 1")) == (0, 2, 2)
@@ -76,13 +84,7 @@ def test_a_debugged_split_has_no_times_and_a_plain_run_redoes_it(tmp_path, caplo
 
 @pytest.mark.slow
 def test_training_can_be_debugged_as_a_run_can(lab):
-    def debug(typed):
-        words = "algorithm=mine", "model=m", "trusted=my_method.Mine", "debug=true"
-        process = lab.start(*words, command="train", stdin=subprocess.PIPE)
-        return process.communicate(typed, timeout=240)[0], process.returncode, process.pid
-
-    (lab.folder / "my_method.py").write_text(METHOD)
-    lab.env = {"PYTHONBREAKPOINT": "pdb.set_trace"}
+    debug = debugger(lab, "train", "model=m", "trusted=my_method.Mine")
     output, code, pid = debug("p os.getpid(), threading.current_thread().name\nc\n")
     assert (code, f"(Pdb) ({pid}, 'MainThread')" in output, "threads: 1" in output) == (0, True, True), output
 

@@ -256,6 +256,7 @@ def test_the_printed_links_keep_their_columns_and_charts_after_a_reload_and_a_st
         page.reload()
         check_charts()
         page.goto(report)
+        expect(page.get_by_text("report of s")).to_be_in_viewport()
         page.get_by_text("report of s").click()
         expect(description.get_by_text("To read the report")).to_be_in_viewport()
         page.go_back()

@@ -15,11 +15,11 @@ def errors(grid: Grid, prefix: str) -> Iterator[Table]:
     for group, its in grid.errors().items():
         cells = [cell for cell in whole if set(its) & set(grid.details[cell.Index]["errors"].iloc[0])]
         rows = [[cell.row, cell.column, *(_beside(grid, cell, name, 4) for name in its)] for cell in cells]
-        caption = f"{group.capitalize()} error ↓, without PCA{published.legend(cells, its)}"
-        caption += f" {meaning}." if (meaning := grid.caption(group, "")) else ""
+        caption = f"{group.title}, without PCA{published.legend(cells, its)}"
+        caption += f" {group.meaning}." if group.meaning else ""
         header = ["Data set", "Algorithm", *(name.partition("_")[2] or name for name in its)]
         if rows:
-            yield Table(prefix + file_name(group), caption, header, rows)
+            yield Table(prefix + file_name(group.name), caption, header, rows)
 
 
 def missing_labels(grid: Grid, measures: list[Measure], prefix: str) -> Iterator[Table]:

@@ -79,13 +79,14 @@ def _summary(found: dict[Measure, _Finding], others: int) -> tuple[str, str]:
     firsts = Counter(column for each in found.values() for column in each.best)
     count = max(firsts.values())
     leaders = [column for column in firsts if firsts[column] == count]
-    measure, its = next((measure, its) for measure, its in found.items() if leaders[0] in its.best)
+    led = {measure: each for measure, each in found.items() if leaders[0] in each.best}
+    measure, its = next(iter(led.items()))
     metrics = f"{count} of {len(found)} metrics" if len(found) > 1 else measure.title
-    ties = sum(leaders[0] in each.best and len(each.best) > 1 for each in found.values())
+    ties = sum(len(each.best) > 1 for each in led.values())
     metrics += f" (with a tie on {ties})" * (ties > 0 and len(found) > 1)
     who = f"{' and '.join(leaders)} {'are each' if len(leaders) > 1 else 'is'}"
     headline = f"{who} the best of {others + 1} on {_where(its.datasets)}, by {metrics}"
-    tested = [each for each in found.values() if leaders[0] in each.best and each.behind is not None]
+    tested = [each for each in led.values() if each.behind is not None]
     if tested and not any(each.is_significant for each in tested):
         headline += ", but not significantly"
     return headline, f"{measure.title}: {_story(its, others)}"
@@ -107,11 +108,13 @@ def _story(found: _Finding, others: int) -> str:
 
 
 def _lead(measure: Measure, found: _Finding, others: int) -> Lead:
-    is_significant = found.is_significant
-    surety = "no test" if found.behind is None else "significant" if is_significant else "not significant"
+    surety = (
+        "no test" if found.behind is None else "significant" if found.is_significant else "not significant"
+    )
     if found.behind and others > 1:
         surety += f"\n{len(found.behind)} of {others} clearly behind"
-    return Lead(measure.title, listed(found.best), found.margin or "all are equal", surety, is_significant)
+    margin = found.margin or "all are equal"
+    return Lead(measure.title, listed(found.best), margin, surety, found.is_significant)
 
 
 def _finding(grid: Grid, measure: Measure) -> _Finding | None:
