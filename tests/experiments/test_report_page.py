@@ -1,6 +1,7 @@
 """What the report's page says first, what else it tells, and which settings it shows."""
 
 import re
+import shutil
 import warnings
 from datetime import UTC, datetime
 
@@ -98,6 +99,13 @@ def test_without_a_winner_the_page_names_what_is_missing(folder):
 def test_variants_of_one_file_are_one_data_set_in_the_headline(folder, tmp_path):
     compute(tmp_path, [f"dataset={folder}/a.npz", "algorithm=br", "dataset.scaling=none,minmax", *SWEEP[2:]])
     assert findings(Grid.of(read_sweeps(tmp_path, ["s"])), [measure("macro_auc")], "").headline == "br on a"
+
+
+def test_two_files_of_one_name_are_two_data_sets_in_the_headline(folder, tmp_path):
+    shutil.copy(folder / "b.npz", tmp_path / "a.npz")
+    compute(tmp_path, [f"dataset={folder}/a.npz,{tmp_path}/a.npz", "algorithm=br", *SWEEP[2:]])
+    found = findings(Grid.of(read_sweeps(tmp_path, ["s"])), [measure("macro_auc")], "")
+    assert found.headline == "br on 2 data sets"
 
 
 def test_a_real_value_is_one_column_and_one_condition_however_it_was_typed(folder, tmp_path):

@@ -44,7 +44,9 @@ class _Finding(NamedTuple):
 
 def findings(grid: Grid, measures: list[Measure], prefix: str) -> Section:
     if (others := len(grid.algorithms) - 1) == 0:
-        headline = f"{grid.algorithms[0]} on {_where([*grid.cells['dataset'].unique()])}"
+        names = dict(zip(grid.cells["row"], grid.cells["dataset"], strict=True))
+        distinct = [names[grid.datasets[row]] for row in set(grid.originals())]
+        headline = f"{grid.algorithms[0]} on {_where(distinct)}"
         return replace(ANSWER, headline=headline, lede="It is the only algorithm, so nothing is ranked.")
     if not (found := {each: finding for each in measures if (finding := _finding(grid, each))}):
         gaps = np.isnan(grid.means(measures[0].name)).sum(axis=0)
